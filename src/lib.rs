@@ -1,0 +1,15 @@
+//! Publishes Markdown posts from a git repository to WordPress: record first, never twice.
+//!
+//! Dependencies point one way: `cli` → `engine` → `plan` → `content`, `ledger`.
+//! `docs/architecture.md` is the map.
+
+pub mod clock;
+pub mod config;
+pub mod content;
+pub mod files;
+pub mod git;
+pub mod hash;
+pub mod problem;
+pub mod render;
+pub mod sandbox;
+pub mod wordpress;

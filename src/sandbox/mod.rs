@@ -1,0 +1,1 @@
+//! A stand-in WordPress and a fault proxy, for `demo`, `drill` and tests.
