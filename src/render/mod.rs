@@ -1,5 +1,17 @@
 //! Markdown to Gutenberg blocks.
 
+mod anchors;
+pub(crate) mod delimiter;
+mod generator;
+pub(crate) mod html;
+mod inline_tags;
+mod scan;
+pub(crate) mod source;
+mod tex;
+mod tree;
+
+pub use scan::{Destination, Fault, Scan, scan};
+
 /// Where a local destination points on the site.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {

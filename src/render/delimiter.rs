@@ -1,0 +1,76 @@
+//! The comments that open and close blocks, such as `<!-- wp:heading {"level":3} -->`.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Opens,
+    Closes,
+    /// A block without content: `<!-- wp:spacer /-->`.
+    Whole,
+}
+
+#[derive(Clone, Debug)]
+pub struct Delimiter<'a> {
+    pub role: Role,
+    /// Without `core/`.
+    pub name: &'a str,
+    /// Empty when the block has no attributes.
+    pub json: &'a str,
+    pub span: Range<usize>,
+}
+
+/// Every delimiter in `text`, in order.
+pub fn all(text: &str) -> impl Iterator<Item = Delimiter<'_>> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let name = "[a-z][a-z0-9_-]*";
+        let json = r"\{(?:[^-]|-[^-]|--+[^->])*?\}";
+        Regex::new(&format!(
+            r"(?-u:<!--\s+(/)?wp:(?:core/)?({name}(?:/{name})?)\s+)(?:({json})(?-u:\s+))?(/)?-->"
+        ))
+        .expect("the pattern is valid")
+    });
+    PATTERN.captures_iter(text).map(|found| {
+        let group = |index| found.get(index).map_or("", |group| group.as_str());
+        let role = match (group(1), group(4)) {
+            ("/", _) => Role::Closes,
+            (_, "/") => Role::Whole,
+            _ => Role::Opens,
+        };
+        Delimiter { role, name: group(2), json: group(3), span: found.get_match().range() }
+    })
+}
+
+/// Every complete block in `text`, inner ones too, in the order of their starts.
+pub fn complete_blocks(text: &str) -> Vec<Range<usize>> {
+    let mut open: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut blocks = Vec::new();
+    for Delimiter { role, name, span, .. } in all(text) {
+        match role {
+            Role::Whole => blocks.push(span),
+            Role::Opens => open.entry(name).or_default().push(span.start),
+            Role::Closes => blocks.extend(open.get_mut(name).and_then(Vec::pop).map(|start| start..span.end)),
+        }
+    }
+    blocks.sort_by_key(|block| block.start);
+    blocks
+}
+
+/// Attributes as a delimiter holds them, with a space after. Nothing in them can end the comment.
+pub fn attributes(json: &Value) -> String {
+    if json.as_object().is_none_or(|object| object.is_empty()) {
+        return String::new();
+    }
+    let escapes = [("--", r"\u002d\u002d"), ("<", r"\u003c"), (">", r"\u003e"), ("&", r"\u0026")];
+    escapes.iter().fold(json.to_string(), |json, (from, to)| json.replace(from, to)) + " "
+}
+
+/// A block as the editor writes it.
+pub fn wrap(name: &str, json: &Value, html: &str) -> String {
+    format!("<!-- wp:{name} {}-->\n{html}\n<!-- /wp:{name} -->", attributes(json))
+}

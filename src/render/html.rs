@@ -1,0 +1,121 @@
+//! HTML as tokens, and what slotpress knows about its elements.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use html5gum::{DefaultEmitter, Tokenizer};
+
+pub type Attributes = BTreeMap<String, String>;
+
+/// A piece of HTML, with names in lower case and entities decoded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Token {
+    Start { name: String, attributes: Attributes, self_closing: bool },
+    End(String),
+    Text(String),
+    Comment(String),
+}
+
+/// Splits HTML as a browser does. A tag that never ends is kept as text, where a browser would drop it.
+pub fn tokens(html: &str) -> Vec<(Token, Range<usize>)> {
+    let mut emitter = DefaultEmitter::<usize>::new_with_span();
+    emitter.naively_switch_states(true);
+    let string = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let mut found = Vec::new();
+    let mut text = String::new();
+    let mut at = 0;
+    for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
+        use html5gum::{Error, Token as Raw};
+        let (token, span) = match token {
+            Raw::StartTag(tag) => {
+                let attributes =
+                    tag.attributes.iter().map(|(key, value)| (string(key), string(value))).collect();
+                (
+                    Token::Start { name: string(&tag.name), attributes, self_closing: tag.self_closing },
+                    tag.span,
+                )
+            }
+            Raw::EndTag(tag) => (Token::End(string(&tag.name)), tag.span),
+            Raw::Comment(comment) => (Token::Comment(string(&comment)), comment.span),
+            Raw::Doctype(doctype) => (Token::Comment(string(&doctype.name)), doctype.span),
+            Raw::ProcessingInstruction(it) => {
+                (Token::Comment(string(&it.target) + " " + &string(&it.data)), it.span)
+            }
+            Raw::String(more) => {
+                text += &string(&more);
+                continue;
+            }
+            Raw::Error(error) if error.value == Error::EofInTag => {
+                text = html_escape::decode_html_entities(&html[at..]).into_owned();
+                break;
+            }
+            Raw::Error(_) => continue,
+        };
+        let start = html.floor_char_boundary(span.start).max(at);
+        if !text.is_empty() {
+            found.push((Token::Text(std::mem::take(&mut text)), at..start));
+        }
+        at = html.floor_char_boundary(span.end).max(start);
+        found.push((token, start..at));
+    }
+    if !text.is_empty() {
+        found.push((Token::Text(text), at..html.len()));
+    }
+    found
+}
+
+/// The attributes whose value can name a file of the repository.
+pub const ADDRESSES: [&str; 3] = ["href", "poster", "src"];
+
+pub fn is_void(name: &str) -> bool {
+    listed("area base br col embed hr img input link meta param source track wbr", name)
+}
+
+/// Whether only an end tag ends this element. A `<li>`, say, also ends where the next one starts.
+pub fn must_be_closed(name: &str) -> bool {
+    is_known(name)
+        && !is_void(name)
+        && !listed("p li dd dt tr td th thead tbody tfoot option optgroup rp rt", name)
+}
+
+/// Elements that cannot stand in a paragraph, and around which blank space does not show.
+pub fn is_block(name: &str) -> bool {
+    const NAMES: &str = "p li ul ol h1 h2 h3 h4 h5 h6 div td tr th pre figure figcaption blockquote address article \
+        aside caption center col colgroup dd details dialog dir dl dt fieldset footer form header hgroup hr legend \
+        main menu nav search section summary table tbody tfoot thead";
+    listed(NAMES, name)
+}
+
+/// Elements whose content is not HTML.
+pub fn is_raw_text(name: &str) -> bool {
+    listed("script style iframe noscript noembed xmp", name)
+}
+
+/// Elements whose content is shown or run exactly as typed.
+pub fn is_code(name: &str) -> bool {
+    listed("code pre kbd samp tt textarea script style", name)
+}
+
+/// Elements that hold another language's elements.
+pub fn is_foreign(name: &str) -> bool {
+    matches!(name, "svg" | "math")
+}
+
+/// Whether a post's body can hold this element. Anything else in angle brackets is prose, such as `Vec<T>`.
+pub fn is_known(name: &str) -> bool {
+    const INLINE: &str = "a em strong span abbr acronym audio b bdi bdo big button canvas cite data datalist del dfn \
+        font i iframe ins label map mark meter noscript object optgroup option output picture progress q rb rp rt \
+        rtc ruby s select small strike sub sup time u var video";
+    listed(INLINE, name) || is_block(name) || is_void(name) || is_code(name) || is_foreign(name)
+}
+
+/// Elements that no release of WordPress lets through for users without `unfiltered_html`.
+pub fn is_filtered(name: &str) -> bool {
+    const NAMES: &str = "base canvas center datalist embed form iframe input link meta noscript optgroup option \
+        output param picture script select source style svg";
+    listed(NAMES, name)
+}
+
+fn listed(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}

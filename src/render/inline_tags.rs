@@ -1,0 +1,124 @@
+//! Tells HTML in running text from prose in angle brackets, such as `Vec<T>` or `the <title> tag`.
+
+use std::collections::{HashMap, HashSet};
+
+use pulldown_cmark::Tag;
+
+use super::html::{self, Token};
+use super::tree::{Kind, Node};
+
+/// Turns into text every inline tag that is not plainly meant as HTML.
+pub fn sort_out<'a>(nodes: &mut [Node<'a>], source: &'a str) {
+    Sorter { source, wrappers: HashSet::new() }.blocks(nodes);
+}
+
+struct Sorter<'a> {
+    source: &'a str,
+    /// Elements that HTML blocks have opened so far. A paragraph may end with their end tag.
+    wrappers: HashSet<String>,
+}
+
+impl<'a> Sorter<'a> {
+    fn blocks(&mut self, nodes: &mut [Node<'a>]) {
+        for node in nodes {
+            match &node.kind {
+                Kind::Html(block) => {
+                    self.wrappers.extend(html::tokens(block).into_iter().filter_map(|token| match token {
+                        (Token::Start { name, .. }, _) if html::is_known(&name) => Some(name),
+                        _ => None,
+                    }))
+                }
+                Kind::Element(Tag::Paragraph | Tag::Heading { .. } | Tag::TableCell) => {
+                    let mut leaves = Vec::new();
+                    collect_leaves(&mut node.children, &mut leaves);
+                    self.running_text(&mut leaves);
+                }
+                _ => self.blocks(&mut node.children),
+            }
+        }
+    }
+
+    fn running_text(&self, leaves: &mut [&mut Node<'a>]) {
+        let mut open: HashMap<String, Vec<(usize, bool)>> = HashMap::new();
+        let mut prose = Vec::new();
+        let mut code: Vec<(usize, usize, bool)> = Vec::new();
+        let mut foreign = 0_usize;
+        for (index, leaf) in leaves.iter().enumerate() {
+            let Kind::InlineHtml(typed) = &leaf.kind else { continue };
+            match html::tokens(typed).into_iter().next().map(|(token, _)| token) {
+                Some(Token::Comment(_)) if typed.starts_with("<!--") => {}
+                Some(Token::Start { name, attributes, self_closing })
+                    if foreign > 0 || may_be_element(&name) =>
+                {
+                    let is_sure = html::is_known(&name) && attributes.values().any(|value| !value.is_empty());
+                    let is_whole =
+                        matches!(name.as_str(), "br" | "hr" | "wbr") || self_closing && foreign > 0;
+                    foreign += usize::from(html::is_foreign(&name) && is_sure);
+                    if !is_whole {
+                        open.entry(name).or_default().push((index, is_sure));
+                    }
+                }
+                Some(Token::End(name)) => match open.get_mut(&name).and_then(Vec::pop) {
+                    Some((start, _)) if html::is_code(&name) => {
+                        code.truncate(code.partition_point(|inner| inner.0 < start));
+                        code.push((start, index, html::is_raw_text(&name)));
+                    }
+                    Some(_) => foreign = foreign.saturating_sub(html::is_foreign(&name).into()),
+                    None if name == "br" || self.wrappers.contains(&name) => {}
+                    None => prose.push(index),
+                },
+                _ => prose.push(index),
+            }
+        }
+        prose.extend(open.into_values().flatten().filter(|(_, is_sure)| !is_sure).map(|(index, _)| index));
+        for index in prose {
+            if let Kind::InlineHtml(typed) = &leaves[index].kind {
+                leaves[index].kind = Kind::Literal(typed.clone());
+            }
+        }
+        for (start, end, is_script) in code {
+            self.keep_as_code(&mut leaves[start..=end], is_script);
+        }
+    }
+
+    /// What stands between `<code>` and `</code>` is shown as it is; a script is taken as typed.
+    fn keep_as_code(&self, element: &mut [&mut Node<'a>], is_script: bool) {
+        let [start, .., end] = &*element else { return };
+        let span = start.span.start..end.span.end;
+        for leaf in element.iter_mut() {
+            match &leaf.kind {
+                _ if is_script => leaf.kind = Kind::Literal("".into()),
+                Kind::Text(text) => leaf.kind = Kind::Literal(text.clone()),
+                _ => {}
+            }
+        }
+        if is_script {
+            *element[0] = Node::leaf(Kind::InlineHtml(self.source[span.clone()].into()), span);
+        }
+    }
+}
+
+/// Custom elements have a hyphen in their name.
+fn may_be_element(name: &str) -> bool {
+    html::is_known(name) || name.contains('-')
+}
+
+fn collect_leaves<'n, 'a>(nodes: &'n mut [Node<'a>], leaves: &mut Vec<&'n mut Node<'a>>) {
+    for node in nodes {
+        match node.kind {
+            Kind::Element(Tag::Image { .. }) => tags_to_text(&mut node.children),
+            Kind::Element(_) => collect_leaves(&mut node.children, leaves),
+            _ => leaves.push(node),
+        }
+    }
+}
+
+/// Alt text holds no markup.
+fn tags_to_text(nodes: &mut [Node]) {
+    for node in nodes {
+        if let Kind::InlineHtml(typed) = &node.kind {
+            node.kind = Kind::Literal(typed.clone());
+        }
+        tags_to_text(&mut node.children);
+    }
+}

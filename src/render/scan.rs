@@ -1,0 +1,257 @@
+//! What a body points to and what is wrong with it, found without rendering it.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use pulldown_cmark::{LinkType, Tag};
+use regex::Regex;
+
+use super::generator;
+use super::html::{self, Token};
+use super::source::{Source, Span, covers, is_escaped, merged};
+use super::tree::{self, Kind, MAX_DEPTH, Node};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scan {
+    pub destinations: Vec<Destination>,
+    /// The ids of headings, and those that raw HTML or block markup declares.
+    pub anchors: Vec<String>,
+    /// Reasons not to publish.
+    pub faults: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Destination {
+    /// Exactly what [`blocks`](super::blocks) passes to `resolve`.
+    pub text: String,
+    /// In bytes, from the start of the body.
+    pub offset: usize,
+    /// Shown in the page (an image, `src`, `poster`) rather than linked to.
+    pub is_image: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// In bytes, from the start of the body.
+    pub offset: usize,
+    pub cause: String,
+    pub hint: String,
+}
+
+pub fn scan(markdown: &str) -> Scan {
+    let source = Source::new(markdown);
+    let tree = tree::parse(&source);
+    let mut scanner = Scanner {
+        source: &source,
+        scan: Scan::default(),
+        code: Vec::new(),
+        open: Vec::new(),
+        too_deep: tree.too_deep,
+    };
+    scanner.nodes(&tree.nodes);
+    scanner.code = merged(std::mem::take(&mut scanner.code));
+    scanner.generator_tags();
+    scanner.foreign_syntax();
+    scanner.unused_footnotes(&tree.nodes);
+    for &offset in &tree.stray_delimiters {
+        let hint = "start block markup on a line of its own and close it, or put it in backticks to show it";
+        scanner.fault(offset, "this `<!-- wp:… -->` comment is not part of a complete block".into(), hint);
+    }
+    if let Some(offset) = scanner.too_deep {
+        let hint = "flatten the lists, quotes or HTML elements here";
+        scanner.fault(offset, format!("the text nests more than {MAX_DEPTH} levels deep"), hint);
+    }
+    let mut scan = scanner.scan;
+    scan.faults.sort_by_key(|fault| fault.offset);
+    scan.warnings.sort_by_key(|warning| warning.offset);
+    scan
+}
+
+struct Scanner<'a> {
+    source: &'a Source<'a>,
+    scan: Scan,
+    /// Where any text may stand: code, TeX, comments and block markup.
+    code: Vec<Span>,
+    /// The HTML elements that are open, and where each starts.
+    open: Vec<(String, usize)>,
+    too_deep: Option<usize>,
+}
+
+impl Scanner<'_> {
+    fn nodes(&mut self, nodes: &[Node]) {
+        for Node { kind, span, children } in nodes {
+            match kind {
+                Kind::Element(Tag::Image { dest_url, .. }) => {
+                    self.destination(dest_url, span.start, true);
+                    continue;
+                }
+                Kind::Element(Tag::Link { dest_url, link_type, .. }) if *link_type != LinkType::Email => {
+                    self.destination(dest_url, span.start, false);
+                }
+                Kind::Element(Tag::Heading { id: Some(id), .. }) => self.scan.anchors.push(id.to_string()),
+                Kind::Element(Tag::CodeBlock(_)) | Kind::Code(_) | Kind::Tex(_) => {
+                    self.code.push(span.clone())
+                }
+                Kind::Html(html) => self.html(html, span),
+                Kind::InlineHtml(html) => self.html(html, span),
+                Kind::Verbatim(markup) => {
+                    self.code.push(span.clone());
+                    html::tokens(markup).iter().for_each(|(token, _)| self.declared_anchor(token));
+                }
+                _ => {}
+            }
+            self.nodes(children);
+        }
+    }
+
+    fn html(&mut self, html: &str, span: &Span) {
+        // Inside a list or a quote, the lines of `html` have lost their indent.
+        let indents = self.source.text[span.clone()].len().saturating_sub(html.len());
+        for (token, within) in html::tokens(html) {
+            let (start, end) = (span.start + within.start, span.start + within.end + indents);
+            self.declared_anchor(&token);
+            match token {
+                Token::Start { name, attributes, self_closing } => {
+                    for key in html::ADDRESSES {
+                        attributes
+                            .get(key)
+                            .inspect(|address| self.destination(address.trim(), start, key != "href"));
+                    }
+                    if !self_closing && html::must_be_closed(&name) {
+                        self.open_element(name, start);
+                    }
+                }
+                Token::End(name) => {
+                    let Some(depth) = self.open.iter().rposition(|(open, _)| *open == name) else { continue };
+                    self.code.extend(html::is_code(&name).then_some(self.open[depth].1..end));
+                    self.open.truncate(depth);
+                }
+                Token::Comment(_) => self.code.push(start..end),
+                Token::Text(_) => {}
+            }
+        }
+    }
+
+    fn open_element(&mut self, name: String, offset: usize) {
+        if self.open.len() < MAX_DEPTH {
+            self.open.push((name, offset));
+        } else {
+            self.too_deep.get_or_insert(offset);
+        }
+    }
+
+    fn declared_anchor(&mut self, token: &Token) {
+        if let Token::Start { name, attributes, .. } = token {
+            let old_style = attributes.get("name").filter(|_| name == "a");
+            self.scan.anchors.extend(attributes.get("id").or(old_style).cloned());
+        }
+    }
+
+    fn generator_tags(&mut self) {
+        let text = &self.source.text;
+        for span in generator::tags(text).filter(|span| !covers(&self.source.raw, span.start)) {
+            let tag = &text[span.clone()];
+            if covers(&self.code, span.start) {
+                if generator::is_wrapper(tag)
+                    && tag.contains("end")
+                    && !covers(&self.source.verbatim, span.start)
+                {
+                    let hint =
+                        "if it only shields the code from a site generator, move the pair outside the code";
+                    self.warn(span.start, "`{% raw %}` inside code is shown as it is written".into(), hint);
+                }
+            } else if generator::is_meant_to_run(tag) {
+                let hint = "replace it with Markdown or HTML; to show it, put it in backticks or in {% raw %}…{% endraw %}";
+                self.fault(
+                    span.start,
+                    format!("`{}` is a site generator's tag, which WordPress cannot run", brief(tag)),
+                    hint,
+                );
+            } else {
+                let hint = "if it is a template variable, write its value instead";
+                self.warn(span.start, format!("`{}` is shown as it is written", brief(tag)), hint);
+            }
+        }
+    }
+
+    /// Git's conflict markers, wiki links and kramdown's attribute lists.
+    fn foreign_syntax(&mut self) {
+        static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"<<<<<<<|>>>>>>>|\[\[[^\[\]\n]+\]\]|\{:[^{}\n]+\}").expect("the pattern is valid")
+        });
+        let text = &self.source.text;
+        let mut in_conflict = false;
+        for found in PATTERN.find_iter(text) {
+            let (offset, typed) = (found.start(), found.as_str());
+            let in_prose = !covers(&self.code, offset) && !is_escaped(text, offset);
+            let is_marker = (offset == 0 || text[..offset].ends_with('\n'))
+                && text[found.end()..].chars().next().is_none_or(char::is_whitespace);
+            match typed.as_bytes()[0] {
+                b'<' if is_marker && (in_prose || covers(&self.source.verbatim, offset)) => {
+                    in_conflict = true;
+                    self.conflict(offset);
+                }
+                b'>' if is_marker && in_prose && !std::mem::take(&mut in_conflict) => self.conflict(offset),
+                b'[' if in_prose && !text[found.end()..].starts_with(['(', '[']) => {
+                    let hint = "write a Markdown link, such as [Soup](soup.md)";
+                    self.warn(
+                        offset,
+                        format!("the wiki link `{}` is not made into a link", brief(typed)),
+                        hint,
+                    );
+                }
+                b'{' if in_prose => {
+                    let cause = format!("kramdown's `{}` is shown as it is written", brief(typed));
+                    self.warn(offset, cause, "remove it, or write the element in HTML");
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn conflict(&mut self, offset: usize) {
+        self.fault(
+            offset,
+            "a merge conflict marker is left in the text".into(),
+            "finish the merge and remove the markers",
+        );
+    }
+
+    fn unused_footnotes(&mut self, nodes: &[Node]) {
+        let (mut used, mut defined) = (HashSet::new(), Vec::new());
+        tree::walk(nodes, &mut |node| match &node.kind {
+            Kind::Footnote(label) => used.extend([label.to_lowercase()]),
+            Kind::Element(Tag::FootnoteDefinition(label)) => defined.push((label, node.span.start)),
+            _ => {}
+        });
+        // Removing a label makes a second definition of it unused too.
+        for (label, offset) in defined.into_iter().filter(|(label, _)| !used.remove(&label.to_lowercase())) {
+            let cause = format!("nothing refers to this footnote `[^{}]`, so it is left out", brief(label));
+            self.warn(offset, cause, "refer to it in the text under a label of its own, or remove it");
+        }
+    }
+
+    fn destination(&mut self, text: &str, offset: usize, is_image: bool) {
+        let offset = self.source.written_at(offset);
+        self.scan.destinations.push(Destination { text: text.to_owned(), offset, is_image });
+    }
+
+    fn fault(&mut self, offset: usize, cause: String, hint: &str) {
+        self.scan.faults.push(Fault { offset: self.source.written_at(offset), cause, hint: hint.to_owned() });
+    }
+
+    fn warn(&mut self, offset: usize, cause: String, hint: &str) {
+        self.scan.warnings.push(Fault {
+            offset: self.source.written_at(offset),
+            cause,
+            hint: hint.to_owned(),
+        });
+    }
+}
+
+/// The start of `text`, short enough for one line of a message.
+fn brief(text: &str) -> String {
+    let start: String = text.chars().take_while(|c| !c.is_control()).take(60).collect();
+    if start.len() < text.len() { start + "…" } else { start }
+}

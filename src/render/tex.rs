@@ -1,0 +1,83 @@
+//! Finds TeX in running text, and tells it from prices and escaped brackets.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::source::{Layout, Span};
+
+/// One mark of TeX, or an escape to step over, or something that no formula runs across.
+static MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\$?|\\[$()\[\]\\`]|`|\n[ \t\r>]*\n").expect("the pattern is valid"));
+
+/// A quick test that spares most posts a second reading.
+pub fn may_be_in(text: &str) -> bool {
+    (text.contains('$') || text.contains('\\')) && !candidates(text, |_, _| true).is_empty()
+}
+
+/// Each formula with its delimiters, in order.
+pub fn spans(text: &str, layout: &Layout) -> Vec<Span> {
+    candidates(text, |open, close| {
+        // The last byte, because the parser leaves a backslash out of its text.
+        let (first, last) = (layout.leaf_at(open.end - 1), layout.leaf_at(close.end - 1));
+        // A first reading may take the lines of a displayed formula for a heading or a list.
+        let displayed = matches!(&text[open.clone()], "$$" | r"\[") && starts_line(text, open.start);
+        first.is_some() && (first == last || displayed && last.is_some())
+    })
+}
+
+fn candidates(text: &str, in_prose: impl Fn(&Span, &Span) -> bool) -> Vec<Span> {
+    let mut found = Vec::new();
+    let mut waiting: Vec<(&str, Span)> = Vec::new();
+    for mark in MARK.find_iter(text) {
+        let (opener, closes) = match mark.as_str() {
+            dollars @ ("$" | "$$") => (dollars, true),
+            bracket @ (r"\(" | r"\[") => (bracket, false),
+            r"\)" => (r"\(", true),
+            r"\]" => (r"\[", true),
+            escape if escape.starts_with('\\') => continue,
+            _ => {
+                waiting.clear();
+                continue;
+            }
+        };
+        let open = waiting.iter().position(|(mark, _)| *mark == opener).map(|index| waiting.remove(index).1);
+        let close = mark.range();
+        match open.filter(|open| closes && is_formula(text, open, &close) && in_prose(open, &close)) {
+            Some(open) => {
+                waiting.retain(|(_, outer)| outer.start < open.start);
+                found.push(open.start..close.end);
+            }
+            None if opener == mark.as_str() => waiting.push((opener, close)),
+            None => {}
+        }
+    }
+    found
+}
+
+fn is_formula(text: &str, open: &Span, close: &Span) -> bool {
+    let inside = &text[open.end..close.start];
+    let has_command =
+        || inside.split('\\').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic()));
+    match &text[open.clone()] {
+        _ if inside.trim().is_empty() || inside.contains("://") => false,
+        "$" => {
+            let runs_on = match text[close.end..].chars().next() {
+                Some(next) if next.is_ascii_alphabetic() => inside.contains(' '),
+                next => next.is_some_and(|next| next.is_ascii_digit()),
+            };
+            inside.trim() == inside && !runs_on
+        }
+        r"\[" => {
+            has_command()
+                || inside.contains('^')
+                || inside.starts_with([' ', '\n', '\r']) && inside.contains('=')
+        }
+        _ => true,
+    }
+}
+
+fn starts_line(text: &str, offset: usize) -> bool {
+    let before = text[..offset].trim_end_matches([' ', '\t', '>']);
+    before.is_empty() || before.ends_with('\n')
+}

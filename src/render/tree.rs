@@ -1,0 +1,288 @@
+//! A body as a tree of bounded depth: the one reading that `scan` and `blocks` share.
+
+use std::borrow::Cow;
+
+use pulldown_cmark::{CowStr, Event, Tag};
+
+use super::source::{Source, Span, is_escaped};
+use super::{anchors, delimiter, inline_tags};
+
+/// How deep lists, quotes, emphasis and HTML elements may nest.
+pub const MAX_DEPTH: usize = 100;
+
+#[derive(Debug)]
+pub struct Node<'a> {
+    pub kind: Kind<'a>,
+    pub span: Span,
+    pub children: Vec<Node<'a>>,
+}
+
+#[derive(Debug)]
+pub enum Kind<'a> {
+    Element(Tag<'a>),
+    /// Prose, in which URLs become links and shortcodes run.
+    Text(Cow<'a, str>),
+    /// Shown exactly as it is.
+    Literal(Cow<'a, str>),
+    Tex(Cow<'a, str>),
+    Code(Cow<'a, str>),
+    InlineHtml(Cow<'a, str>),
+    Html(String),
+    Verbatim(&'a str),
+    Footnote(CowStr<'a>),
+    Task(bool),
+    Wrap,
+    Break,
+    Rule,
+}
+
+pub struct Tree<'a> {
+    pub nodes: Vec<Node<'a>>,
+    /// Where nesting first passed the limit. Deeper elements are left out, and their text kept.
+    pub too_deep: Option<usize>,
+    /// Block delimiters that belong to no complete block. They are shown as text.
+    pub stray_delimiters: Vec<usize>,
+}
+
+impl<'a> Node<'a> {
+    pub fn leaf(kind: Kind<'a>, span: Span) -> Self {
+        Self { kind, span, children: Vec::new() }
+    }
+
+    /// The words in this node, without any markup.
+    pub fn plain(&self) -> String {
+        let mut plain = String::new();
+        walk(std::slice::from_ref(self), &mut |node| match &node.kind {
+            Kind::Text(text) | Kind::Literal(text) | Kind::Tex(text) | Kind::Code(text) => plain += text,
+            Kind::Wrap | Kind::Break => plain.push(' '),
+            _ => {}
+        });
+        plain
+    }
+
+    pub fn is_inline(&self) -> bool {
+        match &self.kind {
+            Kind::Element(tag) => {
+                matches!(
+                    tag,
+                    Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. }
+                )
+            }
+            kind => !matches!(kind, Kind::Html(_) | Kind::Verbatim(_) | Kind::Rule),
+        }
+    }
+}
+
+/// Visits every node in the order of the text.
+pub fn walk<'n, 'a>(nodes: &'n [Node<'a>], visit: &mut impl FnMut(&'n Node<'a>)) {
+    for node in nodes {
+        visit(node);
+        walk(&node.children, visit);
+    }
+}
+
+pub fn parse<'a>(source: &'a Source) -> Tree<'a> {
+    let tree = Tree { nodes: Vec::new(), too_deep: None, stray_delimiters: Vec::new() };
+    let mut builder = Builder { source, tree, open: Vec::new(), left_out: 0 };
+    for (event, span) in source.events() {
+        builder.add(event, span);
+    }
+    let mut tree = builder.tree;
+    if source.text.contains('<') {
+        inline_tags::sort_out(&mut tree.nodes, &source.text);
+    }
+    anchors::assign(&mut tree.nodes);
+    tree
+}
+
+struct Builder<'a> {
+    source: &'a Source<'a>,
+    /// The children of open elements wait at the end of `tree.nodes`.
+    tree: Tree<'a>,
+    /// Each open element, and where its children start.
+    open: Vec<(Tag<'a>, usize)>,
+    left_out: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn add(&mut self, event: Event<'a>, span: Span) {
+        match event {
+            Event::Start(_) if self.open.len() == MAX_DEPTH => {
+                self.tree.too_deep.get_or_insert(span.start);
+                self.left_out += 1;
+            }
+            Event::End(_) if self.left_out > 0 => self.left_out -= 1,
+            Event::Start(tag) => self.open.push((tag, self.tree.nodes.len())),
+            Event::End(_) => self.close(span),
+            Event::Text(text) | Event::Html(text)
+                if matches!(self.open.last(), Some((Tag::HtmlBlock, _))) =>
+            {
+                self.split(text.into(), span, &self.source.verbatim, Self::html, Self::verbatim);
+            }
+            Event::Text(text) => self.split(text.into(), span, &self.source.literal, Self::text, Self::tex),
+            Event::InlineHtml(html) if delimiter::all(&html).next().is_some() => {
+                self.tree.stray_delimiters.push(span.start);
+                self.push(Kind::Literal(html.into()), span);
+            }
+            Event::InlineHtml(html) => self.push(Kind::InlineHtml(html.into()), span),
+            Event::Code(code) => self.push(Kind::Code(code.into()), span),
+            Event::Html(text) | Event::InlineMath(text) | Event::DisplayMath(text) => {
+                self.push(Kind::Literal(text.into()), span);
+            }
+            Event::FootnoteReference(label) => self.push(Kind::Footnote(label), span),
+            Event::TaskListMarker(done) => self.push(Kind::Task(done), span),
+            Event::SoftBreak => self.push(Kind::Wrap, span),
+            Event::HardBreak => self.push(Kind::Break, span),
+            Event::Rule => self.push(Kind::Rule, span),
+        }
+    }
+
+    fn push(&mut self, kind: Kind<'a>, span: Span) {
+        self.tree.nodes.push(Node::leaf(kind, span));
+    }
+
+    fn last_sibling(&mut self) -> Option<&mut Node<'a>> {
+        let first = self.open.last().map_or(0, |&(_, first)| first);
+        self.tree.nodes[first..].last_mut()
+    }
+
+    fn typed(&self, span: &Span) -> &'a str {
+        &self.source.text[span.clone()]
+    }
+
+    fn close(&mut self, span: Span) {
+        let Some((tag, first)) = self.open.pop() else { return };
+        if tag == Tag::HtmlBlock {
+            return self.disarm_delimiters(first);
+        }
+        let children = self.tree.nodes.drain(first..).collect();
+        match tag {
+            Tag::Emphasis | Tag::Strong | Tag::Strikethrough if self.continues_url(&span) => {
+                self.text(self.typed(&span).into(), span);
+            }
+            Tag::Item => {
+                let children = with_paragraphs(children);
+                self.tree.nodes.push(Node { kind: Kind::Element(tag), span, children });
+            }
+            _ => self.tree.nodes.push(Node { kind: Kind::Element(tag), span, children }),
+        }
+    }
+
+    /// The `__init__` of `https://example.com/__init__.py` is not bold.
+    fn continues_url(&mut self, span: &Span) -> bool {
+        let typed = self.typed(span);
+        let Some(Node { kind: Kind::Text(before), .. }) = self.last_sibling() else { return false };
+        before.ends_with(['/', '=', '#', '-', '.'])
+            && !typed.contains(char::is_whitespace)
+            && before.rsplit(' ').next().is_some_and(|word| word.contains("://"))
+    }
+
+    /// Hands the masked parts of `text` to `unmask`, and the rest to `keep`.
+    fn split(
+        &mut self,
+        text: Cow<'a, str>,
+        span: Span,
+        masks: &[Span],
+        keep: fn(&mut Self, Cow<'a, str>, Span),
+        unmask: fn(&mut Self, Span),
+    ) {
+        let masks = &masks[masks.partition_point(|mask| mask.end <= span.start)..];
+        let mut at = span.start;
+        for mask in masks.iter().take_while(|mask| mask.start < span.end && !span.is_empty()) {
+            if at < mask.start {
+                keep(self, self.typed(&(at..mask.start)).into(), at..mask.start);
+            }
+            let start = at.max(mask.start);
+            at = mask.end.min(span.end);
+            unmask(self, start..at);
+        }
+        if at == span.start {
+            keep(self, text, span);
+        } else if at < span.end {
+            keep(self, self.typed(&(at..span.end)).into(), at..span.end);
+        }
+    }
+
+    fn text(&mut self, text: Cow<'a, str>, span: Span) {
+        let whole: &'a str = &self.source.text;
+        let is_as_typed = self.typed(&span) == text;
+        if text.starts_with('[') && (!is_as_typed || is_escaped(whole, span.start)) {
+            self.push(Kind::Literal("[".into()), span.clone());
+            if text.len() > 1 {
+                self.push(Kind::Text(text[1..].to_owned().into()), span);
+            }
+            return;
+        }
+        let Some(Node { kind: Kind::Text(before), span: joined, .. }) = self.last_sibling() else {
+            return self.push(Kind::Text(if is_as_typed { self.typed(&span).into() } else { text }), span);
+        };
+        match before {
+            Cow::Borrowed(typed)
+                if is_as_typed && joined.end == span.start && typed.len() == joined.len() =>
+            {
+                *typed = &whole[joined.start..span.end];
+            }
+            _ => before.to_mut().push_str(&text),
+        }
+        joined.end = span.end;
+    }
+
+    /// The later lines of a formula come with the marks of the quotes around it.
+    fn tex(&mut self, span: Span) {
+        let quotes = self.open.iter().filter(|(tag, _)| matches!(tag, Tag::BlockQuote(_))).count();
+        let unquoted = |line: &'a str| {
+            (0..quotes).fold(line.trim_start(), |line, _| line.strip_prefix('>').unwrap_or(line).trim_start())
+        };
+        let lines: Vec<&str> = self.typed(&span).lines().map(unquoted).collect();
+        self.push(Kind::Tex(lines.join("\n").into()), span);
+    }
+
+    fn html(&mut self, line: Cow<'a, str>, span: Span) {
+        match self.last_sibling() {
+            Some(Node { kind: Kind::Html(html), span: joined, .. }) => {
+                *html += &line;
+                joined.end = span.end;
+            }
+            _ if line.trim().is_empty() => {}
+            _ => self.push(Kind::Html(line.into_owned()), span),
+        }
+    }
+
+    fn verbatim(&mut self, span: Span) {
+        self.push(Kind::Verbatim(self.typed(&span)), span);
+    }
+
+    fn disarm_delimiters(&mut self, first: usize) {
+        for node in &mut self.tree.nodes[first..] {
+            let Kind::Html(html) = &mut node.kind else { continue };
+            let strays: Vec<Span> = delimiter::all(html).map(|stray| stray.span).collect();
+            self.tree.stray_delimiters.extend(strays.iter().map(|stray| node.span.start + stray.start));
+            *html = super::source::replace(html, &strays, |stray| stray.replace('<', "&lt;"));
+        }
+    }
+}
+
+/// Gives the items of tight lists the paragraphs that loose ones have.
+fn with_paragraphs(children: Vec<Node>) -> Vec<Node> {
+    let mut blocks: Vec<Node> = Vec::new();
+    let mut in_paragraph = false;
+    for child in children {
+        let is_inline = child.is_inline();
+        match blocks.last_mut() {
+            Some(paragraph) if is_inline && in_paragraph => {
+                paragraph.span.end = child.span.end;
+                paragraph.children.push(child);
+            }
+            _ if is_inline => {
+                blocks.push(Node {
+                    kind: Kind::Element(Tag::Paragraph),
+                    span: child.span.clone(),
+                    children: vec![child],
+                });
+            }
+            _ => blocks.push(child),
+        }
+        in_paragraph = is_inline;
+    }
+    blocks
+}
