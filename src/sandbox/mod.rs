@@ -1,1 +1,20 @@
 //! A stand-in WordPress and a fault proxy, for `demo`, `drill` and tests.
+//!
+//! [`StandIn`] is a state machine without I/O, [`serve`] puts it on loopback, and [`Proxy`] stands before
+//! it or before a real site. `tests/it/contract` holds the stand-in to what real WordPress does.
+
+mod call;
+mod fault;
+mod loopback;
+mod proxy;
+mod request;
+mod served;
+mod stand_in;
+mod upstream;
+
+pub use call::{Answer, Call, Write};
+pub use fault::{Canned, Fault};
+pub use proxy::Proxy;
+pub use request::WriteKind;
+pub use served::{Served, serve};
+pub use stand_in::{Applied, File, Post, PostType, StandIn, Status, Taxonomy, Term, User};
