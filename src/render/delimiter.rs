@@ -70,7 +70,10 @@ pub fn attributes(json: &Value) -> String {
     escapes.iter().fold(json.to_string(), |json, (from, to)| json.replace(from, to)) + " "
 }
 
-/// A block as the editor writes it.
-pub fn wrap(name: &str, json: &Value, html: &str) -> String {
-    format!("<!-- wp:{name} {}-->\n{html}\n<!-- /wp:{name} -->", attributes(json))
+/// A block as the editor writes it. Attributes that are null are left out.
+pub fn wrap(name: &str, mut json: Value, html: &str) -> String {
+    if let Value::Object(object) = &mut json {
+        object.retain(|_, value| !value.is_null());
+    }
+    format!("<!-- wp:{name} {}-->\n{html}\n<!-- /wp:{name} -->", attributes(&json))
 }

@@ -64,18 +64,70 @@ pub fn tokens(html: &str) -> Vec<(Token, Range<usize>)> {
     found
 }
 
+pub fn start_tags(html: &str) -> impl Iterator<Item = String> {
+    tokens(html)
+        .into_iter()
+        .filter_map(|(token, _)| if let Token::Start { name, .. } = token { Some(name) } else { None })
+}
+
+/// How deep lists, quotes, emphasis and HTML elements may nest.
+pub const MAX_DEPTH: usize = 100;
+
+/// The elements that wait for their end tags, each with a number of the caller's choosing.
+#[derive(Default)]
+pub struct Nesting {
+    open: Vec<(String, usize)>,
+    /// The number of the first element past [`MAX_DEPTH`].
+    pub too_deep: Option<usize>,
+}
+
+impl Nesting {
+    pub fn start(&mut self, name: &str, self_closing: bool, number: usize) {
+        let ends_by_itself = listed("p li dd dt tr td th thead tbody tfoot option optgroup rp rt", name);
+        if is_void(name) || ends_by_itself || self_closing && !is_block(name) {
+            return;
+        }
+        if self.open.len() < MAX_DEPTH {
+            self.open.push((name.to_owned(), number));
+        } else {
+            self.too_deep.get_or_insert(number);
+        }
+    }
+
+    /// The number of the element that this end tag closes.
+    pub fn end(&mut self, name: &str) -> Option<usize> {
+        let depth = self.open.iter().rposition(|(open, _)| open == name)?;
+        self.open.drain(depth..).next().map(|(_, number)| number)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.open.iter().map(|(name, _)| name.as_str())
+    }
+}
+
+/// Whether it is safe to build a document of this: parsers take quadratic time over deep nesting.
+pub fn is_shallow(html: &str) -> bool {
+    let mut open = Nesting::default();
+    for (token, _) in tokens(html) {
+        match token {
+            Token::Start { name, self_closing, .. } => open.start(&name, self_closing, 0),
+            Token::End(name) => _ = open.end(&name),
+            _ => {}
+        }
+    }
+    open.too_deep.is_none()
+}
+
+/// The characters that WordPress's filter drops. None of them shows.
+pub fn is_control(c: char) -> bool {
+    c < ' ' && !matches!(c, '\t' | '\n' | '\r')
+}
+
 /// The attributes whose value can name a file of the repository.
 pub const ADDRESSES: [&str; 3] = ["href", "poster", "src"];
 
 pub fn is_void(name: &str) -> bool {
     listed("area base br col embed hr img input link meta param source track wbr", name)
-}
-
-/// Whether only an end tag ends this element. A `<li>`, say, also ends where the next one starts.
-pub fn must_be_closed(name: &str) -> bool {
-    is_known(name)
-        && !is_void(name)
-        && !listed("p li dd dt tr td th thead tbody tfoot option optgroup rp rt", name)
 }
 
 /// Elements that cannot stand in a paragraph, and around which blank space does not show.

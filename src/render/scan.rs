@@ -7,9 +7,9 @@ use pulldown_cmark::{LinkType, Tag};
 use regex::Regex;
 
 use super::generator;
-use super::html::{self, Token};
+use super::html::{self, MAX_DEPTH, Nesting, Token};
 use super::source::{Source, Span, covers, is_escaped, merged};
-use super::tree::{self, Kind, MAX_DEPTH, Node};
+use super::tree::{self, Kind, Node};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scan {
@@ -42,13 +42,8 @@ pub struct Fault {
 pub fn scan(markdown: &str) -> Scan {
     let source = Source::new(markdown);
     let tree = tree::parse(&source);
-    let mut scanner = Scanner {
-        source: &source,
-        scan: Scan::default(),
-        code: Vec::new(),
-        open: Vec::new(),
-        too_deep: tree.too_deep,
-    };
+    let mut scanner =
+        Scanner { source: &source, scan: Scan::default(), code: Vec::new(), open: Nesting::default() };
     scanner.nodes(&tree.nodes);
     scanner.code = merged(std::mem::take(&mut scanner.code));
     scanner.generator_tags();
@@ -58,7 +53,7 @@ pub fn scan(markdown: &str) -> Scan {
         let hint = "start block markup on a line of its own and close it, or put it in backticks to show it";
         scanner.fault(offset, "this `<!-- wp:… -->` comment is not part of a complete block".into(), hint);
     }
-    if let Some(offset) = scanner.too_deep {
+    if let Some(offset) = tree.too_deep.or(scanner.open.too_deep) {
         let hint = "flatten the lists, quotes or HTML elements here";
         scanner.fault(offset, format!("the text nests more than {MAX_DEPTH} levels deep"), hint);
     }
@@ -74,8 +69,7 @@ struct Scanner<'a> {
     /// Where any text may stand: code, TeX, comments and block markup.
     code: Vec<Span>,
     /// The HTML elements that are open, and where each starts.
-    open: Vec<(String, usize)>,
-    too_deep: Option<usize>,
+    open: Nesting,
 }
 
 impl Scanner<'_> {
@@ -118,26 +112,17 @@ impl Scanner<'_> {
                             .get(key)
                             .inspect(|address| self.destination(address.trim(), start, key != "href"));
                     }
-                    if !self_closing && html::must_be_closed(&name) {
-                        self.open_element(name, start);
+                    if html::is_known(&name) || name.contains('-') {
+                        self.open.start(&name, self_closing, start);
                     }
                 }
                 Token::End(name) => {
-                    let Some(depth) = self.open.iter().rposition(|(open, _)| *open == name) else { continue };
-                    self.code.extend(html::is_code(&name).then_some(self.open[depth].1..end));
-                    self.open.truncate(depth);
+                    let element = self.open.end(&name).map(|start| start..end);
+                    self.code.extend(element.filter(|_| html::is_code(&name)));
                 }
                 Token::Comment(_) => self.code.push(start..end),
                 Token::Text(_) => {}
             }
-        }
-    }
-
-    fn open_element(&mut self, name: String, offset: usize) {
-        if self.open.len() < MAX_DEPTH {
-            self.open.push((name, offset));
-        } else {
-            self.too_deep.get_or_insert(offset);
         }
     }
 

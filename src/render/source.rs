@@ -52,6 +52,11 @@ impl<'a> Source<'a> {
         offset + before.last().map_or(0, |&(_, gone)| gone)
     }
 
+    /// The same for a stretch, with any wrappers at its two ends.
+    pub fn written_span(&self, span: Span) -> Span {
+        span.start.checked_sub(1).map_or(0, |before| self.written_at(before) + 1)..self.written_at(span.end)
+    }
+
     fn masked(&self) -> &str {
         self.masked.as_deref().unwrap_or(&self.text)
     }

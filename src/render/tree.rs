@@ -4,11 +4,9 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{CowStr, Event, Tag};
 
+use super::html::MAX_DEPTH;
 use super::source::{Source, Span, is_escaped};
 use super::{anchors, delimiter, inline_tags};
-
-/// How deep lists, quotes, emphasis and HTML elements may nest.
-pub const MAX_DEPTH: usize = 100;
 
 #[derive(Debug)]
 pub struct Node<'a> {

@@ -1,0 +1,253 @@
+//! The tree as core blocks, in the one spelling that old and new editors both call their own.
+
+use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, HeadingLevel, Tag};
+use serde_json::{Value, json};
+
+use super::footnotes::{self, Footnotes};
+use super::image::Image;
+use super::raw::{self, Filter};
+use super::source::{Source, Span};
+use super::tree::{self, Kind, Node};
+use super::{Resolve, autolink, delimiter, escape, html};
+
+/// One top-level stretch of Markdown and the blocks that it gives.
+pub struct Part {
+    /// Absent for the list of footnotes, which is gathered from all over the text.
+    pub span: Option<Span>,
+    pub html: String,
+}
+
+/// What [`blocks`](super::blocks) gives, still tied to the text that it came from.
+pub fn parts(markdown: &str, resolve: Resolve) -> Vec<Part> {
+    let source = Source::new(markdown);
+    let tree = tree::parse(&source);
+    let footnotes = Footnotes::defined_in(&tree.nodes);
+    let mut renderer = Renderer { resolve, footnotes, filter: Filter::new(resolve), in_html: false };
+    let mut parts = Vec::new();
+    for group in raw::groups(&tree.nodes) {
+        let (start, end) = (group[0].span.start, group[group.len() - 1].span.end);
+        let end = start + source.text[start..end].trim_end_matches([' ', '\t', '\r', '\n']).len();
+        parts.push(Part { span: Some(source.written_span(start..end)), html: renderer.group(group) });
+    }
+    parts.push(Part { span: None, html: renderer.notes() });
+    parts.retain(|part| !part.html.is_empty());
+    parts
+}
+
+pub(super) struct Renderer<'a> {
+    pub resolve: Resolve<'a>,
+    pub footnotes: Footnotes<'a>,
+    pub filter: Filter<'a>,
+    /// Inside an HTML block, which cannot hold other blocks, Markdown gives plain HTML.
+    pub in_html: bool,
+}
+
+impl<'a> Renderer<'a> {
+    fn blocks(&mut self, nodes: &'a [Node<'a>]) -> String {
+        joined(raw::groups(nodes).into_iter().map(|group| self.group(group)))
+    }
+
+    fn group(&mut self, group: &'a [Node<'a>]) -> String {
+        match group {
+            [Node { kind: Kind::Html(html), .. }] if let Some(marker) = raw::marker(html) => {
+                self.marker(marker)
+            }
+            [node] if !matches!(node.kind, Kind::Html(_)) => self.block(node),
+            _ => self.html(group),
+        }
+    }
+
+    fn block(&mut self, node: &'a Node<'a>) -> String {
+        let children = &node.children;
+        match &node.kind {
+            Kind::Element(Tag::Paragraph) => self.paragraph_with_markers(children),
+            Kind::Element(Tag::Heading { level, id, .. }) => self.heading(*level, id.as_deref(), children),
+            Kind::Element(Tag::BlockQuote(alert)) => self.quote(*alert, children),
+            Kind::Element(Tag::CodeBlock(kind)) => self.code(kind, &node.plain()),
+            Kind::Element(Tag::List(start)) => {
+                let items = joined(children.iter().map(|item| self.item(&item.children, |words| words)));
+                self.list(*start, "wp-block-list", &items)
+            }
+            Kind::Element(Tag::Table(alignments)) => self.table(alignments, children),
+            Kind::Element(Tag::FootnoteDefinition(_)) => String::new(),
+            Kind::Rule => self.wrap(
+                "separator",
+                json!({}),
+                r#"<hr class="wp-block-separator has-alpha-channel-opacity"/>"#,
+            ),
+            Kind::Html(html) => self.filter.pass(html),
+            Kind::Verbatim(markup) => (*markup).to_owned(),
+            _ => self.paragraph(std::slice::from_ref(node)),
+        }
+    }
+
+    fn wrap(&self, name: &str, json: Value, html: &str) -> String {
+        if self.in_html { html.to_owned() } else { delimiter::wrap(name, json, html) }
+    }
+
+    fn marker(&self, marker: &str) -> String {
+        self.wrap(marker, json!({}), &format!("<!--{marker}-->"))
+    }
+
+    fn html(&mut self, group: &'a [Node<'a>]) -> String {
+        let was_in_html = std::mem::replace(&mut self.in_html, true);
+        let html = joined(group.iter().map(|node| self.block(node).trim_end().to_owned()));
+        self.in_html = was_in_html;
+        if was_in_html {
+            return html;
+        }
+        self.filter.end_block();
+        let html = raw::balanced(&html);
+        match html.trim() {
+            "" => String::new(),
+            text if !text.contains('<') => self.text_block(&text.replace('\n', " ")),
+            html => self.wrap("html", json!({}), html),
+        }
+    }
+
+    /// A `<!--more-->` in the middle of a paragraph divides it.
+    fn paragraph_with_markers(&mut self, nodes: &'a [Node<'a>]) -> String {
+        let marker =
+            |node: &Node| if let Kind::InlineHtml(html) = &node.kind { raw::marker(html) } else { None };
+        joined(nodes.split_inclusive(|node| marker(node).is_some()).flat_map(|piece| match piece {
+            [words @ .., last] if let Some(marker) = marker(last) => {
+                [self.paragraph(words), self.marker(marker)]
+            }
+            words => [self.paragraph(words), String::new()],
+        }))
+    }
+
+    fn paragraph(&mut self, nodes: &'a [Node<'a>]) -> String {
+        match nodes {
+            [Node { kind: Kind::Text(text), .. }] if let Some((json, html)) = autolink::video(text) => {
+                self.wrap("embed", json, &html)
+            }
+            [node] if let Some((json, html)) = self.lone_image(node) => self.wrap("image", json, &html),
+            _ => {
+                let words = self.words(nodes);
+                self.text_block(&words)
+            }
+        }
+    }
+
+    fn text_block(&self, words: &str) -> String {
+        if words.is_empty() {
+            String::new()
+        } else if !raw::is_more_than_text(words) {
+            self.wrap("paragraph", json!({}), &format!("<p>{words}</p>"))
+        } else if html::start_tags(words).any(|name| html::is_block(&name)) {
+            self.wrap("html", json!({}), words)
+        } else {
+            self.wrap("html", json!({}), &format!("<p>{words}</p>"))
+        }
+    }
+
+    fn lone_image(&self, node: &Node) -> Option<(Value, String)> {
+        match (&node.kind, &node.children[..]) {
+            (Kind::Element(Tag::Link { link_type, dest_url, title, .. }), [image])
+                if title.is_empty() && !dest_url.is_empty() =>
+            {
+                Some(Image::of(image, self.resolve)?.block(Some(&self.address(dest_url, *link_type))))
+            }
+            _ => Some(Image::of(node, self.resolve)?.block(None)),
+        }
+    }
+
+    fn heading(&mut self, level: HeadingLevel, id: Option<&str>, nodes: &'a [Node<'a>]) -> String {
+        let number = Some(level as u8).filter(|&number| number != 2);
+        let json = json!({"level": number, "anchor": id, "className": "wp-block-heading"});
+        let (id, words) = (escape::optional("id", id.unwrap_or_default()), self.words(nodes));
+        self.wrap("heading", json, &format!("<{level} class=\"wp-block-heading\"{id}>{words}</{level}>"))
+    }
+
+    fn quote(&mut self, alert: Option<BlockQuoteKind>, nodes: &'a [Node<'a>]) -> String {
+        let title = alert.map(|kind| format!("{kind:?}"));
+        let class =
+            title.as_ref().map(|title| format!("markdown-alert markdown-alert-{}", title.to_lowercase()));
+        let title = title.map(|title| self.text_block(&format!("<strong>{title}</strong>")));
+        let content = joined(title.into_iter().chain([self.blocks(nodes)]));
+        let html =
+            format!("<blockquote class=\"{}\">{content}</blockquote>", classes("wp-block-quote", &class));
+        self.wrap("quote", json!({"className": class}), &html)
+    }
+
+    fn code(&self, kind: &CodeBlockKind, code: &str) -> String {
+        let info =
+            if let CodeBlockKind::Fenced(info) = kind { info.trim_start_matches(['{', '.']) } else { "" };
+        let language = info.split(|c: char| !c.is_alphanumeric() && !"+#-_.".contains(c)).next();
+        let class = language.filter(|name| !name.is_empty()).map(|name| format!("language-{name}"));
+        let code = escape::text(code.strip_suffix('\n').unwrap_or(code));
+        let html = format!("<pre class=\"{}\"><code>{code}</code></pre>", classes("wp-block-code", &class));
+        self.wrap("code", json!({"className": class}), &html)
+    }
+
+    fn list(&self, start: Option<u64>, class: &str, items: &str) -> String {
+        let name = if start.is_some() { "ol" } else { "ul" };
+        let first = start.filter(|&start| start != 1);
+        let json = json!({"ordered": start.map(|_| true), "start": first, "className": class});
+        let first = first.map(|first| format!(" start=\"{first}\"")).unwrap_or_default();
+        self.wrap("list", json, &format!("<{name}{first} class=\"{class}\">{items}</{name}>"))
+    }
+
+    /// An item has words of its own only at its start: the editor would move later ones there.
+    /// So all that follows them, further paragraphs too, is inner blocks.
+    fn item(&mut self, nodes: &'a [Node<'a>], finish: impl Fn(String) -> String) -> String {
+        let (words, rest) = match nodes {
+            [Node { kind: Kind::Element(Tag::Paragraph), children, .. }, rest @ ..] => {
+                (self.words(children), rest)
+            }
+            _ => (String::new(), nodes),
+        };
+        let html = if raw::is_more_than_text(&words) {
+            finish(String::new()) + &self.wrap("html", json!({}), &words)
+        } else {
+            finish(words)
+        };
+        let html = format!("<li>{html}{}</li>", self.blocks(rest));
+        self.wrap("list-item", json!({}), &html)
+    }
+
+    fn table(&mut self, alignments: &[Alignment], rows: &'a [Node<'a>]) -> String {
+        let (head, body) = rows.split_at(rows.len().min(1));
+        // Markdown cannot leave a header out, so an empty one stands for none.
+        let is_blank = |row: &Node| row.children.iter().all(|cell| cell.children.is_empty());
+        let head = if head.iter().all(is_blank) && !body.is_empty() { &[] } else { head };
+        let mut html = String::new();
+        for (section, cell, rows) in [("thead", "th", head), ("tbody", "td", body)] {
+            if !rows.is_empty() {
+                let rows: String = rows.iter().map(|row| self.row(cell, alignments, &row.children)).collect();
+                html += &format!("<{section}>{rows}</{section}>");
+            }
+        }
+        let html = format!("<figure class=\"wp-block-table\"><table>{html}</table></figure>");
+        self.wrap("table", json!({"hasFixedLayout": false}), &html)
+    }
+
+    fn row(&mut self, name: &str, alignments: &[Alignment], cells: &'a [Node<'a>]) -> String {
+        let cells = cells.iter().zip(alignments).map(|(cell, alignment)| {
+            let attributes = match format!("{alignment:?}").to_lowercase().as_str() {
+                "none" => String::new(),
+                side => format!(" class=\"has-text-align-{side}\" data-align=\"{side}\""),
+            };
+            format!("<{name}{attributes}>{}</{name}>", self.words(&cell.children))
+        });
+        format!("<tr>{}</tr>", cells.collect::<String>())
+    }
+
+    fn notes(&mut self) -> String {
+        let items = joined((1..).map_while(|number| {
+            let note = self.footnotes.note(number)?;
+            Some(self.item(note, |words| footnotes::opening(number, &words)))
+        }));
+        if items.is_empty() { items } else { self.list(Some(1), "wp-block-list footnotes", &items) }
+    }
+}
+
+/// Blocks with a blank line between them.
+pub fn joined(blocks: impl IntoIterator<Item = String>) -> String {
+    blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn classes(own: &str, extra: &Option<String>) -> String {
+    extra.as_ref().map_or_else(|| own.to_owned(), |extra| format!("{own} {extra}"))
+}

@@ -1,0 +1,221 @@
+//! One spelling for HTML that WordPress, or its editor, may have respelled.
+//!
+//! Ledgers hold hashes of this output for good. Any change to it makes every live post look edited, so the
+//! tests pin it, and it keeps its own lists of names rather than share those of the renderer.
+
+use std::collections::BTreeSet;
+
+use html_escape::{decode_html_entities, encode_text};
+use serde_json::Value;
+
+use super::delimiter::{self, Delimiter, Role};
+use super::html::{self, Attributes, Token};
+
+/// Inside a block, blank space next to these elements does not show.
+const BLOCK_LEVEL: [&str; 25] = [
+    "p",
+    "li",
+    "ul",
+    "ol",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "div",
+    "figure",
+    "figcaption",
+    "blockquote",
+    "pre",
+    "table",
+    "thead",
+    "tbody",
+    "tfoot",
+    "tr",
+    "th",
+    "td",
+    "details",
+    "summary",
+    "hr",
+];
+const PREFORMATTED: [&str; 2] = ["pre", "textarea"];
+const UNESCAPED: [&str; 6] = ["script", "style", "iframe", "noscript", "noembed", "xmp"];
+const BLANK: [char; 4] = [' ', '\t', '\n', '\r'];
+
+/// One spelling for all the HTML that differs only as WordPress respells it on saving.
+pub fn canonical(html: &str) -> String {
+    let mut writer = Writer { at_edge: true, ..Writer::default() };
+    for (token, span) in html::tokens(html) {
+        match token {
+            Token::Text(text) => writer.text(&text),
+            Token::Start { name, attributes, .. } => writer.start(&name, attributes),
+            Token::End(name) => writer.end(&name),
+            Token::Comment(comment) => match delimiter::all(&html[span]).next() {
+                Some(delimiter) => writer.delimiter(&delimiter),
+                None => writer.comment(&comment),
+            },
+        }
+    }
+    writer.out.truncate(writer.out.trim_end_matches(BLANK).len());
+    writer.out
+}
+
+#[derive(Default)]
+struct Writer {
+    out: String,
+    /// Blank space that is written only if something that shows comes next.
+    blank: String,
+    /// Whether nothing has shown since the last place where blank space does not count.
+    at_edge: bool,
+    /// Whether the last thing written opens a block.
+    just_opened: bool,
+    /// Outside blocks, line breaks become paragraphs and `<br>`, so blank space is kept as it is.
+    blocks: usize,
+    preformatted: usize,
+    starts_preformatted: bool,
+    unescaped: bool,
+}
+
+impl Writer {
+    fn text(&mut self, text: &str) {
+        let text = text.replace(html::is_control, "");
+        let text = if self.unescaped { text } else { encode_text(&text).replace('\u{a0}', "&nbsp;") };
+        if self.unescaped || self.preformatted > 0 {
+            // Browsers skip one line break right after the start tag.
+            let skips = self.starts_preformatted && !text.starts_with("\n\n");
+            return self.show(text.strip_prefix('\n').filter(|_| skips).unwrap_or(&text));
+        }
+        for piece in text.split_inclusive(BLANK) {
+            let word = piece.trim_end_matches(BLANK);
+            if !word.is_empty() {
+                self.show(word);
+            }
+            self.blank += &piece[word.len()..];
+        }
+    }
+
+    fn show(&mut self, html: &str) {
+        if !self.at_edge && !self.blank.is_empty() {
+            self.out += if self.blocks > 0 { " " } else { &self.blank };
+        }
+        self.blank.clear();
+        self.out += html;
+        (self.at_edge, self.just_opened, self.starts_preformatted) = (false, false, false);
+    }
+
+    fn tag(&mut self, name: &str, tag: &str) {
+        let is_edge = self.blocks > 0 && (BLOCK_LEVEL.contains(&name) || name == "br");
+        self.at_edge |= is_edge;
+        self.show(tag);
+        self.at_edge = is_edge;
+    }
+
+    fn start(&mut self, name: &str, attributes: Attributes) {
+        if name == "br" && self.preformatted > 0 {
+            return self.show("\n");
+        }
+        let attributes: String =
+            attributes.into_iter().filter_map(|(key, value)| attribute(&key, value)).collect();
+        self.tag(name, &format!("<{name}{attributes}>"));
+        self.starts_preformatted = PREFORMATTED.contains(&name);
+        self.preformatted += usize::from(self.starts_preformatted);
+        self.unescaped = UNESCAPED.contains(&name);
+    }
+
+    fn end(&mut self, name: &str) {
+        self.tag(name, &format!("</{name}>"));
+        self.preformatted = self.preformatted.saturating_sub(PREFORMATTED.contains(&name).into());
+        self.unescaped = false;
+    }
+
+    /// WordPress's filter shortens every run of dashes, and escapes `&`.
+    fn comment(&mut self, comment: &str) {
+        let comment = decode_html_entities(comment);
+        let words: Vec<&str> = comment.split('-').filter(|words| !words.is_empty()).collect();
+        if !words.is_empty() {
+            self.show(&format!("<!--{}-->", encode_text(&words.join("-"))));
+        }
+    }
+
+    /// Each delimiter gets a line of its own, which keeps diffs readable.
+    fn delimiter(&mut self, Delimiter { role, name, json, .. }: &Delimiter) {
+        if *role == Role::Closes && self.just_opened {
+            self.out.insert(self.out.len() - "-->\n".len(), '/');
+        } else {
+            if !self.out.is_empty() && !self.out.ends_with('\n') {
+                self.out.push('\n');
+            }
+            self.out += &match role {
+                Role::Opens => format!("<!-- wp:{name} {}-->\n", block_attributes(name, json)),
+                Role::Whole => format!("<!-- wp:{name} {}/-->\n", block_attributes(name, json)),
+                Role::Closes => format!("<!-- /wp:{name} -->\n"),
+            };
+        }
+        self.blocks =
+            (self.blocks + usize::from(*role == Role::Opens)).saturating_sub((*role == Role::Closes).into());
+        (self.at_edge, self.just_opened, self.preformatted) = (true, *role == Role::Opens, 0);
+    }
+}
+
+fn attribute(key: &str, value: String) -> Option<String> {
+    let value = match key {
+        "class" => sorted_words(&value, is_editors_class),
+        "rel" => sorted_words(&value, |word| word == "noopener"),
+        "style" => {
+            value.split(';').map(str::trim).filter(|rule| !rule.is_empty()).collect::<Vec<_>>().join(";")
+        }
+        _ => value.replace(html::is_control, ""),
+    };
+    let says_nothing = value.is_empty() && matches!(key, "class" | "rel" | "style");
+    (!says_nothing).then(|| format!(" {key}=\"{}\"", encode_text(&value).replace('"', "&quot;")))
+}
+
+/// Classes that the editor adds or drops by itself, depending on its release.
+fn is_editors_class(class: &str) -> bool {
+    matches!(class, "wp-block-heading" | "wp-block-list" | "wp-has-aspect-ratio")
+        || class.starts_with("wp-embed-aspect-")
+}
+
+fn sorted_words(words: &str, is_noise: impl Fn(&str) -> bool) -> String {
+    let words: BTreeSet<&str> = words.split_ascii_whitespace().filter(|word| !is_noise(word)).collect();
+    Vec::from_iter(words).join(" ")
+}
+
+fn block_attributes(name: &str, json: &str) -> String {
+    let Ok(Value::Object(mut attributes)) = serde_json::from_str(json) else {
+        return if json.is_empty() { String::new() } else { format!("{json} ") };
+    };
+    if let Some(Value::String(classes)) = attributes.get_mut("className") {
+        *classes = sorted_words(classes, is_editors_class);
+    }
+    // Releases differ on whether they write these, and the block's HTML says the same in any case.
+    attributes.retain(|key, value| match (name, key.as_str()) {
+        (_, "className") => *value != "",
+        ("heading", "anchor") | ("table", "hasFixedLayout") => false,
+        ("heading", "level") => *value != 2,
+        ("list", "ordered") => *value != false,
+        _ => true,
+    });
+    let mut attributes = Value::Object(attributes);
+    attributes.as_object_mut().into_iter().flat_map(|object| object.values_mut()).for_each(as_php_writes_it);
+    attributes.sort_all_objects();
+    delimiter::attributes(&attributes)
+}
+
+fn as_php_writes_it(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = decode_html_entities(text).into_owned(),
+        Value::Number(number) => {
+            if let Some(whole) =
+                number.as_f64().filter(|it| number.is_f64() && it.fract() == 0.0 && it.abs() < 1e15)
+            {
+                *value = (whole as i64).into();
+            }
+        }
+        Value::Object(object) if object.is_empty() => *value = Value::Array(Vec::new()),
+        Value::Object(object) => object.values_mut().for_each(as_php_writes_it),
+        Value::Array(items) => items.iter_mut().for_each(as_php_writes_it),
+        Value::Null | Value::Bool(_) => {}
+    }
+}

@@ -1,0 +1,68 @@
+//! Text to HTML that shows it, whatever WordPress does to a post on its way to the reader.
+
+use super::html::{self, Attributes, Token};
+
+/// The references that keep WordPress from acting on text. Mending HTML must not decode them.
+pub const SHIELDS: [&str; 4] = ["&#91;", "&#47;", "&#39;", "&#45;"];
+
+/// HTML that shows exactly this text, for titles, excerpts and names.
+pub fn text(plain: &str) -> String {
+    shield(&prose(plain))
+}
+
+/// The text that this HTML shows: the inverse of [`text`].
+pub fn plain(html: &str) -> String {
+    let texts = html::tokens(html).into_iter().filter_map(|(token, _)| match token {
+        Token::Text(text) => Some(text),
+        Token::Start { name, .. } if name == "br" => Some(" ".to_owned()),
+        _ => None,
+    });
+    texts.collect()
+}
+
+/// Running text, in which shortcodes still run. Control characters go, as WordPress would drop them.
+pub fn prose(text: &str) -> String {
+    html_escape::encode_text(&text.replace(html::is_control, "")).into_owned()
+}
+
+/// Stops the shortcodes in escaped text, and the URLs that would become embeds on a line of their own.
+pub fn shield(escaped: &str) -> String {
+    let line = |line: &str| {
+        let is_url =
+            |(scheme, _): (&str, _)| ["http", "https"].iter().any(|it| scheme.eq_ignore_ascii_case(it));
+        let is_lone_url = line.trim().split_once("://").is_some_and(is_url) && !line.trim().contains(' ');
+        if is_lone_url { line.replacen("://", ":&#47;&#47;", 1) } else { line.to_owned() }
+    };
+    escaped.replace('[', "&#91;").split_inclusive('\n').map(line).collect()
+}
+
+/// TeX, out of reach of WordPress's curly quotes and dashes too.
+pub fn tex(typed: &str) -> String {
+    let dashes = [("--", "&#45;&#45;"), (" -", " &#45;"), ("\n-", "\n&#45;"), ("'", "&#39;")];
+    dashes.iter().fold(text(typed), |tex, (from, to)| tex.replace(from, to))
+}
+
+/// The value of an attribute in double quotes.
+pub fn attribute(value: &str) -> String {
+    prose(value).replace('"', "&quot;").replace('[', "&#91;")
+}
+
+/// A Markdown destination as the value of `href` or `src`.
+pub fn address(url: &str) -> String {
+    let unsafe_in_urls = [(" ", "%20"), ("\"", "%22"), ("<", "%3C"), (">", "%3E"), ("\\", "%5C")];
+    let url = unsafe_in_urls.iter().fold(url.to_owned(), |url, (from, to)| url.replace(from, to));
+    // WordPress's filter takes all before a colon for a scheme, so that `#note:1` would become `1`.
+    let is_relative = url.split_once(':').is_some_and(|(before, _)| before.contains(['#', '/', '?']));
+    attribute(&if is_relative && !url.starts_with("//") { url.replace(':', "%3A") } else { url })
+}
+
+pub fn start_tag(name: &str, attributes: &Attributes) -> String {
+    let attributes: String =
+        attributes.iter().map(|(key, value)| format!(" {key}=\"{}\"", attribute(value))).collect();
+    format!("<{name}{attributes}>")
+}
+
+/// An attribute with a space before it, or nothing if it has no value.
+pub fn optional(key: &str, value: &str) -> String {
+    if value.is_empty() { String::new() } else { format!(" {key}=\"{}\"", attribute(value)) }
+}

@@ -1,0 +1,53 @@
+//! Footnotes, numbered in the order of their first marks.
+//!
+//! They are links and a list, since the native block is unknown before WordPress 6.3.
+
+use std::collections::HashMap;
+
+use pulldown_cmark::Tag;
+
+use super::tree::{Kind, Node, walk};
+
+pub struct Footnotes<'a> {
+    unused: HashMap<String, &'a [Node<'a>]>,
+    numbers: HashMap<String, usize>,
+    used: Vec<&'a [Node<'a>]>,
+}
+
+impl<'a> Footnotes<'a> {
+    pub fn defined_in(nodes: &'a [Node<'a>]) -> Self {
+        let mut unused = HashMap::new();
+        walk(nodes, &mut |node| {
+            if let Kind::Element(Tag::FootnoteDefinition(label)) = &node.kind {
+                unused.entry(label.to_lowercase()).or_insert(&node.children[..]);
+            }
+        });
+        Self { unused, numbers: HashMap::new(), used: Vec::new() }
+    }
+
+    /// The mark in the text. Only the first one for a note has the id that the note links back to.
+    pub fn mark(&mut self, label: &str, in_link: bool) -> Option<String> {
+        let label = label.to_lowercase();
+        let mut id = String::new();
+        if let Some(note) = self.unused.remove(&label) {
+            self.used.push(note);
+            self.numbers.insert(label.clone(), self.used.len());
+            id = format!(" id=\"fnref-{}\"", self.used.len());
+        }
+        let number = self.numbers.get(&label)?;
+        let link =
+            if in_link { number.to_string() } else { format!("<a href=\"#fn-{number}\">{number}</a>") };
+        Some(format!("<sup{id}>{link}</sup>"))
+    }
+
+    /// Counted from 1. Writing one note can bring in another.
+    pub fn note(&self, number: usize) -> Option<&'a [Node<'a>]> {
+        self.used.get(number - 1).copied()
+    }
+}
+
+/// A note's opening words, as the target of its marks and with a link back.
+pub fn opening(number: usize, words: &str) -> String {
+    // The selector keeps the arrow from turning into an emoji.
+    format!("<span id=\"fn-{number}\">{words} <a href=\"#fnref-{number}\">↩\u{fe0e}</a></span>")
+}

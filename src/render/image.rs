@@ -1,0 +1,104 @@
+//! Images, and the fragment that ties a remote one to the media library: `#wp-image-7.size-large.alignleft`.
+
+use pulldown_cmark::Tag;
+use serde_json::{Value, json};
+
+use super::tree::{Kind, Node};
+use super::{Resolve, escape};
+
+pub struct Image<'a> {
+    url: String,
+    alt: String,
+    title: &'a str,
+    library: Library<'a>,
+}
+
+/// What the classes of an image say about it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Library<'a> {
+    pub id: Option<u64>,
+    pub size: Option<&'a str>,
+    pub align: Option<&'a str>,
+}
+
+impl<'a> Library<'a> {
+    /// Takes in one class, if it is one of these.
+    pub fn with(self, class: &'a str) -> Option<Self> {
+        let is_slug = |size: &&str| {
+            !size.is_empty() && size.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+        };
+        if let Some(id) = class.strip_prefix("wp-image-") {
+            Some(Self { id: Some(id.parse().ok()?), ..self })
+        } else if let Some(align @ ("left" | "center" | "right" | "wide" | "full")) =
+            class.strip_prefix("align")
+        {
+            Some(Self { align: Some(align), ..self })
+        } else {
+            Some(Self { size: Some(class.strip_prefix("size-").filter(is_slug)?), ..self })
+        }
+    }
+
+    pub fn classes(self) -> Vec<String> {
+        let id = self.id.map(|id| format!("wp-image-{id}"));
+        let size = self.size.map(|size| format!("size-{size}"));
+        [id, size, self.align.map(|align| format!("align{align}"))].into_iter().flatten().collect()
+    }
+
+    fn split_from(destination: &'a str) -> (&'a str, Self) {
+        let split = destination.rsplit_once('#').and_then(|(url, fragment)| {
+            Some((url, fragment.split('.').try_fold(Self::default(), Self::with)?))
+        });
+        split.unwrap_or((destination, Self::default()))
+    }
+}
+
+impl<'a> Image<'a> {
+    pub fn of(node: &'a Node, resolve: Resolve) -> Option<Self> {
+        let Kind::Element(Tag::Image { dest_url, title, .. }) = &node.kind else { return None };
+        let (written, library) = Library::split_from(dest_url);
+        let (url, id) = match resolve(dest_url) {
+            Some(target) => (Library::split_from(&target.url).0.to_owned(), target.media_id),
+            None => (written.to_owned(), library.id),
+        };
+        Some(Self { url, alt: node.plain(), title, library: Library { id, ..library } })
+    }
+
+    /// In running text, where the title is a tooltip.
+    pub fn inline(&self) -> String {
+        self.img(self.library, &escape::optional("title", self.title))
+    }
+
+    /// The attributes and HTML of an image block, where the title is the caption.
+    pub fn block(&self, link: Option<&str>) -> (Value, String) {
+        let Library { id, size, align } = self.library;
+        let size = size.or(id.map(|_| "full"));
+        let mut json = json!({"id": id, "sizeSlug": size, "align": align});
+        json["linkDestination"] = link.map_or("none", |_| "custom").into();
+        let mut content = self.img(Library { id, ..Library::default() }, "");
+        if let Some(link) = link {
+            content = format!("<a href=\"{}\">{content}</a>", escape::address(link));
+        }
+        if !self.title.trim().is_empty() {
+            content += &format!(
+                "<figcaption class=\"wp-element-caption\">{}</figcaption>",
+                escape::text(self.title)
+            );
+        }
+        let classes: String = Library { id: None, size, align }
+            .classes()
+            .iter()
+            .rev()
+            .map(|class| format!(" {class}"))
+            .collect();
+        (json, format!("<figure class=\"wp-block-image{classes}\">{content}</figure>"))
+    }
+
+    fn img(&self, library: Library, title: &str) -> String {
+        let class = escape::optional("class", &library.classes().join(" "));
+        format!(
+            "<img src=\"{}\" alt=\"{}\"{title}{class}/>",
+            escape::address(&self.url),
+            escape::attribute(&self.alt)
+        )
+    }
+}

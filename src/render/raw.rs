@@ -1,0 +1,148 @@
+//! Raw HTML, made fit for a block: addresses resolved, comments dropped, every element closed.
+
+use std::collections::HashSet;
+
+use super::html::{self, Attributes, Nesting, Token};
+use super::tree::{Kind, Node, walk};
+use super::{Resolve, escape};
+
+/// The block that a comment stands for. Every other comment is a note to self, and is not published.
+pub fn marker(comment: &str) -> Option<&'static str> {
+    let word = comment.trim().strip_prefix("<!--")?.strip_suffix("-->")?.trim();
+    ["more", "nextpage"].into_iter().find(|marker| word.eq_ignore_ascii_case(marker))
+}
+
+/// Reads a body's raw HTML in order, since one element can span many pieces.
+pub struct Filter<'a> {
+    resolve: Resolve<'a>,
+    open: Nesting,
+    opened_ever: HashSet<String>,
+}
+
+impl<'a> Filter<'a> {
+    pub fn new(resolve: Resolve<'a>) -> Self {
+        Self { resolve, open: Nesting::default(), opened_ever: HashSet::new() }
+    }
+
+    /// Forgets the elements that are still open, once [`balanced`] has closed them.
+    pub fn end_block(&mut self) {
+        self.open = Nesting::default();
+    }
+
+    pub fn is_in(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.open.names().any(is_wanted)
+    }
+
+    pub fn pass(&mut self, html: &str) -> String {
+        html::tokens(html).into_iter().map(|(token, span)| self.token(token, &html[span])).collect()
+    }
+
+    fn token(&mut self, token: Token, typed: &str) -> String {
+        match token {
+            Token::Start { name, attributes, self_closing } if self.is_element(&name, &attributes) => {
+                let tag = self.start_tag(&name, attributes, self_closing).unwrap_or_else(|| typed.to_owned());
+                self.open.start(&name, self_closing, 0);
+                self.opened_ever.insert(name);
+                tag
+            }
+            Token::End(name) if html::is_known(&name) || self.opened_ever.contains(&name) => {
+                self.open.end(&name);
+                typed.to_owned()
+            }
+            Token::Comment(_) if typed.starts_with("<!--") => {
+                marker(typed).map(|marker| format!("<!--{marker}-->")).unwrap_or_default()
+            }
+            Token::Text(_) if self.is_in(html::is_raw_text) => typed.to_owned(),
+            Token::Text(text) if self.is_in(html::is_code) => escape::text(&text),
+            Token::Text(_) => typed.replace('<', "&lt;"),
+            _ => escape::text(typed),
+        }
+    }
+
+    fn is_element(&self, name: &str, attributes: &Attributes) -> bool {
+        let has_values = attributes.values().any(|value| !value.is_empty());
+        let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | ':'));
+        html::is_known(name) || is_name && (name.contains('-') || has_values || self.is_in(html::is_foreign))
+    }
+
+    /// The tag written anew, where what was typed will not do.
+    fn start_tag(&self, name: &str, mut attributes: Attributes, self_closing: bool) -> Option<String> {
+        let count = attributes.len();
+        attributes.retain(|key, _| key.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.@".contains(c)));
+        let has_bracket = |key| attributes.get(key).is_some_and(|text| text.contains('['));
+        let mut changed = attributes.len() < count || has_bracket("alt") || has_bracket("title");
+        for (_, address) in attributes.iter_mut().filter(|(key, _)| html::ADDRESSES.contains(&key.as_str())) {
+            if let Some(target) = (self.resolve)(address.trim()) {
+                *address = target.url;
+                changed = true;
+            }
+        }
+        let tag = changed.then(|| escape::start_tag(name, &attributes))?;
+        Some(if self_closing { tag.replace('>', "/>") } else { tag })
+    }
+}
+
+/// The HTML as a browser would build it. The editor calls anything else an invalid block.
+pub fn balanced(html: &str) -> String {
+    const STAND_IN: &str = "\u{fdd0}";
+    let shielded = escape::SHIELDS
+        .iter()
+        .fold(html.replace(html::is_control, "").replace(STAND_IN, ""), |html, shield| {
+            html.replace(shield, &shield.replace('&', STAND_IN))
+        });
+    let document = html::is_shallow(html)
+        .then(|| htmd::HtmlToMarkdown::new().html_to_tree(&format!("<!doctype html><body>{shielded}")));
+    let body = document.and_then(|document| {
+        let body = document.ok()?.root().find(|node| node.tag_name() == Some("body"))?.html();
+        Some(body.split_once('>')?.1.strip_suffix("</body>")?.replace(STAND_IN, "&"))
+    });
+    body.unwrap_or_else(|| escape::text(html))
+}
+
+/// Whether this needs an HTML block: the editor's text blocks hold only words, formats and images.
+pub fn is_more_than_text(html: &str) -> bool {
+    html::start_tags(html).any(|name| {
+        html::is_block(&name)
+            || html::is_filtered(&name)
+            || matches!(name.as_str(), "video" | "audio" | "object" | "textarea")
+    })
+}
+
+/// Siblings in groups: each alone, except those that one HTML element spans.
+pub fn groups<'n, 'a>(nodes: &'n [Node<'a>]) -> Vec<&'n [Node<'a>]> {
+    let mut reach: Vec<usize> = (0..nodes.len()).collect();
+    let mut open = Nesting::default();
+    for (index, node) in nodes.iter().enumerate() {
+        let is_block = matches!(node.kind, Kind::Html(_));
+        walk(std::slice::from_ref(node), &mut |node| {
+            let tokens = match &node.kind {
+                Kind::Html(html) => html::tokens(html),
+                Kind::InlineHtml(html) => html::tokens(html),
+                _ => return,
+            };
+            for (token, _) in tokens {
+                match token {
+                    Token::Start { name, self_closing, .. } => {
+                        open.start(&name, self_closing, if is_block { index } else { usize::MAX });
+                    }
+                    Token::End(name) => {
+                        open.end(&name)
+                            .and_then(|start| reach.get_mut(start))
+                            .into_iter()
+                            .for_each(|end| *end = index);
+                    }
+                    _ => {}
+                }
+            }
+        });
+    }
+    let (mut groups, mut start, mut end) = (Vec::new(), 0, 0);
+    for (index, reach) in reach.into_iter().enumerate() {
+        end = end.max(reach);
+        if index == end {
+            groups.push(&nodes[start..=end]);
+            start = end + 1;
+        }
+    }
+    groups
+}

@@ -1,0 +1,17 @@
+//! Lets `check.js` call the renderer: a JSON array of strings in, the same out.
+
+use std::error::Error;
+use std::{env, io};
+
+use slotpress::render;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let function: fn(&str) -> String = match env::args().nth(1).as_deref() {
+        Some("blocks") => |markdown| render::blocks(markdown, &|_| None),
+        Some("canonical") => render::canonical,
+        _ => return Err("usage: render blocks|canonical".into()),
+    };
+    let inputs: Vec<String> = serde_json::from_reader(io::stdin().lock())?;
+    let outputs: Vec<String> = inputs.iter().map(|input| function(input)).collect();
+    Ok(serde_json::to_writer(io::stdout().lock(), &outputs)?)
+}
