@@ -1,5 +1,8 @@
 //! `slotpress.toml`, validated.
 
+mod parse;
+mod values;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -7,15 +10,18 @@ use chrono::NaiveTime;
 use chrono_tz::Tz;
 use url::Url;
 
+use crate::document::suggest;
 use crate::files::Files;
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 
 pub const FILE: &str = "slotpress.toml";
+
+const ADD_SITE: &str = "add a `[sites.blog]` table with `url = \"https://blog.example.com\"`";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     pub timezone: Tz,
-    /// The folder of posts, without a trailing slash.
+    /// The folder of posts, without a trailing slash; empty for the top of the repository.
     pub content: String,
     /// The folder that `/rooted` image paths start from.
     pub static_folder: Option<String>,
@@ -66,15 +72,32 @@ pub enum Release {
 
 impl Config {
     pub fn load(files: &dyn Files) -> Result<Self> {
+        if files.kind(FILE).is_none() {
+            return Err(crate::files::missing(FILE).hint("run `slotpress init`, and commit what it writes"));
+        }
         Self::parse(&crate::files::read_text(files, FILE, 1 << 20)?)
     }
 
-    pub fn parse(_text: &str) -> Result<Self> {
-        todo!()
+    pub fn parse(text: &str) -> Result<Self> {
+        parse::config(text).map_err(|problem| problem.in_file(FILE))
     }
 
     /// The site of that name, or every site.
-    pub fn select(&self, _name: Option<&str>) -> Result<Vec<&Site>> {
-        todo!()
+    pub fn select(&self, name: Option<&str>) -> Result<Vec<&Site>> {
+        match name {
+            Some(name) => Ok(vec![self.site(name)?]),
+            None if self.sites.is_empty() => {
+                Err(Problem::new("no site is configured").in_file(FILE).hint(ADD_SITE))
+            }
+            None => Ok(self.sites.values().collect()),
+        }
+    }
+
+    pub fn site(&self, name: &str) -> Result<&Site> {
+        self.sites.get(name).ok_or_else(|| {
+            let names: Vec<_> = self.sites.keys().map(String::as_str).collect();
+            let hint = if names.is_empty() { ADD_SITE.to_owned() } else { suggest(name, &names) };
+            Problem::new(format!("{FILE} has no site named `{name}`")).hint(hint)
+        })
     }
 }

@@ -1,17 +1,46 @@
 //! Files to validated posts.
+//!
+//! `layout` picks the files, `source` reads each by itself, and `relations` checks them against each other.
 
+mod assets;
+mod destination;
+mod fingerprint;
+mod header;
+mod keys;
+mod layout;
+mod order;
 mod post;
+mod relations;
+mod schedule;
+mod slug;
+mod source;
+mod split;
+mod terms;
+mod time;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+pub use fingerprint::{body_hash, content_hash};
+pub use layout::{default_id, join_path};
 pub use post::{Asset, Featured, Post, Reference, Status, Term, Timing};
+use rayon::iter::Either;
+use rayon::prelude::*;
+pub use slug::{is_reserved as is_reserved_slug, slugify};
+pub use split::{Split, Syntax, split};
+pub use time::{parse_clock, parse_time};
 
+use self::assets::Assets;
+use self::destination::Finder;
+use self::source::Source;
 use crate::config::Config;
 use crate::files::Files;
 use crate::problem::{Problem, Result};
 
 /// The largest image or linked file.
 pub const MAX_ASSET_BYTES: u64 = 256 << 20;
+
+/// The largest Markdown file.
+pub const MAX_POST_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Content {
@@ -21,11 +50,77 @@ pub struct Content {
     pub broken: BTreeMap<String, Vec<Problem>>,
     /// Worth knowing; they stop nothing.
     pub warnings: Vec<Problem>,
+    pub links: Vec<Link>,
+}
+
+/// Where one post links to another, by their ids.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub from: String,
+    pub to: String,
+    pub line: usize,
 }
 
 impl Content {
     /// Fails only if the files cannot be listed; a bad post lands in `broken`.
-    pub fn load(_files: &dyn Files, _config: &Config) -> Result<Self> {
-        todo!()
+    ///
+    /// Call [`Content::refuse_early_links`] next.
+    pub fn load(files: &dyn Files, config: &Config) -> Result<Self> {
+        let mut entries = files.list(&config.content)?;
+        let is_missing = entries.is_empty();
+        entries.retain(|entry| !layout::is_skipped(&entry.path, config));
+        let (markdown, others): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|entry| layout::is_markdown(&entry.path));
+
+        let assets = Assets::new(files);
+        let (mut sources, plain): (Vec<_>, Vec<_>) = markdown.par_iter().partition_map(|entry| {
+            let source = source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
+            source.map_or(Either::Right(entry.path.as_str()), Either::Left)
+        });
+        let mut content = Self { links: relations::connect(&mut sources, config), ..Self::default() };
+
+        let theme_keys: BTreeSet<_> =
+            sources.iter().flat_map(|source| &source.theme_keys).map(String::as_str).collect();
+        let unread =
+            others.iter().map(|entry| entry.path.as_str()).filter(|path| layout::is_other_format(path));
+        content.summarize("keys with no effect, presumably a theme's", theme_keys);
+        content.summarize("not posts, since they have no front matter", plain);
+        content.summarize("not posts, since they are not Markdown", unread);
+        if is_missing {
+            let warning = Problem::new(format!("there are no files in `{}/`", config.content));
+            content
+                .warnings
+                .push(warning.hint("run `slotpress new TITLE`, or set `content` in slotpress.toml"));
+        }
+        sources.into_iter().for_each(|source| content.admit(source));
+        Ok(content)
+    }
+
+    /// One warning for what would otherwise be one for each post.
+    fn summarize<'a>(&mut self, what: &str, names: impl IntoIterator<Item = &'a str>) {
+        const SHOWN: usize = 20;
+        let mut names = names.into_iter();
+        let shown: Vec<_> = names.by_ref().take(SHOWN).collect();
+        let more = match names.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        if !shown.is_empty() {
+            self.warnings.push(Problem::new(format!("{what}: {}{more}", shown.join(", "))));
+        }
+    }
+
+    fn admit(&mut self, source: Source) {
+        let placed = |problems: Vec<Problem>| -> BTreeSet<_> {
+            problems.into_iter().map(|problem| problem.in_file(&source.path)).collect()
+        };
+        self.warnings.extend(placed(source.notes.warnings));
+        match source.post {
+            Some(mut post) if source.notes.errors.is_empty() => {
+                post.content_hash = content_hash(&post);
+                self.posts.insert(source.id, post);
+            }
+            _ => self.broken.entry(source.id).or_default().extend(placed(source.notes.errors)),
+        }
     }
 }
