@@ -47,7 +47,7 @@ impl<'a> Reader<'a> {
             let value = match event {
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => break,
                 _ if depth > MAX_DEPTH => return Err(too_deep(line)),
-                Event::Scalar { value, style: ScalarStyle::Plain, .. } => {
+                Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => {
                     is_cut |= self.comment_follows(span);
                     Value::Bare(value.into_owned())
                 }
@@ -131,15 +131,15 @@ fn charge(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
 
 fn explain(error: &ScanError) -> Problem {
     let hint = match error.kind() {
-        ErrorKind::RecursionLimitExceeded { .. } => return too_deep(error.marker().line()),
-        ErrorKind::TabNotAllowed { .. }
-        | ErrorKind::TabInBlockIndentation { .. }
-        | ErrorKind::TabInIndentation { .. }
-        | ErrorKind::TabInPlainScalar { .. } => "indent with spaces, not tabs",
-        ErrorKind::SimpleKeyExpected { .. } => {
+        ErrorKind::RecursionLimitExceeded => return too_deep(error.marker().line()),
+        ErrorKind::TabNotAllowed
+        | ErrorKind::TabInBlockIndentation
+        | ErrorKind::TabInIndentation
+        | ErrorKind::TabInPlainScalar => "indent with spaces, not tabs",
+        ErrorKind::SimpleKeyExpected => {
             "write `key: value`, with a space after the colon, and close the front matter with `---`"
         }
-        ErrorKind::UnknownQuotedScalarEscape { .. } => "put text with a backslash in 'single quotes'",
+        ErrorKind::UnknownQuotedScalarEscape => "put text with a backslash in 'single quotes'",
         _ => {
             "put a value in quotes if it holds `: ` or starts with punctuation, as in title: \"Bread: a start\""
         }
