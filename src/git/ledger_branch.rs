@@ -1,0 +1,139 @@
+//! Records kept on a branch of their own, and the markers that keep them from being forgotten.
+//!
+//! Each push to a ledger branch also moves the marker ref of the same name. A marker outlives the branch
+//! and the `ledger_branch` setting, and a run refuses to start while it holds records that the run
+//! would not see.
+
+use std::sync::Arc;
+
+use gix::ObjectId;
+
+use super::Repository;
+use super::overlay::{LEDGER, Overlay, length};
+use super::peer::Peer;
+use super::replies::Listing;
+use crate::config::Config;
+use crate::files::Files;
+use crate::problem::{Problem, Result};
+
+pub const MARKERS: &str = "refs/slotpress/ledger/";
+
+const RECORD_LIMIT: u64 = 64 << 20;
+
+pub fn marker(branch: &str) -> String {
+    format!("{MARKERS}{branch}")
+}
+
+impl Repository {
+    /// The work tree with every record that this clone knows of.
+    pub fn offline_files(&self, config: &Config) -> Result<Arc<dyn Files>> {
+        self.with_records(self.work_tree(), self.find_ledger_tip(config)?)
+    }
+
+    /// The files of `rev` with every record that this clone knows of.
+    pub fn offline_tree(&self, rev: &str, config: &Config) -> Result<Arc<dyn Files>> {
+        self.with_records(self.tree(rev)?, self.find_ledger_tip(config)?)
+    }
+
+    /// The last known commit of `ledger_branch`, if that is set and exists.
+    pub fn ledger_tip(&self, config: &Config) -> Result<Option<String>> {
+        Ok(self.find_ledger_tip(config)?.map(|tip| tip.to_string()))
+    }
+
+    /// Asks the remote only if this clone has never seen the branch.
+    fn find_ledger_tip(&self, config: &Config) -> Result<Option<ObjectId>> {
+        let Some(branch) = &config.ledger_branch else { return Ok(None) };
+        let mut peer = Peer::new(self, config.remote.as_deref());
+        if let Some(tip) = peer.last_seen(branch) {
+            return Ok(Some(tip));
+        }
+        peer.check_exists()?;
+        let listing = peer.list()?;
+        let Some(tip) = listing.tip(branch) else {
+            let files = self.work_tree();
+            return check_markers(&mut peer, &listing, Some(branch), &*files, LEDGER).map(|()| None);
+        };
+        peer.obtain_branch(branch, tip)?;
+        Ok(Some(tip))
+    }
+
+    pub(super) fn with_records(
+        &self,
+        base: Arc<dyn Files>,
+        ledger_tip: Option<ObjectId>,
+    ) -> Result<Arc<dyn Files>> {
+        match ledger_tip {
+            Some(tip) => Ok(Arc::new(Overlay { base, records: self.files_of(tip)? })),
+            None => Ok(base),
+        }
+    }
+}
+
+/// Refuses if a marker holds a record below `folder` that `files` lack, or have only an older version of.
+pub fn check_markers(
+    peer: &mut Peer,
+    listing: &Listing,
+    ledger_branch: Option<&str>,
+    files: &dyn Files,
+    folder: &str,
+) -> Result<()> {
+    let ledger_tip = ledger_branch.and_then(|branch| listing.tip(branch));
+    for (name, &commit) in &listing.refs {
+        let Some(marked) = name.strip_prefix(MARKERS).filter(|_| Some(commit) != ledger_tip) else {
+            continue;
+        };
+        // The next push moves the branch's own marker for every site.
+        let folder = if ledger_branch == Some(marked) { LEDGER } else { folder };
+        peer.obtain(commit, "--depth=1")?;
+        if let Some(path) = first_unseen(&*peer.repository.files_of(commit)?, files, folder)? {
+            let unborn = ledger_branch.filter(|_| ledger_tip.is_none());
+            let cause = unseen_cause(marked, ledger_branch, ledger_tip.is_some());
+            return Err(Problem::new(format!("{cause}, so recorded posts would look new"))
+                .in_file(path)
+                .hint(way_out(peer.name(), marked, ledger_branch, unborn, folder)));
+        }
+    }
+    Ok(())
+}
+
+fn first_unseen(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<Option<String>> {
+    for entry in marked.list(folder)? {
+        let recorded = length(&marked.read(&entry.path, RECORD_LIMIT)?);
+        if !files.read(&entry.path, RECORD_LIMIT).is_ok_and(|seen| length(&seen) >= recorded) {
+            return Ok(Some(entry.path));
+        }
+    }
+    Ok(None)
+}
+
+fn unseen_cause(marked: &str, ledger_branch: Option<&str>, exists: bool) -> String {
+    let change = match ledger_branch {
+        None => "`ledger_branch` is no longer set".to_owned(),
+        Some(branch) if branch != marked => format!("`ledger_branch` is now `{branch}`"),
+        Some(_) if exists => "that branch no longer has it".to_owned(),
+        Some(_) => "that branch was deleted".to_owned(),
+    };
+    format!("this record was pushed to the branch `{marked}`, but {change}")
+}
+
+/// Commands that bring the marker's records to where the config looks for them.
+fn way_out(
+    remote: &str,
+    marked: &str,
+    ledger_branch: Option<&str>,
+    unborn: Option<&str>,
+    folder: &str,
+) -> String {
+    let fetch = format!("git fetch {remote} {}", marker(marked));
+    if let Some(branch) = unborn {
+        return format!(
+            "start the branch from the records: `{fetch} && git push {remote} FETCH_HEAD:refs/heads/{branch}`"
+        );
+    }
+    let place =
+        ledger_branch.map_or("the publishing branch".to_owned(), |branch| format!("the branch {branch}"));
+    format!(
+        "bring the records over: on {place}, run \
+         `{fetch} && git checkout FETCH_HEAD -- {folder} && git commit -m 'Restore the ledger' && git push {remote} HEAD`"
+    )
+}
