@@ -24,7 +24,9 @@ use WP_REST_Request;
 use WP_REST_Response;
 use WP_REST_Terms_Controller;
 
-defined('ABSPATH') || exit;
+if (!defined('ABSPATH')) {
+    exit;
+}
 
 const PROTOCOL = 1;
 
@@ -63,6 +65,7 @@ final class Unavailable extends \RuntimeException
 
 function db(): \wpdb
 {
+    /** @var \wpdb */
     return $GLOBALS['wpdb'];
 }
 
@@ -77,6 +80,7 @@ function query(string $sql, ...$values): array
     if (db()->query($values ? (string) db()->prepare($sql, $values) : $sql) === false) {
         throw new Unavailable();
     }
+    /** @var array<string, ?string> */
     return (array) (db()->last_result[0] ?? []);
 }
 
@@ -88,9 +92,9 @@ function query(string $sql, ...$values): array
  */
 function locked(string $name, int $patience, callable $work): ?WP_REST_Response
 {
-    $lock = 'slotpress:' . md5(constant('DB_NAME') . '/' . db()->prefix . "/$name");
+    $lock = 'slotpress:' . md5((string) constant('DB_NAME') . '/' . db()->prefix . "/$name");
     // A request that reconnected would carry on without its lock, so it must end instead.
-    $retries = db()->__get('reconnect_retries');
+    $retries = (int) db()->__get('reconnect_retries');
     db()->__set('reconnect_retries', 0);
     try {
         return query('SELECT GET_LOCK(%s, %d) AS won', $lock, $patience)['won'] ? $work() : null;
@@ -103,9 +107,10 @@ function locked(string $name, int $patience, callable $work): ?WP_REST_Response
 /** This site's table of keys. Its first use in a request creates it or clears out what has expired. */
 function table(): string
 {
+    /** @var array<string, bool> $ready */
     static $ready = [];
     $table = db()->prefix . 'slotpress_keys';
-    if (!isset($ready[$table])) {
+    if (!array_key_exists($table, $ready)) {
         $quiet = db()->suppress_errors();
         $oldest = db()->get_var("SELECT COALESCE(MIN(expires), UNIX_TIMESTAMP() + 1) - UNIX_TIMESTAMP() FROM $table");
         db()->suppress_errors($quiet);
@@ -125,7 +130,7 @@ function table(): string
 /** WP-Cron clears out a site that gets no more keys, and stops when none is left. */
 function schedule_sweep(): void
 {
-    if (!wp_next_scheduled('slotpress_sweep') && query('SELECT 1 FROM ' . table() . ' LIMIT 1')) {
+    if (!wp_next_scheduled('slotpress_sweep') && query('SELECT 1 FROM ' . table() . ' LIMIT 1') !== []) {
         wp_schedule_single_event(time() + 3600, 'slotpress_sweep');
     }
 }
@@ -167,7 +172,7 @@ final class Key
     public function settle(callable $decide): ?WP_REST_Response
     {
         $record = $this->read();
-        if ($record && $record['state'] !== 'running') {
+        if (($record['state'] ?? 'running') !== 'running') {
             return $decide($record);
         }
         return locked($this->identity, 0, fn (): WP_REST_Response => $decide($this->recover()));
@@ -208,7 +213,7 @@ final class Key
     public function recover(): array
     {
         $record = $this->read();
-        if (!$record || $record['state'] !== 'running') {
+        if (($record['state'] ?? '') !== 'running') {
             return $record;
         }
         $id = $record['post_type'] ? $this->written_post($record) : $this->written_term((int) $record['row_id']);
@@ -256,15 +261,17 @@ final class Key
 function state(WP_Post $post): string
 {
     $state = [wp_array_slice_assoc(get_object_vars($post), COLUMNS), is_sticky($post->ID)];
-    foreach (get_object_taxonomies($post->post_type, 'objects') as $name => $taxonomy) {
+    /** @var array<string, \WP_Taxonomy> $taxonomies */
+    $taxonomies = get_object_taxonomies($post->post_type, 'objects');
+    foreach ($taxonomies as $name => $taxonomy) {
         $terms = $taxonomy->show_in_rest || $name === 'post_format' ? get_the_terms($post, $name) : [];
         if ($terms && is_array($terms)) {
             $state["terms $name"] = array_fill_keys(array_column($terms, 'term_id'), true);
         }
     }
     $registered = get_registered_meta_keys('post', $post->post_type) + get_registered_meta_keys('post');
-    $visible = array_keys(array_filter(wp_list_pluck($registered, 'show_in_rest')));
-    foreach ([...$visible, '_thumbnail_id', '_wp_page_template', '_wp_attachment_image_alt'] as $name) {
+    $shown = array_keys(array_filter(wp_list_pluck($registered, 'show_in_rest')));
+    foreach ([...$shown, '_thumbnail_id', '_wp_page_template', '_wp_attachment_image_alt'] as $name) {
         $state["meta $name"] = get_metadata_raw('post', $post->ID, (string) $name);
     }
     return digest(array_filter($state));
@@ -281,9 +288,12 @@ function state(WP_Post $post): string
 function add_state($response, $post = null, $request = null)
 {
     $usual = $response instanceof WP_REST_Response && $post instanceof WP_Post && $request instanceof WP_REST_Request;
-    $fields = $usual && $request['context'] === 'edit' ? wp_parse_list($request['_fields'] ?? []) : [];
-    if ($usual && in_array('slotpress_state', $fields, true)) {
-        $response->data['slotpress_state'] = state($post);
+    /** @var string|list<string> $fields */
+    $fields = $usual && $request['context'] === 'edit' ? $request['_fields'] ?? [] : [];
+    if ($usual && in_array('slotpress_state', wp_parse_list($fields), true)) {
+        /** @var array<string, mixed> $data */
+        $data = $response->get_data();
+        $response->set_data($data + ['slotpress_state' => state($post)]);
     }
     return $response;
 }
@@ -297,12 +307,128 @@ function digest($value): string
 {
     if (is_array($value)) {
         ksort($value, SORT_STRING);
-        $value = array_map(__FUNCTION__, $value);
+        $value = array_map(fn ($item): string => digest($item), $value);
     }
     return hash('sha256', serialize($value));
 }
 
 // The guard
+
+/** The post or term that a request creates or updates. */
+final class Row
+{
+    /** Empty for a term. */
+    public string $post_type = '';
+    /** 0 for a create. */
+    public int $id = 0;
+    /** Someone saved the post between the comparison of its state and the write, which was therefore not made. */
+    public bool $overtaken = false;
+    private string $taxonomy = '';
+    /** The SQL condition that detects such a save. */
+    private string $unchanged = '';
+    private bool $written = false;
+
+    /**
+     * Null for a route that is not guarded. A probe's row is one that nothing writes.
+     *
+     * @param mixed $callback
+     */
+    public static function written_by(WP_REST_Request $request, $callback): ?self
+    {
+        $row = new self();
+        [$controller, $method] = is_array($callback) ? $callback : [null, null];
+        if (!in_array($method, ['create_item', 'update_item'], true)) {
+            return $callback === 'Slotpress\probe' ? $row : null;
+        }
+        $row->id = $method === 'update_item' ? (int) $request['id'] : 0;
+        if ($controller instanceof WP_REST_Posts_Controller) {
+            $row->post_type = (string) $controller->get_item_schema()['title'];
+        } elseif ($controller instanceof WP_REST_Terms_Controller) {
+            $title = (string) $controller->get_item_schema()['title'];
+            $row->taxonomy = $title === 'tag' ? 'post_tag' : $title;
+        }
+        return $row->post_type || $row->taxonomy ? $row : null;
+    }
+
+    /** Reads the post afresh and says whether it is in $state. If so, it is written only as long as it stays so. */
+    public function expect(?string $state): bool
+    {
+        if ($state !== null) {
+            $hash = "SHA2(CONCAT_WS('|', post_modified, " . implode(', ', COLUMNS) . '), 256)';
+            $now = query("SELECT $hash AS hash FROM " . db()->posts . ' WHERE ID = %d', $this->id);
+            $this->unchanged = " AND $hash = '" . ($now['hash'] ?? '') . "'";
+        }
+        // The permission check cached the post before the lock was ours, and an update rewrites the whole row.
+        clean_post_cache($this->id);
+        wp_cache_set_terms_last_changed();
+        $post = get_post($this->id);
+        return $state === null || ($post instanceof WP_Post && state($post) === trim($state, '"'));
+    }
+
+    /**
+     * Runs WordPress's handler, and ties the row to $key as it is written.
+     *
+     * @param callable(): (WP_REST_Response|WP_Error) $handler
+     * @return WP_REST_Response|WP_Error
+     */
+    public function watch(Key $key, callable $handler)
+    {
+        $mark = function (array $data, array $post) use ($key): array {
+            if (!$this->written && $data['post_type'] === $this->post_type && (int) ($post['ID'] ?? 0) === $this->id) {
+                $data['pinged'] = (string) $data['pinged'] . $key->marker;
+            }
+            return $data;
+        };
+        $write = fn (?string $sql): string => $this->post_type
+            ? $this->write_post($key, (string) $sql)
+            : $this->write_term($key, (string) $sql);
+        $filters = ['wp_insert_post_data' => $mark, 'wp_insert_attachment_data' => $mark, 'query' => $write];
+        foreach ($filters as $hook => $filter) {
+            add_filter($hook, $filter, PHP_INT_MAX, 2);
+        }
+        try {
+            return $handler();
+        } finally {
+            foreach ($filters as $hook => $filter) {
+                remove_filter($hook, $filter, PHP_INT_MAX);
+            }
+        }
+    }
+
+    /**
+     * WordPress has no hook right after its write, so the marked statement runs here. WordPress gets another
+     * in its place: an empty one, which fails, or one that does nothing.
+     */
+    private function write_post(Key $key, string $sql): string
+    {
+        $start = ($this->id ? 'UPDATE `' : 'INSERT INTO `') . db()->posts . '`';
+        if ($this->written || strpos($sql, $start) !== 0 || strpos($sql, trim($key->marker)) === false) {
+            return $sql;
+        }
+        $this->written = true;
+        $rows = db()->query($sql . $this->unchanged);
+        if (!$rows) {
+            $this->overtaken = $rows === 0 && $this->unchanged !== '';
+            return '';
+        }
+        $key->tie_post($this->id ?: db()->insert_id);
+        return 'DO 0';
+    }
+
+    /** A new term has its id before the statement that makes it visible, so it needs no marker. */
+    private function write_term(Key $key, string $sql): string
+    {
+        $taxonomy = preg_quote($this->taxonomy, '/');
+        $pattern = $this->id
+            ? '/^UPDATE `' . db()->terms . "` .* WHERE `term_id` = '?($this->id)'?$/s"
+            : '/^INSERT INTO `' . db()->term_taxonomy . "` \(.*?\) VALUES \('?(\d+)'?, '$taxonomy'/";
+        if (!$this->written && preg_match($pattern, $sql, $match)) {
+            $this->written = true;
+            $key->tie_term((int) $match[1]);
+        }
+        return $sql;
+    }
+}
 
 /** A request to create or update a post, a medium or a term; or a probe. */
 final class Write
@@ -312,39 +438,22 @@ final class Write
     /** @var callable */
     private $callback;
     private string $fingerprint;
-    private string $post_type = '';
-    private string $taxonomy = '';
-    /** The row to update; 0 for a create. */
-    private int $target = 0;
-    /** SQL that holds while the post's row is as it was when its state was compared. */
-    private string $unchanged = '';
-    private bool $overtaken = false;
+    private Row $row;
 
-    private function __construct(WP_REST_Request $request, callable $callback)
+    private function __construct(WP_REST_Request $request, callable $callback, Row $row)
     {
         $this->request = $request;
         $this->callback = $callback;
         $this->fingerprint = fingerprint($request);
+        $this->row = $row;
     }
 
-    /** @param mixed $callback */
+    /** @param mixed $callback The route's handler. */
     public static function of(WP_REST_Request $request, $callback): ?self
     {
-        if ($request->get_header('Idempotency-Key') === null || !is_user_logged_in() || !is_callable($callback)) {
-            return null;
-        }
-        [$controller, $method] = is_array($callback) ? $callback : [null, null];
-        $posts = $controller instanceof WP_REST_Posts_Controller;
-        $guarded = $posts || $controller instanceof WP_REST_Terms_Controller;
-        if (!$guarded || !in_array($method, ['create_item', 'update_item'], true)) {
-            return $callback === 'Slotpress\probe' ? new self($request, $callback) : null;
-        }
-        $write = new self($request, $callback);
-        $type = (string) $controller->get_item_schema()['title'];
-        $write->post_type = $posts ? $type : '';
-        $write->taxonomy = $posts ? '' : ($type === 'tag' ? 'post_tag' : $type);
-        $write->target = $method === 'update_item' ? (int) $request['id'] : 0;
-        return $write;
+        $keyed = $request->get_header('Idempotency-Key') !== null && is_user_logged_in();
+        $row = $keyed ? Row::written_by($request, $callback) : null;
+        return $row && is_callable($callback) ? new self($request, $callback, $row) : null;
     }
 
     /** @param callable(Key): WP_REST_Response $first Answers if the key is free. */
@@ -359,10 +468,8 @@ final class Write
 
     public function run(Key $key): WP_REST_Response
     {
-        $key->open('running', $this->fingerprint, $this->post_type, $this->target);
-        $apply = fn (): WP_REST_Response => $this->as_expected() ? $this->apply($key) : state_changed();
-        $shared = $this->post_type && $this->target && enforcing();
-        $response = $shared ? locked("post $this->target", 10, $apply) ?? in_progress() : $apply();
+        $key->open('running', $this->fingerprint, $this->row->post_type, $this->row->id);
+        $response = $this->row->post_type && $this->row->id && enforcing() ? $this->update($key) : $this->apply($key);
         $id = (int) ($response->is_error() ? $key->recover()['row_id'] ?? 0 : $response->data['id'] ?? 0);
         if ($id || !$response->is_error()) {
             $body = rest_get_server()->response_to_data($response, false);
@@ -371,89 +478,21 @@ final class Write
         return $response;
     }
 
-    private function as_expected(): bool
+    private function update(Key $key): WP_REST_Response
     {
-        if (!$this->post_type || !$this->target) {
-            return true;
-        }
-        $expected = enforcing() ? $this->request->get_header('Slotpress-Expect') : null;
-        if ($expected !== null) {
-            $hash = "SHA2(CONCAT_WS('|', post_modified, " . implode(', ', COLUMNS) . '), 256)';
-            $row = query("SELECT $hash AS hash FROM " . db()->posts . ' WHERE ID = %d', $this->target);
-            $this->unchanged = " AND $hash = '" . ($row['hash'] ?? '') . "'";
-        }
-        // The permission check cached the post before the lock was ours, and an update rewrites the whole row.
-        clean_post_cache($this->target);
-        wp_cache_set_terms_last_changed();
-        $post = get_post($this->target);
-        return $expected === null || ($post instanceof WP_Post && state($post) === trim($expected, '"'));
+        $expected = $this->request->get_header('Slotpress-Expect');
+        $apply = fn (): WP_REST_Response => $this->row->expect($expected) ? $this->apply($key) : state_changed();
+        return locked("post {$this->row->id}", 10, $apply) ?? in_progress();
     }
 
-    /** Runs WordPress's own handler, watching for the statement that writes the row. */
     private function apply(Key $key): WP_REST_Response
     {
-        $watching = true;
-        $mark = function (array $data, array $post) use ($key, &$watching): array {
-            if ($watching && $data['post_type'] === $this->post_type && (int) ($post['ID'] ?? 0) === $this->target) {
-                $data['pinged'] .= $key->marker;
-            }
-            return $data;
-        };
-        $watch = function (?string $sql) use ($key, &$watching): ?string {
-            if ($watching && $this->post_type && $this->writes_post($key, (string) $sql)) {
-                $watching = false;
-                return $this->write_post($key, (string) $sql);
-            }
-            if ($watching && $this->taxonomy && $id = $this->term_written_by((string) $sql)) {
-                $watching = false;
-                $key->tie_term($id);
-            }
-            return $sql;
-        };
-        $filters = ['wp_insert_post_data' => $mark, 'wp_insert_attachment_data' => $mark, 'query' => $watch];
-        foreach ($filters as $hook => $filter) {
-            add_filter($hook, $filter, PHP_INT_MAX, 2);
-        }
         $this->started = true;
-        $response = rest_ensure_response(($this->callback)($this->request));
-        foreach ($filters as $hook => $filter) {
-            remove_filter($hook, $filter, PHP_INT_MAX);
-        }
-        if ($this->overtaken) {
+        $response = $this->row->watch($key, fn () => rest_ensure_response(($this->callback)($this->request)));
+        if ($this->row->overtaken) {
             return state_changed();
         }
         return $response instanceof WP_Error ? rest_convert_error_to_response($response) : $response;
-    }
-
-    private function writes_post(Key $key, string $sql): bool
-    {
-        $verb = $this->target ? 'UPDATE' : 'INSERT INTO';
-        return str_starts_with($sql, "$verb `" . db()->posts . '`') && str_contains($sql, trim($key->marker));
-    }
-
-    /**
-     * WordPress has no hook between its write and what follows, so the statement runs here. WordPress gets
-     * another in its place: an empty one, which fails, or one that does nothing.
-     */
-    private function write_post(Key $key, string $sql): string
-    {
-        $rows = db()->query($sql . $this->unchanged);
-        if (!$rows) {
-            $this->overtaken = $rows === 0 && $this->unchanged !== '';
-            return '';
-        }
-        $key->tie_post($this->target ?: (int) db()->insert_id);
-        return 'DO 0';
-    }
-
-    /** A new term has its id before the row that makes it visible, so it needs no marker. */
-    private function term_written_by(string $sql): int
-    {
-        $pattern = $this->target
-            ? '/^UPDATE `' . db()->terms . "` .* WHERE `term_id` = '?($this->target)'?$/s"
-            : '/^INSERT INTO `' . db()->term_taxonomy . "` \(.*?\) VALUES \('?(\d+)'?, '"
-                . preg_quote($this->taxonomy, '/') . "'/";
-        return preg_match($pattern, $sql, $match) ? (int) $match[1] : 0;
     }
 
     /** @param array<string, ?string> $record */
@@ -475,13 +514,13 @@ final class Write
     /** The row as it is now, for a request that died before its result was stored. */
     private function rebuild(int $id): WP_REST_Response
     {
-        $read = new WP_REST_Request('GET', $this->request->get_route() . ($this->target ? '' : "/$id"));
+        $read = new WP_REST_Request('GET', $this->request->get_route() . ($this->row->id ? '' : "/$id"));
         $read->set_query_params(['context' => 'edit', '_fields' => $this->request['_fields']]);
         $response = rest_do_request($read);
         if ($response->is_error()) {
             return refusal(410, 'row_gone', "This key wrote row $id, which can no longer be read.");
         }
-        $response->set_status($this->target ? 200 : 201);
+        $response->set_status($this->row->id ? 200 : 201);
         $response->header('Slotpress-Rebuilt', 'true');
         return $response;
     }
@@ -492,12 +531,14 @@ function fingerprint(WP_REST_Request $request): string
 {
     $body = (array) $request->get_json_params() + $request->get_body_params();
     $shape = ['rest_route', 'context', '_fields', '_embed', '_envelope', '_locale', '_method', '_wpnonce'];
-    $files = array_filter(array_column($request->get_file_params(), 'tmp_name'), 'is_string');
+    /** @var array<string, array{tmp_name: mixed}> $uploads */
+    $uploads = $request->get_file_params();
+    $files = array_filter(array_column($uploads, 'tmp_name'), fn ($file): bool => is_string($file) && $file !== '');
     return digest([
         strtolower(untrailingslashit($request->get_route())),
         array_diff_key($body + $request->get_query_params(), array_flip($shape)),
-        array_map(fn (string $file) => hash_file('sha256', $file), array_filter($files)),
-        $body || $request->is_json_content_type() ? '' : (string) $request->get_body(),
+        array_map(fn ($file) => hash_file('sha256', (string) $file), $files),
+        $body !== [] || $request->is_json_content_type() ? '' : (string) $request->get_body(),
     ]);
 }
 
@@ -509,7 +550,8 @@ function fingerprint(WP_REST_Request $request): string
  */
 function thaw($value)
 {
-    return is_scalar($value) || !(array) $value ? $value : array_map(__FUNCTION__, (array) $value);
+    $members = $value instanceof \stdClass ? get_object_vars($value) : $value;
+    return is_array($members) && $members !== [] ? array_map(fn ($member) => thaw($member), $members) : $value;
 }
 
 function invalid_key(): WP_REST_Response
@@ -565,7 +607,10 @@ function guard($result, WP_REST_Request $request, string $route, array $handler)
  */
 function guard_refused($result, array $handler, WP_REST_Request $request)
 {
-    $write = $result instanceof WP_Error && enforcing() ? Write::of($request, $handler['callback']) : null;
+    if (!$result instanceof WP_Error || !enforcing()) {
+        return $result;
+    }
+    $write = Write::of($request, $handler['callback']);
     return $write ? or_unavailable(fn () => $write->once(fn () => rest_convert_error_to_response($result))) : $result;
 }
 
@@ -593,7 +638,7 @@ function key_state(WP_REST_Request $request): WP_REST_Response
         return refusal(409, 'not_enforcing', 'In monitor mode nothing can be promised about a key.');
     }
     return or_unavailable(function () use ($request): WP_REST_Response {
-        $key = Key::parse($request->get_url_params()['key']);
+        $key = Key::parse((string) $request->get_url_params()['key']);
         if (!$key) {
             return invalid_key();
         }
@@ -607,7 +652,7 @@ function key_state(WP_REST_Request $request): WP_REST_Response
             return new WP_REST_Response(['state' => $record['state'] ?? 'unseen', 'id' => $id]);
         };
         // Looking at an unseen key takes no lock, which would turn its first request away.
-        return $closing || $key->read() ? $key->settle($report) ?? $report(['state' => 'running']) : $report([]);
+        return !$closing && !$key->read() ? $report([]) : $key->settle($report) ?? $report(['state' => 'running']);
     });
 }
 
@@ -627,7 +672,7 @@ function register(): void
             'allow_batch' => ['v1' => true],
         ]);
     }
-    foreach (get_post_types(['show_in_rest' => true]) as $type) {
+    foreach (array_keys(get_post_types(['show_in_rest' => true])) as $type) {
         add_filter("rest_prepare_$type", 'Slotpress\add_state', 10, 3);
     }
 }
