@@ -6,6 +6,7 @@
 mod call;
 mod fault;
 mod loopback;
+mod plugin;
 mod proxy;
 mod request;
 mod served;
@@ -14,6 +15,7 @@ mod upstream;
 
 pub use call::{Answer, Call, Write};
 pub use fault::{Canned, Fault};
+pub use plugin::PluginMode;
 pub use proxy::Proxy;
 pub use request::WriteKind;
 pub use served::{Served, serve};

@@ -27,6 +27,7 @@ pub use rows::{File, Post, PostType, Status, Taxonomy, Term};
 pub use users::User;
 
 use super::WriteKind;
+use super::plugin::Plugin;
 use crate::clock::Time;
 
 const ZONE: chrono_tz::Tz = chrono_tz::America::New_York;
@@ -45,6 +46,7 @@ pub struct StandIn {
     uploads: BTreeMap<String, bytes::Bytes>,
     tokens: BTreeMap<String, User>,
     applied: Vec<Applied>,
+    pub(super) plugin: Plugin,
 }
 
 /// A write that came through the API and changed a row, even if its reply was an error.
@@ -78,6 +80,7 @@ impl StandIn {
             uploads: BTreeMap::new(),
             tokens: BTreeMap::new(),
             applied: Vec::new(),
+            plugin: Plugin::default(),
         };
         site.add_term(Taxonomy::Category, "Uncategorized");
         site

@@ -98,10 +98,11 @@ impl StandIn {
             _ if request.malformed => {
                 Err(Reply::error(400, "rest_invalid_json", "Invalid JSON body passed."))
             }
+            _ if let Some(outcome) = self.plugin_route(request, visit) => outcome,
             (&Method::POST, Route::Batch) => self.batch(request, visit),
             (&Method::OPTIONS, Route::Batch) => Ok(batch::description()),
             (&Method::GET | &Method::HEAD, _) => self.read(request, visit),
-            _ => self.admit(request, visit).and_then(|write| self.dispatch(write, request, visit)),
+            _ => self.guard(self.admit(request, visit), request, visit),
         };
         outcome.unwrap_or_else(|error| error).narrowed(request)
     }
@@ -148,12 +149,6 @@ impl StandIn {
             _ => return Err(Reply::no_route()),
         };
         Ok(Admitted { user, action })
-    }
-
-    /// Every write passes here, each item of a batch with its own headers. This is the place of WordPress's
-    /// `rest_dispatch_request` filter: after the permission check, and before `_fields` narrows the reply.
-    fn dispatch(&mut self, write: Admitted, request: &ApiRequest, visit: &Visit) -> Outcome {
-        self.apply(write, request, visit)
     }
 
     pub(in crate::sandbox) fn apply(

@@ -22,6 +22,7 @@ impl StandIn {
             fields.is_empty() || fields.iter().any(|field| field.split('.').next() == Some(name))
         };
         let names = SHARED.split(' ').chain(own.split(' ')).filter(wanted);
+        let names = names.chain(fields.iter().copied().find(|&field| field == "slotpress_state"));
         names.filter_map(|name| Some((name, self.member(name, post, edit_context, &visit.home)?))).collect()
     }
 
@@ -38,7 +39,9 @@ impl StandIn {
             member
         };
         Some(match name {
-            "password" | "permalink_template" | "generated_slug" if !edit_context => return None,
+            "password" | "permalink_template" | "generated_slug" | "slotpress_state" if !edit_context => {
+                return None;
+            }
             "id" => json!(post.id),
             "date" => json!(post.date.with_timezone(&ZONE).format(STAMP).to_string()),
             "date_gmt" => json!(post.date.format(STAMP).to_string()),
@@ -68,6 +71,7 @@ impl StandIn {
             "menu_order" => json!(post.menu_order),
             "post" => json!((post.parent != 0).then_some(post.parent)),
             "meta" => meta(post),
+            "slotpress_state" => json!(self.plugin_state(post)?),
             _ => post.file.as_ref()?.member(name, home)?,
         })
     }
