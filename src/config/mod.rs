@@ -1,6 +1,8 @@
 //! `slotpress.toml`, validated.
 
 mod parse;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::collections::BTreeMap;

@@ -16,6 +16,8 @@ mod slug;
 mod source;
 mod split;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod time;
 
 use std::collections::{BTreeMap, BTreeSet};
