@@ -60,11 +60,11 @@ pub fn id(field: &Field) -> Result<String> {
     Ok(id)
 }
 
-/// With single spaces for all line breaks, control characters and runs of blanks.
+/// With composed accents, and single spaces for all line breaks, control characters and runs of blanks.
 pub fn one_line(text: &str) -> String {
     let words =
         text.split(|letter: char| letter == ' ' || letter.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").trim().to_owned()
+    words.collect::<Vec<_>>().join(" ").trim().nfc().collect()
 }
 
 /// Whether WordPress could register a post type or a taxonomy under this name.

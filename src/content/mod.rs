@@ -12,6 +12,7 @@ mod order;
 mod post;
 mod relations;
 mod schedule;
+mod sections;
 mod slug;
 mod source;
 mod split;
@@ -68,17 +69,18 @@ impl Content {
     ///
     /// Call [`Content::refuse_early_links`] next.
     pub fn load(files: &dyn Files, config: &Config) -> Result<Self> {
-        let mut entries = files.list(&config.content)?;
-        let is_missing = entries.is_empty();
-        entries.retain(|entry| !layout::is_skipped(&entry.path, config));
+        let entries = files.list(&config.content)?;
+        let drafted = sections::drafted(files, &entries);
+        let visible = entries.iter().filter(|entry| !layout::is_skipped(&entry.path, config));
         let (markdown, others): (Vec<_>, Vec<_>) =
-            entries.iter().partition(|entry| layout::is_markdown(&entry.path));
+            visible.partition(|entry| layout::is_markdown(&entry.path));
 
         let assets = Assets::new(files);
         let (mut sources, plain): (Vec<_>, Vec<_>) = markdown.par_iter().partition_map(|entry| {
             let source = source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
             source.map_or(Either::Right(entry.path.as_str()), Either::Left)
         });
+        sections::keep_back(&mut sources, &drafted);
         let mut content = Self { links: relations::connect(&mut sources, config), ..Self::default() };
 
         let theme_keys: BTreeSet<_> =
@@ -88,7 +90,8 @@ impl Content {
         content.summarize("keys with no effect, presumably a theme's", theme_keys);
         content.summarize("not posts, since they have no front matter", plain);
         content.summarize("not posts, since they are not Markdown", unread);
-        if is_missing {
+        content.summarize("folders of drafts, since their `_index.md` says so", drafted.iter().copied());
+        if entries.is_empty() {
             let warning = Problem::new(format!("there are no files in `{}/`", config.content));
             content
                 .warnings

@@ -55,7 +55,7 @@ pub fn read(keys: &mut Keys, name: &str, zone: Tz) -> Schedule {
         let problem = Problem::new("`status` asks to publish, but the post has no time").at_line(line);
         keys.notes.errors.push(problem.hint("add `slot: now`, or a `slot` with a date"));
     }
-    if matches!(status, Status::Publish) {
+    if status == Status::Publish {
         refuse_unkept_promises(keys);
     }
     Schedule { timing, line, status }

@@ -40,25 +40,41 @@ pub fn is_reserved(slug: &str, post_type: &str) -> bool {
 }
 
 fn sanitize(text: &str) -> String {
-    static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
-            r#"<(?:[^[:space:]>][^>]*)?(?:>|$)"#,
             "%([[:xdigit:]]{2})",
             "---([[:xdigit:]]{2})---",
-            "&(?:nbsp|#160|ndash|#8211|mdash|#8212);|[/]",
+            "&(?:nbsp|#160|ndash|#8211|mdash|#8212);|/",
             "&.+?;",
         ]
         .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
     });
-    let [tag, octet, shielded_octet, dash, entity] = &*PATTERNS;
-    let text = remove_accents(text);
-    let text = tag.replace_all(&text, "");
+    let [octet, shielded_octet, dash, entity] = &*PATTERNS;
+    let text = strip_tags(&remove_accents(text));
     let text = octet.replace_all(&text, "---$1---").replace('%', "");
     let text = encode(&shielded_octet.replace_all(&text, "%$1"));
     let text = replace_punctuation(dash.replace_all(&text, "-").into_owned());
     let mut text = entity.replace_all(&text, "").replace(['.', ' '], "-");
     text.retain(|letter| letter.is_ascii_alphanumeric() || "%_-".contains(letter));
     join_words(&text)
+}
+
+/// As PHP does it: tags nest, quotes hide a `>`, and `< ` starts nothing.
+fn strip_tags(text: &str) -> String {
+    let (mut kept, mut depth, mut quote) = (String::new(), 0, None);
+    for (index, letter) in text.char_indices() {
+        match (letter, quote) {
+            ('<', None) if !text[index + 1..].starts_with(|next: char| next.is_ascii_whitespace()) => {
+                depth += 1
+            }
+            _ if depth == 0 => kept.push(letter),
+            ('>', None) => depth -= 1,
+            ('"' | '\'', None) => quote = Some(letter),
+            (_, Some(open)) if letter == open => quote = None,
+            _ => {}
+        }
+    }
+    kept
 }
 
 fn join_words(text: &str) -> String {

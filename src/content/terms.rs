@@ -6,7 +6,7 @@ use super::Term;
 use super::header::{is_wordpress_name, one_line};
 use super::keys::Keys;
 use crate::document::{Field, Value};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 
 /// The width of WordPress's column, in characters.
 const MAX_NAME: usize = 200;
@@ -76,7 +76,7 @@ fn term(field: &Field, path: &[&str], can_nest: bool) -> Result<Term> {
     Ok(Term(names))
 }
 
-fn not_a_name(field: &Field, item: &Field) -> crate::problem::Problem {
+fn not_a_name(field: &Field, item: &Field) -> Problem {
     field.must_be("a list of names").at_line(item.line).hint("put a name that holds `: ` in quotes")
 }
 

@@ -47,7 +47,7 @@ impl Reader<'_> {
         let hint = if error.message().contains("duplicate") {
             "keep one of the two"
         } else {
-            "write `key = \"value\"`, with text in straight quotes"
+            "write `key = \"value\"`, with plain spaces, and text in straight quotes"
         };
         Problem::new(format!("invalid TOML: {}", error.message()))
             .at_line(self.lines.at(error.span().map_or(0, |span| span.start)))

@@ -42,6 +42,19 @@ fn what_is_not_a_post_is_skipped() {
 }
 
 #[test]
+fn a_drafted_section_keeps_its_posts_back() {
+    for index in ["+++\ndraft = true\n+++", "---\ncascade:\n  draft: true\n---"] {
+        let text = file("slot: now", "");
+        let content = load(&[
+            ("content/new/_index.md", index),
+            ("content/new/x/a.md", &text),
+            ("content/news/b.md", &text),
+        ]);
+        assert_eq!((content.posts["a"].status, content.posts["b"].status), (Status::Draft, Status::Publish));
+    }
+}
+
+#[test]
 fn a_dated_name_is_enough() {
     let content = load(&[("content/2024-03-05-green-tea.md", "Warm.")]);
     assert_says(&content.warnings, 1, "no `title`");

@@ -171,6 +171,7 @@ fn terms() {
     let nested = post("category: Food > Tea\ncategories:\n- [Diary, Games]\n- Life\n- food > tea");
     assert_eq!(names(&nested, "categories"), ["Diary/Games", "Life", "food/tea"]);
     assert_eq!(names(&post("taxonomies:\n  Genre: jazz, soul\n  mood: []"), "genre"), ["jazz", "soul"]);
+    assert_eq!(names(&post("tags: [café, cafe\u{301}, cafe]"), "tags"), ["cafe", "café"]);
     assert_eq!(post("tags: []\ncategories: ''").terms, BTreeMap::new());
 }
 

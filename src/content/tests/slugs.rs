@@ -10,6 +10,7 @@ fn as_wordpress_makes_them() {
         ("Straße – Œuvre × 2", "strase-oeuvre-x-2"),
         ("Tiếng Việt", "tieng-viet"),
         ("“It’s” 100% <b>true</b> &amp; more…", "its-100-true-more"),
+        ("Vec<Box<T>> or <a b='>'>not", "vec-or-not"),
         ("1 < 2", "1-2"),
         ("Чай 茶", "%d1%87%d0%b0%d0%b9-%e8%8c%b6"),
         ("%E8%8C%B6", "%e8%8c%b6"),
