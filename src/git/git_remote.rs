@@ -34,8 +34,7 @@ pub struct GitRemote {
 impl GitRemote {
     /// Reaches the remote only at the first fetch.
     pub fn open(repository: &Repository, site: &str) -> Result<Self> {
-        let peer = Peer::new(repository, configured_remote(repository).as_deref());
-        peer.check_exists()?;
+        let peer = configured_peer(repository)?;
         Ok(Self { peer, site: site.to_owned(), early_survey: None, base: None, unanswered: None })
     }
 
@@ -116,7 +115,7 @@ impl GitRemote {
     fn push_now(&mut self, changes: &[Change], message: &str) -> Result<Pushed> {
         let base = self.base()?.clone();
         let first_try = self.unanswered.take().filter(|(sent, _)| sent == changes).map(|(_, base)| base);
-        // A snapshot does not show that a ledger branch has moved, so the caller may be repeating a stale plan.
+        // A snapshot does not show that a ledger branch has moved, so a repeat may rest on a stale plan.
         if first_try.as_ref().is_some_and(|earlier| !base.is_same_for(earlier, &self.site)) {
             return Ok(Pushed::Lost);
         }
@@ -226,7 +225,12 @@ fn is_busy(words: &str) -> bool {
     words.contains("cannot lock ref") || words.contains(".lock'")
 }
 
-/// The one setting that comes from the work tree, since it says where to find the rest.
-fn configured_remote(repository: &Repository) -> Option<String> {
-    Config::load(&*repository.work_tree()).map_or(Some("origin".to_owned()), |config| config.remote)
+/// The remote's name is the one setting that comes from the work tree: it says where to find the rest.
+fn configured_peer(repository: &Repository) -> Result<Peer> {
+    let config = Config::load(&*repository.work_tree());
+    let peer =
+        Peer::new(repository, config.as_ref().map_or(Some("origin"), |config| config.remote.as_deref()));
+    // If the guess is wrong too, the unreadable config is the thing to mend.
+    peer.check_exists().map_err(|missing| config.err().unwrap_or(missing))?;
+    Ok(peer)
 }

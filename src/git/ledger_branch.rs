@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use gix::ObjectId;
+use rayon::prelude::*;
 
 use super::Repository;
 use super::overlay::{LEDGER, Overlay, length};
@@ -86,24 +87,22 @@ pub fn check_markers(
         let folder = if ledger_branch == Some(marked) { LEDGER } else { folder };
         peer.obtain(commit, "--depth=1")?;
         if let Some(path) = first_unseen(&*peer.repository.files_of(commit)?, files, folder)? {
-            let unborn = ledger_branch.filter(|_| ledger_tip.is_none());
             let cause = unseen_cause(marked, ledger_branch, ledger_tip.is_some());
             return Err(Problem::new(format!("{cause}, so recorded posts would look new"))
                 .in_file(path)
-                .hint(way_out(peer.name(), marked, ledger_branch, unborn, folder)));
+                .hint(way_out(peer.name(), marked, ledger_branch, ledger_tip.is_some(), folder)));
         }
     }
     Ok(())
 }
 
 fn first_unseen(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<Option<String>> {
-    for entry in marked.list(folder)? {
-        let recorded = length(&marked.read(&entry.path, RECORD_LIMIT)?);
-        if !files.read(&entry.path, RECORD_LIMIT).is_ok_and(|seen| length(&seen) >= recorded) {
-            return Ok(Some(entry.path));
-        }
-    }
-    Ok(None)
+    let size = |files: &dyn Files, path: &str| files.read(path, RECORD_LIMIT).map(|record| length(&record));
+    let unseen = |path: String| match size(marked, &path) {
+        Ok(recorded) if size(files, &path).is_ok_and(|seen| seen >= recorded) => None,
+        result => Some(result.map(|_| path)),
+    };
+    marked.list(folder)?.into_par_iter().find_map_first(|entry| unseen(entry.path)).transpose()
 }
 
 fn unseen_cause(marked: &str, ledger_branch: Option<&str>, exists: bool) -> String {
@@ -117,23 +116,20 @@ fn unseen_cause(marked: &str, ledger_branch: Option<&str>, exists: bool) -> Stri
 }
 
 /// Commands that bring the marker's records to where the config looks for them.
-fn way_out(
-    remote: &str,
-    marked: &str,
-    ledger_branch: Option<&str>,
-    unborn: Option<&str>,
-    folder: &str,
-) -> String {
-    let fetch = format!("git fetch {remote} {}", marker(marked));
-    if let Some(branch) = unborn {
-        return format!(
-            "start the branch from the records: `{fetch} && git push {remote} FETCH_HEAD:refs/heads/{branch}`"
-        );
-    }
-    let place =
-        ledger_branch.map_or("the publishing branch".to_owned(), |branch| format!("the branch {branch}"));
+fn way_out(remote: &str, marked: &str, ledger_branch: Option<&str>, exists: bool, folder: &str) -> String {
+    let marker = marker(marked);
+    let fetch = format!("git fetch {remote} {marker}");
+    let place = match ledger_branch {
+        Some(branch) if !exists => {
+            let retire = if branch == marked { String::new() } else { format!(" :{marker}") };
+            let push = format!("git push --atomic {remote} FETCH_HEAD:refs/heads/{branch}{retire}");
+            return format!("start the branch from the records: `{fetch} && {push}`");
+        }
+        Some(branch) => format!("the branch {branch}"),
+        None => "the publishing branch".to_owned(),
+    };
     format!(
-        "bring the records over: on {place}, run \
-         `{fetch} && git checkout FETCH_HEAD -- {folder} && git commit -m 'Restore the ledger' && git push {remote} HEAD`"
+        "bring the records over: on {place}, run `{fetch} && git checkout FETCH_HEAD -- {folder} && \
+         git commit -m 'Restore the ledger' -- {folder} && git push {remote} HEAD`"
     )
 }
