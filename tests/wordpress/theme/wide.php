@@ -1,0 +1,7 @@
+<?php
+/**
+ * Template Name: Wide
+ * Template Post Type: post, page
+ */
+
+require __DIR__ . '/index.php';
