@@ -18,6 +18,8 @@ mod rows;
 mod save;
 mod slug;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod users;
 mod view;
 

@@ -70,6 +70,12 @@ impl StandIn {
         if target > LONGEST_TARGET {
             return Canned::html(414);
         }
+        // nginx looks for a folder's `index.php` only for these methods.
+        if request.uri().path() == "/"
+            && !matches!(*request.method(), Method::GET | Method::HEAD | Method::POST)
+        {
+            return Canned::html(405);
+        }
         let home = home(request);
         let Some(api) = ApiRequest::parse(request) else {
             return self.front_end(request.uri().path(), &home);

@@ -61,8 +61,14 @@ impl StandIn {
             return None;
         }
         let (name, parent) = (new.name.to_lowercase(), new.parent.unwrap_or(0));
-        let mut terms = self.terms_in(new.taxonomy);
-        terms.find(|term| term.parent == parent && term.name.to_lowercase() == name).map(|term| term.id)
+        let siblings = || self.terms_in(new.taxonomy).filter(move |term| term.parent == parent);
+        let alike = siblings().find(|term| term.name.to_lowercase() == name)?;
+        if new.taxonomy == Taxonomy::Tag || siblings().any(|term| term.name == new.name) {
+            return Some(alike.id);
+        }
+        // A category in another case is caught only if a sibling has the slug that it would get.
+        let slug = slug::sanitize(&new.name);
+        siblings().find(|term| term.slug == slug).map(|term| term.id)
     }
 
     fn store_term(&mut self, new: NewTerm) -> u64 {

@@ -1,0 +1,8 @@
+//! Every integration test, in one binary so that there is one thing to link.
+//!
+//! Tests that need real WordPress are ignored here; `tests/run` starts a site and includes them.
+
+mod contract;
+mod proxy;
+mod rig;
+mod support;
