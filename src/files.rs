@@ -34,10 +34,11 @@ pub trait Files: Send + Sync {
 pub fn read_text(files: &dyn Files, path: &str, limit: u64) -> Result<String> {
     let bytes = files.read(path, limit)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed || text.contains('\0') {
+    let has = |byte| memchr::memchr(byte, text.as_bytes()).is_some();
+    if malformed || has(0) {
         return Err(Problem::new("the file is not UTF-8 text").in_file(path).hint("save it as UTF-8"));
     }
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
+    Ok(if has(b'\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }
 
 pub fn too_large(path: &str, limit: u64) -> Problem {

@@ -76,7 +76,7 @@ pub fn is_wordpress_name(name: &str, longest: usize) -> bool {
 fn cut_short(field: &Field) -> Problem {
     field
         .problem(format!(
-            "`{}` is cut short: YAML takes ` #` for a comment and a leading `!` for a tag",
+            "`{}` is cut short: YAML drops what follows ` #`, and a first word with `!` or `&`",
             field.key
         ))
         .hint("put the text in quotes")

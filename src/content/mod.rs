@@ -98,6 +98,7 @@ impl Content {
                 .push(warning.hint("run `slotpress new TITLE`, or set `content` in slotpress.toml"));
         }
         sources.into_iter().for_each(|source| content.admit(source));
+        content.posts.par_iter_mut().for_each(|(_, post)| post.content_hash = content_hash(post));
         Ok(content)
     }
 
@@ -121,8 +122,7 @@ impl Content {
         };
         self.warnings.extend(placed(source.notes.warnings));
         match source.post {
-            Some(mut post) if source.notes.errors.is_empty() => {
-                post.content_hash = content_hash(&post);
+            Some(post) if source.notes.errors.is_empty() => {
                 self.posts.insert(source.id, post);
             }
             _ => self.broken.entry(source.id).or_default().extend(placed(source.notes.errors)),

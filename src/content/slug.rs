@@ -59,7 +59,7 @@ fn sanitize(text: &str) -> String {
     join_words(&text)
 }
 
-/// As PHP does it: tags nest, quotes hide a `>`, and `< ` starts nothing.
+/// As PHP does it, `<!` and `<?` aside: tags nest, quotes hide a `>`, and `< ` starts nothing.
 fn strip_tags(text: &str) -> String {
     let (mut kept, mut depth, mut quote) = (String::new(), 0, None);
     for (index, letter) in text.char_indices() {

@@ -18,7 +18,7 @@ pub struct Field {
     pub key: String,
     pub line: usize,
     pub value: Value,
-    /// YAML took part of the line for a comment or a tag.
+    /// YAML took part of the line for a comment, a tag or an anchor.
     pub is_cut: bool,
 }
 
@@ -115,7 +115,7 @@ impl<'a> Lines<'a> {
     }
 
     pub fn at(&self, offset: usize) -> usize {
-        let ends = self.ends.get_or_init(|| self.text.match_indices('\n').map(|(end, _)| end).collect());
+        let ends = self.ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
         1 + ends.partition_point(|&end| end < offset)
     }
 }

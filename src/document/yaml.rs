@@ -41,14 +41,14 @@ impl<'a> Reader<'a> {
     /// The next value, or `None` at the end of its list, map or text.
     fn node(&mut self, depth: usize) -> Result<Option<(Field, Span)>> {
         while let Some(event) = self.parser.next_event() {
-            let (event, span) = event.map_err(|error| explain(&error))?;
+            let (event, span) = event.map_err(|error| explain(&error, self.text))?;
             let (line, anchor) = (span.start.line(), event.anchor_id());
             let mut is_cut = event.tag().is_some_and(|tag| tag.is_custom());
             let value = match event {
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => break,
                 _ if depth > MAX_DEPTH => return Err(too_deep(line)),
                 Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => {
-                    is_cut |= self.comment_follows(span);
+                    is_cut |= anchor.is_some() || self.comment_follows(span);
                     Value::Bare(value.into_owned())
                 }
                 Event::Scalar { value, .. } => {
@@ -129,9 +129,17 @@ fn charge(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
     }
 }
 
-fn explain(error: &ScanError) -> Problem {
+fn explain(error: &ScanError, text: &str) -> Problem {
+    // A line without a real colon runs into the next, where the parser stops.
+    let mut nearby = text.lines().take(error.marker().line()).skip(error.marker().line().saturating_sub(2));
+    let has_look_alike =
+        nearby.any(|line| line.contains(":\u{a0}") || (line.contains('：') && !line.contains(':')));
     let hint = match error.kind() {
         ErrorKind::RecursionLimitExceeded => return too_deep(error.marker().line()),
+        _ if has_look_alike => {
+            "after each key, type a plain colon and a plain space: not `：` or a no-break space"
+        }
+        ErrorKind::UnclosedQuotedScalar => "close the quotes",
         ErrorKind::TabNotAllowed
         | ErrorKind::TabInBlockIndentation
         | ErrorKind::TabInIndentation
@@ -141,7 +149,7 @@ fn explain(error: &ScanError) -> Problem {
         }
         ErrorKind::UnknownQuotedScalarEscape => "put text with a backslash in 'single quotes'",
         _ => {
-            "put a value in quotes if it holds `: ` or starts with punctuation, as in title: \"Bread: a start\""
+            "put a value in straight quotes if it holds `: ` or starts with punctuation, and check the indentation"
         }
     };
     Problem::new(format!("invalid YAML: {}", error.info())).at_line(error.marker().line()).hint(hint)
