@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 pub const TITLE_TAGS: &str = "a abbr acronym b blockquote cite code del em i q s strike strong";
-pub const BODY_TAGS: &str = "a abbr acronym address article aside audio b bdo big blockquote br button caption \
-    cite code col colgroup dd del details dfn div dl dt em figcaption figure footer h1 h2 h3 h4 h5 h6 header hr i \
-    img ins kbd label li mark nav ol p pre q rp rt ruby s samp section small span strike strong sub summary sup \
-    table tbody td tfoot th thead tr track tt u ul var video";
+pub const BODY_TAGS: &str = "a abbr acronym address article aside audio b bdo big blockquote br button \
+    caption cite code col colgroup dd del details dfn div dl dt em figcaption figure footer h1 h2 h3 h4 h5 \
+    h6 header hr i img ins kbd label li mark nav ol p pre q rp rt ruby s samp section small span strike \
+    strong sub summary sup table tbody td tfoot th thead tr track tt u ul var video";
 
-const ATTRIBUTES: &str = "align alt autoplay cite class colspan controls datetime dir download height href id lang \
-    loading loop muted name open poster preload rel reversed role rowspan scope src start style target title type \
-    value width aria-label aria-labelledby aria-describedby aria-hidden";
+const ATTRIBUTES: &str = "align alt autoplay cite class colspan controls datetime dir download height \
+    href id lang loading loop muted name open poster preload rel reversed role rowspan scope src start \
+    style target title type value width aria-label aria-labelledby aria-describedby aria-hidden";
 const SCHEMES: &str = "http https ftp ftps mailto news irc tel sms urn webcal xmpp";
 
 static ENTITY: LazyLock<Regex> =

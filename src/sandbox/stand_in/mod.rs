@@ -124,7 +124,7 @@ impl StandIn {
         self.save(Post { id: 0, ..post }, User::Editor, now)
     }
 
-    /// Saves a change as an editor does: the rules on slugs, dates and the trash apply. False without such a row.
+    /// Saves a change as an editor does, under the rules on slugs and dates. False without such a row.
     pub fn edit(&mut self, id: u64, now: Time, change: impl FnOnce(&mut Post)) -> bool {
         let Some(mut post) = self.post(id).cloned() else { return false };
         let date = post.date;

@@ -87,13 +87,14 @@ fn only_paging_by_id_sees_every_tied_row() {
 
 #[test]
 fn odd_requests_get_the_same_answers_twice_and_no_panic() {
-    let names = "title content slug status date date_gmt author parent post meta tags name page per_page offset \
-                 include search _fields force requests featured_media sticky";
+    let names = "title content slug status date date_gmt author parent post meta tags name page \
+                 per_page offset include search _fields force requests featured_media sticky";
     let names: Vec<&str> = names.split(' ').collect();
     let routes = ["posts", "posts/1", "posts/2", "pages", "pages/3", "media", "tags", "categories", "users"];
     let values = json!([
-        null, true, 0, 1, 3, -1, i64::MAX, u64::MAX, 0.5, "", "%", "%e6%97", "<a b='", "<!--", "&#0;", "publish", "1,2",
-        "é日".repeat(90), "0000-01-01T00:00:00", "9999-12-31T23:59:60Z", "+262142-12-31T23:59:59", [], [null], {"raw": "x"},
+        null, true, 0, 1, 3, -1, i64::MAX, u64::MAX, 0.5, "", "%", "%e6%97", "<a b='", "<!--", "&#0;",
+        "publish", "1,2", [], [null], {"raw": "x"}, "é日".repeat(90),
+        "0000-01-01T00:00:00", "9999-12-31T23:59:60Z", "+262142-12-31T23:59:59",
     ]);
     let answers = |seed| {
         let (mut site, mut rng) = (site(), fastrand::Rng::with_seed(seed));

@@ -20,7 +20,8 @@ fn items_succeed_and_fail_apart(site: Site) {
     let items = json!([
         create("a"),
         {"path": "/wp/v2/posts/999", "body": {"title": "x"}},
-        {"path": format!("/wp/v2/posts/{id}"), "headers": {"Idempotency-Key": "k"}, "body": {"status": "publish"}},
+        {"path": format!("/wp/v2/posts/{id}"), "headers": {"Idempotency-Key": "k"},
+         "body": {"status": "publish"}},
         {"path": "/wp/v2/media"},
         {"path": "/wp/v2/tags", "body": {"name": "Tea"}},
         create("a"),

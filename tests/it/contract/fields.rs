@@ -20,8 +20,9 @@ fn a_post_keeps_what_it_is_sent(site: Site) {
     let (editor, body) = (site.editor(), " <iframe></iframe> a < b & c\\d 🎉\r\n<br/>\n");
     let image = editor.upload("a.png", "", png(0)).id();
     let plain = json!({
-        "status": "private", "author": 3, "sticky": true, "template": "wide.php", "comment_status": "closed",
-        "ping_status": "closed", "featured_media": image, "meta": {"subtitle": "Sub", "rating": 4, "featured": true},
+        "status": "private", "author": 3, "sticky": true, "template": "wide.php",
+        "comment_status": "closed", "ping_status": "closed", "featured_media": image,
+        "meta": {"subtitle": "Sub", "rating": 4, "featured": true},
     });
     let id = editor
         .create("posts", json!({"title": " Vec<T> & co ", "content": body, "excerpt": {"raw": " Short "}}))
@@ -44,7 +45,8 @@ fn posts_and_pages_have_their_own_fields(site: Site) {
     let id = editor.create("pages", json!({"title": "Top"})).id();
     let sent = json!({"title": "x", "parent": id, "menu_order": 3, "tags": [], "sticky": false});
     editor.create("posts", sent.clone()).has(json!({
-        "type": "post", "author": 2, "parent": null, "categories": [1], "comment_status": "open", "ping_status": "open",
+        "type": "post", "author": 2, "parent": null, "categories": [1],
+        "comment_status": "open", "ping_status": "open",
     }));
     let child = editor.create("pages", sent).has(json!({
         "type": "page", "parent": id, "menu_order": 3, "tags": null, "sticky": null, "comment_status": "closed",
@@ -78,7 +80,10 @@ fn a_refused_create_writes_nothing(site: Site) {
 fn unknown_ids_are_dropped_in_silence(site: Site) {
     let editor = site.editor();
     let [zebra, ant] = ["Zebra", "ant"].map(|name| editor.create("tags", json!({"name": name})).id());
-    let sent = json!({"title": "x", "tags": [zebra, 999, ant, ant], "categories": [999], "featured_media": 999, "meta": {"other": 1}});
+    let sent = json!({
+        "title": "x", "tags": [zebra, 999, ant, ant], "categories": [999], "featured_media": 999,
+        "meta": {"other": 1},
+    });
     let kept = json!({"tags": [ant, zebra], "categories": [], "featured_media": 0, "meta": {"other": null}});
     let id = editor.create("posts", sent).has(kept).id();
 

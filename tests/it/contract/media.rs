@@ -16,8 +16,8 @@ fn an_upload_is_found_by_its_slug(site: Site) {
     let editor = site.editor();
     let upload = || editor.upload("chart.png", "slug=chart-1f&title=A+chart&alt_text=Prices", png(1)).is(201);
     let expected = json!({
-        "slug": "chart-1f", "title": {"raw": "A chart"}, "alt_text": "Prices", "status": "inherit", "post": null,
-        "mime_type": "image/png", "media_type": "image",
+        "slug": "chart-1f", "title": {"raw": "A chart"}, "alt_text": "Prices", "status": "inherit",
+        "post": null, "mime_type": "image/png", "media_type": "image",
     });
     let id = upload().has(expected.clone()).id();
     upload().has(json!({"slug": "chart-1f-2"}));

@@ -94,7 +94,8 @@ fn a_draft_has_a_plain_link_and_a_template(site: Site) {
     let (editor, home) = (site.editor(), site.url());
     let draft = editor.create("posts", json!({"title": "The Title", "slug": "x", "status": "draft"}));
     let (id, template) = (draft.id(), format!("{home}/%postname%/"));
-    draft.has(json!({"link": format!("{home}/?p={id}"), "permalink_template": template, "generated_slug": "the-title"}));
+    let link = format!("{home}/?p={id}");
+    draft.has(json!({"link": link, "permalink_template": template, "generated_slug": "the-title"}));
     editor.update("posts", id, json!({"status": "publish"})).has(json!({"link": format!("{home}/x/")}));
 
     let parent = editor.create("pages", json!({"title": "Docs", "status": "publish"})).id();
