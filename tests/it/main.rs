@@ -4,6 +4,7 @@
 
 mod contract;
 mod git;
+mod plugin;
 mod proxy;
 mod rig;
 mod support;
