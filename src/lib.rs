@@ -6,6 +6,7 @@
 pub mod clock;
 pub mod config;
 pub mod content;
+pub mod convert;
 pub mod document;
 pub mod files;
 pub mod git;

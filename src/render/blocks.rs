@@ -8,30 +8,43 @@ use super::image::Image;
 use super::raw::{self, Filter};
 use super::source::{Source, Span};
 use super::tree::{self, Kind, Node};
-use super::{Resolve, autolink, delimiter, escape, html};
+use super::{Resolve, autolink, delimiter, escape};
 
-/// One top-level stretch of Markdown and the blocks that it gives.
+/// What [`blocks`](super::blocks) gives, still tied to the text that it came from.
+pub struct Rendered {
+    pub parts: Vec<Part>,
+    /// The list of footnotes, which comes last.
+    pub footnotes: String,
+    /// The items of that list.
+    pub notes: Vec<Part>,
+}
+
+/// A stretch of Markdown, and the blocks that it gives.
 pub struct Part {
-    /// Absent for the list of footnotes, which is gathered from all over the text.
-    pub span: Option<Span>,
+    pub span: Span,
     pub html: String,
 }
 
-/// What [`blocks`](super::blocks) gives, still tied to the text that it came from.
-pub fn parts(markdown: &str, resolve: Resolve) -> Vec<Part> {
+pub fn parts(markdown: &str, resolve: Resolve) -> Rendered {
     let source = Source::new(markdown);
     let tree = tree::parse(&source);
     let footnotes = Footnotes::defined_in(&tree.nodes);
     let mut renderer = Renderer { resolve, footnotes, filter: Filter::new(resolve), in_html: false };
-    let mut parts = Vec::new();
-    for group in raw::groups(&tree.nodes) {
-        let (start, end) = (group[0].span.start, group[group.len() - 1].span.end);
-        let end = start + source.text[start..end].trim_end_matches([' ', '\t', '\r', '\n']).len();
-        parts.push(Part { span: Some(source.written_span(start..end)), html: renderer.group(group) });
-    }
-    parts.push(Part { span: None, html: renderer.notes() });
-    parts.retain(|part| !part.html.is_empty());
-    parts
+    let part = |first: &Node, last: &Node, html| Part {
+        span: source.written_span(first.span.start..last.span.end),
+        html,
+    };
+    let groups = raw::groups(&tree.nodes).into_iter();
+    let parts = groups.map(|group| part(&group[0], &group[group.len() - 1], renderer.group(group)));
+    let parts = parts.filter(|part| !part.html.is_empty()).collect();
+    let notes = Vec::from_iter((1..).map_while(|number| {
+        let note = renderer.footnotes.note(number)?;
+        Some(part(note, note, renderer.item(&note.children, |words| footnotes::opening(number, &words))))
+    }));
+    let items = joined(notes.iter().map(|note| note.html.clone()));
+    let footnotes =
+        if notes.is_empty() { items } else { renderer.list(Some(1), "wp-block-list footnotes", &items) };
+    Rendered { parts, footnotes, notes }
 }
 
 pub(super) struct Renderer<'a> {
@@ -133,12 +146,11 @@ impl<'a> Renderer<'a> {
     fn text_block(&self, words: &str) -> String {
         if words.is_empty() {
             String::new()
-        } else if !raw::is_more_than_text(words) {
-            self.wrap("paragraph", json!({}), &format!("<p>{words}</p>"))
-        } else if html::start_tags(words).any(|name| html::is_block(&name)) {
+        } else if raw::has_block_tags(words) {
             self.wrap("html", json!({}), words)
         } else {
-            self.wrap("html", json!({}), &format!("<p>{words}</p>"))
+            let name = if raw::is_more_than_text(words) { "html" } else { "paragraph" };
+            self.wrap(name, json!({}), &format!("<p>{words}</p>"))
         }
     }
 
@@ -232,14 +244,6 @@ impl<'a> Renderer<'a> {
             format!("<{name}{attributes}>{}</{name}>", self.words(&cell.children))
         });
         format!("<tr>{}</tr>", cells.collect::<String>())
-    }
-
-    fn notes(&mut self) -> String {
-        let items = joined((1..).map_while(|number| {
-            let note = self.footnotes.note(number)?;
-            Some(self.item(note, |words| footnotes::opening(number, &words)))
-        }));
-        if items.is_empty() { items } else { self.list(Some(1), "wp-block-list footnotes", &items) }
     }
 }
 

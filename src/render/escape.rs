@@ -7,7 +7,7 @@ pub const SHIELDS: [&str; 4] = ["&#91;", "&#47;", "&#39;", "&#45;"];
 
 /// HTML that shows exactly this text, for titles, excerpts and names.
 pub fn text(plain: &str) -> String {
-    shield(&prose(plain))
+    without_embeds(&prose(plain).replace('[', "&#91;"))
 }
 
 /// The text that this HTML shows: the inverse of [`text`].
@@ -25,15 +25,15 @@ pub fn prose(text: &str) -> String {
     html_escape::encode_text(&text.replace(html::is_control, "")).into_owned()
 }
 
-/// Stops the shortcodes in escaped text, and the URLs that would become embeds on a line of their own.
-pub fn shield(escaped: &str) -> String {
+/// WordPress makes an embed of a URL that has a line to itself, even in code.
+pub fn without_embeds(escaped: &str) -> String {
     let line = |line: &str| {
         let is_url =
             |(scheme, _): (&str, _)| ["http", "https"].iter().any(|it| scheme.eq_ignore_ascii_case(it));
         let is_lone_url = line.trim().split_once("://").is_some_and(is_url) && !line.trim().contains(' ');
         if is_lone_url { line.replacen("://", ":&#47;&#47;", 1) } else { line.to_owned() }
     };
-    escaped.replace('[', "&#91;").split_inclusive('\n').map(line).collect()
+    escaped.split_inclusive('\n').map(line).collect()
 }
 
 /// TeX, out of reach of WordPress's curly quotes and dashes too.
@@ -52,7 +52,8 @@ pub fn address(url: &str) -> String {
     let unsafe_in_urls = [(" ", "%20"), ("\"", "%22"), ("<", "%3C"), (">", "%3E"), ("\\", "%5C")];
     let url = unsafe_in_urls.iter().fold(url.to_owned(), |url, (from, to)| url.replace(from, to));
     // WordPress's filter takes all before a colon for a scheme, so that `#note:1` would become `1`.
-    let is_relative = url.split_once(':').is_some_and(|(before, _)| before.contains(['#', '/', '?']));
+    let is_scheme = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    let is_relative = url.split_once(':').is_some_and(|(before, _)| !is_scheme(before));
     attribute(&if is_relative && !url.starts_with("//") { url.replace(':', "%3A") } else { url })
 }
 

@@ -9,9 +9,9 @@ use pulldown_cmark::Tag;
 use super::tree::{Kind, Node, walk};
 
 pub struct Footnotes<'a> {
-    unused: HashMap<String, &'a [Node<'a>]>,
+    unused: HashMap<String, &'a Node<'a>>,
     numbers: HashMap<String, usize>,
-    used: Vec<&'a [Node<'a>]>,
+    used: Vec<&'a Node<'a>>,
 }
 
 impl<'a> Footnotes<'a> {
@@ -19,7 +19,7 @@ impl<'a> Footnotes<'a> {
         let mut unused = HashMap::new();
         walk(nodes, &mut |node| {
             if let Kind::Element(Tag::FootnoteDefinition(label)) = &node.kind {
-                unused.entry(label.to_lowercase()).or_insert(&node.children[..]);
+                unused.entry(label.to_lowercase()).or_insert(node);
             }
         });
         Self { unused, numbers: HashMap::new(), used: Vec::new() }
@@ -41,7 +41,7 @@ impl<'a> Footnotes<'a> {
     }
 
     /// Counted from 1. Writing one note can bring in another.
-    pub fn note(&self, number: usize) -> Option<&'a [Node<'a>]> {
+    pub fn note(&self, number: usize) -> Option<&'a Node<'a>> {
         self.used.get(number - 1).copied()
     }
 }

@@ -10,7 +10,7 @@ static WRAPPER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{%-?[ \t]*(end)?raw[ \t]*-?%\}").expect("the pattern is valid"));
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    let inside = r"(?:[^{}]|\{[^{}%]*\})*?";
+    let inside = r"(?:[^{}]|\{\{[^{}]*\}\}|\{[^{}%]*\})*?";
     Regex::new(&format!(
         r#"\{{\{{[<%]{inside}[>%]\}}\}}|\{{%{inside}%\}}|\{{\{{-?\s*[A-Za-z_.$"']{inside}\}}\}}"#
     ))

@@ -4,7 +4,7 @@ use pulldown_cmark::Tag;
 use serde_json::{Value, json};
 
 use super::tree::{Kind, Node};
-use super::{Resolve, escape};
+use super::{Resolve, Target, escape};
 
 pub struct Image<'a> {
     url: String,
@@ -44,7 +44,8 @@ impl<'a> Library<'a> {
         [id, size, self.align.map(|align| format!("align{align}"))].into_iter().flatten().collect()
     }
 
-    fn split_from(destination: &'a str) -> (&'a str, Self) {
+    /// An image's destination without such a fragment, and what the fragment says.
+    pub fn split_from(destination: &'a str) -> (&'a str, Self) {
         let split = destination.rsplit_once('#').and_then(|(url, fragment)| {
             Some((url, fragment.split('.').try_fold(Self::default(), Self::with)?))
         });
@@ -56,10 +57,8 @@ impl<'a> Image<'a> {
     pub fn of(node: &'a Node, resolve: Resolve) -> Option<Self> {
         let Kind::Element(Tag::Image { dest_url, title, .. }) = &node.kind else { return None };
         let (written, library) = Library::split_from(dest_url);
-        let (url, id) = match resolve(dest_url) {
-            Some(target) => (Library::split_from(&target.url).0.to_owned(), target.media_id),
-            None => (written.to_owned(), library.id),
-        };
+        let Target { url, media_id: id } =
+            resolve(written).unwrap_or_else(|| Target { url: written.to_owned(), media_id: library.id });
         Some(Self { url, alt: node.plain(), title, library: Library { id, ..library } })
     }
 

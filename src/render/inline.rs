@@ -17,7 +17,8 @@ impl<'a> Renderer<'a> {
             html = raw::balanced(&html);
             self.filter.end_block();
         }
-        html.trim_matches([' ', '\t', '\n']).to_owned()
+        let html = html.trim_matches([' ', '\t', '\n']);
+        if has_raw_html { html.to_owned() } else { escape::without_embeds(html) }
     }
 
     pub(super) fn address(&self, destination: &str, link_type: LinkType) -> String {

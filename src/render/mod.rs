@@ -18,14 +18,21 @@ mod inline_tags;
 mod raw;
 mod scan;
 pub(crate) mod source;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tex;
 mod tree;
 
 use std::collections::BTreeSet;
 
-pub use blocks::{Part, parts};
+pub(crate) use anchors::slug;
+pub(crate) use autolink::embed_figure;
+pub(crate) use blocks::{Part, Rendered, parts};
 pub use canonical::canonical;
+pub(crate) use escape::start_tag;
 pub use escape::{plain, text};
+pub(crate) use image::Library;
+pub(crate) use raw::marker;
 pub use scan::{Destination, Fault, Scan, scan};
 
 /// Where a local destination points on the site.
@@ -40,7 +47,8 @@ pub type Resolve<'a> = &'a dyn Fn(&str) -> Option<Target>;
 
 /// Block markup for a body. A destination that `resolve` does not know is left as written.
 pub fn blocks(markdown: &str, resolve: Resolve) -> String {
-    blocks::joined(parts(markdown, resolve).into_iter().map(|part| part.html))
+    let Rendered { parts, footnotes, .. } = parts(markdown, resolve);
+    blocks::joined(parts.into_iter().map(|part| part.html).chain([footnotes]))
 }
 
 /// The elements in `html` that stock WordPress strips for users without `unfiltered_html`, by name.

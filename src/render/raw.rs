@@ -99,6 +99,13 @@ pub fn balanced(html: &str) -> String {
     body.unwrap_or_else(|| escape::text(html))
 }
 
+/// Whether this cannot stand inside a `<p>`.
+pub fn has_block_tags(html: &str) -> bool {
+    let is_block =
+        |token: &Token| matches!(token, Token::Start { name, .. } | Token::End(name) if html::is_block(name));
+    html::tokens(html).iter().any(|(token, _)| is_block(token))
+}
+
 /// Whether this needs an HTML block: the editor's text blocks hold only words, formats and images.
 pub fn is_more_than_text(html: &str) -> bool {
     html::start_tags(html).any(|name| {

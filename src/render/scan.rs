@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::generator;
 use super::html::{self, MAX_DEPTH, Nesting, Token};
+use super::image::Library;
 use super::source::{Source, Span, covers, is_escaped, merged};
 use super::tree::{self, Kind, Node};
 
@@ -77,7 +78,7 @@ impl Scanner<'_> {
         for Node { kind, span, children } in nodes {
             match kind {
                 Kind::Element(Tag::Image { dest_url, .. }) => {
-                    self.destination(dest_url, span.start, true);
+                    self.destination(Library::split_from(dest_url).0, span.start, true);
                     continue;
                 }
                 Kind::Element(Tag::Link { dest_url, link_type, .. }) if *link_type != LinkType::Email => {

@@ -52,9 +52,11 @@ impl<'a> Source<'a> {
         offset + before.last().map_or(0, |&(_, gone)| gone)
     }
 
-    /// The same for a stretch, with any wrappers at its two ends.
+    /// The same for a block: with its indent and any wrappers at its two ends, but no blank space after it.
     pub fn written_span(&self, span: Span) -> Span {
-        span.start.checked_sub(1).map_or(0, |before| self.written_at(before) + 1)..self.written_at(span.end)
+        let start = self.text[..span.start].trim_end_matches([' ', '\t']).len();
+        let end = span.start + self.text[span].trim_end_matches([' ', '\t', '\r', '\n']).len();
+        start.checked_sub(1).map_or(0, |before| self.written_at(before) + 1)..self.written_at(end)
     }
 
     fn masked(&self) -> &str {

@@ -204,8 +204,9 @@ impl<'a> Builder<'a> {
     fn text(&mut self, text: Cow<'a, str>, span: Span) {
         let whole: &'a str = &self.source.text;
         let is_as_typed = self.typed(&span) == text;
-        if text.starts_with('[') && (!is_as_typed || is_escaped(whole, span.start)) {
-            self.push(Kind::Literal("[".into()), span.clone());
+        // An escape keeps a bracket from starting a shortcode, and an address from becoming a link.
+        if text.starts_with(['[', ':', '.', '@']) && (!is_as_typed || is_escaped(whole, span.start)) {
+            self.push(Kind::Literal(text[..1].to_owned().into()), span.clone());
             if text.len() > 1 {
                 self.push(Kind::Text(text[1..].to_owned().into()), span);
             }

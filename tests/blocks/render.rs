@@ -9,7 +9,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let function: fn(&str) -> String = match env::args().nth(1).as_deref() {
         Some("blocks") => |markdown| render::blocks(markdown, &|_| None),
         Some("canonical") => render::canonical,
-        _ => return Err("usage: render blocks|canonical".into()),
+        Some("markdown") => |html| slotpress::convert::to_markdown(html, &|_| None),
+        _ => return Err("usage: render blocks|canonical|markdown".into()),
     };
     let inputs: Vec<String> = serde_json::from_reader(io::stdin().lock())?;
     let outputs: Vec<String> = inputs.iter().map(|input| function(input)).collect();

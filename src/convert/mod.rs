@@ -1,0 +1,44 @@
+//! WordPress's HTML back to Markdown, for `import` and `pull`.
+//!
+//! No conversion is trusted: each is rendered again, and used only if it shows what the site shows.
+//! Whatever fails that test stays as block markup, which the renderer passes through.
+
+mod classic;
+mod converter;
+mod document;
+mod draft;
+mod front_matter;
+mod merge;
+mod patch;
+mod piece;
+mod simple;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use front_matter::{set_keys, yaml};
+pub use merge::{Merged, merge_body};
+
+use converter::Converter;
+
+/// Maps a URL of the site back to a destination as a file writes it.
+pub type Unresolve<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// Markdown that renders to what `html` shows, and that `scan` has nothing against.
+pub fn to_markdown(html: &str, unresolve: Unresolve) -> String {
+    document::from_scratch(html, &Converter::new(&|_| None, unresolve))
+}
+
+/// Runs a line-based `edit` on text that may have Windows line ends, and keeps them.
+fn keeping_line_ends<E>(text: &str, edit: impl FnOnce(&str) -> Result<String, E>) -> Result<String, E> {
+    let edited = edit(&with_unix_line_ends(text))?;
+    Ok(if has_windows_line_ends(text) { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
+}
+
+fn with_unix_line_ends(text: &str) -> String {
+    if has_windows_line_ends(text) { text.replace("\r\n", "\n") } else { text.to_owned() }
+}
+
+fn has_windows_line_ends(text: &str) -> bool {
+    text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count()
+}

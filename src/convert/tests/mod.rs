@@ -1,0 +1,20 @@
+mod front_matter;
+mod merge;
+mod to_markdown;
+
+/// The other direction of the renderer's test site.
+fn unresolve(url: &str) -> Option<String> {
+    match url {
+        "https://example.com/uploads/kite.png" => Some("red%20kite.png".to_owned()),
+        "https://example.com/soup/#stock" => Some("soup.md#stock".to_owned()),
+        _ => None,
+    }
+}
+
+fn block(name: &str, html: &str) -> String {
+    format!("<!-- wp:{name} -->\n{html}\n<!-- /wp:{} -->", name.split(' ').next().unwrap())
+}
+
+fn paragraph(words: &str) -> String {
+    block("paragraph", &format!("<p>{words}</p>"))
+}

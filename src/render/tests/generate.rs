@@ -1,0 +1,60 @@
+//! Seeded generators of Markdown, for the properties of rendering and of converting back.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Scraps of every syntax, in any order.
+pub fn noise() -> impl Strategy<Value = String> {
+    const SCRAPS: &str = "a¦b ¦ ¦é¦中¦1¦\n¦\n¦\n\n¦\n\n¦\r\n¦\t¦    ¦*¦**¦_¦~~¦`¦```¦\n```\n¦> ¦- ¦1. ¦# ¦---¦|¦|-|¦\\¦[¦]¦![¦](¦)¦\
+        [^n]¦[^n]: ¦[r]: /u¦[r]¦[x] ¦<¦>¦&¦&amp;¦&#91;¦&nbsp;¦\"¦'¦$¦$$¦\\(¦\\)¦\\[¦\\]¦{{¦}}¦{%¦%}¦{{ a.b }}¦{% raw %}¦\
+        {% endraw %}¦{#id}¦<T>¦<b>¦</b>¦<p>¦</p>¦<br>¦<div>¦</div>¦<pre>¦</pre>¦<code>¦</code>¦<ul><li>¦</li></ul>¦<table>¦\
+        <script>¦</script>¦<img src=\"a.png\">¦<a href=\"#b\">¦</a>¦<!--¦-->¦<!--more-->¦<!-- wp:a /-->¦<!-- wp:quote -->¦\
+        <!-- /wp:quote -->¦[gallery]¦[/gallery]¦https://youtu.be/x¦www.example.com¦a@example.com¦<<<<<<< a¦>>>>>>> b¦\u{1}";
+    vec(select(Vec::from_iter(SCRAPS.split('¦'))), 0..24).prop_map(|scraps| scraps.concat())
+}
+
+fn words() -> impl Strategy<Value = String> {
+    const WORDS: &str = "tea¦warm¦bread¦中文¦it's¦Q & A¦1 < 2¦Vec<T>¦snake_case¦$5¦$a_1 * b$¦*slant*¦__bold__¦~~gone~~¦`a[0] <b>`¦\
+        \\*star\\*¦\\[gallery]¦[gallery ids=\"1,2\"] too¦[soup](soup.md#stock)¦[far](https://example.com/?a=1&b=2 \"Far\")¦\
+        https://example.com/a_b¦![dot](https://example.com/dot.png)¦<kbd>K</kbd>¦\\{\\{ a.b }}¦C:\\\\tmp";
+    vec(select(Vec::from_iter(WORDS.split('¦'))), 1..6).prop_map(|words| words.join(" "))
+}
+
+pub fn block() -> impl Strategy<Value = String> {
+    const FIXED: [&str; 8] = [
+        "***",
+        "```rust\nlet a = [b];\n\n// {{ c.d }} <!-- wp:e -->\n```",
+        "![A kite](red%20kite.png \"High up\")",
+        "![Far](https://example.com/far.png#wp-image-9.size-large)",
+        "https://youtu.be/abc",
+        "<details>\n<summary>S</summary>\n\nwarm *tea*\n\n</details>",
+        "<!-- wp:latest-posts {\"postsToShow\":3} /-->",
+        "<!-- wp:group -->\n<div class=\"wp-block-group\">\n\n    *as is* {% x %}\n```\n</div>\n<!-- /wp:group -->",
+    ];
+    const SHAPES: [&str; 10] = [
+        "Ⓐ Ⓑ",
+        "Ⓐ\nand Ⓑ",
+        "Ⓐ\\\nand Ⓑ",
+        "## Ⓐ",
+        "* Ⓐ\n* Ⓑ",
+        "3. Ⓐ\n   - Ⓑ\n\n   after",
+        "- [x] Ⓐ\n- [ ] Ⓑ",
+        "> Ⓐ\n>\n> - Ⓑ",
+        "> [!TIP]\n> Ⓐ",
+        "| Ⓐ | b |\n|:-|-:|\n| 1 | Ⓑ |",
+    ];
+    let shaped = (select(&SHAPES[..]), words(), words())
+        .prop_map(|(shape, a, b)| shape.replace('Ⓐ', &a).replace('Ⓑ', &b));
+    prop_oneof![3 => shaped, 1 => select(&FIXED[..]).prop_map(str::to_owned)]
+}
+
+/// A post as a careful writer would make it.
+pub fn post() -> impl Strategy<Value = String> {
+    vec(block(), 1..6).prop_map(|blocks| blocks.join("\n\n") + "\n")
+}
