@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, SubsecRound, Utc};
 
 pub type Time = DateTime<Utc>;
 
@@ -21,6 +21,11 @@ pub trait Clock {
         while self.now() < time {
             self.sleep((time - self.now()).to_std().unwrap_or_default()).await;
         }
+    }
+
+    /// Now, in whole seconds, for a record.
+    fn stamp(&self) -> Time {
+        self.now().trunc_subsecs(0)
     }
 
     fn nonce(&self) -> String {

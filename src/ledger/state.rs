@@ -1,0 +1,152 @@
+//! Folds a post's records and decisions, in order, into what is known now.
+
+use super::decision::{Action, Decision};
+use super::history::History;
+use super::operation::{Kind, Operation};
+use super::record::{About, Binding, Finding, Reason, Record, UNSENT};
+use crate::clock::Time;
+use crate::fields::{self, Marks};
+
+/// The basis of a post that has never been bound.
+pub const START: &str = "start";
+
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    pub basis: String,
+    pub binding: Option<Binding>,
+    pub accepted: Marks,
+    pub about: Option<About>,
+    pub slot_since: Time,
+    pub second_id: Option<u64>,
+    /// Indexes into the records.
+    pub findings: Vec<usize>,
+    pub altered: Option<usize>,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            basis: START.to_owned(),
+            binding: None,
+            accepted: Marks::default(),
+            about: None,
+            slot_since: Time::default(),
+            second_id: None,
+            findings: Vec::new(),
+            altered: None,
+        }
+    }
+}
+
+impl State {
+    pub fn fold(history: &History) -> Self {
+        let mut state = Self::default();
+        let mut rebindings: Vec<_> = history.decisions.iter().filter(|decision| decision.rebinds()).collect();
+        for (index, filed) in history.records.iter().enumerate() {
+            // Decisions have no number: a record names the one that it rests on, which fixes its place.
+            if let Some(found) = rebindings.iter().position(|decision| decision.id == filed.record.after()) {
+                state.rebind(rebindings.remove(found), history);
+            }
+            match &filed.record {
+                Record::Operation(operation) => state.operate(index, operation, history),
+                Record::Finding(finding) => state.find(index, finding, history),
+                Record::Observation(observation) => {
+                    state.describe(&observation.binding.about, observation.at);
+                    state.binding = Some(observation.binding.clone());
+                    state.rebase(&observation.id, history);
+                }
+            }
+        }
+        while let Some(found) = rebindings.iter().position(|decision| decision.is_answer_to(&state.basis))
+            && !history.has_open_operation()
+        {
+            state.rebind(rebindings.remove(found), history);
+        }
+        state
+    }
+
+    fn describe(&mut self, about: &About, at: Time) {
+        if self.about.as_ref().and_then(About::claim) != about.claim() {
+            self.slot_since = at;
+        }
+        self.about = Some(about.clone());
+    }
+
+    /// A new basis voids what was found against the old one. Stray copies stay stray.
+    fn rebase(&mut self, basis: &str, history: &History) {
+        basis.clone_into(&mut self.basis);
+        self.altered = None;
+        self.findings.retain(|&index| reason_at(history, index) == Some(Reason::Stray));
+    }
+
+    fn rebind(&mut self, decision: &Decision, history: &History) {
+        match &decision.binding {
+            Some(binding) => self.describe(&binding.about, decision.at),
+            None => self.about = None,
+        }
+        self.binding.clone_from(&decision.binding);
+        (self.accepted, self.second_id) = Default::default();
+        self.rebase(&decision.id, history);
+    }
+
+    fn operate(&mut self, index: usize, operation: &Operation, history: &History) {
+        self.describe(&operation.about, operation.attempts[0].at);
+        let proved = operation.remote_id.filter(|_| operation.kind.writes_post() && operation.is_confirmed());
+        let Some(remote_id) = proved else { return };
+        let binding = self.binding.get_or_insert_with(|| Binding { remote_id, ..Binding::default() });
+        if binding.remote_id != remote_id {
+            self.second_id = Some(remote_id);
+            return;
+        }
+        binding.file.update(&operation.sent);
+        binding.file.update(&operation.file);
+        binding.stored.update(&operation.stored);
+        binding.link.clone_from(&operation.link);
+        binding.modified.clone_from(&operation.modified);
+        if operation.sent.has(fields::CONTENT) {
+            binding.links.clone_from(&operation.links);
+        }
+        operation.sent.fields().for_each(|field| self.accepted.remove(field));
+        if operation.kind == Kind::Unschedule {
+            // It answers a hold, and must not end it.
+            operation.id.clone_into(&mut self.basis);
+            return;
+        }
+        binding.about.clone_from(&operation.about);
+        let is_altered = !operation.altered.is_empty() && !history.decided(Action::Accept, &operation.id);
+        if is_altered {
+            operation.altered.iter().for_each(|field| binding.file.set(field, UNSENT));
+        }
+        self.rebase(&operation.id, history);
+        self.altered = (is_altered && !history.decided(Action::Retry, &operation.id)).then_some(index);
+    }
+
+    fn find(&mut self, index: usize, finding: &Finding, history: &History) {
+        let evidence = &finding.evidence;
+        if finding.after != self.basis && evidence.reason != Reason::Stray {
+            return;
+        }
+        self.findings.retain(|&earlier| reason_at(history, earlier) != Some(evidence.reason));
+        if finding.ended.is_some() {
+            return;
+        }
+        let keeps_git = history.decided(Action::KeepGit, &finding.id);
+        let is_accepted = history.decided(Action::Accept, &finding.id);
+        match &mut self.binding {
+            Some(binding) if keeps_git => {
+                binding.stored.update(&evidence.seen);
+                evidence.seen.fields().for_each(|field| binding.file.set(field, UNSENT));
+            }
+            Some(binding) if is_accepted => {
+                binding.file.update(&evidence.file);
+                evidence.seen.iter().for_each(|(field, mark)| self.accepted.set(field, mark));
+            }
+            None if is_accepted => {}
+            _ => self.findings.push(index),
+        }
+    }
+}
+
+fn reason_at(history: &History, index: usize) -> Option<Reason> {
+    Some(history.records[index].record.finding()?.evidence.reason)
+}
