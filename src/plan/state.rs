@@ -1,0 +1,49 @@
+//! A post's state, in one word.
+
+use serde::Serialize;
+
+use super::{Stop, World};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Published,
+    Scheduled,
+    Draft,
+    New,
+    /// The outcome of a write is unknown, and still settling.
+    Pending,
+    Held,
+    Failed,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Published => "published",
+            Self::Scheduled => "scheduled",
+            Self::Draft => "draft",
+            Self::New => "new",
+            Self::Pending => "pending",
+            Self::Held => "held",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+impl World<'_> {
+    /// A file with errors leaves its post in the state that the records give it.
+    pub fn state(&self, id: &str, stop: Option<&Stop>) -> State {
+        let history = self.ledger.history(id);
+        match (stop, history.binding()) {
+            (Some(Stop::Failed(..)), _) => State::Failed,
+            (Some(Stop::Held(_)), _) => State::Held,
+            _ if self.ledger.damage(id).is_some() => State::Held,
+            _ if history.has_open_operation() => State::Pending,
+            (_, None) => State::New,
+            (_, Some(binding)) if binding.is_live() => State::Published,
+            (_, Some(binding)) if binding.is_scheduled() => State::Scheduled,
+            (_, Some(_)) => State::Draft,
+        }
+    }
+}
