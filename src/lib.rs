@@ -3,15 +3,24 @@
 //! Dependencies point one way: `cli` → `engine` → `plan` → `content`, `ledger`.
 //! `docs/architecture.md` is the map.
 
+pub mod cli;
 pub mod clock;
 pub mod config;
 pub mod content;
 pub mod convert;
+pub mod diff;
 pub mod document;
+pub mod engine;
+pub mod fields;
 pub mod files;
 pub mod git;
 pub mod hash;
+pub mod interrupt;
+pub mod journal;
+pub mod ledger;
+pub mod plan;
 pub mod problem;
 pub mod render;
+pub mod report;
 pub mod sandbox;
 pub mod wordpress;

@@ -1,0 +1,65 @@
+//! `slotpress hold` and `slotpress release`.
+
+use super::workspace::Workspace;
+use super::{Exit, SiteOption, decision_message, reason, terminal};
+use crate::clock::SystemClock;
+use crate::ledger::{Action, Decision};
+use crate::problem::{Problem, Result};
+
+#[derive(clap::Args)]
+pub struct HoldArgs {
+    /// A post's id, or the path of its file
+    post: String,
+    /// Why, for whoever finds the hold
+    #[arg(long, value_parser = reason)]
+    reason: String,
+    #[command(flatten)]
+    site: SiteOption,
+}
+
+#[derive(clap::Args)]
+pub struct ReleaseArgs {
+    /// A post's id, or the path of its file
+    post: String,
+    /// Why, for the record
+    #[arg(long, value_parser = reason)]
+    reason: Option<String>,
+    #[command(flatten)]
+    site: SiteOption,
+}
+
+pub fn hold(args: &HoldArgs) -> Result<Exit> {
+    let workspace = Workspace::open(args.site.name())?;
+    let (post, by) = (workspace.post_id(&args.post)?, workspace.repository.identity()?.email);
+    let worlds = workspace.worlds_of(&post)?;
+    let hold = || Decision {
+        reason: Some(args.reason.clone()),
+        ..Decision::new(Action::Hold, &post, Vec::new(), &by, &SystemClock)
+    };
+    let holds: Vec<_> = worlds.iter().map(|world| (world.site.name.as_str(), hold())).collect();
+    workspace.commit(&holds, Vec::new(), &decision_message("Hold", &holds))?;
+    if worlds.iter().any(|world| world.ledger.binding(&post).is_some_and(|binding| binding.is_live())) {
+        let warning = Problem::new(format!("`{post}` is live and stays so: a hold stops only its changes"));
+        terminal::warning(&warning.hint("to take it down, release it and set `draft: true` in its file"));
+    }
+    Ok(Exit::Done)
+}
+
+pub fn release(args: &ReleaseArgs) -> Result<Exit> {
+    let workspace = Workspace::open(args.site.name())?;
+    let (post, by) = (workspace.post_id(&args.post)?, workspace.repository.identity()?.email);
+    let mut releases = Vec::new();
+    for world in workspace.worlds_of(&post)? {
+        let holds: Vec<_> = world.ledger.history(&post).holds().map(|hold| hold.id.clone()).collect();
+        if !holds.is_empty() {
+            let release = Decision::new(Action::Release, &post, holds, &by, &SystemClock);
+            releases.push((world.site.name.as_str(), Decision { reason: args.reason.clone(), ..release }));
+        }
+    }
+    if releases.is_empty() {
+        return Err(Problem::new(format!("no person has placed a hold on `{post}`"))
+            .hint("a hold for safety ends with `slotpress resolve`; `slotpress status` shows the choices"));
+    }
+    workspace.commit(&releases, Vec::new(), &decision_message("Release", &releases))?;
+    Ok(Exit::Done)
+}

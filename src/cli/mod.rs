@@ -1,0 +1,172 @@
+//! The command line: one file for each command.
+
+mod check;
+mod environment;
+mod hold;
+mod publish;
+mod resolve;
+mod status;
+mod terminal;
+mod workspace;
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::ledger::{Decision, file};
+use crate::problem::{Context, Result};
+use crate::report::status::Concern;
+
+const PLUGIN: &str = include_str!("../../plugin/slotpress.php");
+
+const AFTER_HELP: &str = "\
+Examples:
+  slotpress demo                  a tour that needs no set-up
+  slotpress init --url https://blog.example.com --timezone Europe/Berlin
+  slotpress plan --base main      what merging this branch would do
+  slotpress publish --wait 30m    the CI job
+
+Exit codes: 0 done, 1 an error, 2 wrong usage, 3 a post is pending or held for safety.";
+
+/// Publish Markdown from git to WordPress at set times: record first, never twice
+#[derive(Parser)]
+#[command(name = "slotpress", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Validate the config, the posts and the ledger in the work tree
+    #[command(after_help = "Example:\n  slotpress check --base origin/main")]
+    Check(check::Args),
+    /// Publish what is merged and due, recording each write before it is sent
+    #[command(after_help = "Examples:\n  slotpress publish\n  slotpress publish --site blog --wait 30m")]
+    Publish(publish::Args),
+    /// Settle open operations, and look for drift and stray copies; writes nothing to the site
+    #[command(after_help = "Example:\n  slotpress reconcile --format json")]
+    Reconcile(publish::RunArgs),
+    /// Show each post's state, and for each hold the commands that end it
+    #[command(after_help = "Example:\n  git pull && slotpress status")]
+    Status(status::Args),
+    /// Commit a hold, which stops every write to a post
+    #[command(after_help = "Example:\n  slotpress hold morning-brief --reason \"legal check\"")]
+    Hold(hold::HoldArgs),
+    /// Commit the end of a person's hold
+    #[command(after_help = "Example:\n  slotpress release morning-brief")]
+    Release(hold::ReleaseArgs),
+    /// Commit a decision that ends a hold for safety
+    #[command(
+        after_help = "Examples:\n  slotpress resolve morning-brief --adopt 512 --reason \"same text\"\n  \
+                            slotpress resolve --run github:4711.1 --absent --reason \"not in the access log\""
+    )]
+    Resolve(resolve::Args),
+    /// Print the companion plugin, which makes every write exactly-once
+    #[command(after_help = "Example:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php")]
+    Plugin,
+    /// Print a shell's completions
+    #[command(
+        after_help = "Example:\n  slotpress completions bash > ~/.local/share/bash-completion/completions/slotpress"
+    )]
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(after_help = "Example:\n  slotpress man | man -l -")]
+    Man,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Error = 1,
+    Attention = 3,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+struct SiteOption {
+    /// Only this site of slotpress.toml
+    #[arg(long, value_name = "NAME")]
+    site: Option<String>,
+}
+
+pub fn main() -> ExitCode {
+    let exit = run(Cli::parse().command).unwrap_or_else(|problem| {
+        terminal::error(&problem);
+        Exit::Error
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::Check(args) => check::run(&args),
+        Command::Publish(args) => publish::publish(args),
+        Command::Reconcile(args) => publish::reconcile(args),
+        Command::Status(args) => status::run(&args),
+        Command::Hold(args) => hold::hold(&args),
+        Command::Release(args) => hold::release(&args),
+        Command::Resolve(args) => resolve::run(&args),
+        Command::Plugin => Ok(emit(PLUGIN.as_bytes())),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "slotpress", &mut script);
+            Ok(emit(&script))
+        }
+        Command::Man => {
+            let mut page = Vec::new();
+            clap_mangen::Man::new(Cli::command()).render(&mut page).context("the man page")?;
+            Ok(emit(&page))
+        }
+    }
+}
+
+fn emit(document: &[u8]) -> Exit {
+    terminal::print_verbatim(&String::from_utf8_lossy(document));
+    Exit::Done
+}
+
+impl SiteOption {
+    fn name(&self) -> Option<&str> {
+        self.site.as_deref()
+    }
+}
+
+impl From<Concern> for Exit {
+    fn from(concern: Concern) -> Self {
+        match concern {
+            Concern::None => Self::Done,
+            Concern::Attention => Self::Attention,
+            Concern::Error => Self::Error,
+        }
+    }
+}
+
+/// A `--reason`: one line, so that it can forge no trailer in a commit message.
+fn reason(text: &str) -> Result<String, String> {
+    const MAX_CHARS: usize = 2000;
+    let words: Vec<_> =
+        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
+    match text.chars().count() {
+        _ if words.is_empty() => Err("say why, in a few words".to_owned()),
+        ..=MAX_CHARS => Ok(words.join(" ")),
+        _ => Err(format!("a reason has at most {MAX_CHARS} characters")),
+    }
+}
+
+/// Leaves the reason to the decision's file: in a message, `[skip ci]` or `fixes #1` would act.
+fn decision_message(verb: &str, decisions: &[(&str, Decision)]) -> String {
+    let posts =
+        Vec::from_iter(BTreeSet::from_iter(decisions.iter().map(|(_, decision)| file::stem(&decision.post))));
+    match posts.as_slice() {
+        [post] => format!("{verb} {post}\n"),
+        _ => format!("{verb} {} posts\n\n{}\n", posts.len(), posts.join("\n")),
+    }
+}

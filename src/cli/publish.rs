@@ -1,0 +1,89 @@
+//! `slotpress publish` and `slotpress reconcile`.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::{Exit, Format, SiteOption, environment, terminal, workspace};
+use crate::clock::SystemClock;
+use crate::engine::{self, Job, Seams};
+use crate::git::GitRemote;
+use crate::interrupt::Interrupt;
+use crate::problem::Result;
+use crate::report::run::{RunJson, RunReport};
+
+const LONGEST_WAIT: Duration = Duration::from_secs(7 * 24 * 3600);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Stay for the slots within this time, such as 30m, and publish each on the second
+    #[arg(long, value_name = "DURATION", value_parser = wait)]
+    wait: Option<Duration>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    site: SiteOption,
+    /// The name of this run in the ledger [default: the CI run's id]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+fn wait(text: &str) -> Result<Duration, String> {
+    let wait = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    if wait > LONGEST_WAIT { Err("the longest wait is 7 days".to_owned()) } else { Ok(wait) }
+}
+
+pub fn publish(args: Args) -> Result<Exit> {
+    run(args.run, Job::Publish { wait: args.wait.unwrap_or_default() })
+}
+
+pub fn reconcile(args: RunArgs) -> Result<Exit> {
+    run(args, Job::Reconcile)
+}
+
+/// One site's trouble does not stop the next.
+fn run(args: RunArgs, job: Job) -> Result<Exit> {
+    let (interrupt, agent) = (environment::interrupt_on_signal(), environment::agent(args.agent));
+    let mut remotes = GitRemote::open_all(&workspace::repository()?, args.site.name())?;
+    let runs = remotes.iter_mut().map(|remote| run_site(remote, &agent, job, &interrupt));
+    let results = environment::block_on(async {
+        // Sites that wait must do so side by side. Others take turns, and so never race for the branch.
+        if matches!(job, Job::Publish { wait } if !wait.is_zero()) {
+            return futures_util::future::join_all(runs).await;
+        }
+        let mut results = Vec::new();
+        for run in runs {
+            results.push(run.await);
+        }
+        results
+    });
+    remotes.iter().for_each(GitRemote::fast_forward);
+    let (mut reports, mut failures) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(report) => reports.push(report),
+            Err(problem) => failures.push(problem),
+        }
+    }
+    match args.format {
+        Format::Text => reports.iter().for_each(|report| terminal::print(&report.text())),
+        Format::Json => terminal::print_json(&RunJson::of(&reports, &failures)),
+    }
+    reports.iter().filter_map(RunReport::error).chain(&failures).for_each(terminal::error);
+    let concern = reports.iter().map(RunReport::concern).max().unwrap_or_default();
+    Ok(if failures.is_empty() { concern.into() } else { Exit::Error })
+}
+
+async fn run_site(remote: &mut GitRemote, agent: &str, job: Job, interrupt: &Interrupt) -> Result<RunReport> {
+    let site = remote.site().to_owned();
+    let (connect, progress) = (&environment::connect, &terminal::progress);
+    let seams =
+        Seams { remote, clock: Rc::new(SystemClock), connect, interrupt: interrupt.clone(), progress };
+    let run = engine::run(seams, &site, agent, job).await?;
+    Ok(RunReport::of(&run.journal.world(), run.summary, job))
+}

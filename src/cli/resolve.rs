@@ -1,0 +1,153 @@
+//! `slotpress resolve`.
+
+use std::collections::BTreeSet;
+
+use super::workspace::Workspace;
+use super::{Exit, SiteOption, decision_message, reason, terminal};
+use crate::clock::SystemClock;
+use crate::ledger::{Action, Decision};
+use crate::plan::{self, World};
+use crate::problem::{Problem, Result};
+use crate::report::status::PostStatus;
+use crate::report::text::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Posts' ids, or the paths of their files
+    #[arg(value_name = "POST", required_unless_present = "run")]
+    posts: Vec<String>,
+    /// Every post that this run left pending or held, as `status` names the run
+    #[arg(long, value_name = "AGENT", visible_alias = "agent", conflicts_with_all = ["posts", "adopt"])]
+    run: Option<String>,
+    #[command(flatten)]
+    choice: Choice,
+    /// What you checked, for the reviewer and the record
+    #[arg(long, value_parser = reason)]
+    reason: String,
+    #[command(flatten)]
+    site: SiteOption,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct Choice {
+    /// The post with this id on the site is this one
+    #[arg(long, value_name = "ID", value_parser = clap::value_parser!(u64).range(1..=i64::MAX as u64))]
+    adopt: Option<u64>,
+    /// The lost create, upload or term never arrived: allow one more attempt
+    #[arg(long)]
+    absent: bool,
+    /// Write git's version over the recorded drift
+    #[arg(long)]
+    keep_git: bool,
+    /// Send a failed, altered or late write again
+    #[arg(long)]
+    retry: bool,
+    /// The recorded difference or stray copy is fine as it is
+    #[arg(long)]
+    accept: bool,
+    /// End the binding to the site's post, as after a permanent delete
+    #[arg(long)]
+    forget: bool,
+}
+
+impl Choice {
+    fn action(&self) -> Action {
+        let flags = [
+            (self.absent, Action::Absent),
+            (self.keep_git, Action::KeepGit),
+            (self.retry, Action::Retry),
+            (self.accept, Action::Accept),
+            (self.forget, Action::Forget),
+        ];
+        flags.into_iter().find(|(is_set, _)| *is_set).map_or(Action::Adopt, |(_, action)| action)
+    }
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let workspace = Workspace::open(args.site.name())?;
+    workspace.config.select(None)?;
+    let named = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<BTreeSet<_>>>()?;
+    let (action, by) = (args.choice.action(), workspace.repository.identity()?.email);
+    let (mut decisions, mut unfit) = (Vec::new(), Vec::new());
+    for world in workspace.worlds() {
+        let conflicts = plan::conflicts(&world);
+        for id in world.ids().into_iter().filter(|id| args.run.is_some() || named.contains(*id)) {
+            let status = PostStatus::of(&world, id, &conflicts);
+            if args.run.is_some() && !status.stop.iter().chain(&status.stray).any(|it| it.agent == args.run) {
+                continue;
+            }
+            match plan::answers(action, world.verdict(id, &conflicts).stop.as_ref(), world.ledger.history(id))
+            {
+                Some(answers) => {
+                    refuse_owned(args.choice.adopt, &world, id)?;
+                    let decision = Decision::new(action, id, answers, &by, &SystemClock);
+                    let (reason, remote_id) = (Some(args.reason.clone()), args.choice.adopt);
+                    decisions.push((world.site.name.as_str(), Decision { reason, remote_id, ..decision }));
+                }
+                None => unfit.push(status),
+            }
+        }
+    }
+    check_fit(args, &named, &decisions, &unfit)?;
+    workspace.commit(
+        &decisions,
+        Vec::new(),
+        &decision_message(&format!("Resolve with --{}:", action.name()), &decisions),
+    )?;
+    if args.run.is_some() && !unfit.is_empty() {
+        let left =
+            format!("--{} does not fit {} of that run", action.name(), count(unfit.len(), "other post"));
+        terminal::warning(&Problem::new(left).hint("`slotpress status` shows their choices"));
+    }
+    Ok(Exit::Done)
+}
+
+fn refuse_owned(row: Option<u64>, world: &World, id: &str) -> Result<()> {
+    match row.and_then(|row| Some((row, *world.ledger.owners().get(&row)?))) {
+        Some((row, owner)) if owner != id => {
+            Err(Problem::new(format!("post {row} on the site belongs to `{owner}`")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Nothing is committed unless the choice answers every post that was named, without doubt as to where.
+fn check_fit(
+    args: &Args,
+    named: &BTreeSet<String>,
+    decisions: &[(&str, Decision)],
+    unfit: &[PostStatus],
+) -> Result<()> {
+    const STALE: &str = "if a run has reported otherwise, `git pull` first";
+    let action = args.choice.action();
+    let decided: BTreeSet<_> = decisions.iter().map(|(_, decision)| &decision.post).collect();
+    if let Some(post) = named.iter().find(|post| !decided.contains(post)) {
+        let statuses = || unfit.iter().filter(|status| status.id == *post);
+        let state = statuses().next().map_or("not on this site", |status| status.state.name());
+        let commands: Vec<_> = statuses()
+            .flat_map(|it| &it.stop)
+            .flat_map(|it| &it.commands)
+            .map(|it| it.run.as_str())
+            .collect();
+        let hint = if commands.is_empty() {
+            STALE.to_owned()
+        } else {
+            format!("choose from\n    {}", commands.join("\n    "))
+        };
+        return Err(Problem::new(format!("--{} has nothing to answer: `{post}` is {state}", action.name()))
+            .hint(hint));
+    }
+    match decisions.len() {
+        0 => Err(Problem::new(format!("that run has left no post that --{} would answer", action.name()))
+            .hint(STALE)),
+        2.. if action == Action::Adopt => {
+            Err(Problem::new("--adopt takes one post on one site").hint("name one post, and use --site"))
+        }
+        more if action == Action::Forget && more > decided.len() => {
+            Err(Problem::new("the post is bound on several sites")
+                .hint("say which binding to end, with --site"))
+        }
+        _ => Ok(()),
+    }
+}

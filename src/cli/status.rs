@@ -1,0 +1,42 @@
+//! `slotpress status`.
+
+use serde::Serialize;
+
+use super::workspace::Workspace;
+use super::{Exit, Format, SiteOption, terminal};
+use crate::problem::{Problem, Result};
+use crate::report::status::{Concern, PostStatus, SiteStatus};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    site: SiteOption,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    posts: Vec<&'a PostStatus>,
+    errors: Vec<&'a Problem>,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let workspace = Workspace::open(args.site.name())?;
+    workspace.config.select(None)?;
+    let sites: Vec<_> = workspace.worlds().map(|world| SiteStatus::of(&world)).collect();
+    match args.format {
+        Format::Json => terminal::print_json(&Json {
+            posts: sites.iter().flat_map(|site| &site.posts).collect(),
+            errors: sites.iter().flat_map(|site| &site.problems).collect(),
+        }),
+        Format::Text => {
+            let section = |site: &SiteStatus| {
+                format!("{}{}\n{}: {}\n", site.table(), site.details(), site.site, site.totals())
+            };
+            terminal::print(Vec::from_iter(sites.iter().map(section)).join("\n").trim_start_matches('\n'));
+        }
+    }
+    // The report itself has not failed, whatever it says.
+    Ok(sites.iter().map(SiteStatus::concern).max().unwrap_or_default().min(Concern::Attention).into())
+}

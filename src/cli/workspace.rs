@@ -1,0 +1,115 @@
+//! The work tree's config, posts and records, for the commands that need no network.
+
+use std::sync::Arc;
+
+use crate::clock::{Clock, SystemClock, Time};
+use crate::config::{Config, Site};
+use crate::content::Content;
+use crate::files::Files;
+use crate::git::{Change, Repository};
+use crate::ledger::{Decision, Ledger, file};
+use crate::plan::World;
+use crate::problem::{Context, Problem, Result};
+
+pub struct Workspace {
+    pub repository: Repository,
+    pub config: Config,
+    pub files: Arc<dyn Files>,
+    pub content: Content,
+    /// Of the sites that were asked for; none if the config has none.
+    pub ledgers: Vec<(Site, Ledger)>,
+    pub now: Time,
+}
+
+pub fn repository() -> Result<Repository> {
+    Repository::discover(&std::env::current_dir().context("the current folder")?)
+}
+
+impl Workspace {
+    pub fn open(site: Option<&str>) -> Result<Self> {
+        let repository = repository()?;
+        let config = Config::load(&*repository.work_tree())?;
+        let files = repository.offline_files(&config)?;
+        Self::of(repository, config, files, site)
+    }
+
+    pub fn of(
+        repository: Repository,
+        config: Config,
+        files: Arc<dyn Files>,
+        site: Option<&str>,
+    ) -> Result<Self> {
+        let sites =
+            if site.is_none() && config.sites.is_empty() { Vec::new() } else { config.select(site)? };
+        let ledgers = sites.into_iter().map(|site| Ok((site.clone(), Ledger::load(&*files, &site.name)?)));
+        let (ledgers, now) = (ledgers.collect::<Result<_>>()?, SystemClock.now());
+        let mut content = Content::load(&*files, &config)?;
+        content.refuse_early_links(now);
+        Ok(Self { repository, config, files, content, ledgers, now })
+    }
+
+    pub fn worlds(&self) -> impl Iterator<Item = World<'_>> {
+        self.ledgers
+            .iter()
+            .map(|(site, ledger)| World::new(&self.config, site, &self.content, ledger, self.now))
+    }
+
+    /// The id of the post that a person means by an id, or by a path from the current folder.
+    pub fn post_id(&self, name: &str) -> Result<String> {
+        let is_known = |id: &str| {
+            self.content.posts.contains_key(id)
+                || self.content.broken.contains_key(id)
+                || self.ledgers.iter().any(|(_, ledger)| !ledger.history(id).is_empty())
+        };
+        if is_known(name) {
+            return Ok(name.to_owned());
+        }
+        let (file, root) = (
+            std::fs::canonicalize(name).ok(),
+            std::fs::canonicalize(self.repository.root()).unwrap_or_default(),
+        );
+        if let Some(post) = self.content.posts.values().find(|post| Some(root.join(&post.path)) == file) {
+            return Ok(post.id.clone());
+        }
+        let nearest = self.content.posts.keys().map(|id| (strsim::damerau_levenshtein(id, name), id)).min();
+        let hint = match nearest.filter(|(distance, _)| *distance <= 2) {
+            Some((_, id)) => format!("did you mean `{id}`?"),
+            None => "`slotpress status` lists the ids".to_owned(),
+        };
+        Err(Problem::new(format!("there is no post `{name}`")).hint(hint))
+    }
+
+    /// The worlds in which a post has a file or a record.
+    pub fn worlds_of(&self, id: &str) -> Result<Vec<World<'_>>> {
+        let has_post = |world: &World| !world.is_removed(id) || !world.ledger.history(id).is_empty();
+        let worlds: Vec<_> = self.worlds().filter(has_post).collect();
+        if worlds.is_empty() {
+            self.config.select(None)?;
+            return Err(
+                Problem::new(format!("`{id}` is not meant for this site")).hint("see its `sites` key")
+            );
+        }
+        Ok(worlds)
+    }
+
+    /// Commits decisions, each for its site, and any other files that go with them.
+    pub fn commit(
+        &self,
+        decisions: &[(&str, Decision)],
+        mut files: Vec<Change>,
+        message: &str,
+    ) -> Result<()> {
+        let as_file = |(site, decision): &(&str, Decision)| Change {
+            path: file::decision_path(site, decision),
+            text: file::text(decision),
+        };
+        files.extend(decisions.iter().map(as_file));
+        let commit = self.repository.commit_files(&files, message)?;
+        let subject = message.lines().next().unwrap_or_default();
+        let short = &commit[..commit.len().min(8)];
+        super::terminal::print(&format!(
+            "Committed {short}: {subject}\nIt takes effect once pushed and merged.\n"
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,241 @@
+//! Turns a wave's steps into intents: the exact writes, and the records that must precede them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Engine;
+use super::agenda::MAX_WAVE;
+use super::directory::fold;
+use super::values::{Resolved, Resolver};
+use crate::content::Post;
+use crate::fields::{self, Marks};
+use crate::journal::Intent;
+use crate::ledger::{About, FORMAT, Fate, Kind, NewTerm, Operation, Reason, UNSENT, UploadedFile};
+use crate::plan::{Step, compare, wanted};
+use crate::problem::{Problem, Result};
+use crate::wordpress::Write;
+
+/// Why a step gives no write in this pass.
+enum Obstacle {
+    Problem(Problem),
+    Later(String),
+}
+
+/// An upload or a term, which one post makes for all that need it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Shared {
+    Upload(String),
+    Term(NewTerm),
+}
+
+/// The post that is making each shared thing, and whether it is doing so in this wave.
+type Makers = BTreeMap<Shared, (String, bool)>;
+
+impl Shared {
+    fn of(operation: &Operation) -> Option<Self> {
+        let upload = operation.upload.as_ref().map(|file| Self::Upload(file.hash.clone()));
+        upload.or_else(|| {
+            operation.term.as_ref().map(|term| Self::Term(NewTerm { name: fold(&term.name), ..term.clone() }))
+        })
+    }
+}
+
+impl Engine<'_> {
+    /// Each step gives intents, or waits on one in this wave, or has its post held or set aside.
+    pub(super) async fn prepare(&mut self, steps: &[Step]) -> Result<Vec<Intent<Write>>> {
+        if steps.is_empty() {
+            return Ok(Vec::new());
+        }
+        let content = self.journal.content();
+        let taken = self.read_ahead(steps, &content.posts).await?;
+        let (mut intents, mut makers) = (Vec::new(), None);
+        for step in steps.iter().filter(|step| !taken.contains(&step.post)) {
+            match self.intents(step, content.posts.get(&step.post), &mut makers).await {
+                Ok(more) => intents.extend(more),
+                Err(Obstacle::Problem(problem)) => {
+                    drop(self.summary.problems.insert(step.post.clone(), problem))
+                }
+                Err(Obstacle::Later(why)) => drop(self.summary.left.insert(step.post.clone(), why)),
+            }
+        }
+        intents.truncate(MAX_WAVE);
+        Ok(intents)
+    }
+
+    /// Every read that the wave needs, at once. Gives the posts whose slugs are taken.
+    async fn read_ahead(&mut self, steps: &[Step], posts: &BTreeMap<String, Post>) -> Result<Vec<String>> {
+        let filed = steps.iter().filter(|step| step.kind != Kind::Unschedule && step.uploads.is_empty());
+        let wants: Vec<_> = filed.filter_map(|step| Some((posts.get(&step.post)?, &step.fields))).collect();
+        let claimants: Vec<_> =
+            wants.iter().filter(|(_, fields)| fields.contains(fields::SLUG)).map(|it| it.0).collect();
+        let (client, ledger, known_guard) = (&*self.client, self.journal.ledger(), self.pass.guard);
+        let (account, guard, _, holders, learned) = tokio::join!(
+            client.account(),
+            async { if let Some(guard) = known_guard { guard } else { client.prove_guard().await } },
+            async { steps.len() > 1 && client.can_batch().await },
+            super::slugs::holders(client, ledger, &claimants),
+            self.pass.view.directory.learn(client, ledger, &wants),
+        );
+        // Bad credentials make the other reads fail too, less clearly.
+        account?;
+        learned?;
+        self.pass.guard = Some(guard);
+        let mut holders = holders?;
+        let taken = Vec::from_iter(holders.keys().cloned());
+        for post in claimants {
+            match holders.remove(&post.id) {
+                // The holder may be the very create that is to be replayed; closing its key will tell.
+                Some(_) if self.journal.ledger().history(&post.id).has_open_operation() => {}
+                Some(evidence) => drop(self.journal.find(&post.id, evidence)),
+                None => self.journal.end_finding(&post.id, Reason::SlugTaken),
+            }
+        }
+        Ok(taken)
+    }
+
+    async fn intents(
+        &self,
+        step: &Step,
+        post: Option<&Post>,
+        makers: &mut Option<Makers>,
+    ) -> Result<Vec<Intent<Write>>, Obstacle> {
+        let (ledger, user) = (self.journal.ledger(), self.client.account().await?.id);
+        let history = ledger.history(&step.post);
+        let post = post.filter(|_| step.kind != Kind::Unschedule);
+        let about =
+            post.map(|post| wanted::about(post, step.slot)).or(history.about().cloned()).unwrap_or_default();
+        let blank = self.blank_operation(step, about, user);
+        let resolver = Resolver { ledger, directory: &self.pass.view.directory, user };
+        let resolved =
+            post.map(|post| resolver.resolve(post, step.slot, &step.fields)).transpose()?.unwrap_or_default();
+        let mut writes = self.uploads(step, &blank);
+        if writes.is_empty() && step.is_public(history.binding()) {
+            for term in &resolved.new_terms {
+                let write =
+                    Write::Term { taxonomy: self.client.taxonomy(&term.taxonomy).await?, term: term.clone() };
+                writes
+                    .push((Operation { kind: Kind::Term, term: Some(term.clone()), ..blank.clone() }, write));
+            }
+        }
+        if writes.is_empty() {
+            writes.push(self.post_write(step, post, blank, resolved).await?);
+        } else {
+            writes = claim_shared(writes, makers.get_or_insert_with(|| self.makers()))?;
+        }
+        writes.into_iter().map(|(operation, write)| self.intend(step, operation, write)).collect()
+    }
+
+    fn blank_operation(&self, step: &Step, about: About, author: u64) -> Operation {
+        Operation {
+            format: FORMAT,
+            kind: step.kind,
+            post: step.post.clone(),
+            after: self.journal.ledger().history(&step.post).basis().to_owned(),
+            source: self.journal.snapshot().commit.clone(),
+            author,
+            about,
+            ..Operation::default()
+        }
+    }
+
+    fn uploads(&self, step: &Step, blank: &Operation) -> Vec<(Operation, Write)> {
+        let Some(binding) = self.journal.ledger().binding(&step.post) else { return Vec::new() };
+        let uploads = step.uploads.iter().map(|asset| {
+            let file = UploadedFile { path: asset.path.clone(), hash: asset.hash.clone() };
+            let operation = Operation { kind: Kind::Upload, upload: Some(file.clone()), ..blank.clone() };
+            let source = Arc::clone(&self.journal.snapshot().files);
+            (operation, Write::Upload { file, source, post: binding.remote_id })
+        });
+        uploads.collect()
+    }
+
+    async fn post_write(
+        &self,
+        step: &Step,
+        post: Option<&Post>,
+        blank: Operation,
+        resolved: Resolved,
+    ) -> Result<(Operation, Write), Obstacle> {
+        let Resolved { mut values, mut file, links, .. } = resolved;
+        let binding = self.journal.ledger().binding(&step.post);
+        if step.kind == Kind::Create {
+            // Sending an empty list would also take away the default category.
+            values
+                .retain(|field, value| fields::is_html(field) || !fields::spelling(field, value).is_empty());
+            let meta = post.into_iter().flat_map(|post| post.meta.keys());
+            meta.for_each(|key| file.set(&format!("{}{key}", fields::META_PREFIX), UNSENT));
+        } else if file.get(fields::CONTENT) == UNSENT {
+            return Err(Obstacle::Later("a post that it links to is no longer on the site".to_owned()));
+        }
+        values.extend(step.status.map(|status| (fields::STATUS.to_owned(), status.into())));
+        let sent = Marks::of(&values);
+        let file = file.iter().filter(|&(field, mark)| sent.get(field) != mark).collect();
+        let id = binding.map(|binding| binding.remote_id);
+        let operation = Operation { remote_id: id, file, links, sent, ..blank };
+        let fields = compare::fields_to_read(&operation, binding);
+        let shape = self.client.shape(&operation.about.post_type, &fields).await?;
+        Ok((operation, Write::Post { id, values, shape }))
+    }
+
+    /// Gives the operation its id: that of the same intent's earlier attempts, if there were any.
+    fn intend(&self, step: &Step, mut operation: Operation, write: Write) -> Result<Intent<Write>, Obstacle> {
+        let history = self.journal.ledger().history(&step.post);
+        let ours: Vec<_> =
+            history.spent(&operation).filter(|it| self.pass.nonces.contains(&it.nonce)).collect();
+        if ours.len() >= self.journal.site().attempts {
+            let why = ours
+                .iter()
+                .flat_map(|attempt| &attempt.outcomes)
+                .find_map(|outcome| outcome.detail.as_deref());
+            let (kind, count) = (operation.kind.name(), ours.len());
+            return Err(Obstacle::Later(format!(
+                "its {kind} failed {count} times: {}",
+                why.unwrap_or("no reply")
+            )));
+        }
+        let fresh_id = || format!("{}{}", self.clock.nonce(), self.clock.nonce());
+        operation.id = history.resumable(&operation).map_or_else(fresh_id, |earlier| earlier.id.clone());
+        let not_before = step.not_before.filter(|&slot| slot > self.clock.now());
+        Ok(Intent { operation, payload: write, not_before, not_after: step.not_after })
+    }
+
+    /// The uploads and terms that some post has open, or has been refused for its present content.
+    fn makers(&self) -> Makers {
+        let world = self.journal.world();
+        let mut makers = Makers::new();
+        for (id, history) in world.ledger.histories() {
+            let tries = world.post(id).into_iter().flat_map(|post| history.tries(&post.content_hash));
+            let refused = tries.filter(|it| {
+                history.spent(it).next().is_some_and(|last| last.fate() == Some(Fate::Rejected))
+            });
+            let shared = history.open_operations().chain(refused).filter_map(Shared::of);
+            makers.extend(shared.map(|shared| (shared, (id.to_owned(), false))));
+        }
+        makers
+    }
+}
+
+/// Keeps the writes that no other post is making.
+fn claim_shared(
+    mut writes: Vec<(Operation, Write)>,
+    makers: &mut Makers,
+) -> Result<Vec<(Operation, Write)>, Obstacle> {
+    for (operation, _) in &writes {
+        let maker = Shared::of(operation).and_then(|shared| makers.get(&shared));
+        if let Some((other, false)) = maker.filter(|(other, _)| *other != operation.post) {
+            return Err(Obstacle::Later(format!("it needs the same {} as `{other}`", operation.kind.name())));
+        }
+    }
+    writes.retain(|(operation, _)| {
+        let earlier =
+            Shared::of(operation).and_then(|shared| makers.insert(shared, (operation.post.clone(), true)));
+        !earlier.is_some_and(|(_, is_in_wave)| is_in_wave)
+    });
+    Ok(writes)
+}
+
+impl From<Problem> for Obstacle {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}

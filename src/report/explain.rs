@@ -1,0 +1,299 @@
+//! A stopped post in words: the cause, the evidence, and the commands that end it.
+
+use serde::Serialize;
+
+use super::text::{count, local_time, shell_word};
+use crate::clock::Time;
+use crate::fields;
+use crate::ledger::{Action, Attempt, Candidate, Finding, History, Kind, Operation, Reason};
+use crate::plan::{self, Hold, Stop, Wait, World};
+use crate::wordpress::edit_link;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Explanation {
+    /// A fixed word for programs; `docs/runbook.md` has a section for each.
+    pub reason: &'static str,
+    pub summary: String,
+    pub evidence: Vec<String>,
+    pub commands: Vec<Command>,
+    /// The run that made the attempt or the finding.
+    pub agent: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Command {
+    pub run: String,
+    pub when: &'static str,
+}
+
+pub struct Explainer<'a> {
+    pub world: &'a World<'a>,
+    pub post: &'a str,
+}
+
+impl Explainer<'_> {
+    /// `None` for a broken post, whose problems speak for themselves.
+    pub fn stop(&self, stop: &Stop) -> Option<Explanation> {
+        let mut explanation = match stop {
+            Stop::Broken(_) => return None,
+            Stop::Failed(operation, attempt) => {
+                let summary =
+                    format!("the site rejected its {}; mend the file, or retry", operation.kind.name());
+                self.of_attempt("rejected", summary, operation, attempt)
+            }
+            Stop::Pending(operation, attempt) => {
+                let (kind, settles) = (operation.kind.name(), self.time(attempt.settles));
+                let summary = format!(
+                    "its {kind} may or may not have been applied; it settles at {settles}, and every run looks again"
+                );
+                self.of_attempt("unknown-outcome", summary, operation, attempt)
+            }
+            Stop::Held(hold) => self.hold(hold),
+            Stop::Waiting(wait) => self.wait(wait),
+        };
+        let resolves = plan::remedies(Some(stop), self.history()).into_iter();
+        explanation
+            .commands
+            .splice(..0, resolves.map(|(action, _)| self.resolve(action)).collect::<Vec<_>>());
+        let declined = self.history().finding(Reason::Declined);
+        explanation.evidence.extend(declined.and_then(|finding| finding.evidence.detail.clone()));
+        Some(explanation)
+    }
+
+    pub fn stray(&self) -> Option<Explanation> {
+        let finding = self.history().finding(Reason::Stray)?;
+        let copies = count(finding.evidence.candidates.len(), "stray draft");
+        let summary =
+            format!("the site has {copies} of this post; slotpress will neither publish nor delete them");
+        let keep = Command { when: "to leave them there", ..self.resolve(Action::Accept) };
+        Some(Explanation { commands: vec![keep], ..self.of_finding(summary, finding) })
+    }
+
+    fn hold(&self, hold: &Hold) -> Explanation {
+        match hold {
+            Hold::Person(hold) => {
+                let why = hold.reason.as_deref().unwrap_or("no reason given");
+                let summary = format!("held by {} since {}: {why}", hold.by, self.time(hold.at));
+                Explanation {
+                    commands: vec![self.command("release", "", "to let it go on")],
+                    ..plain("person", summary)
+                }
+            }
+            Hold::Unproved(operation, attempt) => {
+                let summary = format!(
+                    "nothing proves whether its {} was applied, and sending it again could make a duplicate",
+                    operation.kind.name()
+                );
+                self.of_attempt("unproved", summary, operation, attempt)
+            }
+            Hold::Found(finding) => self.found(finding),
+            Hold::Altered(operation) => {
+                let summary = format!(
+                    "the site changed its {} while saving (- sent, + stored)",
+                    operation.altered.join(", ")
+                );
+                let mut explanation = self.of_attempt(
+                    "altered",
+                    summary,
+                    operation,
+                    &operation.attempts[operation.attempts.len() - 1],
+                );
+                explanation
+                    .evidence
+                    .extend(operation.difference.iter().flat_map(|text| text.lines()).map(str::to_owned));
+                explanation.evidence.extend(self.own_link());
+                explanation
+            }
+            Hold::Budget(operation, attempt) => {
+                let spent = count(self.history().spent(operation).count(), "attempt");
+                self.of_attempt(
+                    "budget",
+                    format!("its {} has failed {spent}", operation.kind.name()),
+                    operation,
+                    attempt,
+                )
+            }
+            Hold::Late(slot) => plain(
+                "late",
+                format!(
+                    "its slot, {}, was missed by more than `max_late`; retry, or give it a new slot",
+                    self.time(*slot)
+                ),
+            ),
+            Hold::Approvals { given, needed } => self.approvals(*given, *needed),
+        }
+    }
+
+    fn found(&self, finding: &Finding) -> Explanation {
+        let evidence = &finding.evidence;
+        let summary = match evidence.reason {
+            Reason::Drift => {
+                let fields = Vec::from_iter(evidence.seen.fields()).join(", ");
+                format!("someone changed its {fields} in WordPress (- git, + WordPress)")
+            }
+            Reason::Deleted => "it was deleted in WordPress, or this user may no longer edit it".to_owned(),
+            Reason::Undone => "a write with no reply does not show, yet the post was saved since: \
+                               someone may have undone that write, or taken the post down"
+                .to_owned(),
+            _ => format!(
+                "its slug `{}` is taken on the site; adopt that post, or set another `slug`",
+                evidence.subject.as_deref().unwrap_or_default()
+            ),
+        };
+        let mut explanation = self.of_finding(summary, finding);
+        if matches!(evidence.reason, Reason::Drift | Reason::Undone) {
+            explanation.evidence.extend(self.own_link());
+            explanation.commands.push(self.command("pull", "", "to bring WordPress's version into git"));
+        }
+        explanation
+    }
+
+    fn wait(&self, wait: &Wait) -> Explanation {
+        match wait {
+            Wait::Post(other) => {
+                plain("waiting", format!("it waits for `{other}` to have a draft on the site"))
+            }
+            Wait::MovedSlot(slot) => {
+                let summary = format!(
+                    "it is live and stays so; its changes wait for its new time, {} (`draft: true` takes it down)",
+                    self.time(*slot)
+                );
+                plain("moved-slot", summary)
+            }
+            Wait::Approvals { given, needed } => self.approvals(*given, *needed),
+            Wait::Adoption(decision) => plain(
+                "adoption",
+                format!("the next run will verify and adopt post {}", decision.remote_id.unwrap_or(0)),
+            ),
+        }
+    }
+
+    fn approvals(&self, given: usize, needed: usize) -> Explanation {
+        let summary = format!("its present content has {given} of {}", count(needed, "approval"));
+        Explanation {
+            commands: vec![self.command("approve", "", "as a reviewer")],
+            ..plain("approvals", summary)
+        }
+    }
+
+    fn of_attempt(
+        &self,
+        reason: &'static str,
+        summary: String,
+        operation: &Operation,
+        attempt: &Attempt,
+    ) -> Explanation {
+        let mut evidence = vec![
+            format!("write: {}", what_was_sent(operation)),
+            format!("recorded {} by {}, as operation {}", self.time(attempt.at), attempt.agent, operation.id),
+        ];
+        evidence.extend(
+            attempt
+                .outcomes
+                .iter()
+                .filter_map(|outcome| Some(format!("reply: {}", outcome.detail.as_ref()?))),
+        );
+        if attempt.outcomes.is_empty() {
+            evidence.push("that run has recorded no outcome: it is still at work, or was killed".to_owned());
+        }
+        let look_up = self.history().finding(Reason::Unproved).map(|finding| &finding.evidence);
+        match look_up.filter(|look_up| look_up.subject.as_ref() == Some(&attempt.nonce)) {
+            Some(look_up) if look_up.candidates.is_empty() => {
+                evidence.push("the last look-up found no candidate".to_owned())
+            }
+            Some(look_up) => {
+                evidence.extend(look_up.candidates.iter().map(|candidate| self.candidate(candidate)))
+            }
+            None => {}
+        }
+        Explanation { evidence, agent: Some(attempt.agent.clone()), ..plain(reason, summary) }
+    }
+
+    fn of_finding(&self, summary: String, finding: &Finding) -> Explanation {
+        let mut evidence = vec![format!("found {} by {}", self.time(finding.at), finding.agent)];
+        evidence.extend(finding.evidence.detail.iter().flat_map(|text| text.lines()).map(str::to_owned));
+        evidence.extend(finding.evidence.candidates.iter().map(|candidate| self.candidate(candidate)));
+        Explanation {
+            evidence,
+            agent: Some(finding.agent.clone()),
+            ..plain(finding.evidence.reason.name(), summary)
+        }
+    }
+
+    fn candidate(&self, Candidate { id, slug, status, differs }: &Candidate) -> String {
+        let differs =
+            if differs.is_empty() { String::new() } else { format!("; differs in {}", differs.join(", ")) };
+        format!("post {id} ({slug}, {status}{differs}): {}", edit_link(&self.world.site.url, *id))
+    }
+
+    fn own_link(&self) -> Option<String> {
+        Some(format!("on the site: {}", edit_link(&self.world.site.url, self.history().binding()?.remote_id)))
+    }
+
+    fn resolve(&self, action: Action) -> Command {
+        let findings = [Reason::SlugTaken, Reason::Unproved]
+            .into_iter()
+            .filter_map(|reason| self.history().finding(reason));
+        let candidates: Vec<_> = findings.flat_map(|finding| &finding.evidence.candidates).collect();
+        let id = if let [only] = candidates.as_slice() { only.id.to_string() } else { "ID".to_owned() };
+        let (value, when) = match action {
+            Action::Adopt => (format!(" {id}"), "if that post on the site is this one"),
+            Action::Absent => (String::new(), "if you have made sure that it never arrived"),
+            Action::KeepGit => (String::new(), "to write git's version over WordPress's"),
+            Action::Retry => (String::new(), "to send it (again)"),
+            Action::Forget => (String::new(), "to start afresh, with a new draft"),
+            _ => (String::new(), "if it is fine as it is"),
+        };
+        self.command("resolve", &format!(" --{}{value} --reason \"WHY\"", action.name()), when)
+    }
+
+    fn command(&self, name: &str, options: &str, when: &'static str) -> Command {
+        let has_several_sites = self.world.config.sites.len() > 1;
+        let site =
+            if has_several_sites { format!(" --site {}", self.world.site.name) } else { String::new() };
+        // An id that starts with a dash would read as an option; its file's path names it as well.
+        let path =
+            self.world.post(self.post).filter(|_| self.post.starts_with('-')).map(|post| post.path.as_str());
+        Command {
+            run: format!("slotpress {name} {}{site}{options}", shell_word(path.unwrap_or(self.post))),
+            when,
+        }
+    }
+
+    fn history(&self) -> &History {
+        self.world.ledger.history(self.post)
+    }
+
+    fn time(&self, time: Time) -> String {
+        local_time(time, self.world.config.timezone)
+    }
+}
+
+pub fn plain(reason: &'static str, summary: String) -> Explanation {
+    Explanation { reason, summary, ..Explanation::default() }
+}
+
+pub fn what_was_sent(operation: &Operation) -> String {
+    let about = &operation.about;
+    match (&operation.upload, &operation.term) {
+        (Some(file), _) => format!("upload {}", file.path),
+        (_, Some(term)) => format!("add \"{}\" to {}", term.name, term.taxonomy),
+        _ if operation.kind == Kind::Create => {
+            format!("create a draft {} \"{}\" with slug {}", about.post_type, about.title, about.slug)
+        }
+        _ => {
+            let others = operation.sent.fields().filter(|&field| field != fields::STATUS).map(str::to_owned);
+            let status = operation
+                .sent
+                .has(fields::STATUS)
+                .then(|| format!("status {}", operation.sent.get(fields::STATUS)));
+            let id = operation.remote_id.unwrap_or(0);
+            format!(
+                "{} {} {id} ({})",
+                operation.kind.name(),
+                about.post_type,
+                Vec::from_iter(status.into_iter().chain(others)).join(", ")
+            )
+        }
+    }
+}

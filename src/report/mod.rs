@@ -1,0 +1,6 @@
+//! Values as text, JSON, Markdown and HTML. Nothing here reads or writes.
+
+pub mod explain;
+pub mod run;
+pub mod status;
+pub mod text;

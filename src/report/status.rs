@@ -1,0 +1,173 @@
+//! Each post's state, for `status` and for the end of a run.
+
+use std::fmt::Write;
+
+use chrono_tz::Tz;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::explain::{Explainer, Explanation, plain};
+use super::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, paint};
+use crate::clock::Time;
+use crate::ledger::{Kind, file};
+use crate::plan::{self, Conflicts, Hold, State, Stop, World, wanted};
+use crate::problem::Problem;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PostStatus {
+    pub id: String,
+    pub site: String,
+    pub state: State,
+    pub slot: Option<Time>,
+    pub remote_id: Option<u64>,
+    pub title: Option<String>,
+    /// `None` if the file is gone or cannot be read.
+    pub file: Option<String>,
+    pub link: Option<String>,
+    /// The write that the next run will make.
+    pub next: Option<Kind>,
+    /// Why the post goes no further.
+    pub stop: Option<Explanation>,
+    pub stray: Option<Explanation>,
+    pub problems: Vec<Problem>,
+    pub concern: Concern,
+}
+
+/// How much a post needs a person, least first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Concern {
+    #[default]
+    None,
+    Attention,
+    Error,
+}
+
+/// One site's posts, earliest slot first.
+#[derive(Clone, Debug)]
+pub struct SiteStatus {
+    pub site: String,
+    pub zone: Tz,
+    pub posts: Vec<PostStatus>,
+    /// Unreadable records that belong to no known post.
+    pub problems: Vec<Problem>,
+}
+
+impl PostStatus {
+    pub fn of(world: &World, id: &str, conflicts: &Conflicts) -> Self {
+        let (post, history, verdict) =
+            (world.post(id), world.ledger.history(id), world.verdict(id, conflicts));
+        let (binding, about) = (history.binding(), history.about());
+        let explainer = Explainer { world, post: id };
+        let removed = || plain("removed", "its file is gone, so slotpress leaves it alone".to_owned());
+        let stop = verdict.stop.as_ref().and_then(|stop| explainer.stop(stop));
+        Self {
+            id: id.to_owned(),
+            site: world.site.name.clone(),
+            state: world.state(id, verdict.stop.as_ref()),
+            slot: post.map_or_else(|| about?.slot, |post| wanted::instant(post, history, world.now)),
+            remote_id: binding.map(|binding| binding.remote_id),
+            title: post.map(|post| &post.title).or(about.map(|about| &about.title)).cloned(),
+            file: post.map(|post| post.path.clone()),
+            link: binding.and_then(|binding| binding.link.clone()),
+            next: verdict.step.map(|step| if step.uploads.is_empty() { step.kind } else { Kind::Upload }),
+            stop: stop.or_else(|| (binding.is_some() && world.is_removed(id)).then(removed)),
+            stray: explainer.stray(),
+            concern: verdict.stop.as_ref().map_or(Concern::None, concern),
+            problems: if let Some(Stop::Broken(problems)) = verdict.stop { problems } else { Vec::new() },
+        }
+    }
+
+    /// Everything about the post that is out of the ordinary; empty if nothing is.
+    pub fn details(&self) -> String {
+        let mut lines: String = self.problems.iter().map(text::error).collect();
+        let stop = self.stop.iter().map(|stop| (self.state.name(), stop));
+        for (label, explanation) in stop.chain(self.stray.iter().map(|stray| ("stray", stray))) {
+            let style = if self.concern == Concern::Error { BAD } else { NOTICE };
+            let _ = writeln!(
+                lines,
+                "{} {}: {}",
+                paint(style.bold(), label),
+                paint(STRONG, &self.id),
+                explanation.summary
+            );
+            lines.extend(explanation.evidence.iter().map(|line| format!("  {}\n", text::evidence(line))));
+            for command in &explanation.commands {
+                let _ = writeln!(
+                    lines,
+                    "  {}  {}",
+                    paint(STRONG, &command.run),
+                    paint(FAINT, format!("# {}", command.when))
+                );
+            }
+        }
+        lines
+    }
+}
+
+fn concern(stop: &Stop) -> Concern {
+    match stop {
+        Stop::Broken(_) | Stop::Failed(..) => Concern::Error,
+        Stop::Held(Hold::Person(_)) => Concern::None,
+        Stop::Pending(..) | Stop::Held(_) => Concern::Attention,
+        Stop::Waiting(_) => Concern::None,
+    }
+}
+
+impl SiteStatus {
+    pub fn of(world: &World) -> Self {
+        let (conflicts, ids) = (plan::conflicts(world), Vec::from_iter(world.ids()));
+        let mut posts: Vec<_> = ids.par_iter().map(|id| PostStatus::of(world, id, &conflicts)).collect();
+        posts.sort_by_key(|post| (post.slot.is_none(), post.slot));
+        let mut unreadable = world.ledger.unreadable().clone();
+        if !unreadable.is_empty() {
+            ids.iter().for_each(|id| drop(unreadable.remove(&file::stem(id))));
+        }
+        Self {
+            site: world.site.name.clone(),
+            zone: world.config.timezone,
+            posts,
+            problems: unreadable.into_values().collect(),
+        }
+    }
+
+    pub fn concern(&self) -> Concern {
+        let own = (!self.problems.is_empty()).then_some(Concern::Error);
+        self.posts.iter().map(|post| post.concern).chain(own).max().unwrap_or_default()
+    }
+
+    pub fn table(&self) -> String {
+        const WIDEST_ID: usize = 48;
+        let width = self.posts.iter().map(|post| post.id.chars().count()).max().unwrap_or(0).min(WIDEST_ID);
+        let row = |post: &PostStatus| {
+            let style = match (post.concern, post.state) {
+                (Concern::Error, _) => BAD,
+                (_, State::Pending | State::Held) => NOTICE,
+                (_, State::Published) => GOOD,
+                _ => FAINT,
+            };
+            let state = paint(style, format!("{:9}", post.state.name()));
+            let slot = post.slot.map_or("no slot".to_owned(), |slot| local_time(slot, self.zone));
+            let id = post.remote_id.map(|id| format!("#{id}")).unwrap_or_default();
+            let next = post.next.map(|kind| format!("next: {}", kind.name())).unwrap_or_default();
+            format!("{}\n", format!("{state}  {:width$}  {slot:20}  {id:7}  {next}", post.id).trim_end())
+        };
+        self.posts.iter().map(row).collect()
+    }
+
+    /// What is out of the ordinary, each post set off by a blank line.
+    pub fn details(&self) -> String {
+        let posts = self.posts.iter().map(PostStatus::details).filter(|details| !details.is_empty());
+        self.problems.iter().map(text::error).chain(posts).map(|details| format!("\n{details}")).collect()
+    }
+
+    pub fn totals(&self) -> String {
+        let mut counts = std::collections::BTreeMap::new();
+        self.posts.iter().for_each(|post| *counts.entry(post.state).or_insert(0) += 1);
+        let mut parts: Vec<_> =
+            counts.iter().map(|(state, count)| format!("{count} {}", state.name())).collect();
+        let invalid = self.posts.iter().filter(|post| !post.problems.is_empty()).count();
+        parts.extend((invalid > 0).then(|| format!("{invalid} with errors")));
+        if parts.is_empty() { "no posts".to_owned() } else { parts.join(", ") }
+    }
+}

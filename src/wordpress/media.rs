@@ -1,0 +1,76 @@
+//! Uploads, which are found again by a slug made from their bytes.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::client::Client;
+use crate::ledger::UploadedFile;
+use crate::problem::Result;
+
+pub(super) const ROUTE: &str = "/wp/v2/media";
+pub(super) const SELECTION: &str = "id,slug,source_url";
+const SLUG_PREFIX: &str = "slotpress-";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SiteMedia {
+    pub id: u64,
+    pub url: String,
+}
+
+impl SiteMedia {
+    pub fn read(row: &Value) -> Option<Self> {
+        Some(Self { id: row["id"].as_u64()?, url: row["source_url"].as_str()?.to_owned() })
+    }
+}
+
+pub(super) fn slug(hash: &str) -> String {
+    format!("{SLUG_PREFIX}{hash}")
+}
+
+/// The file's name without its folder, and its extension.
+pub(super) fn name_parts(path: &str) -> (&str, &str) {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').unwrap_or((name, ""))
+}
+
+/// Safe in a header, and not to be guessed: an uploaded file is public at once, under this name.
+pub(super) fn file_name(file: &UploadedFile) -> String {
+    const MAX_WORDS: usize = 6;
+    let (stem, extension) = name_parts(&file.path);
+    let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut parts: Vec<_> = words.take(MAX_WORDS).map(|word| &word[..word.len().min(20)]).collect();
+    parts.push(&file.hash);
+    let extension: String = extension.chars().filter(char::is_ascii_alphanumeric).collect();
+    format!("{}.{extension}", parts.join("-")).to_lowercase()
+}
+
+impl Client {
+    pub async fn media(&self, id: u64) -> Result<Option<SiteMedia>> {
+        let query = [("context", "edit"), ("_fields", SELECTION), ("include", &id.to_string())];
+        Ok(self.list(ROUTE, &query).await?.rows.first().and_then(SiteMedia::read))
+    }
+
+    /// By hash.
+    pub async fn uploads(&self, hashes: &[&str]) -> Result<BTreeMap<String, SiteMedia>> {
+        let slugs: Vec<_> = hashes.iter().map(|hash| slug(hash)).collect();
+        let listing =
+            self.list_any(ROUTE, &[("context", "edit"), ("_fields", SELECTION)], "slug", &slugs).await?;
+        let upload = |row: &Value| {
+            Some((row["slug"].as_str()?.strip_prefix(SLUG_PREFIX)?.to_owned(), SiteMedia::read(row)?))
+        };
+        Ok(listing.rows.iter().rev().filter_map(upload).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_path_gives_a_plain_name_that_holds_the_hash() {
+        let name = |path: &str| file_name(&UploadedFile { path: path.to_owned(), hash: "f00d".to_owned() });
+        assert_eq!(name("content/Red Kite.PNG"), "red-kite-f00d.png");
+        assert_eq!(name("content/茶\"\r\n.jpg"), "f00d.jpg");
+    }
+}
