@@ -22,14 +22,15 @@ impl Engine<'_> {
     pub(super) async fn settle_by_plugin(&mut self, mut open: Vec<Operation>) -> Result<BTreeSet<String>> {
         // Keys are kept for each user, so another user's look-up would find nothing.
         let user = self.client.account().await?.id;
-        open.retain(|operation| operation.author == user && operation.open_attempts().all(|it| it.guarded));
+        let (began, site) = (self.clock.now(), self.journal.site().clone());
+        // A replay must land while its key is still remembered.
+        let is_guarded = |it: &Attempt| it.guarded_until.is_some_and(|until| began + site.settle * 2 < until);
+        open.retain(|operation| operation.author == user && operation.open_attempts().all(is_guarded));
         if open.is_empty() || !self.pass.may_write {
             return Ok(BTreeSet::new());
         }
         self.pass.guard = Some(self.client.prove_guard().await);
         let Some(guard) = self.pass.guard.flatten() else { return Ok(BTreeSet::new()) };
-        let (began, site) = (self.clock.now(), self.journal.site().clone());
-        open.retain(|operation| guard.remembers(operation.attempts[0].at, began + site.settle * 2));
         let answered_for = open.iter().map(|operation| operation.id.clone()).collect();
         loop {
             let look_ups = stream::iter(&open).map(|operation| self.client.look_up_key(guard, &operation.id));

@@ -122,8 +122,8 @@ impl Engine<'_> {
 
     async fn send_wave(&mut self, intents: Vec<Intent<Write>>) -> Result<Turn> {
         (self.progress)(&format!("{}: {}", self.journal.site().name, describe(&intents)));
-        let is_guarded = self.pass.guard.flatten().is_some();
-        let Some(wave) = self.journal.record(intents, is_guarded).await? else { return Ok(Turn::LostRace) };
+        let retention = self.pass.guard.flatten().map(|guard| guard.retention());
+        let Some(wave) = self.journal.record(intents, retention).await? else { return Ok(Turn::LostRace) };
         self.pass.view.replays.clear();
         self.pass.nonces.extend(wave.iter().map(|write| write.nonce().to_owned()));
         let posts: Vec<_> = wave.iter().map(|write| write.operation().post.clone()).collect();

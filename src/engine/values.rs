@@ -59,11 +59,15 @@ impl Resolver<'_> {
     }
 
     /// Where a destination in the body points on the site, if that is known yet.
-    pub fn target(&self, reference: &Reference) -> Option<Target> {
-        match reference {
+    pub fn target(&self, post: &Post, destination: &str) -> Option<Target> {
+        match post.references.get(destination)? {
             Reference::File(asset) => {
                 let media = self.ledger.media(&asset.hash)?;
-                Some(Target { url: media.url.clone(), media_id: Some(media.id) })
+                // As in `menu.pdf#page=2`, unless the `#` is part of the file's name.
+                let fragment = destination.rfind('#').map(|start| &destination[start..]);
+                let fragment =
+                    fragment.filter(|fragment| !asset.path.ends_with(fragment)).unwrap_or_default();
+                Some(Target { url: format!("{}{fragment}", media.url), media_id: Some(media.id) })
             }
             Reference::Post { id, fragment } => {
                 let address = self.directory.address(self.ledger, id)?;
@@ -76,12 +80,12 @@ impl Resolver<'_> {
     }
 
     fn content(&self, post: &Post, resolved: &mut Resolved) -> Value {
-        if post.references.values().any(|reference| self.target(reference).is_none()) {
+        if post.references.keys().any(|destination| self.target(post, destination).is_none()) {
             resolved.file.set(fields::CONTENT, UNSENT);
         }
         let address = |id: &str| Some((id.to_owned(), self.directory.address(self.ledger, id)?.to_owned()));
         resolved.links = post.links().filter_map(address).collect();
-        render::blocks(&post.body, &|destination| self.target(post.references.get(destination)?)).into()
+        render::blocks(&post.body, &|destination| self.target(post, destination)).into()
     }
 
     fn image(&self, post: &Post, resolved: &mut Resolved) -> Value {

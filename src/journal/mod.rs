@@ -106,15 +106,19 @@ impl<'a> Journal<'a> {
     pub async fn record<T>(
         &mut self,
         intents: Vec<Intent<T>>,
-        guarded: bool,
+        guarded_for: Option<Duration>,
     ) -> Result<Option<Vec<Recorded<T>>>> {
         let now = self.clock.now();
         let settles = (now + self.site.settle).trunc_subsecs(0) + TimeDelta::seconds(1);
+        let guarded_until = guarded_for.map(|retention| now.trunc_subsecs(0) + retention);
         let deadline = now + self.site.settle / 2;
         let attempts: Vec<_> = intents.into_iter().map(|intent| (intent, self.clock.nonce())).collect();
         for (Intent { operation, .. }, nonce) in &attempts {
             let (agent, nonce, at) = (self.agent.clone(), nonce.clone(), now.trunc_subsecs(0));
-            self.add_attempt(operation, Attempt { agent, nonce, at, settles, guarded, outcomes: Vec::new() });
+            self.add_attempt(
+                operation,
+                Attempt { agent, nonce, at, settles, guarded_until, outcomes: Vec::new() },
+            );
         }
         let pushed = self.push().await;
         let is_ours = |journal: &Self, (Intent { operation, .. }, nonce): &(Intent<T>, String)| {

@@ -86,9 +86,8 @@ pub struct Attempt {
     pub at: Time,
     /// When the request is taken to have landed, if it ever does.
     pub settles: Time,
-    /// The companion plugin had just proved that it enforces keys.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub guarded: bool,
+    /// The companion plugin had just proved that it enforces keys, and keeps them until then.
+    pub guarded_until: Option<Time>,
     #[serde(default, rename = "outcome", skip_serializing_if = "Vec::is_empty")]
     pub outcomes: Vec<Outcome>,
 }

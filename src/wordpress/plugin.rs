@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use super::client::Client;
 use super::write::KEY_HEADER;
-use crate::clock::Time;
 use crate::problem::{Context, Problem, Result};
 
 const PROTOCOL: u32 = 1;
@@ -38,9 +37,9 @@ pub enum KeyState {
 }
 
 impl Guard {
-    /// Whether a key first used at `first_use` is sure to be remembered by a request sent at `until`.
-    pub fn remembers(&self, first_use: Time, until: Time) -> bool {
-        (until - first_use).to_std().unwrap_or_default() < self.retention
+    /// How long a key is kept from its first use.
+    pub fn retention(&self) -> Duration {
+        self.retention
     }
 }
 
@@ -59,7 +58,7 @@ impl Client {
             self.call(request).await.ok()?.get("token").cloned()
         };
         (token().await? == token().await?)
-            .then_some(Guard { retention: Duration::from_secs(status.retention) })
+            .then_some(Guard { retention: Duration::from_secs(status.retention.min(u32::MAX.into())) })
     }
 
     pub async fn look_up_key(&self, _: Guard, key: &str) -> Result<KeyState> {
