@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod check;
+mod demo;
 mod environment;
 mod hold;
 mod publish;
@@ -39,6 +40,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Take a short tour on a stand-in site; needs no set-up, network or credentials
+    #[command(after_help = "Example:\n  slotpress demo --keep")]
+    Demo(demo::Args),
     /// Validate the config, the posts and the ledger in the work tree
     #[command(after_help = "Example:\n  slotpress check --base origin/main")]
     Check(check::Args),
@@ -107,6 +111,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Exit> {
     match command {
+        Command::Demo(args) => demo::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Publish(args) => publish::publish(args),
         Command::Reconcile(args) => publish::reconcile(args),

@@ -1,6 +1,6 @@
 //! Runs the `git` program.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -14,6 +14,18 @@ use crate::problem::{Context, Problem, Result};
 
 /// Set inside hooks, where they would point git away from the folder that it is given.
 const LOCATIONS: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
+
+const SEALED: [(&str, &str); 9] = [
+    ("GIT_CONFIG_NOSYSTEM", "1"),
+    ("GIT_ATTR_NOSYSTEM", "1"),
+    ("GIT_CONFIG_GLOBAL", "/dev/null"),
+    ("XDG_CONFIG_HOME", "/dev/null"),
+    ("GIT_DEFAULT_REF_FORMAT", "files"),
+    ("GIT_AUTHOR_NAME", "operator"),
+    ("GIT_AUTHOR_EMAIL", "operator@example.com"),
+    ("GIT_COMMITTER_NAME", "operator"),
+    ("GIT_COMMITTER_EMAIL", "operator@example.com"),
+];
 
 /// One call of `git`.
 pub struct Git {
@@ -38,6 +50,17 @@ impl Git {
             command.env_remove(name);
         }
         Self { command, input: Vec::new(), limit: Duration::MAX }
+    }
+
+    /// Shuts out the user's settings, hooks, keys and identity, for a repository that is not theirs.
+    pub fn sealed(mut self) -> Self {
+        let is_setting =
+            |name: &OsString| name.as_encoded_bytes().starts_with(b"GIT_") && name != "GIT_EXEC_PATH";
+        for name in std::env::vars_os().map(|(name, _)| name).filter(is_setting) {
+            self.command.env_remove(name);
+        }
+        self.command.envs(SEALED);
+        self
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {

@@ -27,6 +27,8 @@ struct Shared {
     store: gix::ThreadSafeRepository,
     /// A gix handle serves one thread at a time. Idle ones are kept for their caches.
     idle: Mutex<Vec<gix::Repository>>,
+    /// See [`Git::sealed`].
+    is_sealed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,12 +53,16 @@ impl Repository {
             )
             .hint("run `git refs migrate --ref-format=files`, or clone with `--ref-format=files`"));
         }
-        // Git has just applied its own `safe.directory` rule.
-        let options = gix::open::Options::default().with_trust(gix::sec::Trust::Full);
-        let opened = options.config_overrides([DELTA_CACHE]).open(&root);
+        Self::open(root, false)
+    }
+
+    /// `root` is trusted: git has just applied its own `safe.directory` rule to it, or made it.
+    pub(super) fn open(root: PathBuf, is_sealed: bool) -> Result<Self> {
+        let options = if is_sealed { gix::open::Options::isolated() } else { gix::open::Options::default() };
+        let opened = options.with_trust(gix::sec::Trust::Full).config_overrides([DELTA_CACHE]).open(&root);
         let handle = opened.context("cannot open the git repository")?;
         refuse_partial_clone(&handle)?;
-        Ok(Self(Arc::new(Shared { root, store: handle.into_sync(), idle: Mutex::default() })))
+        Ok(Self(Arc::new(Shared { root, store: handle.into_sync(), idle: Mutex::default(), is_sealed })))
     }
 
     /// The top of the work tree.
@@ -115,7 +121,8 @@ impl Repository {
     }
 
     pub(super) fn git(&self) -> Git {
-        Git::at(self.root())
+        let git = Git::at(self.root());
+        if self.0.is_sealed { git.sealed() } else { git }
     }
 
     pub(super) fn new_handle(&self) -> gix::Repository {

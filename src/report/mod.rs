@@ -1,5 +1,6 @@
 //! Values as text, JSON, Markdown and HTML. Nothing here reads or writes.
 
+pub mod demo;
 pub mod explain;
 pub mod run;
 pub mod status;

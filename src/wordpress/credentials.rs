@@ -6,6 +6,7 @@ use http::HeaderValue;
 use crate::config::Site;
 use crate::problem::{Problem, Result};
 
+#[derive(Clone)]
 pub struct Credentials {
     header: HeaderValue,
     /// Every spelling that a site's error page might echo.

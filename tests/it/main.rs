@@ -3,6 +3,7 @@
 //! Tests that need real WordPress are ignored here; `tests/run` starts a site and includes them.
 
 mod contract;
+mod demo;
 mod git;
 mod plugin;
 mod proxy;

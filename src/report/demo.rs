@@ -1,0 +1,43 @@
+//! The tour's narration.
+
+use super::text::{FAINT, STRONG, paint};
+
+/// Prose is wrapped to fit a narrow terminal.
+const WIDTH: usize = 76;
+
+pub enum Line<'a> {
+    Heading(&'a str),
+    Prose(&'a str),
+    /// A command, and what it prints.
+    Command(&'a str, &'a str),
+    Listing(&'a str),
+}
+
+impl Line<'_> {
+    /// Ends in a blank line.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Heading(words) => format!("{}\n\n", paint(STRONG, words)),
+            Self::Prose(words) => indent("  ", &wrap(words)),
+            Self::Command(command, output) => {
+                indent("    ", &format!("{} {}\n{output}", paint(FAINT, "$"), paint(STRONG, command)))
+            }
+            Self::Listing(rows) => indent("    ", rows),
+        }
+    }
+}
+
+fn indent(margin: &str, text: &str) -> String {
+    text.lines().map(|line| format!("{margin}{line}").trim_end().to_owned() + "\n").collect::<String>() + "\n"
+}
+
+fn wrap(prose: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in prose.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < WIDTH => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}
