@@ -58,12 +58,8 @@ fn yaml_text(text: &str, in_brackets: bool) -> String {
     let is_keyword = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "nan", "inf", "infinity"]
         .contains(&text.to_lowercase().as_str());
     let is_number = text.starts_with('_') && !text.contains(char::is_alphabetic);
-    if PLAIN.is_match(text)
-        && !is_keyword
-        && !is_number
-        && !text.ends_with(' ')
-        && !(in_brackets && text.contains([',', '?', ':']))
-    {
+    let is_cut_short = text.ends_with(' ') || in_brackets && text.contains([',', '?', ':']);
+    if PLAIN.is_match(text) && !(is_keyword || is_number || is_cut_short) {
         return text.to_owned();
     }
     let is_unprintable = |c: char| {

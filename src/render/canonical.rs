@@ -79,20 +79,23 @@ struct Writer {
 
 impl Writer {
     fn text(&mut self, text: &str) {
-        let text = text.replace(html::is_control, "");
-        let text = if self.unescaped { text } else { encode_text(&text).replace('\u{a0}', "&nbsp;") };
+        let text = html::without_controls(text);
+        let text =
+            if self.unescaped { text.into_owned() } else { encode_text(&text).replace('\u{a0}', "&nbsp;") };
         if self.unescaped || self.preformatted > 0 {
             // Browsers skip one line break right after the start tag.
             let skips = self.starts_preformatted && !text.starts_with("\n\n");
             return self.show(text.strip_prefix('\n').filter(|_| skips).unwrap_or(&text));
         }
-        for piece in text.split_inclusive(BLANK) {
-            let word = piece.trim_end_matches(BLANK);
-            if !word.is_empty() {
-                self.show(word);
-            }
-            self.blank += &piece[word.len()..];
+        let words = text.trim_start_matches(BLANK);
+        self.blank += &text[..text.len() - words.len()];
+        let (words, after) = words.split_at(words.trim_end_matches(BLANK).len());
+        if self.blocks > 0 && (words.contains("  ") || words.bytes().any(|byte| byte < b' ')) {
+            self.show(&Vec::from_iter(words.split_ascii_whitespace()).join(" "));
+        } else if !words.is_empty() {
+            self.show(words);
         }
+        self.blank += after;
     }
 
     fn show(&mut self, html: &str) {
@@ -165,7 +168,7 @@ fn attribute(key: &str, value: String) -> Option<String> {
         "style" => {
             value.split(';').map(str::trim).filter(|rule| !rule.is_empty()).collect::<Vec<_>>().join(";")
         }
-        _ => value.replace(html::is_control, ""),
+        _ => html::without_controls(&value).into_owned(),
     };
     let says_nothing = value.is_empty() && matches!(key, "class" | "rel" | "style");
     (!says_nothing).then(|| format!(" {key}=\"{}\"", encode_text(&value).replace('"', "&quot;")))

@@ -30,19 +30,25 @@ pub fn all(text: &str) -> impl Iterator<Item = Delimiter<'_>> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let name = "[a-z][a-z0-9_-]*";
         let json = r"\{(?:[^-]|-[^-]|--+[^->])*?\}";
-        Regex::new(&format!(
-            r"(?-u:<!--\s+(/)?wp:(?:core/)?({name}(?:/{name})?)\s+)(?:({json})(?-u:\s+))?(/)?-->"
-        ))
-        .expect("the pattern is valid")
+        Regex::new(&format!(r"<!--(?-u:\s)+/?wp:{name}(/{name})?(?-u:\s)+({json}(?-u:\s)+)?/?-->"))
+            .expect("the pattern is valid")
     });
-    PATTERN.captures_iter(text).map(|found| {
-        let group = |index| found.get(index).map_or("", |group| group.as_str());
-        let role = match (group(1), group(4)) {
-            ("/", _) => Role::Closes,
-            (_, "/") => Role::Whole,
+    // Taking a match apart by hand is several times quicker than capture groups.
+    PATTERN.find_iter(text).map(|found| {
+        let inside = found.as_str()["<!--".len()..found.len() - "-->".len()].trim_start();
+        let role = match (inside.starts_with('/'), inside.ends_with('/')) {
+            (true, _) => Role::Closes,
+            (_, true) => Role::Whole,
             _ => Role::Opens,
         };
-        Delimiter { role, name: group(2), json: group(3), span: found.get_match().range() }
+        let (name, json) =
+            inside.trim_matches('/')["wp:".len()..].split_once(char::is_whitespace).unwrap_or_default();
+        Delimiter {
+            role,
+            name: name.strip_prefix("core/").unwrap_or(name),
+            json: json.trim(),
+            span: found.range(),
+        }
     })
 }
 

@@ -22,11 +22,14 @@ pub fn plain(html: &str) -> String {
 
 /// Running text, in which shortcodes still run. Control characters go, as WordPress would drop them.
 pub fn prose(text: &str) -> String {
-    html_escape::encode_text(&text.replace(html::is_control, "")).into_owned()
+    html_escape::encode_text(&html::without_controls(text)).into_owned()
 }
 
 /// WordPress makes an embed of a URL that has a line to itself, even in code.
 pub fn without_embeds(escaped: &str) -> String {
+    if !escaped.contains("://") {
+        return escaped.to_owned();
+    }
     let line = |line: &str| {
         let is_url =
             |(scheme, _): (&str, _)| ["http", "https"].iter().any(|it| scheme.eq_ignore_ascii_case(it));

@@ -1,9 +1,12 @@
 //! HTML as tokens, and what slotpress knows about its elements.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use html5gum::{DefaultEmitter, Tokenizer};
+use html5gum::{
+    DefaultEmitter, Emitter, ForwardingEmitter, HtmlString, Span, StartTag, Token as Raw, Tokenizer,
+};
 
 pub type Attributes = BTreeMap<String, String>;
 
@@ -18,56 +21,65 @@ pub enum Token {
 
 /// Splits HTML as a browser does. A tag that never ends is kept as text, where a browser would drop it.
 pub fn tokens(html: &str) -> Vec<(Token, Range<usize>)> {
-    let mut emitter = DefaultEmitter::<usize>::new_with_span();
+    let mut emitter = DefaultEmitter::new_with_span();
     emitter.naively_switch_states(true);
-    let string = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let mut found = Vec::new();
     let mut text = String::new();
     let mut at = 0;
-    for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
-        use html5gum::{Error, Token as Raw};
-        let (token, span) = match token {
-            Raw::StartTag(tag) => {
-                let attributes =
-                    tag.attributes.iter().map(|(key, value)| (string(key), string(value))).collect();
-                (
-                    Token::Start { name: string(&tag.name), attributes, self_closing: tag.self_closing },
-                    tag.span,
-                )
+    for Ok(raw) in Tokenizer::new_with_emitter(html, Forgiving(emitter)) {
+        match own(raw) {
+            (Token::Text(more), _) if text.is_empty() => text = more,
+            (Token::Text(more), _) => text += &more,
+            (token, span) => {
+                let start = html.floor_char_boundary(span.start).max(at);
+                found.extend((!text.is_empty()).then(|| (Token::Text(std::mem::take(&mut text)), at..start)));
+                at = html.floor_char_boundary(span.end).max(start);
+                found.push((token, start..at));
             }
-            Raw::EndTag(tag) => (Token::End(string(&tag.name)), tag.span),
-            Raw::Comment(comment) => (Token::Comment(string(&comment)), comment.span),
-            Raw::Doctype(doctype) => (Token::Comment(string(&doctype.name)), doctype.span),
-            Raw::ProcessingInstruction(it) => {
-                (Token::Comment(string(&it.target) + " " + &string(&it.data)), it.span)
-            }
-            Raw::String(more) => {
-                text += &string(&more);
-                continue;
-            }
-            Raw::Error(error) if error.value == Error::EofInTag => {
-                text = html_escape::decode_html_entities(&html[at..]).into_owned();
-                break;
-            }
-            Raw::Error(_) => continue,
-        };
-        let start = html.floor_char_boundary(span.start).max(at);
-        if !text.is_empty() {
-            found.push((Token::Text(std::mem::take(&mut text)), at..start));
         }
-        at = html.floor_char_boundary(span.end).max(start);
-        found.push((token, start..at));
     }
-    if !text.is_empty() {
-        found.push((Token::Text(text), at..html.len()));
+    if html[at..].contains('<') {
+        text = super::plain(&html[at..].replace('<', "&lt;"));
     }
+    found.extend((!text.is_empty()).then_some((Token::Text(text), at..html.len())));
     found
 }
 
-pub fn start_tags(html: &str) -> impl Iterator<Item = String> {
-    tokens(html)
-        .into_iter()
-        .filter_map(|(token, _)| if let Token::Start { name, .. } = token { Some(name) } else { None })
+/// Looking for parse errors would double the tokenizer's time.
+struct Forgiving(DefaultEmitter<usize>);
+
+impl ForwardingEmitter for Forgiving {
+    type Token = Raw<usize>;
+
+    fn inner(&mut self) -> &mut impl Emitter<Token = Self::Token> {
+        &mut self.0
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
+    }
+}
+
+fn own(raw: Raw<usize>) -> (Token, Span<usize>) {
+    let string = |bytes: HtmlString| {
+        String::from_utf8(bytes.0)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    };
+    match raw {
+        Raw::StartTag(StartTag { name, attributes, self_closing, span }) => {
+            let attributes =
+                attributes.into_iter().map(|(key, value)| (string(key), string(value.value))).collect();
+            (Token::Start { name: string(name), attributes, self_closing }, span)
+        }
+        Raw::EndTag(tag) => (Token::End(string(tag.name)), tag.span),
+        Raw::String(text) => (Token::Text(string(text.value)), text.span),
+        Raw::Comment(comment) => (Token::Comment(string(comment.value)), comment.span),
+        Raw::Doctype(doctype) => (Token::Comment(string(doctype.name)), doctype.span),
+        Raw::ProcessingInstruction(it) => {
+            (Token::Comment(string(it.target) + " " + &string(it.data)), it.span)
+        }
+        Raw::Error(error) => (Token::Text(String::new()), error.span),
+    }
 }
 
 /// How deep lists, quotes, emphasis and HTML elements may nest.
@@ -83,7 +95,7 @@ pub struct Nesting {
 
 impl Nesting {
     pub fn start(&mut self, name: &str, self_closing: bool, number: usize) {
-        let ends_by_itself = listed("p li dd dt tr td th thead tbody tfoot option optgroup rp rt", name);
+        let ends_by_itself = listed("p li dd dt tr td th thead tbody tfoot option optgroup", name);
         if is_void(name) || ends_by_itself || self_closing && !is_block(name) {
             return;
         }
@@ -119,8 +131,16 @@ pub fn is_shallow(html: &str) -> bool {
 }
 
 /// The characters that WordPress's filter drops. None of them shows.
-pub fn is_control(c: char) -> bool {
+fn is_control(c: char) -> bool {
     c < ' ' && !matches!(c, '\t' | '\n' | '\r')
+}
+
+pub fn without_controls(text: &str) -> Cow<'_, str> {
+    if text.bytes().any(|byte| is_control(byte.into())) {
+        text.replace(is_control, "").into()
+    } else {
+        text.into()
+    }
 }
 
 /// The attributes whose value can name a file of the repository.
@@ -169,5 +189,5 @@ pub fn is_filtered(name: &str) -> bool {
 }
 
 fn listed(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
+    names.contains(name) && names.split(' ').any(|listed| listed == name)
 }

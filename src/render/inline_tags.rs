@@ -22,6 +22,7 @@ impl<'a> Sorter<'a> {
     fn blocks(&mut self, nodes: &mut [Node<'a>]) {
         for node in nodes {
             match &node.kind {
+                _ if !self.source[node.span.clone()].contains('<') => {}
                 Kind::Html(block) => {
                     self.wrappers.extend(html::tokens(block).into_iter().filter_map(|token| match token {
                         (Token::Start { name, .. }, _) if html::is_known(&name) => Some(name),

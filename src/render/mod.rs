@@ -53,5 +53,9 @@ pub fn blocks(markdown: &str, resolve: Resolve) -> String {
 
 /// The elements in `html` that stock WordPress strips for users without `unfiltered_html`, by name.
 pub fn filtered_for_authors(html: &str) -> Vec<String> {
-    Vec::from_iter(html::start_tags(html).filter(|name| html::is_filtered(name)).collect::<BTreeSet<_>>())
+    let names = html::tokens(html).into_iter().filter_map(|(token, _)| match token {
+        html::Token::Start { name, .. } if html::is_filtered(&name) => Some(name),
+        _ => None,
+    });
+    Vec::from_iter(names.collect::<BTreeSet<_>>())
 }

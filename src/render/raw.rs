@@ -85,9 +85,8 @@ impl<'a> Filter<'a> {
 /// The HTML as a browser would build it. The editor calls anything else an invalid block.
 pub fn balanced(html: &str) -> String {
     const STAND_IN: &str = "\u{fdd0}";
-    let shielded = escape::SHIELDS
-        .iter()
-        .fold(html.replace(html::is_control, "").replace(STAND_IN, ""), |html, shield| {
+    let shielded =
+        escape::SHIELDS.iter().fold(html::without_controls(html).replace(STAND_IN, ""), |html, shield| {
             html.replace(shield, &shield.replace('&', STAND_IN))
         });
     let document = html::is_shallow(html)
@@ -101,14 +100,21 @@ pub fn balanced(html: &str) -> String {
 
 /// Whether this cannot stand inside a `<p>`.
 pub fn has_block_tags(html: &str) -> bool {
-    let is_block =
-        |token: &Token| matches!(token, Token::Start { name, .. } | Token::End(name) if html::is_block(name));
-    html::tokens(html).iter().any(|(token, _)| is_block(token))
+    tag_names(html).any(|name| html::is_block(&name))
+}
+
+/// A rough and quick reading, for HTML whose text is escaped. It passes over what Markdown itself makes.
+fn tag_names(html: &str) -> impl Iterator<Item = String> {
+    let names = html
+        .split('<')
+        .skip(1)
+        .filter_map(|tag| tag.trim_start_matches('/').split([' ', '\n', '/', '>']).next());
+    names.filter(|name| !matches!(*name, "a" | "em" | "strong" | "code")).map(str::to_ascii_lowercase)
 }
 
 /// Whether this needs an HTML block: the editor's text blocks hold only words, formats and images.
 pub fn is_more_than_text(html: &str) -> bool {
-    html::start_tags(html).any(|name| {
+    tag_names(html).any(|name| {
         html::is_block(&name)
             || html::is_filtered(&name)
             || matches!(name.as_str(), "video" | "audio" | "object" | "textarea")

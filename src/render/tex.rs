@@ -12,7 +12,7 @@ static MARK: LazyLock<Regex> =
 
 /// A quick test that spares most posts a second reading.
 pub fn may_be_in(text: &str) -> bool {
-    (text.contains('$') || text.contains('\\')) && !candidates(text, |_, _| true).is_empty()
+    (text.find('$') != text.rfind('$') || text.contains('\\')) && !candidates(text, |_, _| true).is_empty()
 }
 
 /// Each formula with its delimiters, in order.
