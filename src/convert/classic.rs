@@ -9,17 +9,13 @@ use serde_json::json;
 use super::piece::Piece;
 use crate::render::html::{self, Token};
 use crate::render::source::{Span, merged};
-use crate::render::{delimiter, embed_figure, marker, plain};
+use crate::render::{delimiter, embed_figure, marker, pattern, plain};
 
 static BLANK_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\n[ \t\r\n]*\n"));
 static SHORTCODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[(/)?([A-Za-z][\w-]*)(?:[\s/=][^\[\]]*)?\]"));
 static LONE_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?im)^[ \t]*https?://[^\s<>"]+[ \t\r]*$"#));
 
 const BLANK: [char; 4] = [' ', '\t', '\r', '\n'];
-
-pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 pub fn pieces(html: &str, breaks_count: bool) -> Vec<Piece> {
     let chunks =

@@ -7,10 +7,10 @@ use htmd::element_handler::{Element, Handlers};
 use htmd::options::{BulletListMarker, NestingDepthLimit, Options, TranslationMode};
 use regex::{Captures, Regex};
 
-use super::classic::pattern;
 use super::simple::{self, HeadingIds, SHIELDED_BRACKET};
 use super::table;
 use crate::render::html::{self, Attributes, MAX_DEPTH, Token};
+use crate::render::pattern;
 use crate::render::{self, Library, Target};
 
 /// Most text needs no backslash at all, and reads better without.

@@ -6,10 +6,10 @@ use regex::Regex;
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::classic::pattern;
 use super::keeping_line_ends;
 use crate::content::Syntax;
 use crate::problem::{Context, Problem, Result};
+use crate::render::pattern;
 
 /// Sets top-level keys, or removes those whose value is null. `text` is what stands between the fences.
 /// A key is found in any case and keeps its spelling; a new one goes last.

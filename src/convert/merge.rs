@@ -198,11 +198,10 @@ fn likeliest(old: &[String], mut gone: Range<usize>, added: &[String]) -> Vec<Op
 fn with_notes<'a>(steps: Vec<Step<'a>>, rendered: &'a Rendered, list: Option<&Piece>) -> Vec<Step<'a>> {
     let list = list.map_or("", |list| list.verbatim.as_str());
     let blocks = delimiter::complete_blocks(list).into_iter().skip(1).map(|block| &list[block]);
-    let items = blocks.filter(|block| {
-        block.split_once("<li>").is_some_and(|(open, item)| {
-            open.contains("wp:list-item") && !open.contains("<ul") && item.starts_with("<span id=\"fn-")
-        })
-    });
+    let is_note = |block: &&str| {
+        block.split_once("-->").is_some_and(|(_, html)| html.trim_start().starts_with("<li><span id=\"fn-"))
+    };
+    let items = blocks.filter(is_note);
     let mut notes: Vec<(&Part, &str)> = rendered.notes.iter().zip(items).collect();
     notes.sort_by_key(|(note, _)| note.span.start);
     let mut notes = notes.into_iter().peekable();

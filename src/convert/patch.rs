@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices, diff_ratio};
 
-use super::classic::pattern;
+use crate::render::pattern;
 
 /// `source` with the changes that turn `old` into `new`, where `source` and `old` say the same.
 /// All else keeps the source's spelling and wrapping. The result is a guess, for the caller to check.

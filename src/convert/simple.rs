@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::classic::pattern;
 use crate::render::html::{self, Attributes, Token};
+use crate::render::pattern;
 use crate::render::{self, Library, delimiter};
 
 /// Stands for a `[` that is written as a reference, and so starts no shortcode.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::classic::pattern;
+use crate::render::pattern;
 
 static CELL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"<t[hd](?: align="(\w+)")?[ >]"#));
 

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::pattern;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Opens,
@@ -30,8 +32,7 @@ pub fn all(text: &str) -> impl Iterator<Item = Delimiter<'_>> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let name = "[a-z][a-z0-9_-]*";
         let json = r"\{(?:[^-]|-[^-]|--+[^->])*?\}";
-        Regex::new(&format!(r"<!--(?-u:\s)+/?wp:{name}(/{name})?(?-u:\s)+({json}(?-u:\s)+)?/?-->"))
-            .expect("the pattern is valid")
+        pattern(&format!(r"<!--(?-u:\s)+/?wp:{name}(/{name})?(?-u:\s)+({json}(?-u:\s)+)?/?-->"))
     });
     // Taking a match apart by hand is several times quicker than capture groups.
     PATTERN.find_iter(text).map(|found| {

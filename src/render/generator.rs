@@ -4,17 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::pattern;
 use super::source::{Span, covers, is_escaped};
 
-static WRAPPER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{%-?[ \t]*(end)?raw[ \t]*-?%\}").expect("the pattern is valid"));
+static WRAPPER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{%-?[ \t]*(end)?raw[ \t]*-?%\}"));
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
     let inside = r"(?:[^{}]|\{\{[^{}]*\}\}|\{[^{}%]*\})*?";
-    Regex::new(&format!(
+    pattern(&format!(
         r#"\{{\{{[<%]{inside}[>%]\}}\}}|\{{%{inside}%\}}|\{{\{{-?\s*[A-Za-z_.$"']{inside}\}}\}}"#
     ))
-    .expect("the pattern is valid")
 });
 
 /// Every tag, wherever it stands.

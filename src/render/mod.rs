@@ -59,3 +59,8 @@ pub fn filtered_for_authors(html: &str) -> Vec<String> {
     });
     Vec::from_iter(names.collect::<BTreeSet<_>>())
 }
+
+/// For patterns that are written in the source, and so are known to be valid.
+pub(crate) fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is valid")
+}

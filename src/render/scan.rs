@@ -9,6 +9,7 @@ use regex::Regex;
 use super::generator;
 use super::html::{self, MAX_DEPTH, Nesting, Token};
 use super::image::Library;
+use super::pattern;
 use super::source::{Source, Span, covers, is_escaped, merged};
 use super::tree::{self, Kind, Node};
 
@@ -163,9 +164,8 @@ impl Scanner<'_> {
 
     /// Git's conflict markers, wiki links and kramdown's attribute lists.
     fn foreign_syntax(&mut self) {
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"<<<<<<<|>>>>>>>|\[\[[^\[\]\n]+\]\]|\{:[^{}\n]+\}").expect("the pattern is valid")
-        });
+        static PATTERN: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"<<<<<<<|>>>>>>>|\[\[[^\[\]\n]+\]\]|\{:[^{}\n]+\}"));
         let text = &self.source.text;
         let mut in_conflict = false;
         for found in PATTERN.find_iter(text) {

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::pattern;
 use super::source::{Layout, Span};
 
 /// One mark of TeX, or an escape to step over, or something that no formula runs across.
-static MARK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\$?|\\[$()\[\]\\`]|`|\n[ \t\r>]*\n").expect("the pattern is valid"));
+static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\$?|\\[$()\[\]\\`]|`|\n[ \t\r>]*\n"));
 
 /// A quick test that spares most posts a second reading.
 pub fn may_be_in(text: &str) -> bool {

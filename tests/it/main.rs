@@ -7,5 +7,6 @@ mod demo;
 mod git;
 mod plugin;
 mod proxy;
+mod render;
 mod rig;
 mod support;
