@@ -2,8 +2,10 @@
 
 mod check;
 mod demo;
+mod earlier;
 mod environment;
 mod hold;
+mod plan;
 mod publish;
 mod resolve;
 mod status;
@@ -46,6 +48,11 @@ enum Command {
     /// Validate the config, the posts and the ledger in the work tree
     #[command(after_help = "Example:\n  slotpress check --base origin/main")]
     Check(check::Args),
+    /// Show what merging the work tree would do to each post; needs no network and no secrets
+    #[command(
+        after_help = "Examples:\n  slotpress plan\n  slotpress plan --base origin/main --format markdown"
+    )]
+    Plan(plan::Args),
     /// Publish what is merged and due, recording each write before it is sent
     #[command(after_help = "Examples:\n  slotpress publish\n  slotpress publish --site blog --wait 30m")]
     Publish(publish::Args),
@@ -113,6 +120,7 @@ fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Demo(args) => demo::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Plan(args) => plan::run(&args),
         Command::Publish(args) => publish::publish(args),
         Command::Reconcile(args) => publish::reconcile(args),
         Command::Status(args) => status::run(&args),

@@ -48,6 +48,16 @@ impl Workspace {
         Ok(Self { repository, config, files, content, ledgers, now })
     }
 
+    /// Gives a repository without a site an empty one, so that its posts can be planned all the same.
+    pub fn with_some_site(mut self) -> Self {
+        if self.ledgers.is_empty() {
+            let example = Config::parse("timezone = 'UTC'\nsites.none.url = 'https://example.com'");
+            let sites = example.expect("a valid config").sites;
+            self.ledgers.extend(sites.into_iter().map(|(name, site)| (site, Ledger::empty(&name))));
+        }
+        self
+    }
+
     pub fn worlds(&self) -> impl Iterator<Item = World<'_>> {
         self.ledgers
             .iter()

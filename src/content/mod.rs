@@ -36,7 +36,7 @@ use self::assets::Assets;
 use self::destination::Finder;
 use self::source::Source;
 use crate::config::Config;
-use crate::files::Files;
+use crate::files::{Entry, Files};
 use crate::problem::{Problem, Result};
 
 /// The largest image or linked file.
@@ -62,6 +62,17 @@ pub struct Link {
     pub from: String,
     pub to: String,
     pub line: usize,
+}
+
+/// As much of one file as can be read, errors or not. It has no parent, content hash or links to posts.
+pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post> {
+    let entry = |path: String| Some(Entry { kind: files.kind(&path)?, path });
+    let finder = Finder { files, config, post: path };
+    let mut sources = [source::read(&entry(path.to_owned())?, &finder, &Assets::new(files))?];
+    let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([""]);
+    let indexes: Vec<_> = folders.filter_map(|folder| entry(format!("{folder}_index.md"))).collect();
+    sections::keep_back(&mut sources, &sections::drafted(files, &indexes));
+    sources[0].post.take()
 }
 
 impl Content {

@@ -60,6 +60,15 @@ impl Repository {
         Ok(changes)
     }
 
+    /// The paths below `folder` at which the work tree, untracked files included, differs from `rev`.
+    pub fn changed_since(&self, rev: &str, folder: &str) -> Result<std::collections::BTreeSet<String>> {
+        let (commit, below) = (self.resolve(rev)?, format!(":(top,literal){folder}"));
+        let list = |command: &[&str]| self.git().args(command).args(["-z", "--", &below]).run(UNREADABLE);
+        let tracked = list(&["--no-optional-locks", "diff", "--name-only", "--no-renames", &commit])?;
+        let untracked = list(&["ls-files", "--others", "--exclude-standard"])?;
+        Ok((tracked + &untracked).split_terminator('\0').map(str::to_owned).collect())
+    }
+
     /// Who last changed `path`, as of HEAD; `None` if it was never committed.
     pub fn last_author(&self, path: &str) -> Result<Option<Identity>> {
         let Some(version) = self.versions_of(path).next().transpose()? else { return Ok(None) };

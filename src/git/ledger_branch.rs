@@ -36,6 +36,11 @@ impl Repository {
         self.with_records(self.tree(rev)?, self.find_ledger_tip(config)?)
     }
 
+    /// `files` with the records and decisions that `rev` has besides.
+    pub fn with_records_of(&self, rev: &str, files: Arc<dyn Files>) -> Result<Arc<dyn Files>> {
+        self.with_records(files, Some(self.commit_id(rev)?))
+    }
+
     /// The last known commit of `ledger_branch`, if that is set and exists.
     pub fn ledger_tip(&self, config: &Config) -> Result<Option<String>> {
         Ok(self.find_ledger_tip(config)?.map(|tip| tip.to_string()))

@@ -103,6 +103,19 @@ impl Ledger {
         }
     }
 
+    /// A copy of only these posts' records, and of what is known of the files with these hashes.
+    pub fn excerpt<'a>(
+        &self,
+        posts: impl Iterator<Item = &'a str>,
+        hashes: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        Self {
+            histories: posts.map(|post| (post.to_owned(), self.history(post).clone())).collect(),
+            media: hashes.filter_map(|hash| Some((hash.to_owned(), self.media(hash)?.clone()))).collect(),
+            ..Self::empty(&self.site)
+        }
+    }
+
     pub fn site(&self) -> &str {
         &self.site
     }

@@ -2,6 +2,7 @@
 
 pub mod compare;
 mod conflicts;
+mod forecast;
 mod state;
 mod step;
 mod stop;
@@ -10,6 +11,7 @@ pub mod wanted;
 use std::collections::BTreeSet;
 
 pub use conflicts::{Conflicts, conflicts, slot_owners};
+pub use forecast::{Expected, Forecast, forecast};
 pub use state::State;
 pub use stop::{Hold, Stop, Wait, answers, remedies};
 
@@ -18,7 +20,8 @@ use crate::clock::Time;
 use crate::config::{Config, Site};
 use crate::content::{Asset, Content, Post};
 use crate::fields::{self, Fields, status};
-use crate::ledger::{Action, Binding, Fate, History, Kind, Ledger, Operation, Reason};
+use crate::ledger::{Action, Binding, Fate, History, Kind, Ledger, Operation, Reason, file};
+use crate::problem::Problem;
 
 /// How many runs' worth of attempts a write gets before a person must look.
 pub const RUNS_PER_BUDGET: usize = 3;
@@ -105,6 +108,15 @@ impl<'a> World<'a> {
         let recorded =
             self.ledger.histories().filter(|(_, it)| it.about().is_some() || it.holds().next().is_some());
         filed.chain(recorded.map(|(id, _)| id)).collect()
+    }
+
+    /// Unreadable records that belong to no known post.
+    pub fn stray_damage(&self) -> Vec<Problem> {
+        let mut unreadable = self.ledger.unreadable().clone();
+        if !unreadable.is_empty() {
+            self.ids().iter().for_each(|id| drop(unreadable.remove(&file::stem(id))));
+        }
+        unreadable.into_values().collect()
     }
 
     pub fn verdict(&self, id: &str, conflicts: &Conflicts) -> Verdict<'a> {

@@ -2,6 +2,7 @@
 
 pub mod demo;
 pub mod explain;
+pub mod plan;
 pub mod run;
 pub mod status;
 pub mod text;

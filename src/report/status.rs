@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::explain::{Explainer, Explanation, plain};
 use super::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, paint};
 use crate::clock::Time;
-use crate::ledger::{Kind, file};
+use crate::ledger::Kind;
 use crate::plan::{self, Conflicts, Hold, State, Stop, World, wanted};
 use crate::problem::Problem;
 
@@ -119,15 +119,11 @@ impl SiteStatus {
         let (conflicts, ids) = (plan::conflicts(world), Vec::from_iter(world.ids()));
         let mut posts: Vec<_> = ids.par_iter().map(|id| PostStatus::of(world, id, &conflicts)).collect();
         posts.sort_by_key(|post| (post.slot.is_none(), post.slot));
-        let mut unreadable = world.ledger.unreadable().clone();
-        if !unreadable.is_empty() {
-            ids.iter().for_each(|id| drop(unreadable.remove(&file::stem(id))));
-        }
         Self {
             site: world.site.name.clone(),
             zone: world.config.timezone,
             posts,
-            problems: unreadable.into_values().collect(),
+            problems: world.stray_damage(),
         }
     }
 

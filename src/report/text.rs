@@ -37,6 +37,13 @@ pub fn defuse(text: &str) -> String {
     lines.collect()
 }
 
+/// Users' text on one line, with the characters that would hide or reorder others spelled out.
+pub fn visible(text: &str) -> String {
+    static HIDDEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}--\t\u200c\u200d]").expect("a valid pattern"));
+    defuse(&HIDDEN.replace_all(text, |found: &Captures| found[0].escape_default().to_string()))
+}
+
 pub fn local_time(time: Time, zone: Tz) -> String {
     let has_seconds = time.timestamp() % 60 != 0;
     time.with_timezone(&zone).format(if has_seconds { "%F %T %Z" } else { "%F %R %Z" }).to_string()

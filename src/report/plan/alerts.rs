@@ -1,0 +1,121 @@
+//! What a reviewer must not miss.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::changes::{Change, Named};
+use crate::config::{Config, Ids, Release, Site};
+use crate::ledger::{Action, Decision};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Alert {
+    pub what: &'static str,
+    /// Users' text.
+    pub detail: String,
+}
+
+impl Alert {
+    pub fn new(what: &'static str, detail: impl Into<String>) -> Self {
+        Self { what, detail: detail.into() }
+    }
+}
+
+/// The alerts for a changed config, and the changes that call for none.
+pub fn of_config(old: &Config, new: &Config) -> (Vec<Alert>, Vec<Change>) {
+    let (mut alerts, mut others) = (Vec::new(), Vec::new());
+    let in_both = |site: &&Site| old.sites.contains_key(&site.name) && new.sites.contains_key(&site.name);
+    let all = |config: &Config| {
+        let own = config.sites.values().flat_map(|site| site_settings(site, in_both(&site)));
+        settings(config).into_iter().chain(own).collect()
+    };
+    for change in Change::between(all(old), all(new)) {
+        match consequence(&change, new.approvals < old.approvals) {
+            Some(what) => alerts.push(Alert::new(what, format!("{}: {}", change.name, change.values()))),
+            None => others.push(change),
+        }
+    }
+    (alerts, others)
+}
+
+fn consequence(change: &Change, lowers_approvals: bool) -> Option<&'static str> {
+    Some(match change.name.rsplit('.').next()? {
+        "url" if change.old.is_none() => "A site is added, and will be sent the credentials and its posts",
+        "url" if change.new.is_none() => "A site is removed; its posts stay as they are",
+        "url" => "The site's URL changes, so the credentials and every write go elsewhere",
+        "user_env" | "password_env" | "token_env" => "Another variable will be sent as a credential",
+        "approvals" if lowers_approvals => "Fewer approvals are needed",
+        "timezone" => "The time zone changes, which moves every time that names none",
+        "branch" => "Another branch is published",
+        "remote" | "ledger_branch" => "The records go to another place",
+        "content" | "ids" => "Posts are found or named another way",
+        "release" => "Who makes posts live at their slots changes",
+        "settle" => "The time that a write with no reply is given to land changes",
+        "max_late" => "The limit on late posts changes",
+        _ => return None,
+    })
+}
+
+fn duration(duration: Duration) -> String {
+    humantime::format_duration(duration).to_string()
+}
+
+fn settings(config: &Config) -> Named {
+    // No `..`, so that a new key cannot be forgotten here.
+    let Config {
+        timezone,
+        content,
+        static_folder,
+        ids,
+        remote,
+        ledger_branch,
+        approvals,
+        slots,
+        max_late,
+        sites: _,
+    } = config;
+    let grid = Vec::from_iter(slots.iter().map(|slot| slot.format("%R").to_string())).join(", ");
+    let values = [
+        ("timezone", Some(timezone.to_string())),
+        ("content", Some(format!("{content}/"))),
+        ("static", static_folder.as_ref().map(|folder| format!("{folder}/"))),
+        ("ids", Some(if *ids == Ids::Name { "name" } else { "path" }.to_owned())),
+        ("remote", remote.clone().or(Some("none".to_owned()))),
+        ("ledger_branch", ledger_branch.clone()),
+        ("approvals", Some(approvals.to_string())),
+        ("slots", Some(grid).filter(|grid| !grid.is_empty())),
+        ("max_late", max_late.map(duration)),
+    ];
+    values.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+}
+
+/// A site that comes or goes is one change: that of its URL.
+fn site_settings(site: &Site, is_in_both: bool) -> Named {
+    let Site { name, url, branch, timeout, settle, attempts, release, user_env, password_env, token_env } =
+        site;
+    let values = [
+        ("url", Some(url.to_string())),
+        ("branch", Some(branch.clone())),
+        ("timeout", Some(duration(*timeout))),
+        ("settle", Some(duration(*settle))),
+        ("attempts", Some(attempts.to_string())),
+        ("release", Some(if *release == Release::Wordpress { "wordpress" } else { "slotpress" }.to_owned())),
+        ("user_env", Some(user_env.clone())),
+        ("password_env", Some(password_env.clone())),
+        ("token_env", token_env.clone()),
+    ];
+    let shown = values.into_iter().filter(|(key, _)| is_in_both || *key == "url");
+    shown.filter_map(|(key, value)| Some((format!("sites.{name}.{key}"), value?))).collect()
+}
+
+/// For the decisions that set a safeguard aside.
+pub fn of_decision(decision: &Decision) -> Option<&'static str> {
+    Some(match decision.action {
+        Action::Absent => "A lost write is declared absent; if it did arrive, there may be a duplicate",
+        Action::KeepGit => "An edit made in WordPress will be overwritten",
+        Action::Forget => "A post's place on the site is forgotten, so a new draft will be made",
+        Action::Adopt => "A post on the site is adopted, and will be managed from git",
+        Action::Release => "A hold is released",
+        _ => return None,
+    })
+}

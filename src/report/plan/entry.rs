@@ -1,0 +1,245 @@
+//! One post in a plan: what changes in it, and what will come of that.
+
+use serde::Serialize;
+
+use super::changes::{self, Change};
+use super::words::{self, Span};
+use crate::clock::Time;
+use crate::content::Post;
+use crate::fields::status;
+use crate::ledger::{Binding, Decision, Kind};
+use crate::plan::{self, Conflicts, Expected, Forecast, State, Stop, World, wanted};
+use crate::problem::Problem;
+use crate::report::explain::{Explainer, Explanation};
+use crate::report::text::{count, local_time};
+
+#[derive(Debug, Serialize)]
+pub struct Entry<'a> {
+    pub id: &'a str,
+    pub site: &'a str,
+    pub title: Option<&'a str>,
+    pub file: Option<&'a str>,
+    /// As the records have it now.
+    pub state: State,
+    pub remote_id: Option<u64>,
+    pub outcome: Outcome,
+    pub steps: Vec<Step>,
+    pub slot: Option<Time>,
+    /// The slot in the team's zone.
+    pub slot_local: Option<String>,
+    pub stop: Option<Explanation>,
+    pub errors: Vec<Problem>,
+    pub approvals: Option<Approvals>,
+    /// Those that the change adds.
+    pub decisions: Vec<&'a Decision>,
+    /// Whether there is an earlier version to which `fields`, `files` and `body` compare the post.
+    pub compared: bool,
+    pub fields: Vec<Change>,
+    pub files: Vec<Change>,
+    pub body: Vec<Span<'a>>,
+    pub content_hash: Option<&'a str>,
+}
+
+/// Where a post ends up. Those that most need a reviewer's eye come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Error,
+    TakeDown,
+    Update,
+    Publish,
+    Held,
+    Removed,
+    Draft,
+    Nothing,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Step {
+    pub kind: Kind,
+    /// `None` for the first run after the merge.
+    pub at: Option<Time>,
+    pub awaits_approval: bool,
+    pub summary: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Approvals {
+    pub needed: usize,
+    /// Who approved the present content and slot.
+    pub given: Vec<String>,
+}
+
+pub fn outlook(
+    world: &World,
+    id: &str,
+    conflicts: &Conflicts,
+) -> Forecast<Result<Explanation, Vec<Problem>>> {
+    plan::forecast(world, id, conflicts, |world, stop| match stop {
+        Stop::Broken(problems) => Some(Err(problems.clone())),
+        stop => Explainer { world, post: id }.stop(stop).map(Ok),
+    })
+}
+
+impl<'a> Entry<'a> {
+    /// Without the comparison, which costs more.
+    pub fn of(world: &World<'a>, id: &'a str, conflicts: &Conflicts) -> Self {
+        let (post, history) = (world.post(id), world.ledger.history(id));
+        let Forecast { writes, stop } = outlook(world, id, conflicts);
+        let (stop, errors) = stop.transpose().map_or_else(|errors| (None, errors), |stop| (stop, Vec::new()));
+        let slot = post.and_then(|post| wanted::instant(post, history, world.now));
+        let needed = world.config.approvals;
+        let approvals = post.filter(|_| needed > 0).map(|post| Approvals {
+            needed,
+            given: Vec::from_iter(history.approvers(&post.content_hash, post.timing.instant())),
+        });
+        Self {
+            id,
+            site: &world.site.name,
+            title: post.map(|post| post.title.as_str()).or(history.about().map(|about| about.title.as_str())),
+            file: post.map(|post| post.path.as_str()),
+            state: world.state(id, None),
+            remote_id: history.binding().map(|binding| binding.remote_id),
+            outcome: match (errors.is_empty(), stop.is_some(), world.is_removed(id)) {
+                (false, ..) => Outcome::Error,
+                (_, true, _) => Outcome::Held,
+                (.., true) => Outcome::Removed,
+                _ => writes.iter().map(outcome).min().unwrap_or(Outcome::Nothing),
+            },
+            steps: writes.iter().flat_map(|write| steps(write, history.binding())).collect(),
+            slot,
+            slot_local: slot.map(|slot| local_time(slot, world.config.timezone)),
+            stop,
+            errors,
+            approvals,
+            decisions: Vec::new(),
+            compared: false,
+            fields: Vec::new(),
+            files: Vec::new(),
+            body: Vec::new(),
+            content_hash: post.map(|post| post.content_hash.as_str()),
+        }
+    }
+
+    pub fn compare(&mut self, old: Option<&'a Post>, world: &World<'a>) {
+        let Some(new) = world.post(self.id) else { return };
+        let fields = |post| changes::fields(post, world.config.timezone);
+        self.compared = old.is_some();
+        self.fields = Change::between(old.map(fields).unwrap_or_default(), fields(new));
+        self.files = Change::between(old.map(changes::files).unwrap_or_default(), changes::files(new));
+        self.body = words::diff(old.map_or("", |old| &old.body), &new.body);
+        if let Some(old) = old.filter(|old| old.path != new.path) {
+            let (old, new) = (Some(old.path.clone()), Some(new.path.clone()));
+            self.fields.push(Change { name: "file".to_owned(), old, new });
+        }
+    }
+
+    /// The whole way, in words that are all ours.
+    pub fn way(&self) -> String {
+        let stages = self.steps.chunk_by(|a, b| (a.at, a.awaits_approval) == (b.at, b.awaits_approval));
+        let mut sentences: Vec<_> = stages.map(stage).collect();
+        sentences.extend(self.ending().map(str::to_owned));
+        sentences.join(" ")
+    }
+
+    fn ending(&self) -> Option<&'static str> {
+        Some(match self.outcome {
+            Outcome::Error => "It has errors, and waits until they are mended.",
+            Outcome::Held => "It is held.",
+            Outcome::Removed if self.state == State::Published => "Its file is gone; the post stays live.",
+            Outcome::Removed => "Its file is gone, so it will not be published.",
+            Outcome::Draft => "It stays a draft.",
+            Outcome::Nothing => "Nothing is sent.",
+            Outcome::TakeDown | Outcome::Update | Outcome::Publish => return None,
+        })
+    }
+
+    /// When visitors first see the post or its change, in the team's zone and in UTC.
+    pub fn going_live(&self, now: Time) -> Option<String> {
+        let (slot, local) = (self.slot?, self.slot_local.as_ref()?);
+        let both = format!("{local} ({})", local_time(slot, chrono_tz::UTC));
+        match self.outcome {
+            Outcome::Publish | Outcome::Update if slot > now => Some(both),
+            Outcome::Publish | Outcome::Update => Some(format!("at once, dated {both}")),
+            Outcome::Held => Some(format!("not while held; its time is {both}")),
+            _ => None,
+        }
+    }
+
+    /// Whether the post is on the site in a version that the plan could not find.
+    pub fn lacks_earlier_version(&self) -> bool {
+        !self.compared && self.remote_id.is_some() && self.file.is_some()
+    }
+
+    /// For a new post, without those that the plan shows anyway or that say nothing.
+    pub fn notable_fields(&self) -> impl Iterator<Item = &Change> {
+        let is_plain = |change: &Change| match change.name.as_str() {
+            "title" => true,
+            "slot" | "date" => self.outcome == Outcome::Publish,
+            "slug" => change.new.as_deref() == Some(self.id),
+            "status" => change.new.as_deref() == Some(status::PUBLISH),
+            _ => false,
+        };
+        self.fields.iter().filter(move |change| self.compared || !is_plain(change))
+    }
+}
+
+fn outcome(write: &Expected) -> Outcome {
+    match write.step.kind {
+        Kind::Unpublish => Outcome::TakeDown,
+        Kind::Update if status::is_live(&write.from) => Outcome::Update,
+        Kind::Publish | Kind::Schedule => Outcome::Publish,
+        _ => Outcome::Draft,
+    }
+}
+
+fn steps(write: &Expected, binding: Option<&Binding>) -> Vec<Step> {
+    let Expected { step, at, from, awaits_approval } = write;
+    let summary = match (step.kind, from.as_str(), step.status) {
+        (Kind::Create, ..) => "create a draft",
+        (Kind::Update, status::PUBLISH, Some(status::PRIVATE)) => "make the live post private",
+        (Kind::Update, status::PRIVATE, Some(status::PUBLISH)) => "make the private post public",
+        (Kind::Update, status::PUBLISH | status::PRIVATE, _) => "update the live post",
+        (Kind::Update, status::FUTURE, _) => "update the scheduled post",
+        (Kind::Update, _, Some(status::PENDING)) => "mark the draft as pending review",
+        (Kind::Update, ..) if binding.is_none() => "complete the draft",
+        (Kind::Update, ..) => "update the draft",
+        (Kind::Schedule, ..) => "hand it to WordPress's scheduler",
+        (Kind::Unschedule, ..) => "take it off WordPress's schedule",
+        (Kind::Publish, status::FUTURE, _) => "WordPress publishes it",
+        (Kind::Publish, _, Some(status::PRIVATE)) => "publish as private",
+        (Kind::Unpublish, ..) => "take the live post down",
+        (kind, ..) => kind.verb(),
+    };
+    let files = std::collections::BTreeSet::from_iter(step.uploads.iter().map(|asset| &asset.hash)).len();
+    let upload = (files > 0).then(|| (Kind::Upload, format!("upload {}", count(files, "file"))));
+    let all = upload.into_iter().chain([(step.kind, summary.to_owned())]);
+    all.map(|(kind, summary)| Step { kind, at: *at, awaits_approval: *awaits_approval, summary }).collect()
+}
+
+/// Steps that happen together.
+fn stage(steps: &[Step]) -> String {
+    let when = match (steps[0].at, steps[0].awaits_approval) {
+        (None, false) => "At merge",
+        (None, true) => "Once approved",
+        (Some(_), false) => "At its slot",
+        (Some(_), true) => "At its slot, if approved",
+    };
+    format!("{when}: {}.", Vec::from_iter(steps.iter().map(|step| step.summary.as_str())).join(", "))
+}
+
+impl Outcome {
+    /// Follows a number.
+    pub fn counted(self) -> &'static str {
+        match self {
+            Self::Error => "with errors",
+            Self::TakeDown => "to take down",
+            Self::Update => "live to update",
+            Self::Publish => "to publish",
+            Self::Held => "held",
+            Self::Removed => "removed",
+            Self::Draft => "as draft",
+            Self::Nothing => "with nothing to send",
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! What a merge would do, for `plan`.
+
+mod alerts;
+pub mod changes;
+mod entry;
+pub mod markdown;
+pub mod terminal;
+mod words;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::alerts::Alert;
+use self::changes::Change;
+use self::entry::{Entry, Outcome, outlook};
+use super::text::{count, local_time};
+use crate::clock::Time;
+use crate::config::Config;
+use crate::content::{Content, Post};
+use crate::ledger::{Action, Decision};
+use crate::plan::{self, Conflicts, World};
+use crate::problem::Problem;
+
+/// The merge base, as far as a plan needs it.
+pub struct Base {
+    pub commit: String,
+    /// Without sites, if the base has no config that can be read.
+    pub config: Config,
+    pub content: Content,
+    /// By site and post.
+    pub added_decisions: BTreeMap<(String, String), Vec<Decision>>,
+    /// Paths in the ledger that the change touches, other than by adding a decision.
+    pub touched_records: Vec<String>,
+}
+
+/// Posts as the ledger last recorded them, by site and id.
+pub type Recorded = BTreeMap<(String, String), Post>;
+
+#[derive(Debug, Serialize)]
+pub struct Plan<'a> {
+    /// The merge base.
+    pub base: Option<&'a str>,
+    pub at: Time,
+    pub alerts: Vec<Alert>,
+    /// The changes to the config that are not among the alerts.
+    pub config: Vec<Change>,
+    pub posts: Vec<Entry<'a>>,
+    /// Those that belong to no post.
+    pub errors: Vec<Problem>,
+    #[serde(skip)]
+    has_several_sites: bool,
+}
+
+impl Base {
+    /// Whether the post's file, or a file that it shows, has another effect than at the base.
+    pub fn differs(&self, post: &Post) -> bool {
+        self.content.posts.get(&post.id).is_none_or(|old| old.content_hash != post.content_hash)
+    }
+
+    /// The base's files with today's records, or `None` if the site is new.
+    fn world<'a>(&'a self, now: &World<'a>) -> Option<World<'a>> {
+        let site =
+            if now.config.sites.is_empty() { now.site } else { self.config.sites.get(&now.site.name)? };
+        Some(World::new(&self.config, site, &self.content, now.ledger, now.now))
+    }
+
+    fn decisions(&self, world: &World, id: &str) -> &[Decision] {
+        self.added_decisions.get(&(world.site.name.clone(), id.to_owned())).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Of the posts that the work tree changes since the base.
+    pub fn since(base: &'a Base, worlds: &[World<'a>]) -> Self {
+        let posts = worlds.iter().flat_map(|world| changed_entries(base, world)).collect();
+        let mut plan = Self { base: Some(&base.commit), ..Self::of(posts, worlds) };
+        let (mut alerts, others) = alerts::of_config(&base.config, worlds[0].config);
+        if let [first, rest @ ..] = base.touched_records.as_slice() {
+            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            let what = "The ledger is changed other than by new decisions";
+            alerts.push(Alert::new(what, format!("{first}{more}")));
+        }
+        plan.alerts.splice(..0, alerts);
+        Self { config: others, ..plan }
+    }
+
+    /// Of the posts that have anything left to happen.
+    pub fn outstanding(recorded: &'a Recorded, worlds: &[World<'a>]) -> Self {
+        let of_site = |world: &World<'a>| -> Vec<_> {
+            let conflicts = plan::conflicts(world);
+            let entry = |id: &'a str| {
+                let mut entry = Entry::of(world, id, &conflicts);
+                if entry.steps.is_empty() && matches!(entry.outcome, Outcome::Nothing | Outcome::Removed) {
+                    return None;
+                }
+                let old = recorded.get(&(world.site.name.clone(), id.to_owned()));
+                entry.compare(old.or_else(|| as_recorded(world, id)), world);
+                Some(entry)
+            };
+            Vec::from_iter(world.ids()).into_par_iter().filter_map(entry).collect()
+        };
+        Self::of(worlds.iter().flat_map(of_site).collect(), worlds)
+    }
+
+    /// `worlds` is not empty.
+    fn of(mut posts: Vec<Entry<'a>>, worlds: &[World<'a>]) -> Self {
+        posts.sort_by_key(|post| (post.outcome, post.slot.is_none(), post.slot));
+        let World { config, now, .. } = worlds[0];
+        let errors = worlds.iter().flat_map(World::stray_damage).collect();
+        let has_several_sites = config.sites.len() > 1;
+        let (alerts, others) = Default::default();
+        let mut plan = Self { base: None, at: now, alerts, config: others, posts, errors, has_several_sites };
+        plan.alerts = plan.posts.iter().flat_map(|post| plan.alerts_for(post)).collect();
+        if config.sites.is_empty() {
+            plan.alerts
+                .push(Alert::new("No site is configured, so nothing is sent yet", crate::config::FILE));
+        }
+        plan
+    }
+
+    fn alerts_for(&self, post: &Entry) -> Vec<Alert> {
+        let decided = post.decisions.iter().filter_map(|decision| alerts::of_decision(decision));
+        let taken_down = (post.outcome == Outcome::TakeDown).then_some("A live post is taken down");
+        let has_new_slug = post.compared && post.fields.iter().any(|change| change.name == "slug");
+        let moved =
+            (post.outcome == Outcome::Update && has_new_slug).then_some("A live post's address changes");
+        taken_down
+            .into_iter()
+            .chain(moved)
+            .chain(decided)
+            .map(|what| Alert::new(what, self.name(post)))
+            .collect()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty() || self.posts.iter().any(|post| post.outcome == Outcome::Error)
+    }
+
+    fn name(&self, post: &Entry) -> String {
+        if self.has_several_sites { format!("{} on {}", post.id, post.site) } else { post.id.to_owned() }
+    }
+
+    fn totals(&self) -> String {
+        let groups = self.posts.chunk_by(|one, other| one.outcome == other.outcome);
+        let parts =
+            Vec::from_iter(groups.map(|group| format!("{} {}", group.len(), group[0].outcome.counted())));
+        match self.posts.len() {
+            0 if self.base.is_some() => "No post changes.".to_owned(),
+            0 => "Nothing to do.".to_owned(),
+            posts => format!("{}: {}.", count(posts, "post"), parts.join(", ")),
+        }
+    }
+}
+
+fn changed_entries<'a>(base: &'a Base, world: &World<'a>) -> Vec<Entry<'a>> {
+    let (conflicts, before) = (plan::conflicts(world), base.world(world));
+    // A new setting can change what happens to a post whose file is the same.
+    let old_conflicts = before.filter(|before| before.config != world.config).map(|it| plan::conflicts(&it));
+    let is_changed = |id: &str| {
+        let Some(before) = before else { return true };
+        let version = |world: &World<'a>| world.post(id).map(|post| (&post.content_hash, &post.path));
+        version(&before) != version(world)
+            || before.is_removed(id) != world.is_removed(id)
+            || world.content.broken.contains_key(id)
+            || conflicts.contains_key(id)
+            || world.ledger.damage(id).is_some()
+            || !base.decisions(world, id).is_empty()
+            || old_conflicts.as_ref().is_some_and(|old| gist(&before, id, old) != gist(world, id, &conflicts))
+    };
+    let entry = |id: &'a str| {
+        let mut entry = Entry::of(world, id, &conflicts);
+        entry.decisions = base.decisions(world, id).iter().collect();
+        entry.compare(before.and_then(|before| before.post(id)), world);
+        entry
+    };
+    let ids = world.ids().into_iter().chain(before.iter().flat_map(World::ids));
+    let ids = Vec::from_iter(std::collections::BTreeSet::from_iter(ids));
+    ids.into_par_iter().filter(|id| is_changed(id)).map(entry).collect()
+}
+
+/// Enough of a forecast to tell whether two differ.
+fn gist(world: &World, id: &str, conflicts: &Conflicts) -> impl PartialEq + use<> {
+    let forecast = outlook(world, id, conflicts);
+    (forecast.writes, forecast.stop.map(|stop| stop.map(|explanation| explanation.reason)))
+}
+
+/// The post's file, if that is the very version that the site has.
+fn as_recorded<'a>(world: &World<'a>, id: &str) -> Option<&'a Post> {
+    let recorded = &world.ledger.binding(id)?.about.content_hash;
+    world.post(id).filter(|post| post.content_hash == *recorded)
+}
+
+/// A decision on one line, all of it users' text.
+fn describe(decision: &Decision) -> String {
+    let row = decision.remote_id.filter(|_| decision.action == Action::Adopt).map(|id| format!(" post {id}"));
+    let why = decision.reason.as_ref().map(|reason| format!(": {reason}"));
+    let (action, at) = (decision.action.name(), local_time(decision.at, chrono_tz::UTC));
+    format!("{action}{} by {}, {at}{}", row.unwrap_or_default(), decision.by, why.unwrap_or_default())
+}
+
+/// A line about a post: our label and words, then users' text, which a format must keep from acting.
+struct Fact {
+    label: &'static str,
+    ours: String,
+    theirs: Option<String>,
+}
+
+/// All that is said of a post besides its name, its way and its body.
+fn facts(post: &Entry, now: Time) -> Vec<Fact> {
+    let theirs = |label, text: String| Fact { label, ours: String::new(), theirs: Some(text) };
+    let ours = |label, ours: String| Fact { label, ours, theirs: None };
+    let mut facts = Vec::from_iter(post.errors.iter().map(|error| theirs("error", one_line(error))));
+    if let Some(stop) = &post.stop {
+        facts.push(theirs("held", stop.summary.clone()));
+        facts
+            .extend(stop.commands.iter().map(|it| theirs("to end it", format!("{}  # {}", it.run, it.when))));
+    }
+    facts.extend(post.going_live(now).map(|time| ours("goes live", time)));
+    facts.extend(post.approvals.iter().map(|approvals| Fact {
+        theirs: (!approvals.given.is_empty()).then(|| approvals.given.join(", ")),
+        ..ours("approvals", format!("{} of {}", approvals.given.len(), approvals.needed))
+    }));
+    facts.extend(post.decisions.iter().map(|decision| theirs("decision", describe(decision))));
+    facts.extend(post.notable_fields().map(|it| theirs("field", format!("{}: {}", it.name, it.values()))));
+    facts.extend(
+        post.files.iter().map(|it| Fact { ours: it.verb().to_owned(), ..theirs("file", it.name.clone()) }),
+    );
+    if post.lacks_earlier_version() {
+        facts.push(ours("note", "no earlier version was found, so all of it shows as new".to_owned()));
+    }
+    facts.extend(post.content_hash.map(|hash| theirs("content hash", hash.to_owned())));
+    facts
+}
+
+fn one_line(problem: &Problem) -> String {
+    problem.to_string().replace("\n  hint:", "; hint:")
+}
