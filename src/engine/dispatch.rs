@@ -86,7 +86,6 @@ impl Engine<'_> {
             clock: Rc::clone(&self.clock),
             interrupt: self.interrupt.clone(),
             is_halted: Rc::default(),
-            is_guarded: self.pass.guard.flatten().is_some(),
         }
     }
 

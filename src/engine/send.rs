@@ -43,7 +43,6 @@ pub(super) struct Sender {
     pub clock: Rc<dyn Clock>,
     pub interrupt: Interrupt,
     pub is_halted: Rc<Cell<bool>>,
-    pub is_guarded: bool,
 }
 
 impl Sender {
@@ -66,10 +65,7 @@ impl Sender {
         let checks: Vec<_> =
             batch.iter().zip(checks).map(|(item, check)| withhold(item).and(check)).collect();
         let cleared = batch.iter().zip(&checks).filter_map(|(item, check)| {
-            Some(Outgoing {
-                write: &item.write,
-                expect: check.as_ref().ok()?.clone().filter(|_| self.is_guarded),
-            })
+            Some(Outgoing { write: &item.write, reread: check.as_ref().ok()?.as_ref() })
         });
         let mut replies = self.client.send(&cleared.collect::<Vec<_>>()).await.into_iter().map(Sent::Replied);
         let sent = checks.into_iter().filter_map(|check| check.err().or_else(|| replies.next()));
@@ -77,8 +73,8 @@ impl Sender {
         Report { results: batch.into_iter().zip(sent).collect(), took }
     }
 
-    /// For each write, the state that it may insist on, or why it must not be sent.
-    async fn check(&self, batch: &[Item]) -> Vec<Result<Option<String>, Sent>> {
+    /// For each write, the post as it stands, or why it must not be sent.
+    async fn check(&self, batch: &[Item]) -> Vec<Result<Option<SitePost>, Sent>> {
         let known = batch.iter().filter_map(|item| Some((item.write.operation(), &item.known.as_ref()?.0)));
         let ids: Vec<_> = known.clone().map(|(_, binding)| binding.remote_id).collect();
         let fields: Fields =
@@ -104,16 +100,16 @@ fn clear(
     binding: &Binding,
     accepted: &Marks,
     row: SitePost,
-) -> Result<Option<String>, Sent> {
+) -> Result<Option<SitePost>, Sent> {
     let writing: Fields = operation.sent.fields().map(str::to_owned).collect();
     let drifted = compare::drifted(binding, accepted, &writing, &row.marks);
     match operation.kind {
         // It touches only the status, and is most needed when the rest has drifted.
-        Kind::Unschedule if row.marks.get(fields::STATUS) == status::FUTURE => Ok(row.state),
+        Kind::Unschedule if row.marks.get(fields::STATUS) == status::FUTURE => Ok(Some(row)),
         _ if compare::is_already_so(&operation.sent, &row.marks) && drifted.is_subset(&writing) => {
             Err(Sent::AlreadySo(Box::new(row)))
         }
-        _ if drifted.is_empty() => Ok(row.state),
+        _ if drifted.is_empty() => Ok(Some(row)),
         _ => Err(Sent::Changed),
     }
 }

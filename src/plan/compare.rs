@@ -25,7 +25,8 @@ pub fn not_as_sent(sent: &Marks, seen: &Marks) -> Vec<String> {
 
 /// The site holds exactly what the write would send.
 pub fn is_already_so(sent: &Marks, seen: &Marks) -> bool {
-    sent.iter().all(|(field, mark)| seen.get(field) == mark)
+    // A meta field's mark does not tell `false` or `0` from not set.
+    sent.iter().all(|(field, mark)| seen.get(field) == mark && !(mark.is_empty() && fields::is_meta(field)))
 }
 
 /// The fields that someone else has changed: watched ones, and those that a write would take over.

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::catalog::{Shape, Taxonomy};
 use super::client::{Client, query_string};
+use super::posts::SitePost;
 use super::reply::{Answer, Reply};
 use super::transport::Failure;
 use super::{media, posts};
@@ -47,8 +48,8 @@ pub enum Write {
 
 pub struct Outgoing<'a> {
     pub write: &'a Recorded<Write>,
-    /// The state in which the post was just read, for the plugin to insist on.
-    pub expect: Option<String>,
+    /// For a write by id, the post as it was just read.
+    pub reread: Option<&'a SitePost>,
 }
 
 impl Write {
@@ -94,7 +95,18 @@ impl Write {
 impl Outgoing<'_> {
     fn headers(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let key = (KEY_HEADER, self.write.operation().id.as_str());
-        [key].into_iter().chain(self.expect.as_deref().map(|state| (EXPECT_HEADER, state)))
+        let state = self.reread.and_then(|post| post.state.as_deref());
+        [key].into_iter().chain(state.map(|state| (EXPECT_HEADER, state)))
+    }
+
+    fn json(&self) -> Value {
+        let mut body = self.write.payload().json();
+        // An update without tags assigns them again by name, which turns `C#` into `C`.
+        let tags = self.reread.and_then(|post| post.values.get(fields::TAGS)?.as_array());
+        if let Some(tags) = tags.filter(|tags| !tags.is_empty() && body[fields::TAGS].is_null()) {
+            body[fields::TAGS] = tags.clone().into();
+        }
+        body
     }
 }
 
@@ -140,9 +152,10 @@ impl Client {
                     );
                 (request, bytes)
             }
-            _ => {
-                (self.json_request(&route, &[("_fields", &selection)]), write.json().to_string().into_bytes())
-            }
+            _ => (
+                self.json_request(&route, &[("_fields", &selection)]),
+                outgoing.json().to_string().into_bytes(),
+            ),
         };
         let request = outgoing.headers().fold(request, |request, (name, value)| request.header(name, value));
         self.exchange(request, body.into()).await.map_or_else(unanswered, |answer| self.interpret(answer))
@@ -153,7 +166,7 @@ impl Client {
         let item = |outgoing: &Outgoing| {
             let write = outgoing.write.payload();
             let path = format!("{}?{}", write.route(), query_string(&[("_fields", &write.selection())]));
-            json!({ "method": "POST", "path": path, "headers": Value::from_iter(outgoing.headers()), "body": write.json() })
+            json!({ "method": "POST", "path": path, "headers": Value::from_iter(outgoing.headers()), "body": outgoing.json() })
         };
         let body = json!({ "requests": Value::from_iter(writes.iter().map(item)) }).to_string();
         let mut answer =
