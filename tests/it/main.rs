@@ -9,4 +9,5 @@ mod plugin;
 mod proxy;
 mod render;
 mod rig;
+mod run;
 mod support;

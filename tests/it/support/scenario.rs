@@ -27,7 +27,7 @@ pub struct Scenario {
     pub user: User,
     pub remote: PathBuf,
     pub writer: PathBuf,
-    /// The writes that arrived while the remote's tip was each commit.
+    /// The writes that arrived while the remote's branches were at each set of commits.
     sent: Arc<Mutex<BTreeMap<String, Vec<Write>>>>,
     slots_given: Cell<i64>,
     home: TempDir,
@@ -76,7 +76,7 @@ impl Scenario {
         self.proxy.watch(move |call| {
             let writes: Vec<_> = call.writes.iter().filter(|write| write.kind != WriteKind::Other).collect();
             if !writes.is_empty() {
-                let tip = git(&home, &remote, &["rev-parse", "HEAD"]);
+                let tip = git(&home, &remote, &["rev-parse", "--branches"]);
                 sent.lock().unwrap().entry(tip).or_default().extend(writes.into_iter().cloned());
             }
         });
@@ -213,7 +213,8 @@ impl Scenario {
 
     fn assert_recorded_first(&self, tip: &str, writes: &[Write]) {
         let mut grep = isolated("git", self.home.path(), &self.remote);
-        let ledger = grep.args(["grep", "-h", "", tip, "--", "ledger"]).output().unwrap().stdout;
+        let ledger =
+            grep.args(["grep", "-h", ""]).args(tip.lines()).args(["--", "ledger"]).output().unwrap().stdout;
         let ledger = String::from_utf8_lossy(&ledger);
         for write in writes {
             let recorded = write.key.as_ref().is_some_and(|key| !key.is_empty() && ledger.contains(key));
