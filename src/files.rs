@@ -32,11 +32,14 @@ pub trait Files: Send + Sync {
 
 /// Text from a file as editors save it: UTF-8, or UTF-16 with a BOM, with any line ending.
 pub fn read_text(files: &dyn Files, path: &str, limit: u64) -> Result<String> {
-    let bytes = files.read(path, limit)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    decode_text(&files.read(path, limit)?).map_err(|problem| problem.in_file(path))
+}
+
+pub fn decode_text(bytes: &[u8]) -> Result<String> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     let has = |byte| memchr::memchr(byte, text.as_bytes()).is_some();
     if malformed || has(0) {
-        return Err(Problem::new("the file is not UTF-8 text").in_file(path).hint("save it as UTF-8"));
+        return Err(Problem::new("the file is not UTF-8 text").hint("save it as UTF-8"));
     }
     Ok(if has(b'\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }

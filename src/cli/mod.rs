@@ -1,10 +1,12 @@
 //! The command line: one file for each command.
 
+mod audit;
 mod check;
 mod demo;
 mod earlier;
 mod environment;
 mod hold;
+mod log;
 mod plan;
 mod publish;
 mod resolve;
@@ -62,6 +64,12 @@ enum Command {
     /// Show each post's state, and for each hold the commands that end it
     #[command(after_help = "Example:\n  git pull && slotpress status")]
     Status(status::Args),
+    /// Tell one post's story from its records and decisions
+    #[command(after_help = "Example:\n  slotpress log morning-brief")]
+    Log(log::Args),
+    /// Check git history for removed, rewritten or contradictory records
+    #[command(after_help = "Examples:\n  slotpress audit\n  slotpress audit --since 4f2a9c1e")]
+    Audit(audit::Args),
     /// Commit a hold, which stops every write to a post
     #[command(after_help = "Example:\n  slotpress hold morning-brief --reason \"legal check\"")]
     Hold(hold::HoldArgs),
@@ -124,6 +132,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Publish(args) => publish::publish(args),
         Command::Reconcile(args) => publish::reconcile(args),
         Command::Status(args) => status::run(&args),
+        Command::Log(args) => log::run(&args),
+        Command::Audit(args) => audit::run(&args),
         Command::Hold(args) => hold::hold(&args),
         Command::Release(args) => hold::release(&args),
         Command::Resolve(args) => resolve::run(&args),

@@ -1,5 +1,7 @@
 //! What commits changed, and who made them.
 
+use std::collections::BTreeSet;
+
 use gix::ObjectId;
 use gix::diff::tree::recorder::Change as Recorded;
 use gix::objs::TreeRefIter;
@@ -28,12 +30,13 @@ pub struct Version {
     pub author: Identity,
 }
 
-/// A commit, and how it differs from its first parent.
+/// A commit, and how it differs from its parents.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Revision {
     pub commit: String,
+    pub parents: Vec<String>,
     pub author: Identity,
-    /// Sorted by path.
+    /// Against the first parent, sorted by path; then what a merge changed or dropped of each other parent.
     pub files: Vec<FileChange>,
 }
 
@@ -61,7 +64,7 @@ impl Repository {
     }
 
     /// The paths below `folder` at which the work tree, untracked files included, differs from `rev`.
-    pub fn changed_since(&self, rev: &str, folder: &str) -> Result<std::collections::BTreeSet<String>> {
+    pub fn changed_since(&self, rev: &str, folder: &str) -> Result<BTreeSet<String>> {
         let (commit, below) = (self.resolve(rev)?, format!(":(top,literal){folder}"));
         let list = |command: &[&str]| self.git().args(command).args(["-z", "--", &below]).run(UNREADABLE);
         let tracked = list(&["--no-optional-locks", "diff", "--name-only", "--no-renames", &commit])?;
@@ -112,37 +115,64 @@ impl Repository {
         log.lines().map(version).collect()
     }
 
-    /// The first-parent history of `rev`, oldest first, without commits that change nothing below `folder`.
-    pub fn history(&self, rev: &str, folder: &str) -> Result<impl Iterator<Item = Result<Revision>> + use<>> {
-        let list = ["rev-list", "--first-parent", "--reverse", &self.resolve(rev)?, "--"];
-        let commits = self.git().args(list).run(UNREADABLE)?;
-        let commits = commits.lines().map(|id| ObjectId::from_hex(id.as_bytes()).context(UNREADABLE));
-        let commits = commits.collect::<Result<Vec<_>>>()?;
-        let (mut handle, folder, mut parent) = (self.new_handle(), folder.to_owned(), None);
+    /// The commits that `tips` reach and `known` do not, with what each changed below `folder`.
+    ///
+    /// Parents come before their children; otherwise the oldest is first.
+    pub fn history(
+        &self,
+        tips: &[String],
+        known: &[String],
+        folder: &str,
+    ) -> Result<impl Iterator<Item = Result<Revision>> + use<>> {
+        let listed = self.list_commits(tips, known)?;
+        let (mut handle, folder) = (self.new_handle(), folder.to_owned());
         handle.object_cache_size(TREE_CACHE_BYTES);
-        Ok(commits
-            .into_iter()
-            .filter_map(move |id| revision(&handle, parent.replace(id), id, &folder).transpose()))
+        Ok(listed.into_iter().map(move |(commit, parents)| revision(&handle, commit, &parents, &folder)))
+    }
+
+    /// The commit of every ref in this clone.
+    pub fn all_tips(&self) -> Result<Vec<String>> {
+        let tips = self.git().args(["rev-list", "--no-walk", "--all"]).run(UNREADABLE)?;
+        Ok(tips.lines().map(str::to_owned).collect())
+    }
+
+    /// Each commit with its parents.
+    fn list_commits(&self, tips: &[String], known: &[String]) -> Result<Vec<(ObjectId, Vec<ObjectId>)>> {
+        let wanted = tips.iter().map(|tip| Ok(format!("{}\n", self.resolve(tip)?)));
+        let unwanted = known.iter().map(|tip| Ok(format!("^{}\n", self.resolve(tip)?)));
+        let range = wanted.chain(unwanted).collect::<Result<String>>()?;
+        let list = ["rev-list", "--date-order", "--reverse", "--parents", "--stdin"];
+        let parse = |id: &str| ObjectId::from_hex(id.as_bytes()).context(UNREADABLE);
+        let parse_line = |line: &str| {
+            let (commit, parents) = line.split_once(' ').unwrap_or((line, ""));
+            Ok((parse(commit)?, parents.split_whitespace().map(parse).collect::<Result<_>>()?))
+        };
+        self.git().args(list).input(range).run(UNREADABLE)?.lines().map(parse_line).collect()
     }
 }
 
 fn revision(
     handle: &gix::Repository,
-    parent: Option<ObjectId>,
     commit: ObjectId,
+    parents: &[ObjectId],
     folder: &str,
-) -> Result<Option<Revision>> {
+) -> Result<Revision> {
+    let mut changes = diff(handle, parents.first().copied(), commit, folder)?;
+    for &merged in parents.iter().skip(1) {
+        changes.extend(diff(handle, Some(merged), commit, folder)?.into_iter().filter(|it| it.old.is_some()));
+    }
     let read = |id: Option<ObjectId>| {
         id.map(|id| handle.find_blob(id).map(|blob| blob.data.clone())).transpose().context(UNREADABLE)
     };
-    let files = diff(handle, parent, commit, folder)?
+    let files = changes
         .into_iter()
-        .map(|file| Ok(FileChange { path: file.path, old: read(file.old)?, new: read(file.new)? }))
-        .collect::<Result<Vec<_>>>()?;
-    if files.is_empty() {
-        return Ok(None);
-    }
-    Ok(Some(Revision { commit: commit.to_string(), author: author(handle, commit)?, files }))
+        .map(|file| Ok(FileChange { path: file.path, old: read(file.old)?, new: read(file.new)? }));
+    Ok(Revision {
+        commit: commit.to_string(),
+        parents: parents.iter().map(ObjectId::to_string).collect(),
+        author: author(handle, commit)?,
+        files: files.collect::<Result<_>>()?,
+    })
 }
 
 fn author(handle: &gix::Repository, commit: ObjectId) -> Result<Identity> {

@@ -46,6 +46,22 @@ impl Repository {
         Ok(self.find_ledger_tip(config)?.map(|tip| tip.to_string()))
     }
 
+    /// The tip of a branch when this clone last heard of it.
+    pub fn last_seen(&self, config: &Config, branch: &str) -> Option<String> {
+        Some(Peer::new(self, config.remote.as_deref()).last_seen(branch)?.to_string())
+    }
+
+    /// Fetches the tips that runners have pushed to: the sites' branches and every marker.
+    pub fn fetch_runners_tips(&self, config: &Config) -> Result<Vec<String>> {
+        let mut peer = Peer::new(self, config.remote.as_deref());
+        peer.check_exists()?;
+        let listing = peer.list()?;
+        let markers = listing.refs.iter().filter(|(name, _)| name.starts_with(MARKERS)).map(|(_, &tip)| tip);
+        let branches = config.sites.values().filter_map(|site| listing.tip(&site.branch));
+        let obtain = |tip: ObjectId| peer.obtain(tip, "--depth=1").map(|()| tip.to_string());
+        markers.chain(branches).map(obtain).collect()
+    }
+
     /// Asks the remote only if this clone has never seen the branch.
     fn find_ledger_tip(&self, config: &Config) -> Result<Option<ObjectId>> {
         let Some(branch) = &config.ledger_branch else { return Ok(None) };

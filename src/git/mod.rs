@@ -19,5 +19,5 @@ mod work_tree;
 pub use git_remote::GitRemote;
 pub use history::{Changes, FileChange, Revision, Version};
 pub use remote::{Change, Pushed, Remote, Snapshot};
-pub use repository::{Identity, Repository};
+pub use repository::{Identity, Repository, UNSHALLOW};
 pub use scratch::ScratchClone;

@@ -25,7 +25,7 @@ pub struct History {
 
 impl History {
     pub(super) fn refold(&mut self) {
-        self.state = State::fold(self);
+        self.state = State::fold(self, |_, _| {});
     }
 
     pub fn is_empty(&self) -> bool {

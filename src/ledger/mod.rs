@@ -18,7 +18,7 @@ pub use operation::{Attempt, Fate, Kind, NewTerm, Operation, Outcome, Proof, Upl
 pub use record::{
     About, Binding, Candidate, Evidence, FORMAT, Finding, Observation, Reason, Record, SlotKind, UNSENT,
 };
-pub use state::START;
+pub use state::{Cause, Moment, START};
 
 use self::file::{Name, Parsed};
 use crate::files::{Files, read_text};

@@ -1,7 +1,7 @@
 //! Folds a post's records and decisions, in order, into what is known now.
 
 use super::decision::{Action, Decision};
-use super::history::History;
+use super::history::{Filed, History};
 use super::operation::{Kind, Operation};
 use super::record::{About, Binding, Finding, Reason, Record, UNSENT};
 use crate::clock::Time;
@@ -38,14 +38,44 @@ impl Default for State {
     }
 }
 
+/// What a post held once a record or a decision had taken effect.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment<'a> {
+    pub cause: Cause<'a>,
+    pub remote_id: Option<u64>,
+    pub second_id: Option<u64>,
+    pub claim: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Cause<'a> {
+    Record(&'a Filed),
+    Decision(&'a Decision),
+}
+
+impl History {
+    /// Every step by which the post came to its state.
+    pub fn moments(&self) -> Vec<Moment<'_>> {
+        let mut moments = Vec::new();
+        State::fold(self, |state, cause| {
+            let remote_id = state.binding.as_ref().map(|binding| binding.remote_id);
+            let claim = state.about.as_ref().and_then(About::claim);
+            moments.push(Moment { cause, remote_id, second_id: state.second_id, claim });
+        });
+        moments
+    }
+}
+
 impl State {
-    pub fn fold(history: &History) -> Self {
+    pub fn fold<'a>(history: &'a History, mut after_each: impl FnMut(&Self, Cause<'a>)) -> Self {
         let mut state = Self::default();
         let mut rebindings: Vec<_> = history.decisions.iter().filter(|decision| decision.rebinds()).collect();
         for (index, filed) in history.records.iter().enumerate() {
             // Decisions have no number: a record names the one that it rests on, which fixes its place.
             if let Some(found) = rebindings.iter().position(|decision| decision.id == filed.record.after()) {
-                state.rebind(rebindings.remove(found), history);
+                let decision = rebindings.remove(found);
+                state.rebind(decision, history);
+                after_each(&state, Cause::Decision(decision));
             }
             match &filed.record {
                 Record::Operation(operation) => state.operate(index, operation, history),
@@ -56,11 +86,14 @@ impl State {
                     state.rebase(&observation.id, history);
                 }
             }
+            after_each(&state, Cause::Record(filed));
         }
         while let Some(found) = rebindings.iter().position(|decision| decision.is_answer_to(&state.basis))
             && !history.has_open_operation()
         {
-            state.rebind(rebindings.remove(found), history);
+            let decision = rebindings.remove(found);
+            state.rebind(decision, history);
+            after_each(&state, Cause::Decision(decision));
         }
         state
     }

@@ -220,7 +220,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn candidate(&self, Candidate { id, slug, status, differs }: &Candidate) -> String {
+    pub fn candidate(&self, Candidate { id, slug, status, differs }: &Candidate) -> String {
         let differs =
             if differs.is_empty() { String::new() } else { format!("; differs in {}", differs.join(", ")) };
         format!("post {id} ({slug}, {status}{differs}): {}", edit_link(&self.world.site.url, *id))
@@ -264,7 +264,7 @@ impl Explainer<'_> {
         self.world.ledger.history(self.post)
     }
 
-    fn time(&self, time: Time) -> String {
+    pub fn time(&self, time: Time) -> String {
         local_time(time, self.world.config.timezone)
     }
 }

@@ -1,7 +1,9 @@
 //! Values as text, JSON, Markdown and HTML. Nothing here reads or writes.
 
+pub mod audit;
 pub mod demo;
 pub mod explain;
+pub mod log;
 pub mod plan;
 pub mod run;
 pub mod status;

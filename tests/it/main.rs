@@ -2,9 +2,11 @@
 //!
 //! Tests that need real WordPress are ignored here; `tests/run` starts a site and includes them.
 
+mod audit;
 mod contract;
 mod demo;
 mod git;
+mod log;
 mod plugin;
 mod proxy;
 mod render;

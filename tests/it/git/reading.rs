@@ -114,7 +114,7 @@ fn versions_come_newest_first_and_skip_a_removal() {
 }
 
 #[test]
-fn history_follows_first_parents_with_old_and_new_bytes() {
+fn history_has_every_commit_with_old_and_new_bytes() {
     let repo = Repo::blog("");
     repo.write("ledger/a/1", "1");
     repo.write("ledger/b", "b");
@@ -125,9 +125,14 @@ fn history_follows_first_parents_with_old_and_new_bytes() {
     repo.commit();
     repo.shell("git switch main && git merge --no-ff -m Merge topic");
     let repository = repo.open();
-    let history: Vec<_> = repository.history("HEAD", "ledger").unwrap().map(Result::unwrap).collect();
+    let history: Vec<_> = repository
+        .history(&["HEAD".to_owned()], &[format!("{first}^")], "ledger")
+        .unwrap()
+        .map(Result::unwrap)
+        .collect();
     let commits: Vec<_> = history.iter().map(|revision| revision.commit.clone()).collect();
-    assert_eq!(commits, [first.clone(), repo.git("rev-parse HEAD")]);
+    assert_eq!(commits.join("\n"), repo.git(&format!("rev-parse {first} HEAD^ topic HEAD")));
+    assert_eq!(history[3].parents, commits[1..3]);
     let file = |path: &str, old: Option<&str>, new: Option<&str>| FileChange {
         path: format!("ledger/{path}"),
         old: old.map(Vec::from),
@@ -135,7 +140,7 @@ fn history_follows_first_parents_with_old_and_new_bytes() {
     };
     let merged =
         [file("a", None, Some("file")), file("a/1", Some("1"), None), file("b", Some("b"), Some("bb"))];
-    assert_eq!(history[1].files, merged);
+    assert_eq!([&history[2].files, &history[3].files], [&merged; 2]);
     let [added, changed, removed] = ["ledger/a", "ledger/b", "ledger/a/1"].map(|path| vec![path.to_owned()]);
     assert_eq!(repository.changes(&first, "HEAD", "ledger"), Ok(Changes { added, changed, removed }));
 }

@@ -1,0 +1,38 @@
+//! `slotpress log`.
+
+use serde::Serialize;
+
+use super::workspace::Workspace;
+use super::{Exit, Format, SiteOption, terminal};
+use crate::problem::Result;
+use crate::report::log::Story;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A post's id, or the path of its file
+    post: String,
+    #[command(flatten)]
+    site: SiteOption,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Json {
+    /// One for each site.
+    posts: Vec<Story>,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let workspace = Workspace::open(args.site.name())?;
+    let post = workspace.post_id(&args.post)?;
+    let posts: Vec<_> = workspace.worlds_of(&post)?.iter().map(|world| Story::of(world, &post)).collect();
+    match args.format {
+        Format::Json => terminal::print_json(&Json { posts }),
+        Format::Text => {
+            let stories = posts.iter().map(|story| story.text(workspace.config.timezone));
+            terminal::print(&Vec::from_iter(stories).join("\n"));
+        }
+    }
+    Ok(Exit::Done)
+}
