@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::Unresolve;
 use super::draft::{Escapes, draft};
-use super::piece::Piece;
+use super::piece::{Piece, without_conflict_markers};
 use super::simple::shows_the_same;
 use crate::render::{self, Resolve, Target};
 
@@ -53,7 +53,7 @@ impl<'a> Converter<'a> {
 
 pub fn is_shown_by(piece: &Piece, rendered: &str) -> bool {
     match &piece.html {
-        _ if piece.verbatim == rendered => true,
+        _ if piece.verbatim == without_conflict_markers(rendered) => true,
         Some(html) if !is_html_block(rendered) => shows_the_same(html, rendered),
         _ => render::canonical(&piece.verbatim) == render::canonical(rendered),
     }

@@ -175,7 +175,7 @@ impl Document<'_> {
     fn wrong(&self, text: &str, spans: &[Span], parts: &[Part]) -> Vec<usize> {
         let passage_at = |offset: usize| spans.partition_point(|span| span.start <= offset).saturating_sub(1);
         let mut shown: Vec<Vec<&str>> = vec![Vec::new(); spans.len().max(1)];
-        parts.iter().for_each(|part| shown[passage_at(part.span.start)].push(&part.html));
+        parts.iter().for_each(|part| shown[passage_at(part.span.end.saturating_sub(1))].push(&part.html));
         let objections: HashSet<usize> = self.objections(text).into_iter().map(passage_at).collect();
         let is_wrong = |&(index, passage): &(usize, &Passage)| {
             passage.goal.as_ref().is_some_and(|goal| !is_shown_by(goal, &shown[index].join("\n\n")))

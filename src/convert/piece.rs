@@ -18,8 +18,7 @@ impl Piece {
     pub fn block(markup: String) -> Self {
         let is_plain = delimiter::all(&markup).all(|delimiter| is_plain(&delimiter));
         let html = (is_plain && !classic::has_embed(&markup)).then(|| markup.clone());
-        // The only text that `scan` objects to in block markup.
-        Self { verbatim: markup.replace("\n<<<<<<<", "\n&lt;<<<<<<"), html }
+        Self { verbatim: without_conflict_markers(&markup), html }
     }
 
     pub fn wrapped(name: &str, html: &str) -> Self {
@@ -34,6 +33,11 @@ impl Piece {
             html: pieces.iter().map(|piece| piece.html.as_deref()).collect(),
         }
     }
+}
+
+/// The only text that `scan` objects to in block markup.
+pub fn without_conflict_markers(markup: &str) -> String {
+    markup.replace("\n<<<<<<<", "\n&lt;<<<<<<")
 }
 
 pub fn split(html: &str) -> Vec<Piece> {

@@ -106,6 +106,8 @@ fn both_sides_merge_or_conflict() {
 
 #[test]
 fn a_mere_respelling_changes_nothing() {
+    assert_eq!(pulled("<script>\n<<<<<<< a", "a", "a"), "<script>\n<<<<<<< a");
+    assert_eq!(pulled("<!-- wp:a /-->{% raw %}b", "b", "b"), "<!-- wp:a /-->{% raw %}b");
     assert_eq!(merge(SAMPLE, SAMPLE, &blocks(SAMPLE, &resolve).replace("&#91;", "&#091;")).markdown, SAMPLE);
     assert_eq!(merge(SAMPLE, SAMPLE, &canonical(&blocks(SAMPLE, &resolve))).markdown, SAMPLE);
 }
