@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::workspace::Workspace;
-use super::{Exit, Format, SiteOption, terminal};
+use super::{Exit, SiteOption, terminal};
 use crate::problem::{Problem, Result};
+use crate::report::holds;
 use crate::report::status::{Concern, PostStatus, SiteStatus};
 
 #[derive(clap::Args)]
@@ -13,6 +14,15 @@ pub struct Args {
     site: SiteOption,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// Only the posts that need a person, for an issue; empty if none does
+    Markdown,
 }
 
 #[derive(Serialize)]
@@ -30,6 +40,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             posts: sites.iter().flat_map(|site| &site.posts).collect(),
             errors: sites.iter().flat_map(|site| &site.problems).collect(),
         }),
+        Format::Markdown => terminal::print_verbatim(&holds::markdown(&sites)),
         Format::Text => {
             let section = |site: &SiteStatus| {
                 format!("{}{}\n{}: {}\n", site.table(), site.details(), site.site, site.totals())

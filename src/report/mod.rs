@@ -3,7 +3,9 @@
 pub mod audit;
 pub mod demo;
 pub mod explain;
+pub mod holds;
 pub mod log;
+pub mod markdown;
 pub mod plan;
 pub mod run;
 pub mod status;

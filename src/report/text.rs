@@ -66,6 +66,10 @@ pub fn error(problem: &Problem) -> String {
     format!("{} {problem}\n", paint(BAD.bold(), "error:"))
 }
 
+pub fn one_line(problem: &Problem) -> String {
+    problem.to_string().replace("\n  hint:", "; hint:")
+}
+
 pub fn warning(problem: &Problem) -> String {
     format!("{} {problem}\n", paint(NOTICE.bold(), "warning:"))
 }

@@ -1,15 +1,11 @@
 //! A plan as a comment on a pull request.
-//!
-//! Users' text appears only as code, where GitHub and GitLab see no markup, link,
-//! mention or quick action.
 
 use super::entry::Entry;
-use super::{Fact, Plan, facts, one_line, words};
+use super::{Fact, Plan, facts, words};
 use crate::problem::Problem;
-use crate::report::text::{count, visible};
+use crate::report::markdown::{MAX_BYTES, code, fenced, fitting, html_text, part};
+use crate::report::text::{count, one_line};
 
-/// A comment holds 65,536 characters. The rest is for the last lines, and for a workflow's own.
-const MAX_BYTES: usize = 62_000;
 /// Where the parts before the details must end, so that each leaves room for the next.
 const ALERTS_END: usize = 14_000;
 const CONFIG_END: usize = 18_000;
@@ -17,7 +13,6 @@ const TABLE_END: usize = 34_000;
 /// Of one post.
 const FACTS_BYTES: usize = 6_000;
 const DIFF_BYTES: usize = 12_000;
-const SPAN_CHARS: usize = 600;
 
 const HEADING: &str = "### slotpress plan\n\n";
 
@@ -55,21 +50,6 @@ pub fn failure(problem: &Problem) -> String {
     format!("{HEADING}> [!CAUTION]\n> **There is no plan**: {}\n", code(&one_line(problem)))
 }
 
-/// Adds the items that fit before the page reaches `end`, and says how many did.
-fn part(page: &mut String, heading: &str, items: impl Iterator<Item = String>, end: usize) -> usize {
-    let (shown, text) = fitting(items, end.saturating_sub(page.len() + heading.len() + 1));
-    if shown > 0 {
-        page.extend(["\n", heading, &text]);
-    }
-    shown
-}
-
-fn fitting(items: impl Iterator<Item = String>, bytes: usize) -> (usize, String) {
-    let mut text = String::new();
-    let add = |item: String| (text.len() + item.len() <= bytes).then(|| text.push_str(&item));
-    (items.map_while(add).count(), text)
-}
-
 fn row(plan: &Plan, post: &Entry) -> String {
     // Parsers differ on how a table's cell escapes a bar.
     let name = code(&plan.name(post).replace('|', "¦"));
@@ -99,29 +79,7 @@ fn diff(post: &Entry) -> String {
     if shown == 0 {
         return String::new();
     }
-    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
     let is_cut = words::lines(&post.body).nth(shown).is_some();
     let note = if is_cut { "\nThe rest of this diff is left out to fit.\n" } else { "" };
-    format!("\n{fence}diff\n{text}{fence}\n{note}")
-}
-
-/// A code span. It holds no backtick, so nothing in it can end it.
-fn code(text: &str) -> String {
-    format!("`{}`", if text.is_empty() { " ".to_owned() } else { clipped(text).replace('`', "'") })
-}
-
-/// For a `<code>` element, with nothing left that looks like markup or a mention.
-fn html_text(text: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || " -_.".contains(letter);
-    let spell =
-        |letter| if is_plain(letter) { letter.into() } else { format!("&#x{:x};", u32::from(letter)) };
-    clipped(text).chars().map(spell).collect()
-}
-
-fn clipped(text: &str) -> String {
-    match text.char_indices().nth(SPAN_CHARS) {
-        Some((end, _)) => format!("{}…", visible(&text[..end])),
-        None => visible(text),
-    }
+    format!("\n{}{note}", fenced("diff", &text))
 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 use self::alerts::Alert;
 use self::changes::Change;
 use self::entry::{Entry, Outcome, outlook};
-use super::text::{count, local_time};
+use super::text::{count, local_time, one_line};
 use crate::clock::Time;
 use crate::config::Config;
 use crate::content::{Content, Post};
@@ -232,8 +232,4 @@ fn facts(post: &Entry, now: Time) -> Vec<Fact> {
     }
     facts.extend(post.content_hash.map(|hash| theirs("content hash", hash.to_owned())));
     facts
-}
-
-fn one_line(problem: &Problem) -> String {
-    problem.to_string().replace("\n  hint:", "; hint:")
 }

@@ -1,0 +1,145 @@
+//! The posts that need a person, as the text of an issue.
+
+use super::explain::Explanation;
+use super::markdown::{MAX_BYTES, clipped, code, fenced, fitting, part};
+use super::status::{Concern, PostStatus, SiteStatus};
+use super::text::{count, local_time, one_line, visible};
+use crate::plan::State;
+use crate::problem::Problem;
+
+/// For each list or block of one post, so that no post crowds out the others.
+const BLOCK_BYTES: usize = 4_000;
+
+const ADVICE: &str = "In an up-to-date clone, mend the file or run one of the commands, then push or merge.";
+
+/// Empty if no post needs a person.
+pub fn markdown(sites: &[SiteStatus]) -> String {
+    let posts = sites.iter().flat_map(|site| site.posts.iter().map(move |post| (site, post)));
+    let posts = Vec::from_iter(posts.filter(|(_, post)| needs_person(post)));
+    let damaged = Vec::from_iter(sites.iter().filter(|site| !site.problems.is_empty()));
+    let all = posts.len() + damaged.len();
+    if all == 0 {
+        return String::new();
+    }
+    let ledgers = damaged
+        .iter()
+        .map(|site| format!("\n### The ledger of {}\n{}", code(&site.site), errors(&site.problems)));
+    let sections = ledgers.chain(posts.iter().map(|(site, post)| section(site, post)));
+    let mut page = String::new();
+    let shown =
+        part(&mut page, &format!("{} to settle. {ADVICE}\n", count(all, "matter")), sections, MAX_BYTES);
+    if shown < all {
+        page += &format!("\n**Left out to fit**: {} more. See `slotpress status`.\n", all - shown);
+    }
+    page.trim_start().to_owned()
+}
+
+/// A pending write does not: it heals by itself, or becomes a hold.
+fn needs_person(post: &PostStatus) -> bool {
+    post.stray.is_some() || post.concern > Concern::None && post.state != State::Pending
+}
+
+fn section(site: &SiteStatus, post: &PostStatus) -> String {
+    let state = if post.problems.is_empty() { post.state.name() } else { "has errors" };
+    let slot = post.slot.map(|slot| format!(", slot {}", local_time(slot, site.zone))).unwrap_or_default();
+    let explanations: String = post.stop.iter().chain(&post.stray).map(explanation).collect();
+    format!(
+        "\n### {} on {}: {state}{slot}\n{}{explanations}",
+        code(&post.id),
+        code(&site.site),
+        errors(&post.problems)
+    )
+}
+
+fn errors(problems: &[Problem]) -> String {
+    block("text", problems.iter().map(|problem| format!("error: {}", clipped(&one_line(problem)))))
+}
+
+fn explanation(explanation: &Explanation) -> String {
+    // The margin keeps a line that starts with `/` from ever reading as one of GitLab's quick actions.
+    let margin = |line: &str| if line.starts_with(['-', '+']) { "" } else { "  " };
+    let evidence = explanation.evidence.iter().map(|line| format!("{}{}", margin(line), clipped(line)));
+    // A command that was cut short could name another post, so each is whole or left out.
+    let commands =
+        explanation.commands.iter().map(|command| format!("# {}\n{}", command.when, visible(&command.run)));
+    format!("\n{}\n{}{}", code(&explanation.summary), block("diff", evidence), block("sh", commands))
+}
+
+fn block(language: &str, lines: impl ExactSizeIterator<Item = String>) -> String {
+    let all = lines.len();
+    let (shown, mut text) = fitting(lines.map(|line| line + "\n"), BLOCK_BYTES);
+    if shown < all {
+        text += &format!("# and {} more: see `slotpress status`\n", all - shown);
+    }
+    if all == 0 { String::new() } else { format!("\n{}", fenced(language, &text)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+    use super::*;
+    use crate::report::explain::{Command, plain};
+
+    fn post(text: &str, state: State, concern: Concern) -> PostStatus {
+        let stop = Explanation {
+            evidence: vec![text.to_owned(); 9],
+            commands: vec![Command { run: format!("slotpress resolve {text}"), when: "to end it" }],
+            ..plain("drift", text.to_owned())
+        };
+        PostStatus {
+            id: text.to_owned(),
+            site: "blog".to_owned(),
+            state,
+            slot: None,
+            remote_id: None,
+            title: None,
+            file: None,
+            link: None,
+            next: None,
+            stop: Some(stop),
+            stray: None,
+            problems: vec![Problem::new(text).in_file(text)],
+            concern,
+        }
+    }
+
+    fn page(posts: Vec<PostStatus>) -> String {
+        markdown(&[SiteStatus { site: "blog".to_owned(), zone: chrono_tz::UTC, posts, problems: Vec::new() }])
+    }
+
+    #[test]
+    fn a_persons_hold_and_a_settling_write_need_nobody() {
+        let posts =
+            vec![post("a", State::Held, Concern::None), post("b", State::Pending, Concern::Attention)];
+        assert_eq!(page(posts), "");
+    }
+
+    #[test]
+    fn users_text_stays_inside_code() {
+        for text in
+            ["@evil", "` @evil", "\n```\n@evil", "````\r/evil", "/evil", "</code><img src=evil>\n\n# evil"]
+        {
+            let page = page(vec![post(text, State::Held, Concern::Attention)]);
+            assert!(page.contains("evil") && !page.contains("\n/"), "{page}");
+            let mut is_code = false;
+            for event in Parser::new(&page) {
+                match event {
+                    Event::Start(Tag::CodeBlock(_)) => is_code = true,
+                    Event::End(TagEnd::CodeBlock) => is_code = false,
+                    Event::Code(_) => {}
+                    event => assert!(is_code || !format!("{event:?}").contains("evil"), "{page}"),
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_text_fits_an_issue_and_says_what_is_left_out() {
+        for (length, posts) in [(10, 3000), (100_000, 30)] {
+            let page = page(vec![post(&"é".repeat(length), State::Failed, Concern::Error); posts]);
+            assert!((40_000..63_000).contains(&page.len()), "{}", page.len());
+            assert!(page.starts_with(&format!("{posts} matters")) && page.contains("**Left out to fit**"));
+        }
+    }
+}
