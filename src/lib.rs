@@ -26,4 +26,5 @@ pub mod render;
 pub mod report;
 pub mod sandbox;
 pub mod scratch;
+pub mod setup;
 pub mod wordpress;

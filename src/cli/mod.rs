@@ -6,6 +6,7 @@ mod demo;
 mod earlier;
 mod environment;
 mod hold;
+mod init;
 mod log;
 mod plan;
 mod publish;
@@ -44,6 +45,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write the config, a sample draft and the CI workflows; overwrites nothing
+    #[command(
+        after_help = "Example:\n  slotpress init --url https://blog.example.com --timezone Europe/Berlin"
+    )]
+    Init(init::Args),
     /// Take a short tour on a stand-in site; needs no set-up, network or credentials
     #[command(after_help = "Example:\n  slotpress demo --keep")]
     Demo(demo::Args),
@@ -126,6 +132,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Exit> {
     match command {
+        Command::Init(args) => init::run(&args),
         Command::Demo(args) => demo::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Plan(args) => plan::run(&args),

@@ -26,6 +26,10 @@ pub fn progress(line: &str) {
     eprint(&format!("{}\n", text::paint(text::FAINT, line)));
 }
 
+pub fn prompt(question: &str) {
+    eprint(&format!("{}\n> ", text::paint(text::STRONG, question)));
+}
+
 pub fn error(problem: &Problem) {
     eprint(&text::error(problem));
 }

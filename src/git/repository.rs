@@ -109,6 +109,16 @@ impl Repository {
         head.to_string().strip_prefix("refs/heads/").map(str::to_owned)
     }
 
+    /// The default branch of `origin`, if this clone knows it.
+    pub fn origin_head(&self) -> Option<String> {
+        let target = self.git().args(["symbolic-ref", "refs/remotes/origin/HEAD"]).output().ok()?.stdout;
+        target.trim_end().strip_prefix("refs/remotes/origin/").map(str::to_owned)
+    }
+
+    pub fn origin_url(&self) -> Option<String> {
+        self.with_handle(|handle| Some(handle.config_snapshot().string("remote.origin.url")?.to_string()))
+    }
+
     /// Who git would name as the author of a commit made now.
     pub fn identity(&self) -> Result<Identity> {
         let author = self.git().args(["var", "GIT_AUTHOR_IDENT"]).output()?.stdout;

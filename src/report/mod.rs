@@ -4,6 +4,7 @@ pub mod audit;
 pub mod demo;
 pub mod explain;
 pub mod holds;
+pub mod init;
 pub mod log;
 pub mod markdown;
 pub mod plan;
