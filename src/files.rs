@@ -44,6 +44,12 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
     Ok(if has(b'\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }
 
+/// Whether Windows keeps this lower-case name for a device, and so cannot check out a file by it.
+pub fn is_device(stem: &str) -> bool {
+    const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
+    stem.len() <= 4 && DEVICES.contains(&stem.trim_end_matches(char::is_numeric))
+}
+
 pub fn too_large(path: &str, limit: u64) -> Problem {
     Problem::new(format!("the file is larger than the limit of {} MiB", limit >> 20)).in_file(path)
 }

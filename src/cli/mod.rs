@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod audit;
+mod calendar;
 mod check;
 mod demo;
 mod earlier;
@@ -8,7 +9,9 @@ mod environment;
 mod hold;
 mod init;
 mod log;
+mod new;
 mod plan;
+mod preview;
 mod publish;
 mod resolve;
 mod status;
@@ -53,6 +56,11 @@ enum Command {
     /// Take a short tour on a stand-in site; needs no set-up, network or credentials
     #[command(after_help = "Example:\n  slotpress demo --keep")]
     Demo(demo::Args),
+    /// Start a post, at the next free slot
+    #[command(
+        after_help = "Examples:\n  slotpress new \"Morning brief\"\n  slotpress new \"Year in review\" --slot \"2027-12-31 09:00\""
+    )]
+    New(new::Args),
     /// Validate the config, the posts and the ledger in the work tree
     #[command(after_help = "Example:\n  slotpress check --base origin/main")]
     Check(check::Args),
@@ -61,6 +69,16 @@ enum Command {
         after_help = "Examples:\n  slotpress plan\n  slotpress plan --base origin/main --format markdown"
     )]
     Plan(plan::Args),
+    /// Write one self-contained HTML page of posts as they will be sent
+    #[command(
+        after_help = "Examples:\n  slotpress preview morning-brief\n  slotpress preview --base origin/main --out preview.html"
+    )]
+    Preview(preview::Args),
+    /// Show taken and free slots
+    #[command(
+        after_help = "Examples:\n  slotpress calendar --days 7\n  slotpress calendar --month 2027-03 --format html > march.html"
+    )]
+    Calendar(calendar::Args),
     /// Publish what is merged and due, recording each write before it is sent
     #[command(after_help = "Examples:\n  slotpress publish\n  slotpress publish --site blog --wait 30m")]
     Publish(publish::Args),
@@ -136,6 +154,9 @@ fn run(command: Command) -> Result<Exit> {
         Command::Demo(args) => demo::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Plan(args) => plan::run(&args),
+        Command::Preview(args) => preview::run(&args),
+        Command::Calendar(args) => calendar::run(&args),
+        Command::New(args) => new::run(&args),
         Command::Publish(args) => publish::publish(args),
         Command::Reconcile(args) => publish::reconcile(args),
         Command::Status(args) => status::run(&args),

@@ -1,10 +1,11 @@
 //! The work tree's config, posts and records, for the commands that need no network.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::clock::{Clock, SystemClock, Time};
 use crate::config::{Config, Site};
-use crate::content::Content;
+use crate::content::{Content, Post, read_alone};
 use crate::files::Files;
 use crate::git::{Change, Repository};
 use crate::ledger::{Decision, Ledger, file};
@@ -58,6 +59,12 @@ impl Workspace {
         self
     }
 
+    /// What can be read of the posts whose files have errors.
+    pub fn broken_posts(&self) -> Vec<Post> {
+        let paths: BTreeSet<_> = self.content.broken.values().flatten().flat_map(|it| &it.file).collect();
+        paths.into_iter().filter_map(|path| read_alone(&*self.files, &self.config, path)).collect()
+    }
+
     pub fn worlds(&self) -> impl Iterator<Item = World<'_>> {
         self.ledgers
             .iter()
@@ -78,8 +85,12 @@ impl Workspace {
             std::fs::canonicalize(name).ok(),
             std::fs::canonicalize(self.repository.root()).unwrap_or_default(),
         );
-        if let Some(post) = self.content.posts.values().find(|post| Some(root.join(&post.path)) == file) {
-            return Ok(post.id.clone());
+        let sound = self.content.posts.values().map(|post| (&post.id, Some(&post.path)));
+        let broken = self.content.broken.iter().map(|(id, problems)| (id, problems[0].file.as_ref()));
+        if let Some((id, _)) =
+            sound.chain(broken).find(|(_, path)| file.is_some() && path.map(|path| root.join(path)) == file)
+        {
+            return Ok(id.clone());
         }
         let nearest = self.content.posts.keys().map(|id| (strsim::damerau_levenshtein(id, name), id)).min();
         let hint = match nearest.filter(|(distance, _)| *distance <= 2) {

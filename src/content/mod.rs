@@ -24,6 +24,7 @@ mod time;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use fingerprint::{body_hash, content_hash};
+pub use header::one_line;
 pub use layout::{default_id, join_path};
 pub use post::{Asset, Featured, Post, Reference, Status, Term, Timing};
 use rayon::iter::Either;

@@ -7,6 +7,7 @@ mod classic;
 mod converter;
 mod document;
 mod draft;
+mod fresh;
 mod front_matter;
 mod merge;
 mod patch;
@@ -16,6 +17,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use fresh::fresh;
 pub use front_matter::{set_keys, yaml};
 pub use merge::{Merged, merge_body};
 

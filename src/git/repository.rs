@@ -70,6 +70,11 @@ impl Repository {
         &self.0.root
     }
 
+    /// `.git`, or what takes its place for a linked work tree.
+    pub fn git_folder(&self) -> &Path {
+        self.0.store.git_dir()
+    }
+
     /// The files that `git add --all` would keep. A view lists each folder once: after writing, take another.
     pub fn work_tree(&self) -> Arc<dyn Files> {
         Arc::new(WorkTree::new(self.root()))

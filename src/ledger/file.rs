@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::decision::Decision;
 use super::record::{FORMAT, Record};
+use crate::files::is_device;
 use crate::hash::digest;
 use crate::problem::{Problem, Result, line_at};
 
@@ -15,10 +16,8 @@ const DECISIONS: &str = "decisions";
 /// A post's id as the start of a file name that is safe on every system.
 pub fn stem(post: &str) -> String {
     const MAX_STEM_BYTES: usize = 100;
-    const WINDOWS_DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
     let is_safe = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_');
-    let is_device = post.len() <= 4 && WINDOWS_DEVICES.contains(&post.trim_end_matches(char::is_numeric));
-    if !post.is_empty() && post.len() <= MAX_STEM_BYTES && post.chars().all(is_safe) && !is_device {
+    if !post.is_empty() && post.len() <= MAX_STEM_BYTES && post.chars().all(is_safe) && !is_device(post) {
         return post.to_owned();
     }
     let readable: String = post.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();

@@ -3,6 +3,7 @@
 pub mod compare;
 mod conflicts;
 mod forecast;
+pub mod grid;
 mod state;
 mod step;
 mod stop;

@@ -1,6 +1,7 @@
 //! Values as text, JSON, Markdown and HTML. Nothing here reads or writes.
 
 pub mod audit;
+pub mod calendar;
 pub mod demo;
 pub mod explain;
 pub mod holds;
@@ -8,6 +9,7 @@ pub mod init;
 pub mod log;
 pub mod markdown;
 pub mod plan;
+pub mod preview;
 pub mod run;
 pub mod status;
 pub mod text;

@@ -49,6 +49,14 @@ pub fn local_time(time: Time, zone: Tz) -> String {
     time.with_timezone(&zone).format(if has_seconds { "%F %T %Z" } else { "%F %R %Z" }).to_string()
 }
 
+/// In the team's zone, then in UTC.
+pub fn both_zones(time: Time, zone: Tz) -> String {
+    match (local_time(time, zone), local_time(time, Tz::UTC)) {
+        (local, utc) if local == utc => utc,
+        (local, utc) => format!("{local} ({utc})"),
+    }
+}
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

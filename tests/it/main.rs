@@ -10,6 +10,7 @@ mod log;
 mod plugin;
 mod proxy;
 mod render;
+mod review;
 mod rig;
 mod run;
 mod support;

@@ -1,5 +1,6 @@
 //! One post in a plan: what changes in it, and what will come of that.
 
+use chrono_tz::Tz;
 use serde::Serialize;
 
 use super::changes::{self, Change};
@@ -11,7 +12,7 @@ use crate::ledger::{Binding, Decision, Kind};
 use crate::plan::{self, Conflicts, Expected, Forecast, State, Stop, World, wanted};
 use crate::problem::Problem;
 use crate::report::explain::{Explainer, Explanation};
-use crate::report::text::{count, local_time};
+use crate::report::text::{both_zones, count, local_time};
 
 #[derive(Debug, Serialize)]
 pub struct Entry<'a> {
@@ -155,9 +156,8 @@ impl<'a> Entry<'a> {
     }
 
     /// When visitors first see the post or its change, in the team's zone and in UTC.
-    pub fn going_live(&self, now: Time) -> Option<String> {
-        let (slot, local) = (self.slot?, self.slot_local.as_ref()?);
-        let both = format!("{local} ({})", local_time(slot, chrono_tz::UTC));
+    pub fn going_live(&self, now: Time, zone: Tz) -> Option<String> {
+        let (slot, both) = (self.slot?, both_zones(self.slot?, zone));
         match self.outcome {
             Outcome::Publish | Outcome::Update if slot > now => Some(both),
             Outcome::Publish | Outcome::Update => Some(format!("at once, dated {both}")),

@@ -53,7 +53,7 @@ pub fn failure(problem: &Problem) -> String {
 fn row(plan: &Plan, post: &Entry) -> String {
     // Parsers differ on how a table's cell escapes a bar.
     let name = code(&plan.name(post).replace('|', "¦"));
-    format!("| {name} | {} | {} |\n", post.way(), post.going_live(plan.at).unwrap_or_default())
+    format!("| {name} | {} | {} |\n", post.way(), post.going_live(plan.at, plan.zone).unwrap_or_default())
 }
 
 fn details(plan: &Plan, post: &Entry) -> String {
@@ -61,7 +61,7 @@ fn details(plan: &Plan, post: &Entry) -> String {
     let name = html_text(&plan.name(post));
     let title =
         post.title.map(|title| Fact { label: "title", ours: String::new(), theirs: Some(title.into()) });
-    let facts = Vec::from_iter(title.into_iter().chain(facts(post, plan.at)));
+    let facts = Vec::from_iter(title.into_iter().chain(facts(plan, post)));
     let (shown, mut list) = fitting(facts.iter().map(item), FACTS_BYTES);
     if shown < facts.len() {
         list += &format!("- … and {} left out\n", count(facts.len() - shown, "line"));

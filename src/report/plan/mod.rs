@@ -5,10 +5,13 @@ pub mod changes;
 mod entry;
 pub mod markdown;
 pub mod terminal;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::collections::BTreeMap;
 
+use chrono_tz::Tz;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -49,6 +52,8 @@ pub struct Plan<'a> {
     pub posts: Vec<Entry<'a>>,
     /// Those that belong to no post.
     pub errors: Vec<Problem>,
+    #[serde(skip)]
+    zone: Tz,
     #[serde(skip)]
     has_several_sites: bool,
 }
@@ -111,7 +116,16 @@ impl<'a> Plan<'a> {
         let errors = worlds.iter().flat_map(World::stray_damage).collect();
         let has_several_sites = config.sites.len() > 1;
         let (alerts, others) = Default::default();
-        let mut plan = Self { base: None, at: now, alerts, config: others, posts, errors, has_several_sites };
+        let mut plan = Self {
+            base: None,
+            at: now,
+            alerts,
+            config: others,
+            posts,
+            errors,
+            zone: config.timezone,
+            has_several_sites,
+        };
         plan.alerts = plan.posts.iter().flat_map(|post| plan.alerts_for(post)).collect();
         if config.sites.is_empty() {
             plan.alerts
@@ -196,7 +210,7 @@ fn as_recorded<'a>(world: &World<'a>, id: &str) -> Option<&'a Post> {
 fn describe(decision: &Decision) -> String {
     let row = decision.remote_id.filter(|_| decision.action == Action::Adopt).map(|id| format!(" post {id}"));
     let why = decision.reason.as_ref().map(|reason| format!(": {reason}"));
-    let (action, at) = (decision.action.name(), local_time(decision.at, chrono_tz::UTC));
+    let (action, at) = (decision.action.name(), local_time(decision.at, Tz::UTC));
     format!("{action}{} by {}, {at}{}", row.unwrap_or_default(), decision.by, why.unwrap_or_default())
 }
 
@@ -208,7 +222,7 @@ struct Fact {
 }
 
 /// All that is said of a post besides its name, its way and its body.
-fn facts(post: &Entry, now: Time) -> Vec<Fact> {
+fn facts(plan: &Plan, post: &Entry) -> Vec<Fact> {
     let theirs = |label, text: String| Fact { label, ours: String::new(), theirs: Some(text) };
     let ours = |label, ours: String| Fact { label, ours, theirs: None };
     let mut facts = Vec::from_iter(post.errors.iter().map(|error| theirs("error", one_line(error))));
@@ -217,7 +231,7 @@ fn facts(post: &Entry, now: Time) -> Vec<Fact> {
         facts
             .extend(stop.commands.iter().map(|it| theirs("to end it", format!("{}  # {}", it.run, it.when))));
     }
-    facts.extend(post.going_live(now).map(|time| ours("goes live", time)));
+    facts.extend(post.going_live(plan.at, plan.zone).map(|time| ours("goes live", time)));
     facts.extend(post.approvals.iter().map(|approvals| Fact {
         theirs: (!approvals.given.is_empty()).then(|| approvals.given.join(", ")),
         ..ours("approvals", format!("{} of {}", approvals.given.len(), approvals.needed))

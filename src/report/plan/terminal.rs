@@ -34,7 +34,7 @@ fn section(plan: &Plan, post: &Entry) -> String {
     let body: String =
         lines.by_ref().take(limit).map(|line| format!("    {}\n", text::evidence(&line))).collect();
     let more = lines.next().map(|_| format!("    {}\n", paint(FAINT, "… `--format json` has the rest")));
-    [heading].into_iter().chain(facts(post, plan.at).iter().map(line)).chain([body]).chain(more).collect()
+    [heading].into_iter().chain(facts(plan, post).iter().map(line)).chain([body]).chain(more).collect()
 }
 
 fn line(Fact { label, ours, theirs }: &Fact) -> String {

@@ -1,0 +1,7 @@
+//! `plan`, `preview`, `calendar` and `new`.
+
+mod browser;
+mod calendar;
+mod pages;
+mod plan;
+mod preview;
