@@ -4,11 +4,14 @@
 //! and `proposal` to a change that is not merged yet.
 
 mod damage;
+mod proposal;
+mod slot;
 mod tenure;
 mod trail;
 mod version;
 mod walk;
 
+pub use proposal::tampering;
 use serde::Serialize;
 pub use walk::audit;
 

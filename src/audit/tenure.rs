@@ -125,7 +125,8 @@ fn undecided_id(before: &Moment, now: &Moment, history: &History) -> Option<u64>
 }
 
 fn overlaps<Held: Copy + Ord>(mut tenures: Vec<Tenure<Held>>) -> Vec<Overlap<Held>> {
-    // A squash gives many records one commit.
+    // A squash gives many records one commit, by which some tenures are over already.
+    tenures.retain(|tenure| tenure.until.is_none_or(|until| until > tenure.from));
     tenures.sort_by_key(|tenure| (tenure.from, tenure.write().map(|write| write.attempts[0].at)));
     let mut latest: BTreeMap<Held, Tenure<Held>> = BTreeMap::new();
     let mut found = Vec::new();

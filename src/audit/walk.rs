@@ -4,13 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::damage::Damage;
-use super::tenure::{Overlap, SecondId, Tenure, Tenures};
+use super::tenure::{SecondId, Tenure, Tenures};
 use super::trail::{Trail, Unannounced};
 use super::version::{Harm, Version};
-use super::{Audit, Fault, Rule, short};
-use crate::clock::Time;
+use super::{Audit, Fault, Rule, short, slot};
 use crate::config::Config;
-use crate::content::Content;
 use crate::files::Files;
 use crate::git::{Repository, UNSHALLOW};
 use crate::ledger::file::{Name, ROOT};
@@ -28,8 +26,7 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
         )
         .hint(UNSHALLOW));
     }
-    let tips =
-        Vec::from_iter([repository.resolve("HEAD")?].into_iter().chain(repository.ledger_tip(config)?));
+    let tips = tips(repository, config)?;
     let mut trail = Trail::default();
     for revision in repository.history(&tips, &[], ROOT)? {
         trail.follow(revision?);
@@ -38,8 +35,11 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
     let walk = Walk { repository, config, files: repository.offline_tree("HEAD", config)?, trail };
     let (mut faults, warnings) = walk.unannounced_outcomes();
     faults.extend(walk.damages(&tips));
+    let known = tips[1..]
+        .iter()
+        .try_fold(repository.tree("HEAD")?, |files, tip| repository.with_records_of(tip, files))?;
     for site in &walk.trail.sites {
-        faults.extend(walk.contradictions(&Ledger::load(&*walk.files, site)?));
+        faults.extend(walk.contradictions(&Ledger::load(&*known, site)?));
     }
     if !reviewed.is_empty() && !faults.is_empty() {
         let since = repository.history(&tips, reviewed, ROOT)?.map(|revision| Ok(revision?.commit));
@@ -48,6 +48,16 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
     }
     faults.sort_by_key(|fault| walk.trail.place(&fault.commit));
     Ok(Audit { commits: walk.trail.ledger_commits, faults, warnings })
+}
+
+/// HEAD first. A ledger branch's records rest on decisions that only the sites' branches may have yet.
+fn tips(repository: &Repository, config: &Config) -> Result<Vec<String>> {
+    let mut tips = vec![repository.resolve("HEAD")?];
+    if let Some(ledger) = repository.ledger_tip(config)? {
+        tips.push(ledger);
+        tips.extend(config.sites.values().filter_map(|site| repository.last_seen(config, &site.branch)));
+    }
+    Ok(tips)
 }
 
 /// A squash merge, or the end of a ledger branch, brings records whole and leaves their intents behind.
@@ -185,7 +195,9 @@ impl Walk<'_> {
             let hint = earlier.until.or(later.until).is_none().then(|| FORGET.to_owned());
             self.fault(Rule::SharedRow, later.from, (later.post, &later.path(site)), cause, hint)
         });
-        let slots = tenures.shared_slots().into_iter().filter(|overlap| self.claim_stood(ledger, overlap));
+        let slots = tenures.shared_slots().into_iter().filter(|overlap| {
+            slot::claim_stood(self.repository, ledger, overlap, &self.trail.commits[overlap.1.from].id)
+        });
         let shared_slots = slots.map(|(earlier, later)| {
             let slot = local_time(later.held, self.config.timezone);
             let cause =
@@ -195,24 +207,5 @@ impl Walk<'_> {
             self.fault(Rule::SharedSlot, later.from, (later.post, &later.path(site)), cause, hint)
         });
         two_ids.chain(shared_rows).chain(shared_slots).collect()
-    }
-
-    /// Whether the earlier post still had the slot in its file, or in an open write, at the later claim.
-    fn claim_stood(&self, ledger: &Ledger, (earlier, later): &Overlap<Time>) -> bool {
-        let tree = |rev: &str| self.repository.tree(rev).ok();
-        let (Some(write), Some(then)) = (later.write(), tree(&self.trail.commits[later.from].id)) else {
-            return false;
-        };
-        let records = ledger.history(earlier.post).records().iter();
-        let mut records_then = records.filter_map(|filed| Version::read(&*then, &filed.path));
-        let is_claiming =
-            |operation: &Operation| operation.is_open() && operation.about.claim() == Some(later.held);
-        let claim_in_file = || {
-            let files = tree(&write.source).unwrap_or_else(|| then.clone());
-            let mut content = Content::load(&*files, &Config::load(&*files).ok()?).ok()?;
-            content.posts.remove(earlier.post).filter(|post| post.is_for(ledger.site()))?.timing.claim()
-        };
-        records_then.any(|record| record.operation().is_some_and(is_claiming))
-            || claim_in_file() == Some(later.held)
     }
 }

@@ -1,9 +1,11 @@
 //! The command line: one file for each command.
 
+mod approve;
 mod audit;
 mod calendar;
 mod check;
 mod demo;
+mod doctor;
 mod earlier;
 mod environment;
 mod hold;
@@ -94,6 +96,11 @@ enum Command {
     /// Check git history for removed, rewritten or contradictory records
     #[command(after_help = "Examples:\n  slotpress audit\n  slotpress audit --since 4f2a9c1e")]
     Audit(audit::Args),
+    /// Commit your approval of posts as they are now, for their slots
+    #[command(
+        after_help = "Examples:\n  slotpress approve morning-brief\n  slotpress approve --base origin/main"
+    )]
+    Approve(approve::Args),
     /// Commit a hold, which stops every write to a post
     #[command(after_help = "Example:\n  slotpress hold morning-brief --reason \"legal check\"")]
     Hold(hold::HoldArgs),
@@ -106,6 +113,9 @@ enum Command {
                             slotpress resolve --run github:4711.1 --absent --reason \"not in the access log\""
     )]
     Resolve(resolve::Args),
+    /// Try the config, git and each site, and say what to mend; changes no content
+    #[command(after_help = "Example:\n  WP_USER=bot WP_APP_PASSWORD=... slotpress doctor --site blog")]
+    Doctor(doctor::Args),
     /// Print the companion plugin, which makes every write exactly-once
     #[command(after_help = "Example:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php")]
     Plugin,
@@ -162,6 +172,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Status(args) => status::run(&args),
         Command::Log(args) => log::run(&args),
         Command::Audit(args) => audit::run(&args),
+        Command::Approve(args) => approve::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Hold(args) => hold::hold(&args),
         Command::Release(args) => hold::release(&args),
         Command::Resolve(args) => resolve::run(&args),

@@ -72,6 +72,23 @@ pub enum Release {
     Wordpress,
 }
 
+impl Site {
+    /// A request may start half of `settle` after its record, and must be over within the other half.
+    pub fn timeout_warning(&self) -> Option<Problem> {
+        let [timeout, settle, enough] =
+            [self.timeout, self.settle, self.timeout * 2].map(humantime::format_duration);
+        (self.timeout > self.settle / 2).then(|| {
+            Problem::new(format!(
+                "on site `{}`, `timeout` ({timeout}) is over half of `settle` ({settle}), so a write may \
+                 still be running when it counts as settled",
+                self.name
+            ))
+            .in_file(FILE)
+            .hint(format!("set `settle` to {enough} or more, or lower `timeout`"))
+        })
+    }
+}
+
 impl Config {
     pub fn load(files: &dyn Files) -> Result<Self> {
         if files.kind(FILE).is_none() {

@@ -17,6 +17,18 @@ impl Content {
         }
     }
 
+    /// Warns of each post that goes live before its parent, whose slug is part of its address.
+    pub fn late_parents(&self, now: Time) -> impl Iterator<Item = Problem> {
+        self.posts.values().filter_map(move |post| {
+            let (shown, parent) = (live_from(post, now)?, self.posts.get(post.parent.as_ref()?)?);
+            live_from(parent, now).is_none_or(|live| live > shown).then(|| {
+                Problem::new(format!("this goes live before its parent, {}", parent.path))
+                    .in_file(&post.path)
+                    .hint("give the parent an earlier slot: until then, visitors find no page above this one")
+            })
+        })
+    }
+
     fn fault(&self, link: &Link, now: Time) -> Option<Problem> {
         let (post, target) = (self.posts.get(&link.from)?, self.posts.get(&link.to)?);
         let shown = live_from(post, now)?;

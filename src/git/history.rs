@@ -72,15 +72,23 @@ impl Repository {
         Ok((tracked + &untracked).split_terminator('\0').map(str::to_owned).collect())
     }
 
-    /// Who last changed `path`, as of HEAD; `None` if it was never committed.
-    pub fn last_author(&self, path: &str) -> Result<Option<Identity>> {
-        let Some(version) = self.versions_of(path).next().transpose()? else { return Ok(None) };
+    /// Who last changed any of `paths`, as of HEAD; `None` if none was ever committed.
+    pub fn last_author(&self, paths: &[&str]) -> Result<Option<Identity>> {
+        let paths = paths.iter().map(|path| format!(":(top,literal){path}"));
+        let last = self
+            .git()
+            .args(["rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--"])
+            .args(paths)
+            .run(UNREADABLE)?;
+        let Some(commit) = last.lines().next() else { return Ok(None) };
         // The oldest commit of a shallow clone seems to add every file.
-        if self.is_shallow() && self.commit_id(&format!("{}^", version.commit)).is_err() {
-            let cause = "this shallow clone cannot tell who last changed the file";
-            return Err(Problem::new(cause).in_file(path).hint(UNSHALLOW));
+        if self.is_shallow() && self.commit_id(&format!("{commit}^")).is_err() {
+            return Err(
+                Problem::new("this shallow clone cannot tell who last changed the file").hint(UNSHALLOW)
+            );
         }
-        Ok(Some(version.author))
+        let commit = self.commit_id(commit)?;
+        self.with_handle(|handle| author(handle, commit)).map(Some)
     }
 
     /// The commits up to HEAD that added or changed `path`, newest first. History is read as needed.

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::Repository;
 use super::overlay::{LEDGER, Overlay, length};
 use super::peer::Peer;
-use super::replies::Listing;
+use super::replies::{Listing, branch_ref};
 use crate::config::Config;
 use crate::files::Files;
 use crate::problem::{Problem, Result};
@@ -51,15 +51,22 @@ impl Repository {
         Some(Peer::new(self, config.remote.as_deref()).last_seen(branch)?.to_string())
     }
 
-    /// Fetches the tips that runners have pushed to: the sites' branches and every marker.
+    /// Fetches the last commit of every ledger branch that the remote has ever had.
+    pub fn fetch_markers(&self, config: &Config) -> Result<Vec<String>> {
+        self.fetch_tips(config, |name| name.starts_with(MARKERS))
+    }
+
+    /// Fetches every tip that runners push to: the markers, and the sites' branches.
     pub fn fetch_runners_tips(&self, config: &Config) -> Result<Vec<String>> {
+        let is_a_sites = |name: &str| config.sites.values().any(|site| branch_ref(&site.branch) == name);
+        self.fetch_tips(config, |name| name.starts_with(MARKERS) || is_a_sites(name))
+    }
+
+    fn fetch_tips(&self, config: &Config, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
         let mut peer = Peer::new(self, config.remote.as_deref());
         peer.check_exists()?;
-        let listing = peer.list()?;
-        let markers = listing.refs.iter().filter(|(name, _)| name.starts_with(MARKERS)).map(|(_, &tip)| tip);
-        let branches = config.sites.values().filter_map(|site| listing.tip(&site.branch));
-        let obtain = |tip: ObjectId| peer.obtain(tip, "--depth=1").map(|()| tip.to_string());
-        markers.chain(branches).map(obtain).collect()
+        let refs = peer.list()?.refs.into_iter().filter(|(name, _)| is_wanted(name));
+        refs.map(|(_, tip)| peer.obtain(tip, "--depth=1").map(|()| tip.to_string())).collect()
     }
 
     /// Asks the remote only if this clone has never seen the branch.

@@ -8,6 +8,7 @@ mod state;
 mod step;
 mod stop;
 pub mod wanted;
+mod warnings;
 
 use std::collections::BTreeSet;
 
@@ -15,6 +16,7 @@ pub use conflicts::{Conflicts, conflicts, slot_owners};
 pub use forecast::{Expected, Forecast, forecast};
 pub use state::State;
 pub use stop::{Hold, Stop, Wait, answers, remedies};
+pub use warnings::{filtered_tags, warnings};
 
 use self::step::Next;
 use crate::clock::Time;

@@ -1,8 +1,10 @@
 //! Values as text, JSON, Markdown and HTML. Nothing here reads or writes.
 
+pub mod annotation;
 pub mod audit;
 pub mod calendar;
 pub mod demo;
+pub mod doctor;
 pub mod explain;
 pub mod holds;
 pub mod init;

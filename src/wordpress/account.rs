@@ -6,7 +6,7 @@ use super::client::Client;
 use crate::problem::{Problem, Result};
 use crate::render;
 
-const ME: &str = "/wp/v2/users/me";
+pub(super) const ME: &str = "/wp/v2/users/me";
 
 #[derive(Clone, Debug)]
 pub struct Account {

@@ -36,7 +36,7 @@ const IN_QUERY: &AsciiSet =
 pub type Query<'a> = &'a [(&'a str, &'a str)];
 
 pub struct Client {
-    transport: Rc<dyn Transport>,
+    pub(super) transport: Rc<dyn Transport>,
     pub(super) home: Url,
     pub(super) credentials: Credentials,
     pub(super) clock: Rc<dyn Clock>,

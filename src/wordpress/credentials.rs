@@ -13,6 +13,8 @@ pub struct Credentials {
     secrets: Vec<String>,
     /// The environment variables that they came from, for messages.
     source: String,
+    /// The login and the password, unless this is a token.
+    pub(super) login: Option<[String; 2]>,
 }
 
 impl Credentials {
@@ -32,8 +34,9 @@ impl Credentials {
                     in CI, store it and the user's login as secrets";
         let (user, password) = (read(&site.user_env, hint)?, read(&site.password_env, hint)?);
         let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
-        let secrets = vec![encoded.clone(), password.replace(' ', ""), password];
-        Self::new(format!("Basic {encoded}"), secrets, format!("{} and {}", site.user_env, site.password_env))
+        let secrets = vec![encoded.clone(), password.replace(' ', ""), password.clone()];
+        let source = format!("{} and {}", site.user_env, site.password_env);
+        Ok(Self { login: Some([user, password]), ..Self::new(format!("Basic {encoded}"), secrets, source)? })
     }
 
     fn new(header: String, secrets: Vec<String>, source: String) -> Result<Self> {
@@ -41,7 +44,7 @@ impl Credentials {
             Problem::new(format!("{source} holds characters that cannot be sent in a header"))
         })?;
         header.set_sensitive(true);
-        Ok(Self { header, secrets, source })
+        Ok(Self { header, secrets, source, login: None })
     }
 
     pub(super) fn header(&self) -> HeaderValue {

@@ -2,9 +2,12 @@
 //!
 //! Tests that need real WordPress are ignored here; `tests/run` starts a site and includes them.
 
+mod approve;
 mod audit;
+mod check;
 mod contract;
 mod demo;
+mod doctor;
 mod git;
 mod log;
 mod plugin;

@@ -94,3 +94,27 @@ fn a_ledger_branch_switched_off_deleted_and_started_again() {
     s.run(&["publish"]).exits(0);
     assert_sound(&s);
 }
+
+#[test]
+fn a_row_changes_hands_on_a_ledger_branch() {
+    let s = Scenario::new();
+    s.configure("ledger_branch = \"ledger\"", "");
+    s.post("tea", "date: 2024-02-01");
+    s.merge();
+    s.run(&["publish"]).exits(0);
+    git(&s, "branch stale");
+    let row = s.site.post("tea").id.to_string();
+    s.decide(&["resolve", "tea", "--forget", "--reason", "start again"]);
+    s.post("tea", "slug: green-tea");
+    s.post_with("old", "slug: tea\ntitle: About tea\ndate: 2024-02-01", "All on tea.");
+    s.merge();
+    s.decide(&["resolve", "old", "--adopt", &row, "--reason", "the same post"]);
+    s.run(&["publish"]).exits(0);
+
+    git(&s, "switch stale");
+    assert_sound(&s);
+    git(&s, "switch main && checkout origin/ledger -- ledger");
+    s.configure("", "");
+    s.commit();
+    assert_sound(&s);
+}

@@ -2,6 +2,7 @@
 
 mod faults;
 mod innocent;
+mod proposal;
 
 use crate::support::Scenario;
 

@@ -91,14 +91,14 @@ fn a_shallow_clone_says_what_it_cannot_tell() {
     assert_eq!(writer.open().merge_base("main", "topic"), Ok(fork));
     let shallow = writer.clone_with("--depth 1 --no-single-branch").open();
     assert!(shallow.merge_base("HEAD", "origin/topic").unwrap_err().cause.contains("shallow"));
-    assert!(shallow.last_author("content/tea.md").unwrap_err().cause.contains("shallow"));
+    assert!(shallow.last_author(&["content/tea.md"]).unwrap_err().cause.contains("shallow"));
     assert!(shallow.resolve("--help").unwrap_err().cause.contains("names no commit"));
 }
 
 #[test]
 fn versions_come_newest_first_and_skip_a_removal() {
     let repo = Repo::init("");
-    assert_eq!(repo.open().last_author("a*.md"), Ok(None));
+    assert_eq!(repo.open().last_author(&["a*.md"]), Ok(None));
     let mut commits = Vec::new();
     for number in 0..12 {
         repo.write("a*.md", &number.to_string());
@@ -110,7 +110,7 @@ fn versions_come_newest_first_and_skip_a_removal() {
     let repository = repo.open();
     let versions: Vec<_> = repository.versions_of("a*.md").map(|version| version.unwrap().commit).collect();
     assert_eq!(versions, commits);
-    assert_eq!(repository.last_author("another.md").unwrap(), Some(repository.identity().unwrap()));
+    assert_eq!(repository.last_author(&["another.md"]).unwrap(), Some(repository.identity().unwrap()));
 }
 
 #[test]

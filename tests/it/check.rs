@@ -1,0 +1,54 @@
+//! The warnings and annotations of `slotpress check`.
+
+use crate::support::Finished;
+use crate::support::Scenario;
+
+fn in_actions(s: &Scenario, args: &[&str]) -> Finished {
+    s.start(s.command(&s.writer, args).env("GITHUB_ACTIONS", "true")).finish()
+}
+
+#[test]
+fn errors_become_annotations_in_actions_only() {
+    let s = Scenario::new();
+    s.post("tea, hot", "slot: soon");
+    assert!(!s.run(&["check"]).exits(1).stdout.contains("::error"));
+    in_actions(&s, &["check"]).exits(1).says("::error file=content/tea%2C hot.md,line=3,title=slotpress::");
+    assert_eq!(in_actions(&s, &["check", "--format", "json"]).json()["errors"][0]["line"], 3);
+}
+
+#[test]
+fn a_broken_config_is_annotated_too() {
+    let s = Scenario::new();
+    s.configure("aprovals = 1", "");
+    in_actions(&s, &["check"]).exits(1).says("::error file=slotpress.toml,line=2,");
+    assert_eq!(s.run(&["check", "--format", "json"]).exits(1).json()["errors"][0]["file"], "slotpress.toml");
+}
+
+#[test]
+fn an_unknown_base_is_one_error_among_the_others() {
+    let s = Scenario::new();
+    s.post("tea", "slot: soon");
+    s.run(&["check", "--base", "nowhere"]).exits(1).says("`nowhere` names no commit").says("2 errors");
+}
+
+#[test]
+fn warnings_fail_nothing() {
+    let s = Scenario::new();
+    s.post("tea", "slot: 2024-02-01 07:30");
+    s.post("rice", "");
+    s.merge();
+    s.run(&["publish"]).exits(0);
+    s.edit("tea", "2024", "2094");
+    s.git(&s.writer, &["rm", "content/rice.md"]);
+    s.post("menu", "type: page\nslot: 2094-01-01 08:00");
+    s.post("soup", "type: page\nparent: menu");
+    s.post_with("map", "", "<iframe src=\"https://example.com\"></iframe>");
+    s.post_with("code", "", "Write `<script>` here.");
+    let check = s.run(&["check"]);
+    check.exits(0).says("content/tea.md:3: `tea` is live on blog and stays so");
+    check.says("their files are gone: rice").says("`timeout` (1m) is over half of `settle` (4s)");
+    check
+        .says("content/soup.md: this goes live before its parent")
+        .says("content/map.md: WordPress strips <iframe>");
+    assert_eq!(check.stdout.matches("warning:").count(), 5);
+}
