@@ -18,7 +18,7 @@ import asyncio, sys
 from m2w.up import up
 folder, url, password = sys.argv[1:]
 defaults = {"category": [], "tag": [], "status": "publish"}
-asyncio.run(up(folder, folder + ".json", url, "editor", "", password, defaults, verbose=False, max_retries=1))
+asyncio.run(up([folder], folder + ".json", url, "editor", "", password, defaults, verbose=False))
 """
 
 

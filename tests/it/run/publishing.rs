@@ -16,15 +16,25 @@ on_both_sites!(
 fn only_due_posts_go_live_dated_at_their_slots(s: Scenario) {
     s.post("morning", "slot: 2024-03-05 07:30");
     s.post("summer", "date: 2019-07-01 09:00 Europe/Berlin");
+    // In UTC, digits that the site's own clocks skip that night.
+    s.post("skipped", "date: 2015-03-08T02:30:00Z");
     s.post("later", &format!("slot: {}", in_seconds(86_400)));
     s.post("unfinished", "draft: true");
     s.write("content/undated.md", "---\ntitle: Undated\n---\nSome day.\n");
     s.merge();
     s.start(s.command(&s.checkout(), &["publish"]).env("TZ", "Asia/Tokyo")).finish().exits(0);
-    let states = ["later draft", "morning publish", "summer publish", "undated draft", "unfinished draft"];
+    let states = [
+        "later draft",
+        "morning publish",
+        "skipped publish",
+        "summer publish",
+        "undated draft",
+        "unfinished draft",
+    ];
     assert_eq!(s.site.states(), states);
     assert_eq!(s.site.post("morning").date_gmt, "2024-03-04 23:30:00");
     assert_eq!(s.site.post("summer").date_gmt, "2019-07-01 07:00:00");
+    assert_eq!(s.site.post("skipped").date_gmt, "2015-03-08 02:30:00");
     let morning = s.status_of("morning");
     assert_eq!(
         (&morning["state"], &morning["remote_id"]),

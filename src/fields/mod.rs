@@ -1,9 +1,14 @@
 //! The fields of a post that slotpress manages, and the marks by which the ledger remembers their values.
 
+mod marks;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use chrono::{NaiveDateTime, Offset, TimeZone};
+use chrono_tz::{GapInfo, TZ_VARIANTS};
 use serde_json::Value;
+
+pub use marks::Marks;
 
 use crate::clock::Time;
 use crate::hash::digest;
@@ -98,72 +103,28 @@ pub fn mark(field: &str, value: &Value) -> String {
     if is_prose && !text.is_empty() { digest(text) } else { text }
 }
 
-/// Whether the site's mark is what we expect, given that WordPress files a post without
-/// categories under its default one.
+/// Whether the site's mark is what we expect, allowing for WordPress's own habits.
 pub fn agrees(field: &str, expected: &str, seen: &str) -> bool {
-    expected == seen || (field == CATEGORIES && expected.is_empty() && !seen.contains(','))
-}
-
-/// A mark for each field. A field that is not listed has the empty mark.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Marks(BTreeMap<String, String>);
-
-impl Marks {
-    pub fn of(values: &Values) -> Self {
-        values.iter().map(|(field, value)| (field.as_str(), mark(field, value))).collect()
-    }
-
-    pub fn get(&self, field: &str) -> &str {
-        self.0.get(field).map_or("", String::as_str)
-    }
-
-    pub fn has(&self, field: &str) -> bool {
-        self.0.contains_key(field)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn set(&mut self, field: &str, mark: impl Into<String>) {
-        self.0.insert(field.to_owned(), mark.into());
-    }
-
-    pub fn remove(&mut self, field: &str) {
-        self.0.remove(field);
-    }
-
-    /// Takes over the other's marks, and drops the fields that it has as empty.
-    pub fn update(&mut self, other: &Self) {
-        for (field, mark) in other.iter() {
-            if mark.is_empty() { self.remove(field) } else { self.set(field, mark) }
-        }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(field, mark)| (field.as_str(), mark.as_str()))
-    }
-
-    pub fn fields(&self) -> impl Iterator<Item = &str> {
-        self.iter().map(|(field, _)| field)
-    }
-
-    pub fn without_empty(mut self) -> Self {
-        self.0.retain(|_, mark| !mark.is_empty());
-        self
-    }
-
-    /// The marks of exactly these fields, empty ones too.
-    pub fn only<'a>(&self, fields: impl IntoIterator<Item = &'a str>) -> Self {
-        fields.into_iter().map(|field| (field, self.get(field))).collect()
+    match field {
+        _ if expected == seen => true,
+        // A post without categories is filed under the default one.
+        CATEGORIES => expected.is_empty() && !seen.contains(','),
+        DATE => is_moved_out_of_gap(expected, seen),
+        _ => false,
     }
 }
 
-impl<'a, M: Into<String>> FromIterator<(&'a str, M)> for Marks {
-    fn from_iter<I: IntoIterator<Item = (&'a str, M)>>(marks: I) -> Self {
-        Self(marks.into_iter().map(|(field, mark)| (field.to_owned(), mark.into())).collect())
-    }
+/// WordPress stores `date_gmt` rightly, but prints it through the site's zone. Digits that a clock
+/// change skips there come back later by the length of the gap.
+fn is_moved_out_of_gap(sent: &str, printed: &str) -> bool {
+    let (Ok(sent), Ok(printed)) = (sent.parse::<NaiveDateTime>(), printed.parse::<NaiveDateTime>()) else {
+        return false;
+    };
+    TZ_VARIANTS.iter().any(|zone| {
+        let before = GapInfo::new(&sent, zone).and_then(|gap| gap.begin);
+        let instant = before.and_then(|(_, offset)| offset.fix().from_local_datetime(&sent).single());
+        instant.is_some_and(|instant| instant.with_timezone(zone).naive_local() == printed)
+    })
 }
 
 #[cfg(test)]
@@ -188,5 +149,12 @@ mod tests {
         assert!(!agrees(CATEGORIES, "", "1,4"));
         assert!(!agrees(CATEGORIES, "1", "4"));
         assert!(!agrees(TAGS, "", "1"));
+    }
+
+    #[test]
+    fn a_date_may_come_back_moved_only_across_a_clock_change() {
+        assert!(agrees(DATE, "2015-03-08T02:30:00", "2015-03-08T03:30:00"));
+        assert!(!agrees(DATE, "2015-03-08T02:30:00", "2015-03-08T04:30:00"));
+        assert!(!agrees(DATE, "2015-03-10T02:30:00", "2015-03-10T03:30:00"));
     }
 }
