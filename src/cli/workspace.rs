@@ -43,10 +43,10 @@ impl Workspace {
         let sites =
             if site.is_none() && config.sites.is_empty() { Vec::new() } else { config.select(site)? };
         let ledgers = sites.into_iter().map(|site| Ok((site.clone(), Ledger::load(&*files, &site.name)?)));
-        let (ledgers, now) = (ledgers.collect::<Result<_>>()?, SystemClock.now());
-        let mut content = Content::load(&*files, &config)?;
-        content.refuse_early_links(now);
-        Ok(Self { repository, config, files, content, ledgers, now })
+        let now = SystemClock.now();
+        let (content, ledgers) =
+            rayon::join(|| Content::at(&*files, &config, now), || ledgers.collect::<Result<_>>());
+        Ok(Self { content: content?, ledgers: ledgers?, repository, config, files, now })
     }
 
     /// Gives a repository without a site an empty one, so that its posts can be planned all the same.

@@ -36,6 +36,7 @@ pub use time::{parse_clock, parse_time};
 use self::assets::Assets;
 use self::destination::Finder;
 use self::source::Source;
+use crate::clock::Time;
 use crate::config::Config;
 use crate::files::{Entry, Files};
 use crate::problem::{Problem, Result};
@@ -111,6 +112,13 @@ impl Content {
         }
         sources.into_iter().for_each(|source| content.admit(source));
         content.posts.par_iter_mut().for_each(|(_, post)| post.content_hash = content_hash(post));
+        Ok(content)
+    }
+
+    /// The posts as every command sees them: loaded, and with links that are too early refused.
+    pub fn at(files: &dyn Files, config: &Config, now: Time) -> Result<Self> {
+        let mut content = Self::load(files, config)?;
+        content.refuse_early_links(now);
         Ok(content)
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use rayon::prelude::*;
+
 use super::Engine;
 use crate::plan::{self, Conflicts, Step, World};
 
@@ -10,18 +12,20 @@ pub(super) const MAX_WAVE: usize = 300;
 
 #[derive(Default)]
 pub(super) struct Agenda {
-    /// The posts that may have a step.
+    /// The posts that had a step when all were last planned.
     posts: VecDeque<String>,
     conflicts: Conflicts,
 }
 
 impl Agenda {
-    fn of(world: &World) -> Self {
-        let mut posts = Vec::from_iter(world.ids());
+    fn of(world: &World, step_of: impl Fn(&str, &Conflicts) -> Option<Step> + Sync) -> Self {
+        let conflicts = plan::conflicts(world);
+        let mut posts: Vec<_> =
+            world.ids().into_par_iter().filter(|id| step_of(id, &conflicts).is_some()).collect();
         posts.sort_by_cached_key(|id| {
             world.post(id).and_then(|post| post.timing.instant()).unwrap_or(world.now)
         });
-        Self { posts: posts.into_iter().map(str::to_owned).collect(), conflicts: plan::conflicts(world) }
+        Self { posts: posts.into_iter().map(str::to_owned).collect(), conflicts }
     }
 
     /// Also says whether the wave is full. The posts with a step stay at the front.
@@ -56,7 +60,7 @@ impl Engine<'_> {
             return steps;
         }
         // There is room, and the last wave may have unblocked posts that were passed over.
-        view.agenda = Agenda::of(&world);
+        view.agenda = Agenda::of(&world, step_of);
         view.agenda.take(step_of).0
     }
 }

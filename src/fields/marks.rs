@@ -18,16 +18,12 @@ impl Marks {
         values.iter().map(|(field, value)| (field.as_str(), mark(field, value))).collect()
     }
 
-    fn position(&self, field: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(known, _)| known.as_str().cmp(field))
-    }
-
     pub fn get(&self, field: &str) -> &str {
-        self.position(field).map_or("", |index| &self.0[index].1)
+        self.iter().find(|&(known, _)| known == field).map_or("", |(_, mark)| mark)
     }
 
     pub fn has(&self, field: &str) -> bool {
-        self.position(field).is_ok()
+        self.fields().any(|known| known == field)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -35,7 +31,7 @@ impl Marks {
     }
 
     pub fn set(&mut self, field: &str, mark: impl AsRef<str>) {
-        match self.position(field) {
+        match self.0.binary_search_by(|(known, _)| known.as_str().cmp(field)) {
             Ok(index) => self.0[index].1 = mark.as_ref().into(),
             Err(index) => self.0.insert(index, (field.into(), mark.as_ref().into())),
         }

@@ -210,8 +210,7 @@ impl<'a> Journal<'a> {
 fn read(snapshot: &Snapshot, site: &str, now: Time) -> Result<(Site, Rc<Content>, Ledger)> {
     let (files, config) = (&*snapshot.files, &snapshot.config);
     let site = config.select(Some(site))?[0].clone();
-    let mut content = Content::load(files, config)?;
-    content.refuse_early_links(now);
-    let ledger = Ledger::load(files, &site.name)?;
-    Ok((site, Rc::new(content), ledger))
+    let (content, ledger) =
+        rayon::join(|| Content::at(files, config, now), || Ledger::load(files, &site.name));
+    Ok((site, Rc::new(content?), ledger?))
 }

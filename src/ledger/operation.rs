@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::record::About;
 use crate::clock::Time;
@@ -44,7 +44,7 @@ pub struct Operation {
     pub sent: Marks,
     #[serde(default, skip_serializing_if = "Marks::is_empty")]
     pub stored: Marks,
-    #[serde(rename = "attempt")]
+    #[serde(rename = "attempt", deserialize_with = "snug")]
     pub attempts: Vec<Attempt>,
 }
 
@@ -88,7 +88,7 @@ pub struct Attempt {
     pub settles: Time,
     /// The companion plugin had just proved that it enforces keys, and keeps them until then.
     pub guarded_until: Option<Time>,
-    #[serde(default, rename = "outcome", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, rename = "outcome", deserialize_with = "snug", skip_serializing_if = "Vec::is_empty")]
     pub outcomes: Vec<Outcome>,
 }
 
@@ -132,6 +132,11 @@ pub struct Proof {
     pub stored: Marks,
     pub altered: Vec<String>,
     pub difference: Option<String>,
+}
+
+/// Most lists here have one item, and a growing `Vec` starts with room for four.
+fn snug<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    Box::<[T]>::deserialize(deserializer).map(Vec::from)
 }
 
 impl Kind {
