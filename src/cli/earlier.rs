@@ -38,10 +38,11 @@ pub fn workspace_and_base(rev: &str, site: Option<&str>) -> Result<(Workspace, B
 fn base(repository: &Repository, commit: String, config: &Config, files: &dyn Files) -> Result<Base> {
     let tree = repository.tree(&commit)?;
     let config = Config::load(&*tree).unwrap_or_else(|_| Config { sites: BTreeMap::new(), ..config.clone() });
-    let (content, paths) =
-        rayon::join(|| Content::load(&*tree, &config), || repository.changed_since(&commit, file::ROOT));
-    let mut content = content?;
-    content.refuse_early_links(SystemClock.now());
+    let (content, paths) = rayon::join(
+        || Content::at(&*tree, &config, SystemClock.now()),
+        || repository.changed_since(&commit, file::ROOT),
+    );
+    let content = content?;
     let (mut added_decisions, mut touched_records) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for path in paths? {
         let Some(name) = Name::of(&path) else { continue };

@@ -5,7 +5,7 @@ use super::values::Resolver;
 use crate::content::Post;
 use crate::fields::{self, Fields, Marks, status};
 use crate::ledger::{Binding, Decision, Evidence, Kind, Reason};
-use crate::plan::{compare, wanted};
+use crate::plan::{self, compare, wanted};
 use crate::problem::Result;
 use crate::wordpress::SitePost;
 
@@ -13,7 +13,14 @@ impl Engine<'_> {
     pub(super) async fn verify_adoptions(&mut self) -> Result<()> {
         let ledger = self.journal.ledger();
         let sound = ledger.histories().filter(|(post, _)| ledger.damage(post).is_none());
-        let adoptions: Vec<_> = sound.filter_map(|(_, history)| history.adoption()).cloned().collect();
+        let mut adoptions: Vec<_> = sound.filter_map(|(_, history)| history.adoption()).cloned().collect();
+        if !adoptions.is_empty() {
+            // A binding records the file's slot, which must not be another post's.
+            let conflicts = plan::conflicts(&self.journal.world());
+            adoptions.retain(|it| {
+                !conflicts.contains_key(&it.post) || ledger.history(&it.post).has_open_operation()
+            });
+        }
         for decision in adoptions {
             self.client.account().await?;
             if let Err(why) = self.adopt(&decision).await? {

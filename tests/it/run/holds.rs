@@ -178,3 +178,16 @@ fn a_persons_hold_is_not_an_alarm_and_only_release_ends_it() {
     s.publish().exits(0);
     s.assert_tea_published_once();
 }
+
+#[test]
+fn adopting_takes_no_slot_from_its_owner() {
+    let s = Scenario::new();
+    s.post("tea", "slot: 2024-03-05 07:30");
+    s.merge_and_publish().exits(0);
+    let id = s.site.editor().create("posts", json!({"slug": "rice", "title": "Rice"})).id().to_string();
+    s.post("rice", "slot: 2024-03-05 07:30");
+    s.merge();
+    s.resolve(&["rice", "--adopt", &id]);
+    s.publish().exits(1).says("belongs to `tea`");
+    assert_eq!(s.status_of("rice")["remote_id"], json!(null));
+}
