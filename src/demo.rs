@@ -196,7 +196,7 @@ impl<'a> Demo<'a> {
     /// How many creates the proxy got for a post, one of them with a fault, and how many it passed on.
     fn expect_creates(&self, sample: &Sample, sent: usize, passed_on: usize) -> Result<()> {
         let mut calls = self.proxy.calls();
-        calls.retain(|call| call.has(WriteKind::Create) && call.writes[0].body["slug"] == sample.id);
+        calls.retain(|call| call.created_slug() == Some(sample.id));
         let faults = calls.iter().filter(|call| call.fault.is_some()).count();
         let seen = (calls.len(), calls.iter().map(|call| call.forwarded).sum(), faults);
         let trouble = format!("`{}` had {}, of which {} arrived", sample.id, count(seen.0, "create"), seen.1);

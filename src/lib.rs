@@ -12,6 +12,7 @@ pub mod convert;
 pub mod demo;
 pub mod diff;
 pub mod document;
+pub mod drill;
 pub mod engine;
 pub mod fields;
 pub mod files;

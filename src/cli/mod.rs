@@ -6,6 +6,7 @@ mod calendar;
 mod check;
 mod demo;
 mod doctor;
+mod drill;
 mod earlier;
 mod environment;
 mod hold;
@@ -116,6 +117,9 @@ enum Command {
     /// Try the config, git and each site, and say what to mend; changes no content
     #[command(after_help = "Example:\n  WP_USER=bot WP_APP_PASSWORD=... slotpress doctor --site blog")]
     Doctor(doctor::Args),
+    /// Put 20 jobs through time-outs, delays and errors, and count what reaches the site
+    #[command(after_help = "Examples:\n  slotpress drill\n  slotpress drill --site staging --out sign-off")]
+    Drill(drill::Args),
     /// Print the companion plugin, which makes every write exactly-once
     #[command(after_help = "Example:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php")]
     Plugin,
@@ -177,6 +181,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Hold(args) => hold::hold(&args),
         Command::Release(args) => hold::release(&args),
         Command::Resolve(args) => resolve::run(&args),
+        Command::Drill(args) => drill::run(&args),
         Command::Plugin => Ok(emit(PLUGIN.as_bytes())),
         Command::Completions { shell } => {
             let mut script = Vec::new();

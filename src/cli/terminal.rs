@@ -30,6 +30,13 @@ pub fn prompt(question: &str) {
     eprint(&format!("{}\n> ", text::paint(text::STRONG, question)));
 }
 
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn confirm(question: &str) -> bool {
+    prompt(&format!("{question} [y/N]"));
+    let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
 pub fn error(problem: &Problem) {
     eprint(&text::error(problem));
 }

@@ -1,6 +1,6 @@
 //! The tour's narration.
 
-use super::text::{FAINT, STRONG, paint};
+use super::text::{FAINT, STRONG, paint, wrap};
 
 /// Prose is wrapped to fit a narrow terminal.
 const WIDTH: usize = 76;
@@ -18,7 +18,7 @@ impl Line<'_> {
     pub fn text(&self) -> String {
         match self {
             Self::Heading(words) => format!("{}\n\n", paint(STRONG, words)),
-            Self::Prose(words) => indent("  ", &wrap(words)),
+            Self::Prose(words) => indent("  ", &wrap(words, WIDTH)),
             Self::Command(command, output) => {
                 indent("    ", &format!("{} {}\n{output}", paint(FAINT, "$"), paint(STRONG, command)))
             }
@@ -29,15 +29,4 @@ impl Line<'_> {
 
 fn indent(margin: &str, text: &str) -> String {
     text.lines().map(|line| format!("{margin}{line}").trim_end().to_owned() + "\n").collect::<String>() + "\n"
-}
-
-fn wrap(prose: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in prose.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.len() + word.len() < WIDTH => line.extend([" ", word]),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines.join("\n")
 }

@@ -5,6 +5,7 @@ pub mod audit;
 pub mod calendar;
 pub mod demo;
 pub mod doctor;
+pub mod drill;
 pub mod explain;
 pub mod holds;
 pub mod init;

@@ -50,7 +50,7 @@ pub struct Answer {
 }
 
 impl Call {
-    pub(super) fn new(request: &Request) -> Self {
+    pub fn new(request: &Request) -> Self {
         let api = ApiRequest::parse(request);
         let is_batch = api.as_ref().is_some_and(|api| api.route() == Route::Batch);
         let writes = match &api {
@@ -78,6 +78,20 @@ impl Call {
 
     pub fn is_batch(&self) -> bool {
         self.is_batch
+    }
+
+    /// The slug that a create on its own asks for.
+    pub fn created_slug(&self) -> Option<&str> {
+        let create = self.writes.first().filter(|write| !self.is_batch && write.kind == WriteKind::Create)?;
+        create.body["slug"].as_str()
+    }
+
+    /// The very request, for sending it again to the server at `origin`.
+    pub fn request(&self, origin: &str) -> http::Result<Request> {
+        let head = http::Request::builder().method(&self.method).uri(format!("{origin}{}", self.target));
+        let mut request = head.body(self.body.clone())?;
+        *request.headers_mut() = self.headers.clone();
+        Ok(request)
     }
 
     pub(super) fn note_forwarded(&mut self) {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::thread::sleep;
 use std::time::Duration;
 
+use http::HeaderName;
 use http::header::AUTHORIZATION;
 use tokio::runtime::Handle;
 
@@ -37,6 +38,7 @@ struct State {
     rule: Option<Arc<Rule>>,
     watchers: Vec<Arc<Watcher>>,
     latency: Duration,
+    withheld: Vec<HeaderName>,
     calls: Vec<Call>,
     /// Indices into `calls`.
     parked: Vec<usize>,
@@ -91,6 +93,11 @@ impl Proxy {
     /// Makes every call wait, as distance does.
     pub fn set_latency(&self, latency: Duration) {
         lock(&self.relay.state).latency = latency;
+    }
+
+    /// Keeps a header from the site. The record of each call still has it.
+    pub fn withhold(&self, header: HeaderName) {
+        lock(&self.relay.state).withheld.push(header);
     }
 
     /// Hands the parked calls to the site, oldest first, and waits for its replies.
@@ -188,6 +195,9 @@ impl Relay {
         };
         if call.fault == Some(Fault::StripAuthorization) {
             call.headers.remove(AUTHORIZATION);
+        }
+        for header in &lock(&self.state).withheld {
+            call.headers.remove(header);
         }
         let Some(response) = self.upstream.send(&call, runtime) else {
             return Canned::html(502).into();

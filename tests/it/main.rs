@@ -8,6 +8,7 @@ mod check;
 mod contract;
 mod demo;
 mod doctor;
+mod drill;
 mod git;
 mod log;
 mod plugin;
