@@ -9,7 +9,7 @@ use super::{Exit, Format, SiteOption, environment, terminal};
 use crate::problem::{Problem, Result};
 use crate::report::annotation;
 use crate::report::text::{self, count};
-use crate::{audit, plan};
+use crate::{audit, plan, setup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,6 +67,7 @@ impl Findings {
     fn with_advice(mut self, workspace: &Workspace) -> Self {
         self.warnings.extend(workspace.content.late_parents(workspace.now));
         self.warnings.extend(plan::filtered_tags(&workspace.content));
+        self.warnings.extend(setup::stale_workflows(&*workspace.files, &workspace.config, workspace.now));
         self.warnings.extend(workspace.worlds().flat_map(|world| plan::warnings(&world)));
         self
     }

@@ -15,6 +15,7 @@ mod upstream;
 
 pub use call::{Answer, Call, Write};
 pub use fault::{Canned, Fault};
+pub use loopback::Loopback;
 pub use plugin::PluginMode;
 pub use proxy::Proxy;
 pub use request::WriteKind;

@@ -5,11 +5,13 @@
 mod approve;
 mod audit;
 mod check;
+mod ci;
 mod contract;
 mod demo;
 mod doctor;
 mod drill;
 mod git;
+mod init;
 mod log;
 mod plugin;
 mod proxy;

@@ -20,7 +20,7 @@ mod scenario;
 mod site;
 
 pub use client::{Client, Reply};
-pub use process::Finished;
+pub use process::{Finished, Running};
 pub use scenario::Scenario;
 pub use site::Site;
 

@@ -45,6 +45,10 @@ impl Running {
         Command::new("sh").args(["-c", &kill]).status().unwrap();
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     #[track_caller]
     pub fn finish(mut self) -> Finished {
         let deadline = Instant::now() + PATIENCE;

@@ -4,7 +4,7 @@
   # Git, curl and OpenSSL for every job, and cargo for the one that builds slotpress.
   image: rust:1.95-bookworm
   inherit:
-    default: false
+    default: [tags]
   variables:
     GIT_STRATEGY: clone
   cache:

@@ -1,0 +1,98 @@
+//! Runs a job of the generated pipeline as GitLab's runner would.
+
+use std::fs;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::forge::TOKEN;
+use super::{Ci, Event, Job, Variables, entries, variables};
+
+/// One job for each row of the matrix that a rule admits.
+pub fn run(ci: &Ci, name: &str, event: Event) -> Vec<Job> {
+    let pipeline = ci.yaml(ci.yaml(".gitlab-ci.yml")["include"][0]["local"].as_str().unwrap());
+    let job = extended(&pipeline, &format!("slotpress {name}"));
+    let rows = job["parallel"]["matrix"].as_array().cloned().unwrap_or(vec![Value::Null]);
+    let rows = rows.iter().map(|row| {
+        predefined(ci, name, event)
+            .into_iter()
+            .chain(entries(&job["variables"]))
+            .chain(entries(row))
+            .collect()
+    });
+    let is_admitted = |env: &Variables| {
+        job["rules"].as_array().unwrap().iter().any(|rule| holds(rule["if"].as_str().unwrap(), env))
+    };
+    rows.filter(is_admitted).map(|env| run_row(ci, &job, event, env)).collect()
+}
+
+fn extended(pipeline: &Value, name: &str) -> Value {
+    let mut job = pipeline[name]["extends"].as_str().map(|base| extended(pipeline, base)).unwrap_or_default();
+    for (key, value) in pipeline[name].as_object().unwrap() {
+        job[key] = value.clone();
+    }
+    job
+}
+
+fn predefined(ci: &Ci, name: &str, event: Event) -> Variables {
+    let url = ci.forge.url();
+    let mut env = variables([
+        ("GITLAB_CI", "true"),
+        ("CI_API_V4_URL", url),
+        ("CI_PROJECT_ID", "1"),
+        ("CI_PROJECT_URL", &format!("{url}/team/blog")),
+        ("CI_JOB_ID", "42"),
+        ("CI_JOB_URL", &format!("{url}/team/blog/-/jobs/42")),
+    ]);
+    env.extend(match event {
+        Event::Push(branch) => variables([("CI_PIPELINE_SOURCE", "push"), ("CI_COMMIT_BRANCH", branch)]),
+        Event::Schedule => variables([
+            ("CI_PIPELINE_SOURCE", "schedule"),
+            ("CI_COMMIT_BRANCH", "main"),
+            ("CI_PIPELINE_SCHEDULE_DESCRIPTION", &format!("slotpress {}", name.replace("wait", "publish"))),
+        ]),
+        Event::Proposal | Event::Fork => variables([
+            ("CI_PIPELINE_SOURCE", "merge_request_event"),
+            ("CI_MERGE_REQUEST_IID", "7"),
+            ("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main"),
+            ("CI_MERGE_REQUEST_DIFF_BASE_SHA", &ci.s.tip()),
+            ("SLOTPRESS_COMMENT_TOKEN", if event == Event::Fork { "" } else { TOKEN }),
+        ]),
+    });
+    env
+}
+
+fn holds(condition: &str, env: &Variables) -> bool {
+    let value = |word: &str| match word.strip_prefix('$') {
+        Some(name) => env.get(name).cloned().unwrap_or_default(),
+        None => word[1..word.len() - 1].to_owned(),
+    };
+    condition.split(" && ").all(|test| match Vec::from_iter(test.splitn(3, ' '))[..] {
+        [left, "==", right] => value(left) == value(right),
+        [left, "=~", pattern] => Regex::new(&value(pattern)).unwrap().is_match(&value(left)),
+        _ => panic!("an unknown kind of rule: {test}"),
+    })
+}
+
+fn run_row(ci: &Ci, definition: &Value, event: Event, env: Variables) -> Job {
+    let mut job = Job::new(ci);
+    job.check_out(ci, event, env.get("GIT_DEPTH").is_some_and(|depth| depth == "0"));
+    ci.s.git(&job.folder, &["checkout", "--detach"]);
+    job.env.extend(env);
+    job.env.insert("CI_PROJECT_DIR".into(), job.folder.display().to_string());
+    if definition["environment"].is_object() {
+        job.env.extend(ci.secrets.clone().into_iter().chain(variables([("SLOTPRESS_API_TOKEN", TOKEN)])));
+    }
+    let script = |keys: &[&str]| {
+        let lines = keys.iter().flat_map(|key| definition[key].as_array().unwrap());
+        lines.map(|line| format!("{}\n", line.as_str().unwrap())).collect::<String>()
+    };
+    job.is_green = job.shell(ci, &script(&["before_script", "script"]), &Variables::new()) == Some(0);
+    let status = variables([("CI_JOB_STATUS", if job.is_green { "success" } else { "failed" })]);
+    assert_eq!(job.shell(ci, &script(&["after_script"]), &status), Some(0), "{}", job.log);
+    if let Some(artifact) = definition["artifacts"]["paths"][0].as_str() {
+        let read = |name| fs::read_to_string(job.folder.join(artifact).join(name)).unwrap_or_default();
+        (job.plan, job.preview) = (read("plan.md"), read("preview.html"));
+    }
+    job
+}

@@ -1,0 +1,107 @@
+//! `slotpress init`, as a person runs it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::Scenario;
+
+const INIT: [&str; 5] = ["init", "--url", "https://blog.example.com", "--timezone", "Europe/Berlin"];
+
+fn empty_repository(s: &Scenario, branch: &str) -> PathBuf {
+    let folder = s.writer.with_file_name("new");
+    s.git(&s.writer, &["init", "--initial-branch", branch, folder.to_str().unwrap()]);
+    folder
+}
+
+fn with(options: &[&'static str]) -> Vec<&'static str> {
+    [&INIT, options].concat()
+}
+
+#[test]
+fn an_empty_repository_gets_a_config_that_checks() {
+    let s = Scenario::new();
+    let folder = empty_repository(&s, "trunk");
+    s.run_in(&folder, &with(&["--slots", "07:30, 14:30"]))
+        .exits(0)
+        .says("wrote .github/workflows/slotpress-publish.yml")
+        .says("WP_USER and WP_APP_PASSWORD")
+        .says("slotpress init --source")
+        .says("branch protection for trunk");
+    let config = "timezone = \"Europe/Berlin\"\nbranch = \"trunk\"\nslots = [\"07:30\", \"14:30\"]\n\n\
+                  [sites.blog]\nurl = \"https://blog.example.com\"\n";
+    assert_eq!(fs::read_to_string(folder.join("slotpress.toml")).unwrap(), config);
+    s.run_in(&folder, &["check"]).exits(0).says("1 post checked, 0 errors");
+}
+
+#[test]
+fn a_second_run_adds_what_is_missing_and_changes_nothing() {
+    let s = Scenario::new();
+    s.write(".gitlab-ci.yml", "mine: {script: [make]}\n");
+    s.commit();
+    s.run(&INIT).exits(0).says("kept  .gitlab-ci.yml").says("under `include:`").says("were not used");
+    s.commit();
+    s.configure("slots = ['07:30']", "");
+    s.commit();
+    let stale = ".gitlab/slotpress/pipeline.yml:2: the sites, branches or slots";
+    s.run(&["init", "--source", "https://example.com/s.git#v1"]).exits(0).says(stale).says("7 23 * * *");
+    s.run(&["check"]).exits(0).says(stale);
+    assert_eq!(s.git(&s.writer, &["status", "--porcelain"]), "?? .gitlab/slotpress/source");
+    assert_eq!(s.read(".gitlab-ci.yml"), "mine: {script: [make]}\n");
+    assert!(!s.writer.join("content").exists());
+}
+
+#[test]
+fn an_existing_blog_on_a_side_branch_keeps_its_folder_and_its_default_branch() {
+    let s = Scenario::new();
+    fs::remove_file(s.writer.join("slotpress.toml")).unwrap();
+    s.write("_posts/2024-01-01-tea.md", "---\ntitle: Tea\n---\nGreen.\n");
+    s.git(&s.writer, &["remote", "set-head", "origin", "main"]);
+    s.git(&s.writer, &["switch", "--create", "add-slotpress"]);
+    s.run(&with(&["--ci", "none"])).exits(0).says("branch protection for main");
+    assert!(s.read("slotpress.toml").contains("content = \"_posts\"") && !s.writer.join(".github").exists());
+    s.run(&["check"]).exits(0).says("1 post checked");
+}
+
+#[test]
+fn a_bad_answer_writes_nothing() {
+    let s = Scenario::new();
+    let folder = empty_repository(&s, "main");
+    let init = |args: &[&str]| s.run_in(&folder, args);
+    init(&["init", "--timezone", "UTC"]).exits(2).says("--url URL");
+    init(&["init", "--url", "http://example.com", "--timezone", "UTC"]).exits(1).says("https");
+    init(&["init", "--url", "https://example.com", "--timezone", "Berlin"]).exits(1).says("Europe/Berlin");
+    init(&with(&["--slots", "25:00"])).exits(1).says("times of day");
+    init(&with(&["--source", "slotpress"])).exits(1).says("GIT_URL#TAG");
+    std::os::unix::fs::symlink(&s.writer, folder.join(".github")).unwrap();
+    init(&INIT).exits(1).says("symlink");
+    assert_eq!(s.git(&folder, &["status", "--porcelain"]), "?? .github");
+    assert!(!s.writer.join("workflows").exists());
+}
+
+#[test]
+fn a_local_lock_gets_no_workflows() {
+    let s = Scenario::new();
+    s.configure("remote = 'none'", "");
+    s.run(&["init"]).exits(1).says("would vanish");
+    s.run(&["init", "--ci", "none"]).exits(0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_is_asked_until_the_answers_are_right() {
+    let s = Scenario::new();
+    let folder = empty_repository(&s, "main");
+    let answers = "blog\nhttps://example.com\nAsia/Tokyo\n08:00\nhttps://example.com/s.git\n";
+    let mut typing = Command::new("sh");
+    typing.args([
+        "-c",
+        r#"printf %s "$0" | script --quiet --return --command '"$BINARY" init' /dev/null"#,
+        answers,
+    ]);
+    typing.env("BINARY", env!("CARGO_BIN_EXE_slotpress")).current_dir(&folder);
+    s.start(&mut typing).finish().exits(0).says("a full address");
+    let read = |path| fs::read_to_string(folder.join(path)).unwrap();
+    assert!(read("slotpress.toml").starts_with("timezone = \"Asia/Tokyo\"\nslots = [\"08:00\"]"));
+    assert_eq!(read(".github/slotpress/source"), "https://example.com/s.git\n");
+}
