@@ -106,6 +106,8 @@ fn clear(
     match operation.kind {
         // It touches only the status, and is most needed when the rest has drifted.
         Kind::Unschedule if row.marks.get(fields::STATUS) == status::FUTURE => Ok(Some(row)),
+        // Whoever took the post off the schedule may mean it to stay off.
+        Kind::Unschedule => Err(Sent::Changed),
         _ if compare::is_already_so(&operation.sent, &row.marks) && drifted.is_subset(&writing) => {
             Err(Sent::AlreadySo(Box::new(row)))
         }
