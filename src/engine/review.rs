@@ -156,28 +156,27 @@ impl Engine<'_> {
         };
         let (agreed, disputed): (Vec<&str>, Vec<&str>) =
             found.fields.iter().map(String::as_str).partition(|field| is_as_filed(field));
-        if !disputed.is_empty() {
-            let lines =
-                disputed.iter().flat_map(|field| describe(field, &binding.stored, &ours, &found.row, names));
-            let detail = Some(lines.collect::<Vec<_>>().join("\n"));
-            let (seen, file) = (seen.only(disputed.iter().copied()), file.only(disputed));
-            return self
-                .journal
-                .find(&found.post, Evidence { detail, seen, file, ..Evidence::new(Reason::Drift) });
+        let lines =
+            disputed.iter().flat_map(|field| describe(field, &binding.stored, &ours, &found.row, names));
+        let drift = Evidence {
+            detail: Some(lines.collect::<Vec<_>>().join("\n")),
+            seen: seen.only(disputed.iter().copied()),
+            file: file.only(disputed.iter().copied()),
+            ..Evidence::new(Reason::Drift)
+        };
+        let moves_on = !agreed.is_empty() && !history.has_open_operation();
+        if moves_on {
+            let mut binding = binding.clone();
+            binding.stored.update(&seen.only(agreed.iter().copied()));
+            binding.file.update(&file.only(agreed.iter().copied()));
+            if agreed.contains(&fields::CONTENT) {
+                binding.links = ours.links;
+            }
+            (binding.link, binding.modified) = (found.row.link.clone(), found.row.modified.clone());
+            let detail = format!("the site's {} came to match the file", agreed.join(", "));
+            self.journal.observe(&found.post, binding, None, detail);
         }
-        if history.has_open_operation() {
-            return false;
-        }
-        let mut binding = binding.clone();
-        binding.stored.update(&seen.only(agreed.iter().copied()));
-        binding.file.update(&file.only(agreed.iter().copied()));
-        if agreed.contains(&fields::CONTENT) {
-            binding.links = ours.links;
-        }
-        (binding.link, binding.modified) = (found.row.link.clone(), found.row.modified.clone());
-        let detail = format!("the site's {} came to match the file", agreed.join(", "));
-        self.journal.observe(&found.post, binding, None, detail);
-        true
+        (!disputed.is_empty() && self.journal.find(&found.post, drift)) || moves_on
     }
 }
 
