@@ -4,7 +4,7 @@ use super::Engine;
 use super::values::Resolver;
 use crate::content::Post;
 use crate::fields::{self, Fields, Marks, status};
-use crate::ledger::{Binding, Decision, Evidence, Kind, Reason};
+use crate::ledger::{Binding, Decision, Evidence, History, Kind, Reason};
 use crate::plan::{self, compare, wanted};
 use crate::problem::Result;
 use crate::wordpress::SitePost;
@@ -55,6 +55,11 @@ impl Engine<'_> {
                 "post {id} was not adopted: the site has no {post_type} with that id for this user"
             )));
         };
+        if let Some(rival) = self.rival_create(&decision.post, &row) {
+            return Ok(Err(format!(
+                "post {id} was not adopted: it may be the draft of `{rival}`, which is unsettled"
+            )));
+        }
         let why = format!("adopted by {}", decision.by);
         match (create, post) {
             (Some(create), _) => self.confirm_by_reading(&create, &row, &why),
@@ -66,6 +71,16 @@ impl Engine<'_> {
         }
         self.pass.view.suspects.entry(decision.post.clone()).or_default();
         Ok(Ok(()))
+    }
+
+    /// Another post whose open create is likelier to have made this row, and would then share it.
+    fn rival_create(&self, post: &str, row: &SitePost) -> Option<&str> {
+        let may_have_made = |history: &History| {
+            history.open_operations().any(|it| it.kind == Kind::Create && it.about.slug == row.slug())
+        };
+        let ledger = self.journal.ledger();
+        let rival = ledger.histories().find(|(_, history)| may_have_made(history));
+        rival.filter(|_| !may_have_made(ledger.history(post))).map(|(rival, _)| rival)
     }
 
     fn managed_fields(&self, post: &Post) -> Fields {
