@@ -65,9 +65,11 @@ impl Engine<'_> {
     /// Every read that the wave needs, at once. Gives the posts whose slugs are taken.
     async fn read_ahead(&mut self, steps: &[Step], posts: &BTreeMap<String, Post>) -> Result<Vec<String>> {
         let filed = steps.iter().filter(|step| step.kind != Kind::Unschedule && step.uploads.is_empty());
-        let wants: Vec<_> = filed.filter_map(|step| Some((posts.get(&step.post)?, &step.fields))).collect();
-        let claimants: Vec<_> =
-            wants.iter().filter(|(_, fields)| fields.contains(fields::SLUG)).map(|it| it.0).collect();
+        let wants: Vec<_> =
+            filed.clone().filter_map(|step| Some((posts.get(&step.post)?, &step.fields))).collect();
+        let claimants =
+            filed.filter_map(|step| posts.get(&step.post).filter(|post| self.needs_slug(step, post)));
+        let claimants: Vec<_> = claimants.collect();
         let (client, ledger, known_guard) = (&*self.client, self.journal.ledger(), self.pass.guard);
         let (account, guard, _, holders, learned) = tokio::join!(
             client.account(),

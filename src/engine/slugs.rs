@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::{Engine, by_type};
 use crate::content::Post;
 use crate::fields::{self, Fields};
-use crate::ledger::{Action, Candidate, Evidence, Ledger, Reason};
+use crate::ledger::{Action, Candidate, Evidence, Kind, Ledger, Reason};
+use crate::plan::Step;
 use crate::problem::Result;
 use crate::wordpress::{Client, SitePost};
 
@@ -92,6 +93,19 @@ fn evidence(post: &Post, ledger: &Ledger, rows: &[SitePost], is_hidden: bool) ->
 }
 
 impl Engine<'_> {
+    /// Whether a step sends the post's slug, or makes WordPress look at it again: every save of a
+    /// public post gives it a suffix if any other row, even a draft, has come to share its slug.
+    pub(super) fn needs_slug(&self, step: &Step, post: &Post) -> bool {
+        let history = self.journal.ledger().history(&post.id);
+        let has_it = history.binding().is_some_and(|binding| binding.stored.get(fields::SLUG) == post.slug)
+            && !history.accepted().has(fields::SLUG);
+        let mut attempts =
+            history.operations().filter(|it| it.sent.has(fields::SLUG)).flat_map(|it| &it.attempts);
+        let is_just_proved = attempts.any(|attempt| self.pass.nonces.contains(&attempt.nonce));
+        let is_public = step.is_public(history.binding()) && step.kind != Kind::Unpublish;
+        step.fields.contains(fields::SLUG) || (is_public && has_it && !is_just_proved)
+    }
+
     /// Ends the hold on each slug that has become free.
     pub(super) async fn recheck_taken_slugs(&mut self) -> Result<()> {
         let (content, ledger) = (self.journal.content(), self.journal.ledger());
