@@ -23,9 +23,9 @@ impl Engine<'_> {
         // Keys are kept for each user, so another user's look-up would find nothing.
         let user = self.client.account().await?.id;
         let (began, site) = (self.clock.now(), self.journal.site().clone());
-        // A replay must land while its key is still remembered.
-        let is_guarded = |it: &Attempt| it.guarded_until.is_some_and(|until| began + site.settle * 2 < until);
-        open.retain(|operation| operation.author == user && operation.open_attempts().all(is_guarded));
+        open.retain(|operation| {
+            operation.author == user && operation.open_attempts().all(|it| self.is_guarded(it))
+        });
         if open.is_empty() || !self.pass.may_write {
             return Ok(BTreeSet::new());
         }
@@ -57,6 +57,11 @@ impl Engine<'_> {
             open = waiting;
             self.pause(BETWEEN_LOOKS).await;
         }
+    }
+
+    /// A replay must land while its key is still remembered.
+    pub(super) fn is_guarded(&self, attempt: &Attempt) -> bool {
+        attempt.guarded_until.is_some_and(|until| self.clock.now() + self.journal.site().settle * 2 < until)
     }
 
     /// An open operation that this wave does not repeat could still arrive, so its key is closed.

@@ -209,8 +209,10 @@ impl Engine<'_> {
     }
 
     /// Judged from the start of the pass, so that the read is sure to come after.
+    ///
+    /// What the plugin can answer for is left to a run that may close its key.
     fn has_settled(&self, attempt: &Attempt) -> bool {
-        attempt.settles <= self.pass.started
+        attempt.settles <= self.pass.started && (self.pass.may_write || !self.is_guarded(attempt))
     }
 
     /// Its runner has stopped waiting for it. Until then, a read may catch the write half done.
