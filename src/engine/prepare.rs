@@ -73,7 +73,7 @@ impl Engine<'_> {
         let (client, ledger, known_guard) = (&*self.client, self.journal.ledger(), self.pass.guard);
         let (account, guard, _, holders, learned) = tokio::join!(
             client.account(),
-            async { if let Some(guard) = known_guard { guard } else { client.prove_guard().await } },
+            async { if let Some(guard) = known_guard { Ok(guard) } else { client.prove_guard().await } },
             async { steps.len() > 1 && client.can_batch().await },
             super::slugs::holders(client, ledger, &claimants),
             self.pass.view.directory.learn(client, ledger, &wants),
@@ -81,7 +81,7 @@ impl Engine<'_> {
         // Bad credentials make the other reads fail too, less clearly.
         account?;
         learned?;
-        self.pass.guard = Some(guard);
+        self.pass.guard = Some(guard?);
         let mut holders = holders?;
         let taken = Vec::from_iter(holders.keys().cloned());
         for post in claimants {

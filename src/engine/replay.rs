@@ -29,7 +29,7 @@ impl Engine<'_> {
         if open.is_empty() || !self.pass.may_write {
             return Ok(BTreeSet::new());
         }
-        self.pass.guard = Some(self.client.prove_guard().await);
+        self.pass.guard = Some(self.client.prove_guard().await?);
         let Some(guard) = self.pass.guard.flatten() else { return Ok(BTreeSet::new()) };
         let answered_for = open.iter().map(|operation| operation.id.clone()).collect();
         loop {

@@ -102,9 +102,14 @@ impl Client {
 
     /// Any answer to a read. Reads change nothing, so a passing fault gets another try.
     pub async fn ask(&self, route: &str, query: Query<'_>) -> Result<Answer> {
+        self.insist(|| self.request(Method::GET, route, query)).await
+    }
+
+    /// Only for a request without a body that is harmless to repeat.
+    pub(super) async fn insist(&self, request: impl Fn() -> http::request::Builder) -> Result<Answer> {
         let mut delays = READ_DELAYS.into_iter();
         loop {
-            let answer = self.exchange(self.request(Method::GET, route, query), Bytes::new()).await;
+            let answer = self.exchange(request(), Bytes::new()).await;
             let asked_delay = match &answer {
                 Ok(answer) if !matches!(answer.status, 429 | 502..=504) => None,
                 Ok(answer) => Some(answer.retry_after(self.clock.now()).unwrap_or_default()),

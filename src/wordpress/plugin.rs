@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use bytes::Bytes;
+use http::Method;
+use http::header::CONTENT_LENGTH;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::client::Client;
 use super::write::KEY_HEADER;
-use crate::problem::{Context, Problem, Result};
+use crate::problem::{Context, Result};
 
 const PROTOCOL: u32 = 1;
 const ROOT: &str = "/slotpress/v1";
@@ -49,16 +50,25 @@ impl Client {
     }
 
     /// A plugin that cannot prove itself is treated as absent, which is always safe.
-    pub async fn prove_guard(&self) -> Option<Guard> {
-        let status =
-            self.plugin_status().await.filter(|it| it.protocol == PROTOCOL && it.mode == "enforce")?;
-        let key = format!("probe-{}", self.clock.nonce());
-        let token = async || {
-            let request = self.json_request(&format!("{ROOT}/probe"), &[]).header(KEY_HEADER, &key);
-            self.call(request).await.ok()?.get("token").cloned()
+    ///
+    /// A passing fault is an error instead: a write sent without the guard could cost a hold.
+    pub async fn prove_guard(&self) -> Result<Option<Guard>> {
+        let status = self.consult(Method::GET, "status", None).await?;
+        let status = status.and_then(|json| serde_json::from_value::<PluginStatus>(json).ok());
+        let Some(status) = status.filter(|it| it.protocol == PROTOCOL && it.mode == "enforce") else {
+            return Ok(None);
         };
-        (token().await? == token().await?)
-            .then_some(Guard { retention: Duration::from_secs(status.retention.min(u32::MAX.into())) })
+        let key = format!("probe-{}", self.clock.nonce());
+        let token = async || -> Result<_> {
+            Ok(self
+                .consult(Method::POST, "probe", Some(&key))
+                .await?
+                .and_then(|json| json.get("token").cloned()))
+        };
+        let first = token().await?;
+        let is_enforcing = first.is_some() && first == token().await?;
+        Ok(is_enforcing
+            .then_some(Guard { retention: Duration::from_secs(status.retention.min(u32::MAX.into())) }))
     }
 
     pub async fn look_up_key(&self, _: Guard, key: &str) -> Result<KeyState> {
@@ -68,13 +78,22 @@ impl Client {
 
     /// Gives the key's result, or makes sure that it never runs.
     pub async fn close_key(&self, _: Guard, key: &str) -> Result<KeyState> {
-        let state = self.call(self.json_request(&format!("{ROOT}/keys/{key}/close"), &[])).await?;
-        serde_json::from_value(state).context("the plugin's answer")
+        let state = self.consult(Method::POST, &format!("keys/{key}/close"), None).await?;
+        serde_json::from_value(state.unwrap_or_default()).context("the plugin's answer")
     }
 
-    async fn call(&self, request: http::request::Builder) -> Result<Value> {
-        let answer = self.exchange(request, Bytes::from_static(b"{}")).await;
-        let json = answer.ok().filter(|answer| answer.is_success()).and_then(|answer| answer.json);
-        json.ok_or_else(|| Problem::new("the plugin did not answer"))
+    /// `None` if the site turns the request down for good. Each of these routes is harmless to repeat.
+    async fn consult(&self, method: Method, path: &str, key: Option<&str>) -> Result<Option<Value>> {
+        let route = format!("{ROOT}/{path}");
+        let request = || {
+            // Some servers refuse a POST that does not state its length.
+            let request = self.request(method.clone(), &route, &[]).header(CONTENT_LENGTH, 0);
+            key.into_iter().fold(request, |request, key| request.header(KEY_HEADER, key))
+        };
+        match self.insist(request).await? {
+            answer if answer.is_success() => Ok(answer.json),
+            answer if matches!(answer.status, 409 | 429 | 500..) => Err(self.unreadable(&route, &answer)),
+            _ => Ok(None),
+        }
     }
 }
