@@ -81,7 +81,10 @@ impl State {
                 Record::Operation(operation) => state.operate(index, operation, history),
                 Record::Finding(finding) => state.find(index, finding, history),
                 Record::Observation(observation) => {
-                    state.describe(&observation.binding.about, observation.at);
+                    // Any other observation repeats an earlier description, and claims nothing anew.
+                    if observation.adopts.is_some() {
+                        state.describe(&observation.binding.about, observation.at);
+                    }
                     state.binding = Some(observation.binding.clone());
                     state.rebase(&observation.id, history);
                 }
