@@ -158,7 +158,9 @@ impl History {
 
     /// The earlier operation that sending this one would be another attempt at.
     pub fn resumable(&self, intended: &Operation) -> Option<&Operation> {
-        let mut tries = self.operations().rev().take_while(|operation| operation.after == self.basis());
+        let is_same_intent =
+            |operation: &&Operation| operation.after == self.basis() && operation.about == intended.about;
+        let mut tries = self.operations().rev().take_while(is_same_intent);
         let earlier = tries.find(|operation| !operation.is_confirmed() && operation.has_goal_of(intended))?;
         // Decisions on drift apply at the finding's place, so what follows them must be a new record.
         let mut since = self.records.iter().rev().take_while(|filed| filed.record.id() != earlier.id);
