@@ -1,0 +1,135 @@
+//! Whose work each field of each row on the site is.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+use slotpress::clock::Time;
+use slotpress::fields::{self, CONTENT, DATE, Marks, SLUG, STATUS, TAGS, TITLE};
+use slotpress::ledger::Action;
+use slotpress::sandbox::{Post, StandIn, Status};
+
+use super::Checker;
+use crate::repository::Commit;
+
+pub(super) const FIELDS: [&str; 5] = [TITLE, CONTENT, SLUG, STATUS, TAGS];
+
+#[derive(Default)]
+pub(super) struct Row {
+    /// The post that last wrote it.
+    pub post: Option<String>,
+    /// Each field as slotpress last left it.
+    ours: BTreeMap<&'static str, Value>,
+    /// The fields that an editor has made differ from that, and the tick of each change.
+    pub edits: BTreeMap<&'static str, u64>,
+    /// The tick of an editor's last save.
+    pub edited: u64,
+    /// The tick at which it last got a slug.
+    pub named: u64,
+    /// The commit that recorded the newest write applied to it.
+    pub newest: usize,
+    /// The tick at which a write last arrived out of turn.
+    pub damaged: u64,
+}
+
+/// The trash's mark on a slug and cron's step from `future` are WordPress's doing, not a person's.
+pub(super) fn value(row: &Post, field: &str) -> Value {
+    match field {
+        TITLE => json!(row.title),
+        CONTENT => json!(row.content),
+        SLUG => json!(row.slug.split("__trashed").next()),
+        STATUS if row.status == Status::Future => json!(Status::Publish.name()),
+        STATUS => json!(row.status.name()),
+        DATE => json!(fields::date(row.date)),
+        _ => json!(BTreeSet::from_iter(&row.tags)),
+    }
+}
+
+fn shows(row: &Post, field: &str, marks: &Marks) -> bool {
+    let mark = marks.get(field).split("__trashed").next().unwrap_or_default().replace("future", "publish");
+    marks.has(field) && mark == fields::mark(field, &value(row, field))
+}
+
+pub(super) fn changed(before: Option<&Post>, after: &Post) -> impl Iterator<Item = &'static str> {
+    FIELDS
+        .into_iter()
+        .filter(move |field| before.is_none_or(|before| value(before, field) != value(after, field)))
+}
+
+impl Checker {
+    pub fn see_edit(&mut self, id: u64, before: Option<&Post>, site: &StandIn, now: Time) {
+        let tick = self.tick();
+        let row = self.rows.entry(id).or_default();
+        row.edited = tick;
+        let Some(after) = site.post(id) else { return };
+        if before.is_none_or(|before| before.slug != after.slug) {
+            row.named = tick;
+        }
+        // Being a draft is nobody's work until something has been live, and neither is an empty field.
+        for (field, blank) in [(STATUS, json!(Status::Draft.name())), (TAGS, json!([])), (CONTENT, json!(""))]
+        {
+            row.ours.entry(field).or_insert(blank);
+        }
+        for field in changed(before, after) {
+            match row.ours.get(field) == Some(&value(after, field)) {
+                true => row.edits.remove(field),
+                false => row.edits.insert(field, tick),
+            };
+        }
+        self.note_agreements(site, now);
+    }
+
+    pub(super) fn note_written(&mut self, post: &str, before: Option<&Post>, after: &Post) {
+        let row = self.rows.entry(after.id).or_default();
+        row.post = Some(post.to_owned());
+        if before.is_none_or(|before| before.slug != after.slug) {
+            row.named = self.ticks;
+        }
+        for field in changed(before, after) {
+            row.edits.remove(field);
+        }
+    }
+
+    /// Where a row is just as a write or an adoption meant it to be, it is nobody else's work.
+    pub(super) fn note_meant(&mut self, stored: &Post, meant: &Marks) {
+        let row = self.rows.entry(stored.id).or_default();
+        for field in FIELDS.into_iter().filter(|field| shows(stored, field, meant)) {
+            row.edits.remove(field);
+            row.ours.insert(field, value(stored, field));
+        }
+    }
+
+    /// A change that the file asks for too is no longer the editor's alone.
+    pub(super) fn note_agreements(&mut self, site: &StandIn, now: Time) {
+        for (id, row) in self.rows.iter_mut().filter(|(_, row)| !row.edits.is_empty()) {
+            let adopters = self.records.decisions.iter().filter(|(_, it)| it.remote_id == Some(*id));
+            let posts = row.post.iter().chain(adopters.map(|(_, decision)| &decision.post));
+            let Some(stored) = site.post(*id) else { continue };
+            for article in posts.filter_map(|post| self.tip.articles.get(post)) {
+                let is_live = match stored.status {
+                    Status::Future => article.is_due(stored.date),
+                    status => status == Status::Publish && article.is_due(now),
+                };
+                if is_live || (stored.status == Status::Draft && article.is_draft) {
+                    row.edits.remove(STATUS);
+                }
+                if stored.slug == article.slug {
+                    row.edits.remove(SLUG);
+                }
+            }
+        }
+    }
+
+    /// Whether a person answered a finding that showed this very value.
+    pub(super) fn is_decided(
+        &self,
+        post: &str,
+        action: Action,
+        row: &Post,
+        field: &str,
+        commit: &Commit,
+    ) -> bool {
+        self.records
+            .answered(post, action, commit)
+            .any(|(_, finding)| shows(row, field, &finding.evidence.seen))
+    }
+}

@@ -1,0 +1,80 @@
+//! Decisions, made on what `status` shows and merged some time later.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use slotpress::content::Content;
+use slotpress::ledger::{Action, Decision, Ledger};
+use slotpress::plan;
+
+use crate::repository::Proposal;
+use crate::seams::clock::FakeClock;
+use crate::setup::SITE;
+use crate::world::World;
+
+const RESOLVES: [Action; 6] =
+    [Action::Adopt, Action::Absent, Action::KeepGit, Action::Retry, Action::Accept, Action::Forget];
+
+/// A fresh clone of the remote.
+pub struct Checkout {
+    content: Content,
+    pub ledger: Ledger,
+}
+
+impl Checkout {
+    pub fn of(world: &World) -> Self {
+        let files = &*world.repository.borrow().tip().files;
+        let mut content = Content::load(files, &world.config).expect("files in memory can be listed");
+        content.refuse_early_links(world.now());
+        Self { content, ledger: Ledger::load(files, SITE).expect("files in memory can be listed") }
+    }
+
+    pub fn view<'a>(&'a self, world: &'a World) -> plan::World<'a> {
+        plan::World::new(&world.config, &world.config.sites[SITE], &self.content, &self.ledger, world.now())
+    }
+
+    /// The decision, if the command would take it. `row` is the one to adopt.
+    pub fn decide(
+        &self,
+        world: &Rc<World>,
+        post: &str,
+        action: Action,
+        row: Option<u64>,
+    ) -> Option<Decision> {
+        let (view, history) = (self.view(world), self.ledger.history(post));
+        let answers = match action {
+            Action::Hold => Vec::new(),
+            Action::Release => Some(Vec::from_iter(history.holds().map(|hold| hold.id.clone())))
+                .filter(|it| !it.is_empty())?,
+            _ => plan::answers(action, view.verdict(post, &plan::conflicts(&view)).stop.as_ref(), history)?,
+        };
+        let remote_id = if action == Action::Adopt { Some(row?) } else { None };
+        let decision = Decision::new(action, post, answers, "operator@example.com", &FakeClock::new(world));
+        Some(Decision { remote_id, ..decision })
+    }
+}
+
+/// Any decision that the commands would take, wise or not.
+pub fn act(world: &Rc<World>) {
+    let (dice, checkout) = (&world.dice, Checkout::of(world));
+    let row = dice.any(world.site.borrow().posts().map(|row| row.id)).or(Some(999));
+    let mut actions = Vec::from_iter(RESOLVES.into_iter().chain([Action::Hold, Action::Release]));
+    // These fit nearly every post, and would crowd out the rest.
+    actions
+        .retain(|action| !matches!(action, Action::Adopt | Action::Forget | Action::Hold) || dice.chance(30));
+    let choices =
+        checkout.view(world).ids().into_iter().flat_map(|post| actions.iter().map(move |it| (post, *it)));
+    let choices = choices.filter_map(|(post, action)| checkout.decide(world, post, action, row));
+    let Some(decision) = dice.any(choices) else { return };
+    let review = dice.up_to(dice.pick(&[Duration::ZERO, Duration::from_secs(5), world.setup.settle * 2]));
+    let later = Rc::clone(world);
+    world.spawn(async move {
+        tokio::time::sleep(review).await;
+        merge(&later, decision);
+    });
+}
+
+pub fn merge(world: &World, decision: Decision) {
+    world.count(format!("decision {}", decision.action.name()));
+    world.commit(Proposal::of_decision(decision));
+}

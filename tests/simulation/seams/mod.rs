@@ -1,0 +1,6 @@
+//! The fakes behind the engine's seams.
+
+pub mod clock;
+pub mod network;
+pub mod remote;
+mod site;
