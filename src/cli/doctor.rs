@@ -133,6 +133,11 @@ async fn as_user(site: &Site, client: &Client, account: &Account) -> Vec<Check> 
     let mut checks = vec![Check::ok("credentials", format!("the site takes them for user {}", account.id))];
     checks.extend(judge::capabilities(account));
     checks.push(judge::batch(client.can_batch().await));
-    checks.push(judge::guarantee(site, client.plugin_status().await.as_ref(), client.prove_guard().await));
+    checks.push(match client.prove_guard().await {
+        Ok(guard) => judge::guarantee(site, client.plugin_status().await.as_ref(), guard),
+        Err(problem) => {
+            Check::error("guarantee", problem.cause, "try again; a run stops here too, before it writes")
+        }
+    });
     checks
 }

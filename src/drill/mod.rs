@@ -83,7 +83,7 @@ pub async fn run(
 ) -> Result<Outcome> {
     let began = SystemClock.stamp();
     let timeout = (target.round_trip().await? * ROUND_TRIPS).clamp(SHORTEST_TIMEOUT, LONGEST_TIMEOUT);
-    let guard = if options.hides_plugin { None } else { target.client.prove_guard().await };
+    let guard = if options.hides_plugin { None } else { target.client.prove_guard().await? };
     let timeout_ms = timeout.as_millis() as u64;
     let stall_ms = timeout_ms * TIMEOUTS_PER_STALL + if target.is_embedded() { 0 } else { PAST_THE_LOOKS_MS };
     let slug_prefix = format!("slotpress-drill-{}-", &SystemClock.nonce()[..8]);

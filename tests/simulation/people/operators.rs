@@ -24,8 +24,7 @@ pub struct Checkout {
 impl Checkout {
     pub fn of(world: &World) -> Self {
         let files = &*world.repository.borrow().tip().files;
-        let mut content = Content::load(files, &world.config).expect("files in memory can be listed");
-        content.refuse_early_links(world.now());
+        let content = Content::at(files, &world.config, world.now()).expect("files in memory can be listed");
         Self { content, ledger: Ledger::load(files, SITE).expect("files in memory can be listed") }
     }
 
