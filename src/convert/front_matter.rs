@@ -62,6 +62,10 @@ fn yaml_text(text: &str, in_brackets: bool) -> String {
     if PLAIN.is_match(text) && !(is_keyword || is_number || is_cut_short) {
         return text.to_owned();
     }
+    quoted(text)
+}
+
+fn quoted(text: &str) -> String {
     let is_unprintable = |c: char| {
         c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
     };
@@ -136,9 +140,28 @@ fn yaml_entry(old: &str, key: &str, value: &Value) -> String {
         (Some(dash), Value::Array(items)) if !items.is_empty() => {
             format!("{key}{comment}\n{}", yaml_items(rest, dash, items))
         }
+        (_, Value::Object(entries)) if let Some(inner) = yaml_entries(rest, entries) => {
+            format!("{key}{comment}\n{inner}")
+        }
+        // Bare text before a comment reads as text that was cut short.
+        (_, Value::String(text)) if !comment.is_empty() => format!("{key} {}{comment}\n", quoted(text)),
         _ => format!("{key} {}{comment}\n", yaml_value(value, false)),
     };
     if old.ends_with('\n') { new } else { new.trim_end().to_owned() }
+}
+
+/// An indented map. Entries that stay as they are keep their lines.
+fn yaml_entries(old: &str, entries: &Map<String, Value>) -> Option<String> {
+    let first = old.lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))?;
+    let indent = &first[..first.len() - first.trim_start().len()];
+    let flush = old.lines().map(|line| line.strip_prefix(indent).or(line.is_empty().then_some(line)));
+    let flush = flush.collect::<Option<Vec<_>>>()?.join("\n") + "\n";
+    let known = read_yaml(&flush)?;
+    let gone = known.keys().filter(|key| !entries.contains_key(*key)).map(|key| (key, &Value::Null));
+    let mut changes = entries.iter().filter(|(key, value)| known.get(*key) != Some(value)).chain(gone);
+    let edited = changes.try_fold(flush, |text, (key, value)| set_yaml_key(&text, key, value)).ok()?;
+    let indented = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") };
+    (!entries.is_empty()).then(|| edited.lines().map(indented).collect())
 }
 
 /// A list with a dash on each line. Items that stay keep their lines, and the comments above them.

@@ -27,6 +27,8 @@ fn yaml_keys_change_in_place() {
         &[
             ("title", json!("Bread: a start"), "'a # b'", "\"Bread: a start\""),
             ("tags", json!(["x", "z"]), "- y2", "- z"),
+            ("title", json!("Bread"), "'a # b'", "\"Bread\""),
+            ("extra", json!({"title": "inner", "new": 1}), "inner\n", "inner\n  new: 1\n"),
             ("tags", json!(null), "tags:\n  - \"x\" # kept\n  - y2\n", ""),
             ("excerpt", json!("New"), "|\n  one\n\n  # two", "New"),
             ("draft", json!(true), "inner\n", "inner\ndraft: true\n"),
