@@ -55,8 +55,8 @@ impl Directory {
         let wants: Vec<_> = wants.iter().filter(|(post, _)| !self.misfits.contains_key(&post.id)).collect();
         let wanting =
             |field| wants.iter().filter(move |(_, fields)| fields.contains(field)).map(|(post, _)| *post);
-        if self.authors.is_none() && wanting(fields::AUTHOR).any(|post| post.author.is_some()) {
-            self.authors = Some(client.authors().await?);
+        if wanting(fields::AUTHOR).any(|post| post.author.is_some()) {
+            self.learn_authors(client).await?;
         }
         self.learn_addresses(client, ledger, wanting(fields::CONTENT).flat_map(Post::links).collect())
             .await?;
@@ -67,6 +67,13 @@ impl Directory {
             sent.for_each(|(taxonomy, named)| terms.entry(taxonomy).or_default().extend(named));
         }
         self.learn_terms(client, terms).await
+    }
+
+    pub async fn learn_authors(&mut self, client: &Client) -> Result<()> {
+        if self.authors.is_none() {
+            self.authors = Some(client.authors().await?);
+        }
+        Ok(())
     }
 
     async fn learn_addresses(

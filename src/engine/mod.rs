@@ -166,7 +166,7 @@ fn interrupted() -> Problem {
 }
 
 /// Groups items by post type, since the REST API has a route for each.
-fn by_type<'t, T>(
+pub(crate) fn by_type<'t, T>(
     items: impl IntoIterator<Item = T>,
     post_type: impl Fn(&T) -> &'t str,
 ) -> BTreeMap<&'t str, Vec<T>> {

@@ -8,7 +8,6 @@ use super::dispatch::Halt;
 use super::{Engine, Pass, View};
 use crate::clock::Time;
 use crate::journal::Intent;
-use crate::ledger::{History, Reason};
 use crate::plan::Step;
 use crate::problem::Result;
 use crate::wordpress::Write;
@@ -76,7 +75,7 @@ impl Engine<'_> {
             .map(|(id, _)| id.to_owned())
             .collect();
         let world = self.journal.world();
-        let held = sound().filter(|(post, history)| is_held_by_site(history) && world.post(post).is_some());
+        let held = sound().filter(|(post, history)| history.is_held_by_site() && world.post(post).is_some());
         self.pass.view.suspects =
             held.map(|(post, history)| (post.to_owned(), history.drifted_fields())).collect();
         self.verify_adoptions().await?;
@@ -150,11 +149,6 @@ impl Engine<'_> {
             false => Ok(Turn::LostRace),
         }
     }
-}
-
-fn is_held_by_site(history: &History) -> bool {
-    let reasons = [Reason::Drift, Reason::Deleted, Reason::Undone];
-    history.altered().is_some() || reasons.into_iter().any(|reason| history.finding(reason).is_some())
 }
 
 fn describe(intents: &[Intent<Write>]) -> String {

@@ -31,6 +31,7 @@ pub const TAGS: &str = "tags";
 pub const CATEGORIES: &str = "categories";
 pub const META_PREFIX: &str = "meta.";
 const TERMS_PREFIX: &str = "terms.";
+const DATE_FORMAT: &str = "%Y-%m-%dT%H:%M:%S";
 
 /// Watched for drift on every post. Any other field is watched while the file sets it.
 pub const ALWAYS_WATCHED: [&str; 6] = [TITLE, CONTENT, SLUG, STATUS, TAGS, CATEGORIES];
@@ -76,7 +77,11 @@ pub fn is_meta(field: &str) -> bool {
 }
 
 pub fn date(time: Time) -> String {
-    time.format("%Y-%m-%dT%H:%M:%S").to_string()
+    time.format(DATE_FORMAT).to_string()
+}
+
+pub fn parse_date(text: &str) -> Option<Time> {
+    Some(chrono::NaiveDateTime::parse_from_str(text, DATE_FORMAT).ok()?.and_utc())
 }
 
 /// A value as text that is equal for equal meanings, and empty for "not set".

@@ -24,6 +24,9 @@ pub struct Decision {
     pub remote_id: Option<u64>,
     /// The slot that was approved.
     pub slot: Option<Time>,
+    /// The fields in which the site differed from the file when they were bound.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differs: Vec<String>,
     pub binding: Option<Binding>,
 }
 
@@ -56,6 +59,7 @@ impl Decision {
             answers,
             remote_id: None,
             slot: None,
+            differs: Vec::new(),
             binding: None,
         }
     }

@@ -97,6 +97,20 @@ impl History {
         drift.flat_map(|finding| finding.evidence.seen.fields()).map(str::to_owned).collect()
     }
 
+    /// Whether what was last seen on the site stands in the post's way.
+    pub fn is_held_by_site(&self) -> bool {
+        let reasons = [Reason::Drift, Reason::Deleted, Reason::Undone];
+        self.altered().is_some()
+            || self.has_unrecorded_drift()
+            || reasons.into_iter().any(|reason| self.finding(reason).is_some())
+    }
+
+    /// It was bound to a post that differs from its file, and no run has recorded that as drift yet.
+    pub fn has_unrecorded_drift(&self) -> bool {
+        self.decisions.iter().any(|decision| decision.id == self.basis() && !decision.differs.is_empty())
+            && self.records.iter().all(|filed| filed.record.after() != self.basis())
+    }
+
     /// The write that the site stored differently, while nobody has answered that.
     pub fn altered(&self) -> Option<&Operation> {
         self.records[self.state.altered?].record.operation()

@@ -163,6 +163,18 @@ impl Ledger {
         history.refold();
     }
 
+    /// Takes a decision into account before it is committed.
+    pub fn assume(&mut self, decision: Decision) {
+        let history = self.histories.entry(decision.post.clone()).or_default();
+        history.decisions.push(decision);
+        history.refold();
+    }
+
+    /// Takes into account an upload that the site has and no record names.
+    pub fn assume_media(&mut self, hash: String, media: Media) {
+        self.media.insert(hash, media);
+    }
+
     /// Lets `change` add facts to a record, and say whether it did.
     pub fn amend(&mut self, post: &str, id: &str, change: impl FnOnce(&mut Record) -> bool) {
         let Some(history) = self.histories.get_mut(post) else { return };

@@ -42,6 +42,8 @@ pub fn next(world: &World, post: &Post, history: &History) -> Next {
     match binding.status() {
         status::FUTURE => situation.scheduled(),
         status if status::is_live(status) => situation.live(),
+        // Any write would bring it back.
+        status::TRASH if post.status == Status::Draft && !situation.must_restore_status() => Next::Nothing,
         _ => situation.draft(),
     }
 }
@@ -81,6 +83,8 @@ impl Situation<'_> {
     fn going_live(&self, kind: Kind, status: &'static str) -> Step {
         let mut fields = self.changed.clone();
         fields.insert(fields::DATE.to_owned());
+        // An imported draft may have no slug, and WordPress would make up its own.
+        fields.extend((!self.binding.stored.has(fields::SLUG)).then(|| fields::SLUG.to_owned()));
         self.step(kind, Some(status), fields)
     }
 
