@@ -3,6 +3,7 @@
 //! Dependencies point one way: `cli` → `engine` → `plan` → `content`, `ledger`.
 //! `docs/architecture.md` is the map.
 
+pub mod adopt;
 pub mod audit;
 pub mod cli;
 pub mod clock;

@@ -10,12 +10,14 @@ mod drill;
 mod earlier;
 mod environment;
 mod hold;
+mod import;
 mod init;
 mod log;
 mod new;
 mod plan;
 mod preview;
 mod publish;
+mod pull;
 mod resolve;
 mod status;
 mod terminal;
@@ -120,6 +122,14 @@ enum Command {
     /// Put 20 jobs through time-outs, delays and errors, and count what reaches the site
     #[command(after_help = "Examples:\n  slotpress drill\n  slotpress drill --site staging --out sign-off")]
     Drill(drill::Args),
+    /// Commit the site's posts as Markdown files, or bind the files that are already here
+    #[command(
+        after_help = "Examples:\n  slotpress import --type post --after 2024-01-01\n  slotpress import --bind"
+    )]
+    Import(import::Args),
+    /// Commit what an editor changed in WordPress, which ends a drift hold
+    #[command(after_help = "Example:\n  git pull && slotpress pull morning-brief")]
+    Pull(pull::Args),
     /// Print the companion plugin, which makes every write exactly-once
     #[command(after_help = "Example:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php")]
     Plugin,
@@ -182,6 +192,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Release(args) => hold::release(&args),
         Command::Resolve(args) => resolve::run(&args),
         Command::Drill(args) => drill::run(&args),
+        Command::Import(args) => import::run(&args),
+        Command::Pull(args) => pull::run(&args),
         Command::Plugin => Ok(emit(PLUGIN.as_bytes())),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -25,7 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use fingerprint::{body_hash, content_hash};
 pub use header::one_line;
-pub use layout::{default_id, is_markdown, join_path};
+pub use layout::{default_id, is_markdown, join_path, undated};
 pub use post::{Asset, Featured, Post, Reference, Status, Term, Timing};
 use rayon::iter::Either;
 use rayon::prelude::*;

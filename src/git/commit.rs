@@ -34,7 +34,7 @@ impl Repository {
         self.resolve("HEAD")
     }
 
-    fn check_ready_to_commit(&self) -> Result<()> {
+    pub fn check_ready_to_commit(&self) -> Result<()> {
         if self.with_handle(|handle| handle.state().is_some()) {
             return Err(Problem::new("git is in the middle of a merge, rebase or the like")
                 .hint("finish or abort it first; `git status` says how"));

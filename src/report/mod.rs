@@ -1,5 +1,6 @@
 //! Values as text, JSON, Markdown and HTML. Nothing here reads or writes.
 
+pub mod adopt;
 pub mod annotation;
 pub mod audit;
 pub mod calendar;

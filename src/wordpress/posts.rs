@@ -6,9 +6,10 @@ use serde_json::Value;
 use url::Url;
 
 use super::catalog::Shape;
-use super::client::Client;
+use super::client::{Client, Listing, PAGE_SIZE};
+use crate::clock::Time;
 use crate::fields::{self, Fields, Marks, Values, status};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 
 /// Asking for every status fails for a visitor, so such a list is never silently partial.
 const IN_EVERY_STATUS: [(&str, &str); 2] = [("context", "edit"), ("status", "any,trash")];
@@ -56,6 +57,18 @@ impl SitePost {
     pub fn status(&self) -> &str {
         self.marks.get(fields::STATUS)
     }
+
+    pub fn date(&self) -> Option<Time> {
+        fields::parse_date(self.marks.get(fields::DATE))
+    }
+
+    /// Whether it looks like a draft that nobody has dated, whose date moves with every save.
+    /// The API does not say, and derives `modified_gmt` from a UTC offset that may be an hour out.
+    pub fn is_undated(&self, now: Time) -> bool {
+        let times = self.date().zip(self.modified.as_deref().and_then(fields::parse_date));
+        let floats = |(date, saved): (Time, Time)| date <= now && (date - saved).num_minutes().abs() <= 61;
+        matches!(self.status(), status::DRAFT | status::PENDING) && times.is_none_or(floats)
+    }
 }
 
 pub fn edit_link(home: &Url, id: u64) -> String {
@@ -95,6 +108,31 @@ impl Client {
         let listing = self.list_any(&shape.route, &query, "slug", &slugs).await?;
         let hidden = listing.total.map_or(0, |total| total.saturating_sub(listing.rows.len()));
         Ok((listing.rows.iter().map(|row| SitePost::read(&shape, row)).collect(), hidden))
+    }
+
+    /// Every post of a type by id, and how many more there are that this user may not edit.
+    ///
+    /// A post that is deleted meanwhile moves another onto a page already read, so a list of several pages
+    /// counts only once a second reading agrees with it.
+    pub async fn all_posts(&self, post_type: &str, fields: &Fields) -> Result<(Vec<SitePost>, usize)> {
+        const READINGS: usize = 6;
+        let shape = self.shape(post_type, fields).await?;
+        let selection = shape.selection(&["id", "link", "password"]);
+        let query = [&IN_EVERY_STATUS[..], &[("_fields", selection.as_str())]].concat();
+        let mut earlier: Option<Vec<u64>> = None;
+        for _ in 0..READINGS {
+            let Listing { rows, total } = self.list(&shape.route, &query).await?;
+            let posts = rows.iter().map(|row| SitePost::read(&shape, row));
+            let posts: BTreeMap<_, _> = posts.map(|post| (post.id, post)).collect();
+            let ids = Vec::from_iter(posts.keys().copied());
+            let total = total.unwrap_or(ids.len());
+            if total < PAGE_SIZE || earlier.is_some_and(|earlier| ids.starts_with(&earlier)) {
+                return Ok((posts.into_values().collect(), total.saturating_sub(rows.len())));
+            }
+            earlier = Some(ids);
+        }
+        Err(Problem::new(format!("the list of every {post_type} kept changing while it was read"))
+            .hint("try again once the site has finished deleting posts"))
     }
 
     pub async fn drafts(&self, post_type: &str, fields: &Fields) -> Result<Vec<SitePost>> {

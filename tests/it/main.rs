@@ -2,6 +2,7 @@
 //!
 //! Tests that need real WordPress are ignored here; `tests/run` starts a site and includes them.
 
+mod adopt;
 mod approve;
 mod audit;
 mod check;

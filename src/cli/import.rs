@@ -1,0 +1,121 @@
+//! `slotpress import`.
+
+use super::workspace::Workspace;
+use super::{Exit, SiteOption, environment, terminal};
+use crate::adopt::{self, Filter, Sources, Texts};
+use crate::clock::SystemClock;
+use crate::content::parse_time;
+use crate::git::Change;
+use crate::ledger::Decision;
+use crate::plan::World;
+use crate::problem::{Problem, Result};
+use crate::report::{self, text::count};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write no files: bind those that are here to the site's posts by slug, and say which differ
+    #[arg(long)]
+    bind: bool,
+    /// Only these post types [default: post and page; with --bind, those of the files]
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    types: Vec<String>,
+    /// Only posts with these statuses
+    #[arg(long, value_delimiter = ',', value_parser = ["publish", "future", "draft", "pending", "private"])]
+    status: Vec<String>,
+    /// Only posts dated at or after this, such as 2024-01-01
+    #[arg(long, value_name = "DATE")]
+    after: Option<String>,
+    /// Only posts dated before this
+    #[arg(long, value_name = "DATE")]
+    before: Option<String>,
+    /// Only posts by this user, named by slug or display name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    author: Vec<String>,
+    /// Also copy the text of private and password-protected posts into git
+    #[arg(long)]
+    include_private: bool,
+    #[command(flatten)]
+    site: SiteOption,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let workspace = Workspace::open(args.site.name())?;
+    let (world, filter) = (only_world(&workspace, workspace.worlds().collect())?, args.filter(&workspace)?);
+    let site = &world.site.name;
+    if args.bind {
+        let bound = read_site(&workspace, world, async |sources| adopt::bind(sources, &filter).await)?;
+        terminal::print(&report::adopt::bound(&bound));
+        let subject = format!("Bind {} to {site}\n", count(bound.decisions.len(), "file"));
+        return conclude(&workspace, site, (Texts::new(), bound.decisions), &subject, &bound.problems);
+    }
+    let imported = read_site(&workspace, world, async |sources| adopt::import(sources, &filter).await)?;
+    terminal::print(&report::adopt::imported(&imported));
+    let subject = format!("Import {} from {site}\n", count(imported.decisions.len(), "post"));
+    conclude(&workspace, site, (imported.texts, imported.decisions), &subject, &imported.problems)
+}
+
+impl Args {
+    fn filter(&self, workspace: &Workspace) -> Result<Filter> {
+        if let Some(name) =
+            self.types.iter().find(|name| matches!(name.as_str(), "attachment" | "nav_menu_item"))
+        {
+            return Err(Problem::new(format!("a Markdown file cannot be of the type `{name}`")));
+        }
+        let time = |text: &Option<String>| {
+            text.as_ref().map(|text| parse_time(text, workspace.config.timezone)).transpose()
+        };
+        Ok(Filter {
+            types: self.types.iter().cloned().collect(),
+            statuses: self.status.clone(),
+            authors: self.author.clone(),
+            after: time(&self.after)?,
+            before: time(&self.before)?,
+            includes_private: self.include_private,
+        })
+    }
+}
+
+pub fn only_world<'a>(workspace: &Workspace, worlds: Vec<World<'a>>) -> Result<World<'a>> {
+    workspace.config.select(None)?;
+    let names = Vec::from_iter(worlds.iter().map(|world| world.site.name.as_str())).join(", ");
+    match worlds.as_slice() {
+        [world] => Ok(*world),
+        _ => {
+            Err(Problem::new("this reads one site at a time")
+                .hint(format!("add --site with one of: {names}")))
+        }
+    }
+}
+
+/// What would stop the commit is found before the reading, which may be long.
+pub fn read_site<T>(
+    workspace: &Workspace,
+    world: World,
+    read: impl AsyncFnOnce(&Sources) -> Result<T>,
+) -> Result<T> {
+    let Workspace { repository, files, .. } = workspace;
+    repository.check_ready_to_commit()?;
+    let (client, by) = (&environment::client(world.site)?, &repository.identity()?.email);
+    let (files, clock, progress) = (&**files, &SystemClock, &terminal::progress);
+    environment::block_on(read(&Sources { world, repository, files, client, clock, by, progress }))
+}
+
+/// Commits what succeeded, and reports what did not.
+pub fn conclude(
+    workspace: &Workspace,
+    site: &str,
+    (texts, decisions): (Texts, Vec<Decision>),
+    message: &str,
+    problems: &[Problem],
+) -> Result<Exit> {
+    if !decisions.is_empty() {
+        let files = texts.into_iter().map(|(path, text)| Change { path, text }).collect();
+        workspace.commit(
+            &Vec::from_iter(decisions.into_iter().map(|decision| (site, decision))),
+            files,
+            message,
+        )?;
+    }
+    problems.iter().for_each(terminal::error);
+    Ok(if problems.is_empty() { Exit::Done } else { Exit::Error })
+}

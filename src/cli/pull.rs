@@ -1,0 +1,57 @@
+//! `slotpress pull`.
+
+use std::collections::BTreeSet;
+
+use super::import::{conclude, only_world, read_site};
+use super::workspace::Workspace;
+use super::{Exit, SiteOption, decision_message, terminal};
+use crate::adopt::{self, Conflict, Pull};
+use crate::plan::World;
+use crate::problem::{Context, Result};
+use crate::report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Posts' ids, or the paths of their files
+    #[arg(value_name = "POST", required_unless_present = "all")]
+    posts: Vec<String>,
+    /// Every post that is held for drift, or that `import --bind` found to differ
+    #[arg(long, conflicts_with_all = ["posts", "resolved"])]
+    all: bool,
+    /// Commit the file as you have merged it, with the token that the conflict printed
+    #[arg(long, value_name = "TOKEN")]
+    resolved: Option<String>,
+    /// Also copy the text of a private or password-protected post into git
+    #[arg(long)]
+    include_private: bool,
+    #[command(flatten)]
+    site: SiteOption,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let workspace = Workspace::open(args.site.name())?;
+    let named = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<BTreeSet<_>>>()?;
+    let has_named = |world: &World| named.iter().any(|id| world.ledger.binding(id).is_some());
+    let bound: Vec<_> = workspace.worlds().filter(has_named).collect();
+    let world = only_world(&workspace, if bound.is_empty() { workspace.worlds().collect() } else { bound })?;
+    let posts = match args.all {
+        true => world
+            .posts()
+            .map(|post| post.id.as_str())
+            .filter(|id| world.ledger.history(id).is_held_by_site())
+            .collect(),
+        false => named.iter().map(String::as_str).collect(),
+    };
+    let request = Pull { posts, includes_private: args.include_private, resolved: args.resolved.as_deref() };
+    let mut pulled = read_site(&workspace, world, async |sources| adopt::pull(sources, &request).await)?;
+    terminal::print(&report::adopt::pulled(&pulled));
+    for Conflict { path, text, problem } in pulled.conflicts {
+        std::fs::write(workspace.repository.root().join(&path), text)
+            .context(format!("cannot write {path}"))?;
+        pulled.problems.push(problem);
+    }
+    let site = world.site.name.as_str();
+    let message =
+        decision_message("Pull", &Vec::from_iter(pulled.decisions.iter().map(|it| (site, it.clone()))));
+    conclude(&workspace, site, (pulled.texts, pulled.decisions), &message, &pulled.problems)
+}
