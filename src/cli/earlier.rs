@@ -1,10 +1,9 @@
 //! Earlier versions from git, for `plan` and `preview` to compare the work tree with.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::workspace::{self, Workspace};
-use crate::clock::{Clock, SystemClock};
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::content::{self, Content, Post};
 use crate::fields;
 use crate::files::{Files, read_text};
@@ -28,23 +27,25 @@ pub fn workspace_and_base(rev: &str, site: Option<&str>) -> Result<(Workspace, B
         // Runs have gone on since the branch began, and a post may have gone live.
         files = repository.with_records_of(rev, files)?;
     }
-    let (workspace, base) = rayon::join(
-        || Workspace::of(repository.clone(), config.clone(), files.clone(), site),
-        || base(&repository, commit, &config, &*files),
+    let (workspace, changed) = rayon::join(
+        || Workspace::of(repository.clone(), config, files, site),
+        || repository.changed_since(&commit, ""),
     );
-    Ok((workspace?, base?))
+    let workspace = workspace?;
+    base(&workspace, commit, changed?).map(|base| (workspace, base))
 }
 
-fn base(repository: &Repository, commit: String, config: &Config, files: &dyn Files) -> Result<Base> {
-    let tree = repository.tree(&commit)?;
-    let config = Config::load(&*tree).unwrap_or_else(|_| Config { sites: BTreeMap::new(), ..config.clone() });
-    let (content, paths) = rayon::join(
-        || Content::at(&*tree, &config, SystemClock.now()),
-        || repository.changed_since(&commit, file::ROOT),
-    );
-    let content = content?;
+fn base(workspace: &Workspace, commit: String, changed: BTreeSet<String>) -> Result<Base> {
+    let (tree, files) = (workspace.repository.tree(&commit)?, &*workspace.files);
+    let without_sites = |_| Config { sites: BTreeMap::new(), ..workspace.config.clone() };
+    let config = Config::load(&*tree).unwrap_or_else(without_sites);
+    let untouched = untouched(workspace, &changed);
+    let mut content =
+        Content::load_without(&*tree, &config, &untouched.iter().map(|it| &*it.path).collect())?;
+    content.refuse_early_links(workspace.now);
+    let untouched = untouched.iter().map(|post| post.id.clone()).collect();
     let (mut added_decisions, mut touched_records) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-    for path in paths? {
+    for path in changed {
         let Some(name) = Name::of(&path) else { continue };
         match decision(files, &path, name).filter(|_| tree.kind(&path).is_none()) {
             Some(decision) => added_decisions
@@ -55,7 +56,25 @@ fn base(repository: &Repository, commit: String, config: &Config, files: &dyn Fi
         }
     }
     added_decisions.values_mut().for_each(|decisions| decisions.sort_by_key(|decision| decision.at));
-    Ok(Base { commit, config, content, added_decisions, touched_records })
+    Ok(Base { commit, config, content, untouched, added_decisions, touched_records })
+}
+
+/// The posts on which these changed paths can have no effect, so that their old versions need no reading.
+fn untouched<'a>(workspace: &'a Workspace, changed: &BTreeSet<String>) -> Vec<&'a Post> {
+    // Only the old versions could tell which posts used a file that is gone.
+    let affects_all = |path: &String| {
+        path == config::FILE || path.ends_with("_index.md") || workspace.files.kind(path).is_none()
+    };
+    if changed.iter().any(affects_all) {
+        return Vec::new();
+    }
+    let posts = &workspace.content.posts;
+    let has_same_file = |id: &str| posts.get(id).is_some_and(|post| !changed.contains(&post.path));
+    let is_untouched = |post: &&Post| {
+        post.links().chain(post.parent.as_deref()).chain([&*post.id]).all(has_same_file)
+            && post.assets().all(|asset| !changed.contains(&asset.path))
+    };
+    posts.values().filter(is_untouched).collect()
 }
 
 fn decision(files: &dyn Files, path: &str, name: Name) -> Option<Decision> {

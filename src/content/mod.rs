@@ -21,7 +21,7 @@ mod terms;
 mod tests;
 mod time;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub use fingerprint::{body_hash, content_hash};
 pub use header::one_line;
@@ -82,6 +82,11 @@ impl Content {
     ///
     /// Call [`Content::refuse_early_links`] next.
     pub fn load(files: &dyn Files, config: &Config) -> Result<Self> {
+        Self::load_without(files, config, &HashSet::new())
+    }
+
+    /// Passes over these paths, but for those that the other files need. Such a post may land in `broken`.
+    pub fn load_without(files: &dyn Files, config: &Config, spared: &HashSet<&str>) -> Result<Self> {
         let entries = files.list(&config.content)?;
         let drafted = sections::drafted(files, &entries);
         let visible = entries.iter().filter(|entry| !layout::is_skipped(&entry.path, config));
@@ -89,10 +94,13 @@ impl Content {
             visible.partition(|entry| layout::is_markdown(&entry.path));
 
         let assets = Assets::new(files);
-        let (mut sources, plain): (Vec<_>, Vec<_>) = markdown.par_iter().partition_map(|entry| {
-            let source = source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
-            source.map_or(Either::Right(entry.path.as_str()), Either::Left)
-        });
+        let read = |entry: &Entry| source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
+        let (spared, wanted): (Vec<&Entry>, Vec<_>) =
+            markdown.into_iter().partition(|entry| spared.contains(entry.path.as_str()));
+        let (mut sources, plain): (Vec<_>, Vec<_>) = wanted
+            .par_iter()
+            .partition_map(|entry| read(entry).map_or(Either::Right(entry.path.as_str()), Either::Left));
+        sources.par_extend(relations::needed(&sources, spared).into_par_iter().filter_map(read));
         sections::keep_back(&mut sources, &drafted);
         let mut content = Self { links: relations::connect(&mut sources, config), ..Self::default() };
 

@@ -1,6 +1,6 @@
 //! What can be judged only with all the posts at hand: links, parents and collisions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use percent_encoding::percent_decode_str;
@@ -10,6 +10,7 @@ use super::source::{FileLink, Source};
 use super::{Link, Post, Reference};
 use crate::config::Config;
 use crate::document::Field;
+use crate::files::Entry;
 use crate::problem::{Problem, Result};
 
 /// The most ancestors that a page may have.
@@ -39,6 +40,15 @@ pub fn connect(sources: &mut [Source], config: &Config) -> Vec<Link> {
         sources[position].notes.errors.push(problem);
     }
     links
+}
+
+/// Those of `others` that `sources` link to, or all if one has a parent, which any file could be.
+pub fn needed<'a>(sources: &[Source], mut others: Vec<&'a Entry>) -> Vec<&'a Entry> {
+    if sources.iter().all(|source| source.parent.is_none()) {
+        let linked: HashSet<_> = sources.iter().flat_map(|source| &source.links).map(|it| &it.path).collect();
+        others.retain(|entry| linked.contains(&entry.path));
+    }
+    others
 }
 
 struct Index<'a> {

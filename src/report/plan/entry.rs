@@ -1,5 +1,7 @@
 //! One post in a plan: what changes in it, and what will come of that.
 
+use std::collections::BTreeSet;
+
 use chrono_tz::Tz;
 use serde::Serialize;
 
@@ -211,7 +213,7 @@ fn steps(write: &Expected, binding: Option<&Binding>) -> Vec<Step> {
         (Kind::Unpublish, ..) => "take the live post down",
         (kind, ..) => kind.verb(),
     };
-    let files = std::collections::BTreeSet::from_iter(step.uploads.iter().map(|asset| &asset.hash)).len();
+    let files = BTreeSet::from_iter(step.uploads.iter().map(|asset| &asset.hash)).len();
     let upload = (files > 0).then(|| (Kind::Upload, format!("upload {}", count(files, "file"))));
     let all = upload.into_iter().chain([(step.kind, summary.to_owned())]);
     all.map(|(kind, summary)| Step { kind, at: *at, awaits_approval: *awaits_approval, summary }).collect()

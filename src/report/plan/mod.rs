@@ -9,7 +9,7 @@ pub mod terminal;
 mod tests;
 mod words;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use chrono_tz::Tz;
 use rayon::prelude::*;
@@ -31,7 +31,10 @@ pub struct Base {
     pub commit: String,
     /// Without sites, if the base has no config that can be read.
     pub config: Config,
+    /// Says nothing reliable of the untouched posts.
     pub content: Content,
+    /// The ids of posts that are known to be as they were.
+    pub untouched: HashSet<String>,
     /// By site and post.
     pub added_decisions: BTreeMap<(String, String), Vec<Decision>>,
     /// Paths in the ledger that the change touches, other than by adding a decision.
@@ -61,7 +64,8 @@ pub struct Plan<'a> {
 impl Base {
     /// Whether the post's file, or a file that it shows, has another effect than at the base.
     pub fn differs(&self, post: &Post) -> bool {
-        self.content.posts.get(&post.id).is_none_or(|old| old.content_hash != post.content_hash)
+        !self.untouched.contains(&post.id)
+            && self.content.posts.get(&post.id).is_none_or(|old| old.content_hash != post.content_hash)
     }
 
     /// The base's files with today's records, or `None` if the site is new.
@@ -138,8 +142,8 @@ impl<'a> Plan<'a> {
         let decided = post.decisions.iter().filter_map(|decision| alerts::of_decision(decision));
         let taken_down = (post.outcome == Outcome::TakeDown).then_some("A live post is taken down");
         let has_new_slug = post.compared && post.fields.iter().any(|change| change.name == "slug");
-        let moved =
-            (post.outcome == Outcome::Update && has_new_slug).then_some("A live post's address changes");
+        let moved = (post.outcome == Outcome::Update && has_new_slug)
+            .then_some("A live post's address changes, and so will the links to it");
         taken_down
             .into_iter()
             .chain(moved)
@@ -169,11 +173,12 @@ impl<'a> Plan<'a> {
 }
 
 fn changed_entries<'a>(base: &'a Base, world: &World<'a>) -> Vec<Entry<'a>> {
-    let (conflicts, before) = (plan::conflicts(world), base.world(world));
+    let (conflicts, old_world) = (plan::conflicts(world), base.world(world));
     // A new setting can change what happens to a post whose file is the same.
-    let old_conflicts = before.filter(|before| before.config != world.config).map(|it| plan::conflicts(&it));
+    let old_conflicts = old_world.filter(|old| old.config != world.config).map(|it| plan::conflicts(&it));
+    let before = |id: &str| if base.untouched.contains(id) { Some(*world) } else { old_world };
     let is_changed = |id: &str| {
-        let Some(before) = before else { return true };
+        let Some(before) = before(id) else { return true };
         let version = |world: &World<'a>| world.post(id).map(|post| (&post.content_hash, &post.path));
         version(&before) != version(world)
             || before.is_removed(id) != world.is_removed(id)
@@ -186,11 +191,11 @@ fn changed_entries<'a>(base: &'a Base, world: &World<'a>) -> Vec<Entry<'a>> {
     let entry = |id: &'a str| {
         let mut entry = Entry::of(world, id, &conflicts);
         entry.decisions = base.decisions(world, id).iter().collect();
-        entry.compare(before.and_then(|before| before.post(id)), world);
+        entry.compare(before(id).and_then(|before| before.post(id)), world);
         entry
     };
-    let ids = world.ids().into_iter().chain(before.iter().flat_map(World::ids));
-    let ids = Vec::from_iter(std::collections::BTreeSet::from_iter(ids));
+    let ids = world.ids().into_iter().chain(old_world.iter().flat_map(World::ids));
+    let ids = Vec::from_iter(BTreeSet::from_iter(ids));
     ids.into_par_iter().filter(|id| is_changed(id)).map(entry).collect()
 }
 

@@ -62,6 +62,7 @@ fn comment(files: Vec<(String, String)>, reason: &str) -> String {
         commit: "0".repeat(40),
         config: config.clone(),
         content: Content::default(),
+        untouched: HashSet::new(),
         added_decisions: [(
             ("blog".into(), first.into()),
             vec![Decision { reason: Some(reason.into()), ..absent }],

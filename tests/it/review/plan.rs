@@ -90,6 +90,36 @@ fn a_post_shows_its_whole_way_and_its_time_in_both_zones() {
 }
 
 #[test]
+fn a_post_is_shown_when_a_change_to_another_file_reaches_it_and_only_then() {
+    let s = Scenario::new();
+    s.write("content/cup.png", png(1));
+    s.post_with("first", "", "![A cup](cup.png)");
+    s.post_with("second", "", "After [the first](first.md).");
+    s.post_with("third", "", "After [the second](second.md).");
+    s.post("top", "type: page");
+    s.post("deep/under", "type: page\nparent: top");
+    s.merge();
+    let shown_after = |change: &dyn Fn()| {
+        s.git(&s.writer, &["reset", "--hard"]);
+        change();
+        let posts = &plan(&s)["posts"];
+        // `+` marks a post without two versions to compare.
+        let mark = |post: &Value| if post["compared"] == true { "" } else { "+" };
+        Vec::from_iter(
+            list(posts).iter().map(|post| format!("{}{}", mark(post), post["id"].as_str().unwrap())),
+        )
+    };
+    assert_eq!(shown_after(&|| s.write("content/cup.png", png(2))), ["first"]);
+    assert_eq!(shown_after(&|| s.edit("third", "After", "Since")), ["third"]);
+    assert_eq!(shown_after(&|| s.edit("deep/under", "All", "More")), ["under"]);
+    assert_eq!(
+        shown_after(&|| s.edit("second", "title:", "id: other\ntitle:")),
+        ["+other", "third", "+second"]
+    );
+    assert_eq!(shown_after(&|| s.write("content/deep/_index.md", "---\ndraft: true\n---\n")), ["under"]);
+}
+
+#[test]
 fn without_a_base_the_diff_is_against_what_the_site_has() {
     let s = Scenario::new();
     s.post("tea", "");
