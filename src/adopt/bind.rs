@@ -12,6 +12,7 @@ use crate::engine::by_type;
 use crate::engine::values::Resolver;
 use crate::fields::{self, Fields, status};
 use crate::ledger::{Binding, Decision};
+use crate::plan::{self, wanted};
 use crate::problem::{Problem, Result};
 use crate::report::text::shell_word;
 use crate::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost};
@@ -65,10 +66,16 @@ fn unbound_files<'a>(sources: &Sources<'a>, filter: &Filter, bound: &mut Bound) 
     let broken = world.content.broken.iter().filter(|(id, _)| is_free(id));
     bound.problems.extend(broken.flat_map(|(_, problems)| problems.clone()));
     let is_asked_for = |post: &Post| filter.types.is_empty() || filter.types.contains(&post.post_type);
-    let posts = world.posts().filter(|post| is_free(&post.id) && is_asked_for(post));
-    Ok(posts
-        .filter(|post| sources.check_committed(&*head, post).map_err(|it| bound.problems.push(it)).is_ok())
-        .collect())
+    // A binding records the file's slot, which must not be another post's.
+    let mut conflicts = plan::conflicts(&world);
+    let mut sound = Vec::new();
+    for post in world.posts().filter(|post| is_free(&post.id) && is_asked_for(post)) {
+        match conflicts.remove(&post.id).or_else(|| sources.check_committed(&*head, post).err()) {
+            Some(problem) => bound.problems.push(problem),
+            None => sound.push(post),
+        }
+    }
+    Ok(sound)
 }
 
 /// Parents go first, since pages that share a slug are told apart by them.
@@ -144,13 +151,13 @@ async fn compare_all(
     ids: &mut Ids,
     bound: &mut Bound,
 ) -> Result<()> {
-    let (posts, wanted): (Vec<&Post>, Vec<u64>) = matches.iter().copied().unzip();
+    let (posts, row_ids): (Vec<&Post>, Vec<u64>) = matches.iter().copied().unzip();
     ids.learn(sources.client, &posts).await?;
     let (resolver, now) = (ids.resolver(), sources.world.now);
-    let file_marks = |post: &&Post| crate::plan::wanted::file_marks(post, Some(now), resolver.ledger);
+    let file_marks = |post: &&Post| wanted::file_marks(post, Some(now), resolver.ledger);
     let fields =
         posts.iter().flat_map(|post| Binding { file: file_marks(post), ..Binding::default() }.watched());
-    let rows = sources.client.posts_by_id(post_type, &wanted, &fields.collect()).await?;
+    let rows = sources.client.posts_by_id(post_type, &row_ids, &fields.collect()).await?;
     let compare = |&(post, id): &Match| match (resolver.directory.misfit(&post.id), rows.get(&id)) {
         (Some(misfit), _) => Err(misfit.clone()),
         (None, None) => {

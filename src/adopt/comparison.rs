@@ -4,7 +4,7 @@ use super::{keys, naming};
 use crate::clock::Time;
 use crate::content::{Post, Status};
 use crate::convert;
-use crate::engine::values::{Resolved, Resolver};
+use crate::engine::values::{Resolved, Resolver, binding_to};
 use crate::fields::{self, Fields, Marks, status};
 use crate::ledger::Binding;
 use crate::plan::wanted::{self, WITHOUT_NEW_TERMS};
@@ -43,14 +43,7 @@ impl<'a> Pair<'a> {
 
     /// Takes the site as it is to reflect these marks of the file.
     pub fn binding(&self, file: Marks) -> Binding {
-        let mut binding = Binding {
-            remote_id: self.row.id,
-            link: self.row.link.clone(),
-            modified: self.row.modified.clone(),
-            about: wanted::about(self.post, self.slot),
-            file: file.without_empty(),
-            ..Binding::default()
-        };
+        let mut binding = binding_to(self.row, self.post, self.slot, file);
         binding.stored = self.row.marks.only(binding.watched().iter().map(String::as_str)).without_empty();
         binding
     }

@@ -1,7 +1,7 @@
 //! Verifies each decision to adopt a row before binding it.
 
 use super::Engine;
-use super::values::Resolver;
+use super::values::{Resolver, binding_to};
 use crate::content::Post;
 use crate::fields::{self, Fields, Marks, status};
 use crate::ledger::{Binding, Decision, Evidence, History, Kind, Reason};
@@ -115,12 +115,8 @@ fn as_filed(
     let mut expected = Marks::of(&resolved.values);
     expected.set(fields::STATUS, if is_draft { row.status() } else { status::DRAFT });
     Ok(Binding {
-        remote_id: row.id,
-        link: row.link.clone(),
-        modified: row.modified.clone(),
-        about: wanted::about(post, slot),
-        file: resolved.file.without_empty(),
         stored: compare::expected_or_seen(expected.fields(), &expected, &row.marks).without_empty(),
         links: resolved.links,
+        ..binding_to(row, post, slot, resolved.file)
     })
 }

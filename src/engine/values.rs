@@ -8,10 +8,11 @@ use super::directory::Directory;
 use crate::clock::Time;
 use crate::content::{Featured, Post, Reference};
 use crate::fields::{self, Fields, Marks, Values};
-use crate::ledger::{Ledger, NewTerm, UNSENT};
+use crate::ledger::{Binding, Ledger, NewTerm, UNSENT};
 use crate::plan::wanted::{self, WITHOUT_NEW_TERMS};
 use crate::problem::Result;
 use crate::render::{self, Target};
+use crate::wordpress::SitePost;
 
 #[derive(Clone, Copy)]
 pub struct Resolver<'a> {
@@ -113,6 +114,18 @@ impl Resolver<'_> {
             resolved.file.set(&field, format!("{}{WITHOUT_NEW_TERMS}", resolved.file.get(&field)));
         }
         ids.into()
+    }
+}
+
+/// Ties a file, with these marks, to a post found by reading. It says nothing yet of what the site stores.
+pub fn binding_to(row: &SitePost, post: &Post, slot: Option<Time>, file: Marks) -> Binding {
+    Binding {
+        remote_id: row.id,
+        link: row.link.clone(),
+        modified: row.modified.clone(),
+        about: wanted::about(post, slot),
+        file: file.without_empty(),
+        ..Binding::default()
     }
 }
 

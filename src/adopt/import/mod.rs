@@ -12,6 +12,7 @@ use self::filing::Filed;
 use super::comparison::Pair;
 use super::lookup::{Ids, Names};
 use super::{Filter, LeftOut, Sources, Texts, keys};
+use crate::clock::Time;
 use crate::content::{Content, Post};
 use crate::convert;
 use crate::fields::{self, Fields, status};
@@ -189,7 +190,7 @@ fn loaded_post<'a>(content: &'a Content, filed: &Filed) -> Result<&'a Post, Stri
 }
 
 /// The binding, if the file says what the site has and so gives a run nothing to do.
-fn binding(post: &Post, row: &SitePost, ids: &Ids, now: crate::clock::Time) -> Result<Binding, String> {
+fn binding(post: &Post, row: &SitePost, ids: &Ids, now: Time) -> Result<Binding, String> {
     let resolver = ids.resolver();
     let pair = Pair::new(post, row, &resolver, now);
     if row.status() == status::FUTURE && pair.slot.is_some_and(|slot| slot <= now) {

@@ -1,6 +1,7 @@
 //! `pull`: takes what an editor changed into a post's file, and binds the file anew.
 
 mod base;
+mod case;
 mod front_matter;
 mod merge;
 mod sides;
@@ -8,20 +9,18 @@ mod terms;
 
 use std::collections::BTreeMap;
 
+use self::case::{Case, command};
 use self::merge::Merge;
-use self::sides::Sides;
 use super::comparison::Pair;
 use super::lookup::{Ids, Names};
 use super::{Sources, Texts, keys};
-use crate::content::{Content, MAX_POST_BYTES, Post};
+use crate::content::{Content, Post};
 use crate::engine::by_type;
 use crate::fields::{self, Fields};
 use crate::files::Files;
-use crate::hash::digest;
-use crate::ledger::{Binding, Decision};
+use crate::ledger::{Binding, Decision, History};
+use crate::plan::{self, Conflicts, World};
 use crate::problem::{Problem, Result};
-use crate::report::text::shell_word;
-use crate::wordpress::{SitePost, edit_link};
 
 pub struct Pull<'a> {
     pub posts: Vec<&'a str>,
@@ -50,17 +49,6 @@ pub struct Conflict {
     pub problem: Problem,
 }
 
-/// One post on its way.
-struct Case<'a> {
-    post: &'a Post,
-    row: SitePost,
-    sides: Sides,
-    /// The file as it is on the disk.
-    text: String,
-    /// The post whose body the editor started from, if the body must be merged and that can be found.
-    base: Option<Post>,
-}
-
 pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
     let (client, mut pulled) = (sources.client, Pulled::default());
     let mut ids = Ids::new(sources).await?;
@@ -77,21 +65,56 @@ pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
         let merge = Merge { world: sources.world, resolver: ids.resolver(), names: &names, owners: &owners };
         cases.retain_mut(|case| pulled.take_merge(sources, &merge, case));
     }
-    let content =
-        sources.load_with(&cases.iter().map(|case| (case.post.path.clone(), case.text.clone())).collect())?;
-    ids.learn(client, &Vec::from_iter(cases.iter().filter_map(|case| content.posts.get(&case.post.id))))
-        .await?;
+    rebind_all(sources, request, cases, &mut ids, &mut pulled).await?;
+    Ok(pulled)
+}
+
+/// Loads the merged files back, and binds each as it then reads.
+async fn rebind_all(
+    sources: &Sources<'_>,
+    request: &Pull<'_>,
+    cases: Vec<Case<'_>>,
+    ids: &mut Ids,
+    pulled: &mut Pulled,
+) -> Result<()> {
+    let texts = cases.iter().map(|case| (case.post.path.clone(), case.text.clone())).collect();
+    let content = sources.load_with(&texts)?;
+    let merged: Vec<_> = cases.iter().filter_map(|case| content.posts.get(&case.post.id)).collect();
+    ids.learn(sources.client, &merged).await?;
+    // A binding records the file's slot, which must not be another post's.
+    let conflicts = plan::conflicts(&World { content: &content, ..sources.world });
     for case in cases {
-        match rebind(sources, &case, &content, &ids, request.resolved.is_some()) {
+        let (id, resolver) = (&case.post.id, ids.resolver());
+        let history = sources.world.ledger.history(id);
+        let rebound = sound(&content, &conflicts, id).and_then(|post| {
+            let pair = Pair::new(post, &case.row, &resolver, sources.world.now);
+            case.sides.rebind(pair, &resolver, request.resolved.is_some())
+        });
+        match rebound {
+            Ok((binding, _)) if is_old_news(&binding, history) => {}
             Ok((binding, unsent)) => {
-                pulled.decisions.push(sources.decision(&case.post.id, binding));
-                pulled.fields.insert(case.post.id.clone(), (case.sides.theirs, unsent));
+                pulled.decisions.push(sources.decision(id, binding));
+                pulled.fields.insert(id.clone(), (case.sides.theirs, unsent));
                 pulled.texts.insert(case.post.path.clone(), case.text);
             }
             Err(problem) => pulled.problems.push(case.by_hand(sources, problem)),
         }
     }
-    Ok(pulled)
+    Ok(())
+}
+
+fn sound<'a>(content: &'a Content, conflicts: &Conflicts, id: &str) -> Result<&'a Post> {
+    match content.broken.get(id).into_iter().flatten().chain(conflicts.get(id)).next() {
+        Some(problem) => Err(problem.clone()),
+        None => content.posts.get(id).ok_or_else(|| Problem::new("it would no longer be a post")),
+    }
+}
+
+/// All that differed is what a file cannot say, such as a parent that has no file.
+fn is_old_news(new: &Binding, history: &History) -> bool {
+    let is_same =
+        |old: &Binding| (&old.about, &old.file, &old.stored) == (&new.about, &new.file, &new.stored);
+    !history.is_held_by_site() && history.binding().is_some_and(is_same)
 }
 
 /// The posts that have something to pull, or a hold to end.
@@ -165,79 +188,6 @@ fn deleted(sources: &Sources, post: &Post, binding: &Binding) -> Problem {
     ))
 }
 
-fn command(sources: &Sources, name: &str, post: &Post) -> String {
-    let has_several_sites = sources.world.config.sites.len() > 1;
-    let site = if has_several_sites { format!(" --site {}", sources.world.site.name) } else { String::new() };
-    format!(
-        "slotpress {name} {}{site}",
-        shell_word(if post.id.starts_with('-') { &post.path } else { &post.id })
-    )
-}
-
-impl<'a> Case<'a> {
-    fn open(
-        sources: &Sources,
-        request: &Pull,
-        ids: &Ids,
-        post: &'a Post,
-        binding: &Binding,
-        row: SitePost,
-    ) -> Result<Option<Self>> {
-        let (resolver, history) = (ids.resolver(), sources.world.ledger.history(&post.id));
-        let sides = Sides::of(Pair::new(post, &row, &resolver, sources.world.now), binding, &resolver);
-        if sides.theirs.is_empty() && !history.is_held_by_site() && request.resolved.is_none() {
-            return Ok(None);
-        }
-        let refuse = |cause, hint| Err(Problem::new(cause).in_file(&post.path).hint(hint));
-        let Ok(text) = String::from_utf8(sources.files.read(&post.path, MAX_POST_BYTES)?) else {
-            return refuse(
-                "the file is UTF-16, which `pull` cannot edit",
-                "save it as UTF-8, and commit that",
-            );
-        };
-        let mut case = Self { post, row, sides, text, base: None };
-        let has_words =
-            case.sides.theirs.iter().any(|field| fields::is_html(field) || fields::is_meta(field));
-        match request.resolved {
-            Some(token) if token == case.token() => {}
-            Some(_) => {
-                let hint = "set your merge aside (`git stash`), and pull again without --resolved";
-                return refuse("the post has changed in WordPress since that conflict", hint);
-            }
-            None if has_words && case.row.is_confidential && !request.includes_private => {
-                let hint = "add --include-private if everyone who can read this repository may see it";
-                return refuse("the post is private or has a password, and its text would enter git", hint);
-            }
-            None if case.sides.theirs.contains(fields::CONTENT) => {
-                case.base = base::find(sources, post, &case.sides)?
-            }
-            None => {}
-        }
-        Ok(Some(case))
-    }
-
-    /// Names the site's version, so that a merge by hand never passes over a later edit.
-    fn token(&self) -> String {
-        let marks =
-            self.row.marks.iter().filter(|(field, _)| *field != fields::DATE && !fields::is_meta(field));
-        let marks: Vec<_> = marks.map(|(_, mark)| mark).chain(self.row.modified.as_deref()).collect();
-        digest(marks.join("\n"))[..8].to_owned()
-    }
-
-    fn finish(&self, sources: &Sources) -> String {
-        format!("{} --resolved {}", command(sources, "pull", self.post), self.token())
-    }
-
-    fn by_hand(&self, sources: &Sources, problem: Problem) -> Problem {
-        let link = edit_link(sources.client.home(), self.row.id);
-        let hint =
-            format!("see the post at {link}, edit the file yourself, and run\n    {}", self.finish(sources));
-        Problem::new(format!("WordPress's version does not fit the file: {}", problem.cause))
-            .in_file(&self.post.path)
-            .hint(hint)
-    }
-}
-
 impl Pulled {
     /// Says whether the case merged cleanly, and so goes on.
     fn take_merge(&mut self, sources: &Sources, merge: &Merge, case: &mut Case) -> bool {
@@ -259,20 +209,4 @@ impl Pulled {
         }
         false
     }
-}
-
-/// The binding of the file as loaded back, and the fields that the next run will send.
-fn rebind(
-    sources: &Sources,
-    case: &Case,
-    content: &Content,
-    ids: &Ids,
-    is_by_hand: bool,
-) -> Result<(Binding, Fields)> {
-    let Some(post) = content.posts.get(&case.post.id) else {
-        let mut errors = content.broken.get(&case.post.id).into_iter().flatten();
-        return Err(errors.next().cloned().unwrap_or_else(|| Problem::new("it would no longer be a post")));
-    };
-    let resolver = ids.resolver();
-    case.sides.rebind(Pair::new(post, &case.row, &resolver, sources.world.now), &resolver, is_by_hand)
 }

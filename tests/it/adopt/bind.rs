@@ -83,6 +83,17 @@ fn what_an_editor_did_while_the_ledger_was_lost_stands(s: Scenario) {
 }
 
 #[test]
+fn a_binding_takes_no_other_posts_slot() {
+    let s = Scenario::new();
+    s.post("milk", "slot: 2020-06-01 12:00");
+    publish(&s);
+    existing(&s, "posts", "tea", json!({}));
+    s.post("tea", "slot: 2020-06-01 12:00");
+    s.commit();
+    s.run(&["import", "--bind"]).exits(1).says("belongs to `milk`").says("0 files bound");
+}
+
+#[test]
 fn an_uncommitted_file_is_not_bound() {
     let s = Scenario::new();
     existing(&s, "posts", "tea", json!({}));

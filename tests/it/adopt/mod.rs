@@ -7,7 +7,7 @@ mod pull_holds;
 
 use serde_json::{Value, json};
 
-use crate::support::Scenario;
+use crate::support::{Finished, Scenario};
 
 fn paragraph(html: &str) -> String {
     format!("<!-- wp:paragraph -->\n<p>{html}</p>\n<!-- /wp:paragraph -->")
@@ -48,7 +48,8 @@ fn assert_at_rest(s: &Scenario) {
     let (calls, tip, clone) = (s.proxy.calls().len(), s.tip(), s.checkout());
     s.run_in(&clone, &["check"]).exits(0);
     let publish = s.run_in(&clone, &["publish"]);
-    assert_eq!(publish.exits(0).code.map(|_| s.proxy.calls().len()), Some(calls), "{publish}");
+    publish.exits(0);
+    assert_eq!(s.proxy.calls().len(), calls, "{publish}");
     let reconcile = s.run_in(&clone, &["reconcile"]);
     reconcile.exits(0);
     assert_eq!(s.tip(), tip, "{reconcile}");
@@ -58,6 +59,11 @@ fn assert_at_rest(s: &Scenario) {
 fn files(s: &Scenario) -> Vec<String> {
     let paths = s.git(&s.writer, &["ls-files", "-z", "--", ":!ledger", ":!slotpress.toml"]);
     paths.split_terminator('\0').map(|path| path.strip_prefix("content/").unwrap().to_owned()).collect()
+}
+
+/// What a refusal says to give to `--resolved`.
+fn token(conflict: &Finished) -> &str {
+    conflict.stderr.split("--resolved ").nth(1).unwrap().trim()
 }
 
 fn head(s: &Scenario) -> String {

@@ -3,8 +3,8 @@
 use serde_json::json;
 use slotpress::sandbox::Taxonomy;
 
-use super::{assert_at_rest, editor_replaces, editor_sets, head, last_sent, publish};
-use crate::support::{Finished, Scenario, on_both_sites, png};
+use super::{assert_at_rest, editor_replaces, editor_sets, head, last_sent, publish, token};
+use crate::support::{Scenario, on_both_sites, png};
 
 on_both_sites!(only_what_the_editor_changed_changes, unsent_changes_survive_and_are_sent);
 
@@ -20,10 +20,6 @@ fn published(front_matter: &str, body: &str) -> Scenario {
 fn tag(s: &Scenario, name: &str) -> u64 {
     let reply = s.site.editor().post("/wp/v2/tags", json!({"name": name}));
     reply.body["id"].as_u64().or(reply.body["data"]["term_id"].as_u64()).unwrap()
-}
-
-fn token(conflict: &Finished) -> &str {
-    conflict.stderr.split("--resolved ").nth(1).unwrap().trim()
 }
 
 fn only_what_the_editor_changed_changes(s: Scenario) {

@@ -3,7 +3,7 @@
 use serde_json::json;
 use slotpress::sandbox::{Fault, User, WriteKind};
 
-use super::{assert_at_rest, editor_sets, publish};
+use super::{assert_at_rest, editor_sets, existing, publish, token};
 use crate::support::{Scenario, in_seconds, on_both_sites};
 
 on_both_sites!(
@@ -77,6 +77,30 @@ fn a_write_that_an_editor_undid_is_undone_in_the_file() {
     s.decide(&["pull", "tea"]);
     assert_eq!(s.read("content/tea.md"), before);
     assert_at_rest(&s);
+}
+
+#[test]
+fn a_date_that_is_another_posts_slot_is_not_claimed() {
+    let s = Scenario::new();
+    s.post("tea", "slot: 2024-01-01 08:00");
+    s.post("milk", "slot: 2024-01-02 08:00");
+    publish(&s);
+    editor_sets(&s, "tea", json!({"date_gmt": "2024-01-02T00:00:00"}));
+    let refusal = s.run(&["pull", "tea"]);
+    refusal.exits(1).says("belongs to `milk`");
+    s.edit("tea", "slot: 2024-01-01", "date: 2024-01-02");
+    s.run(&["pull", "tea", "--resolved", token(&refusal)]).exits(0);
+    s.merge();
+    assert_at_rest(&s);
+}
+
+#[test]
+fn what_a_file_cannot_say_is_nothing_to_pull() {
+    let s = Scenario::new();
+    let parent = existing(&s, "pages", "hidden", json!({"status": "private"}));
+    existing(&s, "pages", "child", json!({"parent": parent}));
+    s.decide(&["import"]);
+    s.run(&["pull", "child"]).exits(0).says("Nothing to pull");
 }
 
 #[test]
