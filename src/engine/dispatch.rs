@@ -1,6 +1,6 @@
 //! Sends a recorded wave in batches, a few at a time, and stops early when the site is in trouble.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use chrono::{SubsecRound, TimeDelta};
@@ -29,6 +29,8 @@ pub(super) enum Halt {
 pub(super) struct Tally {
     pub is_progress: bool,
     pub halt: Option<Halt>,
+    /// Operations that found their post changed, and of which a copy may still arrive; with their posts.
+    pub outdated: BTreeMap<String, String>,
     unknowns_in_a_row: usize,
     needs_read: bool,
     needs_rest: bool,
@@ -143,6 +145,7 @@ impl Engine<'_> {
                     item.conclusion(Fate::NotSent).because(format!("its batch was turned away: {why}"))
                 }
                 Sent::Replied(reply) => self.conclude(&item, reply, tally),
+                Sent::AlreadySo(_) | Sent::Changed if self.is_replay(&item) => self.outdate(&item, tally),
                 Sent::AlreadySo(row) => {
                     let proof = proof::by_reading(item.write.operation(), &row);
                     self.confirm(&item, proof).because("the site already showed this, so nothing was sent")
@@ -199,7 +202,7 @@ impl Engine<'_> {
                 item.conclusion(Fate::Rejected).because(format!("too large for the site: {why}"))
             }
             Reply::Rejected(why) => item.conclusion(Fate::Rejected).because(why),
-            Reply::Outdated => Conclusion { fate: Fate::Refused, ..self.suspect(item) },
+            Reply::Outdated => Conclusion { fate: Fate::Refused, ..self.outdate(item, tally) },
             Reply::KeyClosed => item.conclusion(Fate::Closed).because("another run closed its key"),
             Reply::Unknown(why) => item.conclusion(Fate::Unknown).because(why),
         }
@@ -216,6 +219,17 @@ impl Engine<'_> {
         if let Some(term) = &operation.term {
             self.pass.view.directory.add_term(term, proof.remote_id);
         }
+    }
+
+    fn is_replay(&self, item: &Item) -> bool {
+        let Operation { post, id, .. } = item.write.operation();
+        self.journal.ledger().history(post).operation(id).is_some_and(|it| it.open_attempts().count() > 1)
+    }
+
+    fn outdate(&mut self, item: &Item, tally: &mut Tally) -> Conclusion {
+        let operation = item.write.operation();
+        tally.outdated.insert(operation.id.clone(), operation.post.clone());
+        self.suspect(item)
     }
 
     fn suspect(&mut self, item: &Item) -> Conclusion {

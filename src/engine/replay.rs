@@ -1,6 +1,6 @@
 //! Settles operations that were sent under the companion plugin, which knows what became of each key.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -9,7 +9,7 @@ use super::{Engine, proof};
 use crate::journal::Intent;
 use crate::ledger::{Attempt, Fate, Kind, Operation};
 use crate::problem::Result;
-use crate::wordpress::{Guard, KeyState, READS_AT_ONCE, SitePost, Write};
+use crate::wordpress::{KeyState, READS_AT_ONCE, SitePost, Write};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 /// How long to wait for another runner to send what it has recorded.
@@ -68,23 +68,21 @@ impl Engine<'_> {
     /// Says whether there was one, which changes the plan.
     pub(super) async fn close_unused_replays(&mut self, intents: &[Intent<Write>]) -> bool {
         let used: BTreeSet<_> = intents.iter().map(|intent| &intent.operation.id).collect();
-        let unused = self.pass.view.replays.extract_if(.., |id, _| !used.contains(id));
-        let ledger = self.journal.ledger();
-        let unused: Vec<_> =
-            unused.filter_map(|(id, post)| ledger.history(&post).operation(&id).cloned()).collect();
-        if let Some(guard) = self.pass.guard.flatten()
-            && let Err(unreadable) = self.close(guard, &unused).await
-        {
+        let unused: BTreeMap<_, _> =
+            self.pass.view.replays.extract_if(.., |id, _| !used.contains(id)).collect();
+        if let Err(unreadable) = self.close(&unused).await {
             self.summary.halted = Some(unreadable.cause);
         }
         !unused.is_empty()
     }
 
-    async fn close(&mut self, guard: Guard, operations: &[Operation]) -> Result<()> {
-        if operations.is_empty() {
-            return Ok(());
-        }
-        let closings = stream::iter(operations).map(|operation| self.client.close_key(guard, &operation.id));
+    /// Takes operations' ids, with their posts.
+    pub(super) async fn close(&mut self, keys: &BTreeMap<String, String>) -> Result<()> {
+        let Some(guard) = self.pass.guard.flatten().filter(|_| !keys.is_empty()) else { return Ok(()) };
+        let ledger = self.journal.ledger();
+        let operations: Vec<_> =
+            keys.iter().filter_map(|(id, post)| ledger.history(post).operation(id).cloned()).collect();
+        let closings = stream::iter(&operations).map(|operation| self.client.close_key(guard, &operation.id));
         let states: Vec<_> = closings.buffered(READS_AT_ONCE).try_collect().await?;
         self.take_verdicts(operations.iter().zip(states)).await?;
         self.review_suspects().await.map(drop)

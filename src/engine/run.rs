@@ -135,7 +135,11 @@ impl Engine<'_> {
         let is_outage = matches!(tally.halt, Some(Halt::Outage));
         let is_same_tip = !is_outage || self.journal.save().await?;
         let done_before = self.summary.done.len();
-        if let Err(unreadable) = self.settle(&posts).await {
+        let settled = async {
+            self.close(&tally.outdated).await?;
+            self.settle(&posts).await
+        };
+        if let Err(unreadable) = settled.await {
             self.summary.halted = Some(unreadable.cause);
             return Ok(Turn::Replan);
         }
