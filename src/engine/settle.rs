@@ -109,8 +109,13 @@ impl Engine<'_> {
         let is_touched = |row: &SitePost| {
             row.modified.as_ref().is_some_and(|at| compare::was_saved_since(attempt, binding, at))
         };
+        // An editor's take-down looks just like an unschedule, but must stay down.
+        let may_be_editors = |row: &SitePost| {
+            let is_older = row.modified.as_ref().is_some_and(|at| compare::predates(at, attempt));
+            operation.kind == Kind::Unschedule && (is_older || self.is_guarded(attempt))
+        };
         match reread {
-            Some((Reread::Applied, row)) => {
+            Some((Reread::Applied, row)) if !may_be_editors(row) => {
                 self.confirm_by_reading(operation, row, "a re-read shows it applied")
             }
             Some((Reread::Untouched, row)) if self.has_settled(attempt) => {

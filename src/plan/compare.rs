@@ -69,8 +69,11 @@ pub fn reread(sent: &Marks, binding: &Binding, seen: &Marks) -> Reread {
 
 /// Whether a post was saved after an attempt began, by a clock that may be a little behind ours.
 pub fn was_saved_since(attempt: &Attempt, binding: &Binding, modified: &str) -> bool {
-    let earliest = fields::date(attempt.at - chrono::TimeDelta::minutes(1));
-    binding.modified.as_deref() != Some(modified) && modified >= earliest.as_str()
+    binding.modified.as_deref() != Some(modified) && !predates(modified, attempt)
+}
+
+pub fn predates(modified: &str, attempt: &Attempt) -> bool {
+    modified < fields::date(attempt.at - chrono::TimeDelta::minutes(1)).as_str()
 }
 
 /// The marks to remember of a post found by reading. Where the site disagrees, they are the expected
