@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use chrono::TimeDelta;
 use slotpress::clock::Time;
 use slotpress::ledger::file::Parsed;
 use slotpress::ledger::{About, Action, Fate, Kind, Operation, Record};
-use slotpress::sandbox::StandIn;
+use slotpress::sandbox::{Post, StandIn};
 
 use super::{AttemptId, Checker, Verdict, ensure};
 use crate::people::article::Article;
@@ -40,11 +41,11 @@ impl Checker {
 
     fn see_operation(&mut self, operation: &Operation, site: &StandIn) -> Verdict {
         let known = self.records.operations.insert(operation.id.clone(), operation.clone());
-        let is_proved = operation.is_confirmed() && known.as_ref().is_some_and(|known| !known.is_confirmed());
-        // An editor who unschedules a post means more by it than slotpress would.
-        let is_meant = is_proved && operation.kind != Kind::Unschedule;
-        if let Some(row) = operation.remote_id.and_then(|id| site.post(id)).filter(|_| is_meant) {
-            self.note_meant(row, &operation.sent);
+        if operation.is_confirmed()
+            && known.as_ref().is_some_and(|known| !known.is_confirmed())
+            && let Some(row) = operation.remote_id.and_then(|id| site.post(id))
+        {
+            self.see_proof(operation, row);
         }
         for index in known.map_or(0, |known| known.attempts.len())..operation.attempts.len() {
             let is_intent = operation.attempts[index].outcomes.is_empty();
@@ -56,6 +57,23 @@ impl Checker {
             }
         }
         self.check_outcomes(operation)
+    }
+
+    /// An editor who did just what a write was to do has lost nothing by it, unless that was to unschedule.
+    fn see_proof(&mut self, operation: &Operation, row: &Post) {
+        let attempt = &operation.attempts[operation.attempts.len() - 1];
+        if operation.kind == Kind::Unschedule && !self.applied.iter().any(|it| it.key == operation.id) {
+            let is_found_later = attempt
+                .outcomes
+                .iter()
+                .any(|it| it.detail.as_ref().is_some_and(|why| why.contains("re-read")));
+            if self.has_plugin || !is_found_later || row.modified + TimeDelta::minutes(1) < attempt.at {
+                return;
+            }
+            self.limits.push("a take-down beside a lost unschedule");
+        }
+        self.note_meant(row, &operation.sent);
+        self.note_meant(row, &operation.stored.only(operation.altered.iter().map(String::as_str)));
     }
 
     /// A post is recorded with a slot. That must be free, or already its own.

@@ -97,6 +97,8 @@ pub struct Checker {
     /// The slot that each post was last recorded with, and the tick since when.
     claims: BTreeMap<String, (Time, u64)>,
     rows: BTreeMap<u64, Row>,
+    /// The post that slotpress made each row public as.
+    released: BTreeMap<u64, String>,
     inserts: Vec<inserts::Insert>,
     /// The stated limits that came into play.
     limits: Vec<&'static str>,

@@ -3,7 +3,7 @@
 use slotpress::clock::Time;
 use slotpress::content::Timing;
 use slotpress::fields::{CONTENT, DATE, SLUG, STATUS, TAGS, TITLE};
-use slotpress::ledger::{Action, Fate, Reason};
+use slotpress::ledger::{Action, Fate, Operation, Reason};
 use slotpress::plan::{Hold, Stop};
 use slotpress::sandbox::{Post, StandIn, Status};
 
@@ -77,9 +77,8 @@ impl Checker {
     /// Two creates have gone to one slug, so WordPress may have changed either.
     fn is_slug_shared(&self) -> bool {
         let operations = Vec::from_iter(self.records.operations.values());
-        let is_rival = |a: &&slotpress::ledger::Operation| {
-            operations.iter().any(|b| a.about.slug == b.about.slug && a.post != b.post)
-        };
+        let is_rival =
+            |a: &&Operation| operations.iter().any(|b| a.about.slug == b.about.slug && a.post != b.post);
         operations.iter().any(is_rival) || self.limits.contains(&"a second row after absent")
     }
 
@@ -132,7 +131,7 @@ impl Checker {
         fields.into_iter().find(differs).map(|(field, _)| field)
     }
 
-    fn is_accepted(&self, post: &str, row: &Post, field: &str, commit: &Commit) -> bool {
+    pub(super) fn is_accepted(&self, post: &str, row: &Post, field: &str, commit: &Commit) -> bool {
         let answers = self.records.decisions(post, Action::Accept, commit).flat_map(|it| &it.answers);
         let mut altered = answers.filter_map(|id| self.records.operations.get(id)).flat_map(|it| &it.altered);
         altered.any(|it| it == field) || self.is_decided(post, Action::Accept, row, field, commit)

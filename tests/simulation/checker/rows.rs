@@ -23,6 +23,8 @@ pub(super) struct Row {
     pub edits: BTreeMap<&'static str, u64>,
     /// The tick of an editor's last save.
     pub edited: u64,
+    /// The tick at which cron published it.
+    pub cron: u64,
     /// The tick at which it last got a slug.
     pub named: u64,
     /// The commit that recorded the newest write applied to it.
@@ -76,6 +78,10 @@ impl Checker {
             };
         }
         self.note_agreements(site, now);
+    }
+
+    pub fn see_cron(&mut self, id: u64) {
+        self.rows.entry(id).or_default().cron = self.tick();
     }
 
     pub(super) fn note_written(&mut self, post: &str, before: Option<&Post>, after: &Post) {

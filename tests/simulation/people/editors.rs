@@ -74,5 +74,6 @@ pub fn run_cron(world: &World) {
     for row in scheduled.iter().filter(|row| site.post(row.id) != Some(row)) {
         world.note(|| format!("cron publishes row {}", row.id));
         world.count("cron published");
+        world.checker.borrow_mut().see_cron(row.id);
     }
 }
