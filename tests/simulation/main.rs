@@ -35,6 +35,7 @@ const MILESTONES: [(&str, &[&str]); 8] = [
             "slug-taken",
             "altered",
             "late",
+            "budget",
             "rejected",
             "broken",
             "stray",

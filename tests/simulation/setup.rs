@@ -55,7 +55,7 @@ impl Setup {
             attempts: dice.pick(&[1, 2, 3]),
             timeout: Duration::from_secs(timeout),
             settle: Duration::from_secs(settle),
-            write_faults: dice.pick(&[5, 20, 35, 70]),
+            write_faults: dice.pick(&[5, 20, 35, 35, 70, 100]),
             read_faults: dice.pick(&[0, 0, 3, 15]),
             git_faults: dice.pick(&[0, 10, 30]),
             deaths: dice.pick(&[0, 20, 50]),
