@@ -21,7 +21,7 @@ use sweep::{simulate, sweep};
 const SEEDS: u64 = 1000;
 
 /// What a sweep must come across, so that it cannot pass by doing nothing.
-const MILESTONES: [(&str, &[&str]); 8] = [
+const MILESTONES: [(&str, &[&str]); 9] = [
     ("write", &["create", "upload", "term", "update", "schedule", "unschedule", "publish", "unpublish"]),
     ("fate", &["confirmed", "unknown", "not sent", "refused", "rejected", "lapsed", "absent", "closed"]),
     (
@@ -31,7 +31,6 @@ const MILESTONES: [(&str, &[&str]); 8] = [
             "unproved",
             "drift",
             "deleted",
-            "undone",
             "slug-taken",
             "altered",
             "late",
@@ -43,6 +42,7 @@ const MILESTONES: [(&str, &[&str]); 8] = [
     ),
     ("decision", &["hold", "release", "adopt", "absent", "keep-git", "retry", "accept", "forget"]),
     ("replayed", &["create", "upload", "term", "update", "publish"]),
+    ("finding", &["undone", "declined"]),
     ("runner", &["Killed", "Interrupted"]),
     ("push", &["lost a race", "landed late"]),
     (

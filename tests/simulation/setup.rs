@@ -47,20 +47,26 @@ pub struct Setup {
 impl Setup {
     pub fn draw(dice: &Dice) -> Self {
         let (timeout, settle) = dice.pick(&[(60, 600), (20, 120)]);
+        // Little else spends a whole budget.
+        let is_down = dice.chance(4);
         Self {
             has_plugin: dice.chance(35),
             has_batches: dice.chance(75),
             hands_over: dice.chance(30),
             has_max_late: dice.chance(10),
-            attempts: dice.pick(&[1, 2, 3]),
+            attempts: dice.pick(&[1, 1, 2, 3]),
             timeout: Duration::from_secs(timeout),
             settle: Duration::from_secs(settle),
-            write_faults: dice.pick(&[5, 20, 35, 35, 70, 100]),
+            write_faults: if is_down { 100 } else { dice.pick(&[5, 20, 35, 35, 70, 100]) },
             read_faults: dice.pick(&[0, 0, 3, 15]),
             git_faults: dice.pick(&[0, 10, 30]),
             deaths: dice.pick(&[0, 20, 50]),
             meddling: dice.pick(&[0, 0, 5, 20]),
-            network: dice.some(&network::Fault::ALL),
+            network: if is_down {
+                vec![network::Fault::NoConnection]
+            } else {
+                dice.some(&network::Fault::ALL)
+            },
             remote: dice.some(&remote::Fault::ALL),
             revisions: dice.some(&authors::Revision::ALL),
             edits: dice.some(&editors::Edit::ALL),

@@ -98,6 +98,10 @@ impl Checker {
     /// Where a row is just as a write or an adoption meant it to be, it is nobody else's work.
     pub(super) fn note_meant(&mut self, stored: &Post, meant: &Marks) {
         let row = self.rows.entry(stored.id).or_default();
+        // An adopted row counts as a draft, so to take it down is to undo an early publication.
+        if meant.get(STATUS) == Status::Draft.name() {
+            row.ours.insert(STATUS, json!(Status::Draft.name()));
+        }
         for field in FIELDS.into_iter().filter(|field| shows(stored, field, meant)) {
             row.edits.remove(field);
             row.ours.insert(field, value(stored, field));
