@@ -4,10 +4,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::{Exit, Format, SiteOption, environment, terminal, workspace};
-use crate::clock::SystemClock;
+use crate::clock::{Clock, SystemClock};
 use crate::engine::{self, Job, Seams};
 use crate::git::GitRemote;
 use crate::interrupt::Interrupt;
+use crate::journal;
 use crate::problem::Result;
 use crate::report::run::{RunJson, RunReport};
 
@@ -50,7 +51,7 @@ pub fn reconcile(args: RunArgs) -> Result<Exit> {
 fn run(args: RunArgs, job: Job) -> Result<Exit> {
     let (interrupt, agent) = (environment::interrupt_on_signal(), environment::agent(args.agent));
     let mut remotes = GitRemote::open_all(&workspace::repository()?, args.site.name())?;
-    let runs = remotes.iter_mut().map(|remote| run_site(remote, &agent, job, &interrupt));
+    let runs = remotes.iter_mut().map(|remote| run_site(remote, &agent, job, args.format, &interrupt));
     let results = environment::block_on(async {
         // Sites that wait must do so side by side. Others take turns, and so never race for the branch.
         if matches!(job, Job::Publish { wait } if !wait.is_zero()) {
@@ -66,7 +67,7 @@ fn run(args: RunArgs, job: Job) -> Result<Exit> {
     let (mut reports, mut failures) = (Vec::new(), Vec::new());
     for result in results {
         match result {
-            Ok(report) => reports.push(report),
+            Ok(report) => reports.extend(report),
             Err(problem) => failures.push(problem),
         }
     }
@@ -79,11 +80,28 @@ fn run(args: RunArgs, job: Job) -> Result<Exit> {
     Ok(if failures.is_empty() { concern.into() } else { Exit::Error })
 }
 
-async fn run_site(remote: &mut GitRemote, agent: &str, job: Job, interrupt: &Interrupt) -> Result<RunReport> {
+/// No report is needed where the last commit vouches that there is nothing to do.
+async fn run_site(
+    remote: &mut GitRemote,
+    agent: &str,
+    job: Job,
+    format: Format,
+    interrupt: &Interrupt,
+) -> Result<Option<RunReport>> {
     let site = remote.site().to_owned();
+    // JSON lists every post, so it must read them.
+    if let (Job::Publish { wait }, Format::Text) = (job, format)
+        && let (config, Some(message)) = remote.peek()?
+        && journal::is_idle_through(&message, &site, SystemClock.now() + wait)
+    {
+        // A missing secret should show now, not at the next slot.
+        environment::connect(config.site(&site)?)?;
+        terminal::print(&format!("{site}: nothing to do\n"));
+        return Ok(None);
+    }
     let (connect, progress) = (&environment::connect, &terminal::progress);
     let seams =
         Seams { remote, clock: Rc::new(SystemClock), connect, interrupt: interrupt.clone(), progress };
     let run = engine::run(seams, &site, agent, job).await?;
-    Ok(RunReport::of(&run.journal.world(), run.summary, job))
+    Ok(Some(RunReport::of(&run.journal.world(), run.summary, job)))
 }

@@ -75,13 +75,25 @@ impl GitRemote {
         }
     }
 
+    /// The config, and the newest ledger commit's message if its seal holds. The next fetch reuses this one.
+    pub fn peek(&mut self) -> Result<(Config, Option<String>)> {
+        let config = self.fetch_now()?.config;
+        let base = self.base()?.clone();
+        let branches = base.branches(&self.site)?;
+        let tip = base.listing.tip(branches.target());
+        let message =
+            tip.and_then(|tip| self.peer.repository.sealed_message(tip, base.tip_beside(&branches)));
+        self.early_survey = Some(base);
+        Ok((config, message))
+    }
+
     /// Tries a push without making it. This proves write access, but runs no hook or branch rule.
     pub fn check_push(&mut self) -> Result<()> {
         self.fetch_now()?;
         let base = self.base()?;
         let branches = base.branches(&self.site)?;
         let commit =
-            self.peer.repository.build_commit(base.listing.tip(branches.target()), &[], "Dry run")?;
+            self.peer.repository.build_commit(base.listing.tip(branches.target()), &[], "Dry run", None)?;
         match self.offer(base, &branches, commit, true)? {
             // A dry run is rejected only when a branch has moved, which it sees only once it is let in.
             Answer::Accepted | Answer::Rejected(_) => Ok(()),
@@ -134,8 +146,8 @@ impl GitRemote {
 
     fn commit_and_push(&mut self, mut base: Survey, changes: &[Change], message: &str) -> Result<Pushed> {
         let branches = base.branches(&self.site)?;
-        let commit =
-            self.peer.repository.build_commit(base.listing.tip(branches.target()), changes, message)?;
+        let (parent, beside) = (base.listing.tip(branches.target()), base.tip_beside(&branches));
+        let commit = self.peer.repository.build_commit(parent, changes, message, beside)?;
         let mut offers = 0;
         loop {
             offers += 1;

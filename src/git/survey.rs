@@ -82,6 +82,11 @@ impl Survey {
         Ok(Branches { publishing, ledger })
     }
 
+    /// The publishing branch's tip, if records go elsewhere.
+    pub fn tip_beside(&self, branches: &Branches) -> Option<ObjectId> {
+        branches.ledger.as_ref().and_then(|_| self.listing.tip(&branches.publishing))
+    }
+
     pub fn default_tip(&self) -> Option<ObjectId> {
         self.listing.tip(&self.default_branch)
     }

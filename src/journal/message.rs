@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::ledger::{Filed, Ledger, Record, file};
+use crate::plan::Idle;
 
 const MAX_LISTED: usize = 50;
 
 /// Names posts by their file stems, so that no text of a post's reaches the message.
-pub fn describe(ledger: &Ledger, agent: &str) -> String {
+pub fn describe(ledger: &Ledger, agent: &str, idle: Option<Idle>) -> String {
     let changes: Vec<_> =
         ledger.unsaved().map(|filed| (file::stem(filed.record.post()), change(filed))).collect();
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
@@ -28,7 +29,8 @@ pub fn describe(ledger: &Ledger, agent: &str) -> String {
     if changes.len() > MAX_LISTED {
         body.push(format!("and {} more", changes.len() - MAX_LISTED));
     }
-    format!("{subject}: {}\n\n{}\n\n[skip ci]\n\nAgent: {agent}\n", summary.join(", "), body.join("\n"))
+    let idle = idle.map(|idle| super::idle::trailers(ledger.site(), idle)).unwrap_or_default();
+    format!("{subject}: {}\n\n{}\n\n[skip ci]\n\nAgent: {agent}\n{idle}", summary.join(", "), body.join("\n"))
 }
 
 fn change(filed: &Filed) -> String {

@@ -1,5 +1,6 @@
 //! A runner's copy of the remote tip, and the compare-and-swap by which its records join it.
 
+mod idle;
 mod message;
 mod notes;
 mod recorded;
@@ -9,6 +10,7 @@ use std::time::Duration;
 
 use chrono::{SubsecRound, TimeDelta};
 
+pub use idle::is_idle_through;
 pub use notes::Conclusion;
 pub use recorded::{Intent, Recorded};
 
@@ -17,7 +19,7 @@ use crate::config::Site;
 use crate::content::Content;
 use crate::git::{Change, Pushed, Remote, Snapshot};
 use crate::ledger::{Attempt, Fate, Ledger, Operation, Record, file};
-use crate::plan::World;
+use crate::plan::{Idle, World};
 use crate::problem::{Problem, Result};
 
 const MAX_LOST_RACES: u32 = 30;
@@ -120,7 +122,7 @@ impl<'a> Journal<'a> {
                 Attempt { agent, nonce, at, settles, guarded_until, outcomes: Vec::new() },
             );
         }
-        let pushed = self.push().await;
+        let pushed = self.push(None).await;
         let is_ours = |journal: &Self, (Intent { operation, .. }, nonce): &(Intent<T>, String)| {
             let recorded = journal.ledger.history(&operation.post).operation(&operation.id);
             recorded.and_then(Operation::open_attempt).is_some_and(|attempt| attempt.nonce == *nonce)
@@ -143,7 +145,7 @@ impl<'a> Journal<'a> {
 
     /// Pushes what has been noted. `false` means that the journal has moved to a new tip instead.
     pub async fn save(&mut self) -> Result<bool> {
-        if self.ledger.unsaved().next().is_none() { Ok(true) } else { self.push().await }
+        if self.ledger.unsaved().next().is_none() { Ok(true) } else { self.push(self.world().idle()).await }
     }
 
     /// After an error: pushes the outcomes that only this runner knows, if it can.
@@ -170,13 +172,13 @@ impl<'a> Journal<'a> {
     }
 
     /// Whether the commit is known to have landed. If not, the journal is refreshed.
-    async fn push(&mut self) -> Result<bool> {
+    async fn push(&mut self, idle: Option<Idle>) -> Result<bool> {
         let change = |filed: &crate::ledger::Filed| Change {
             path: filed.path.clone(),
             text: file::record_text(&filed.record),
         };
         let changes: Vec<_> = self.ledger.unsaved().map(change).collect();
-        let pushed = self.remote.push(&changes, &message::describe(&self.ledger, &self.agent)).await?;
+        let pushed = self.remote.push(&changes, &message::describe(&self.ledger, &self.agent, idle)).await?;
         match pushed {
             Pushed::Landed => {
                 self.ledger.mark_saved();
@@ -209,7 +211,7 @@ impl<'a> Journal<'a> {
 
 fn read(snapshot: &Snapshot, site: &str, now: Time) -> Result<(Site, Rc<Content>, Ledger)> {
     let (files, config) = (&*snapshot.files, &snapshot.config);
-    let site = config.select(Some(site))?[0].clone();
+    let site = config.site(site)?.clone();
     let (content, ledger) =
         rayon::join(|| Content::at(files, config, now), || Ledger::load(files, &site.name));
     Ok((site, Rc::new(content?), ledger?))

@@ -4,6 +4,7 @@ pub mod compare;
 mod conflicts;
 mod forecast;
 pub mod grid;
+mod idle;
 mod state;
 mod step;
 mod stop;
@@ -14,6 +15,7 @@ use std::collections::BTreeSet;
 
 pub use conflicts::{Conflicts, conflicts, slot_owners};
 pub use forecast::{Expected, Forecast, forecast};
+pub use idle::Idle;
 pub use state::State;
 pub use stop::{Hold, Stop, Wait, answers, remedies};
 pub use warnings::{filtered_tags, warnings};

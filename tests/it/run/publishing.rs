@@ -148,3 +148,23 @@ fn a_slot_has_one_owner_until_its_file_gives_it_up() {
     s.merge_and_publish().exits(0);
     assert_eq!(s.site.states(), ["first publish", "one publish", "other publish", "second publish"]);
 }
+
+#[test]
+fn an_idle_tip_is_believed_only_while_its_files_and_its_time_stand() {
+    for ledger_branch in ["", "ledger_branch = \"records\""] {
+        let s = Scenario::new();
+        s.configure(ledger_branch, "");
+        s.publish_tea();
+        assert_eq!(s.publish().exits(0).stdout, "blog: nothing to do\n");
+        s.pull();
+        s.edit("tea", "All on", "Amended on");
+        s.git(&s.writer, &["commit", "--all", "--amend", "--no-edit"]);
+        s.git(&s.writer, &["push", "--force"]);
+        s.publish().exits(0).says("updated");
+        s.post("rice", &format!("slot: {}", in_seconds(4)));
+        s.merge_and_publish().exits(0);
+        s.settle();
+        s.publish().exits(0);
+        assert_eq!(s.site.states(), ["rice publish", "tea publish"]);
+    }
+}
