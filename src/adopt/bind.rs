@@ -148,7 +148,7 @@ async fn compare_all(
     sources: &Sources<'_>,
     post_type: &str,
     matches: &[Match<'_>],
-    ids: &mut Ids,
+    ids: &mut Ids<'_>,
     bound: &mut Bound,
 ) -> Result<()> {
     let (posts, row_ids): (Vec<&Post>, Vec<u64>) = matches.iter().copied().unzip();

@@ -9,22 +9,29 @@ use crate::content::{Post, slugify};
 use crate::engine::directory::Directory;
 use crate::engine::values::Resolver;
 use crate::fields::{self, Fields};
+use crate::files::Files;
 use crate::ledger::{Ledger, Media};
 use crate::problem::Result;
 use crate::wordpress::{Client, SitePost, SiteTerm};
 
 /// The site's ids and addresses for what files name.
-pub struct Ids {
+pub struct Ids<'a> {
+    files: &'a dyn Files,
     /// With the bindings and uploads that are not recorded yet.
     pub ledger: Ledger,
     directory: Directory,
     user: u64,
 }
 
-impl Ids {
-    pub async fn new(sources: &Sources<'_>) -> Result<Self> {
+impl<'a> Ids<'a> {
+    pub async fn new(sources: &Sources<'a>) -> Result<Self> {
         let user = sources.client.account().await?.id;
-        Ok(Self { ledger: sources.world.ledger.clone(), directory: Directory::default(), user })
+        Ok(Self {
+            files: sources.files,
+            ledger: sources.world.ledger.clone(),
+            directory: Directory::default(),
+            user,
+        })
     }
 
     /// Looks up all that these posts name. Uploads are found by their hashes, should the ledger have lost them.
@@ -42,7 +49,7 @@ impl Ids {
     }
 
     pub fn resolver(&self) -> Resolver<'_> {
-        Resolver { ledger: &self.ledger, directory: &self.directory, user: self.user }
+        Resolver { files: self.files, ledger: &self.ledger, directory: &self.directory, user: self.user }
     }
 }
 

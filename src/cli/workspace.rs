@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::clock::{Clock, SystemClock, Time};
 use crate::config::{Config, Site};
-use crate::content::{Content, Post, read_alone};
+use crate::content::{Bodies, Content, Post, read_alone};
 use crate::files::Files;
 use crate::git::{Change, Repository};
 use crate::ledger::{Decision, Ledger, file};
@@ -44,8 +44,10 @@ impl Workspace {
             if site.is_none() && config.sites.is_empty() { Vec::new() } else { config.select(site)? };
         let ledgers = sites.into_iter().map(|site| Ok((site.clone(), Ledger::load(&*files, &site.name)?)));
         let now = SystemClock.now();
-        let (content, ledgers) =
-            rayon::join(|| Content::at(&*files, &config, now), || ledgers.collect::<Result<_>>());
+        let (content, ledgers) = rayon::join(
+            || Content::at(&*files, &config, now, Bodies::Kept),
+            || ledgers.collect::<Result<_>>(),
+        );
         Ok(Self { content: content?, ledgers: ledgers?, repository, config, files, now })
     }
 

@@ -48,7 +48,7 @@ pub fn content_hash(post: &Post) -> String {
         Some(Featured::Media(id)) => text.put("media", [id.to_string()]),
     }
     text.put("body", [&post.body_hash]);
-    text.put("indent", first_indent(&post.body));
+    text.put("indent", &post.indent);
     for (destination, reference) in &post.references {
         match reference {
             Reference::File(asset) => text.put("file", [destination, &asset.hash]),
@@ -58,8 +58,7 @@ pub fn content_hash(post: &Post) -> String {
     digest(text.0)
 }
 
-/// The body's hash leaves it out, but it can make the first block code.
-fn first_indent(body: &str) -> Option<&str> {
+pub fn first_indent(body: &str) -> Option<&str> {
     body[..body.len() - body.trim_start().len()].rsplit('\n').next().filter(|indent| !indent.is_empty())
 }
 

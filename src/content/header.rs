@@ -43,6 +43,7 @@ pub fn read(keys: &mut Keys, path: &str, config: &Config) -> Post {
         meta: keys.read(&["meta"], |field| field.map().map(object).transpose()).unwrap_or_default(),
         image: None,
         body: String::new(),
+        indent: None,
         references: BTreeMap::new(),
         body_hash: String::new(),
         content_hash: String::new(),

@@ -77,6 +77,13 @@ pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post
     sources[0].post.take()
 }
 
+/// Bodies are most of a large blog's memory, and a run needs only those that it sends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bodies {
+    Kept,
+    Lean,
+}
+
 impl Content {
     /// Fails only if the files cannot be listed; a bad post lands in `broken`.
     ///
@@ -85,8 +92,19 @@ impl Content {
         Self::load_without(files, config, &HashSet::new())
     }
 
+    /// The posts as commands see them: loaded, and with the links that are too early refused.
+    pub fn at(files: &dyn Files, config: &Config, now: Time, bodies: Bodies) -> Result<Self> {
+        let mut content = Self::read(files, config, &HashSet::new(), bodies)?;
+        content.refuse_early_links(now);
+        Ok(content)
+    }
+
     /// Passes over these paths, but for those that the other files need. Such a post may land in `broken`.
     pub fn load_without(files: &dyn Files, config: &Config, spared: &HashSet<&str>) -> Result<Self> {
+        Self::read(files, config, spared, Bodies::Kept)
+    }
+
+    fn read(files: &dyn Files, config: &Config, spared: &HashSet<&str>, bodies: Bodies) -> Result<Self> {
         let entries = files.list(&config.content)?;
         let drafted = sections::drafted(files, &entries);
         let visible = entries.iter().filter(|entry| !layout::is_skipped(&entry.path, config));
@@ -94,7 +112,13 @@ impl Content {
             visible.partition(|entry| layout::is_markdown(&entry.path));
 
         let assets = Assets::new(files);
-        let read = |entry: &Entry| source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
+        let read = |entry: &Entry| {
+            let mut source = source::read(entry, &Finder { files, config, post: &entry.path }, &assets)?;
+            if let (Some(post), Bodies::Lean) = (&mut source.post, bodies) {
+                post.body = String::new();
+            }
+            Some(source)
+        };
         let (spared, wanted): (Vec<&Entry>, Vec<_>) =
             markdown.into_iter().partition(|entry| spared.contains(entry.path.as_str()));
         let (mut sources, plain): (Vec<_>, Vec<_>) = wanted
@@ -120,13 +144,6 @@ impl Content {
         }
         sources.into_iter().for_each(|source| content.admit(source));
         content.posts.par_iter_mut().for_each(|(_, post)| post.content_hash = content_hash(post));
-        Ok(content)
-    }
-
-    /// The posts as every command sees them: loaded, and with links that are too early refused.
-    pub fn at(files: &dyn Files, config: &Config, now: Time) -> Result<Self> {
-        let mut content = Self::load(files, config)?;
-        content.refuse_early_links(now);
         Ok(content)
     }
 

@@ -1,8 +1,12 @@
 //! A validated post: everything in a file that has an effect.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::{MAX_POST_BYTES, body_hash, split};
 use crate::clock::Time;
+use crate::files::{Files, read_text};
+use crate::problem::{Problem, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Post {
@@ -36,8 +40,10 @@ pub struct Post {
     pub terms: BTreeMap<String, Vec<Term>>,
     pub meta: BTreeMap<String, serde_json::Value>,
     pub image: Option<Featured>,
-    /// Markdown, with `\n` line ends.
+    /// Markdown, with `\n` line ends. Empty if the content was loaded lean: see [`Post::body_in`].
     pub body: String,
+    /// What the body's first line starts with. Its hash leaves that out, but it can make the line code.
+    pub indent: Option<String>,
     /// What each local destination in the body means, by its text as the renderer reports it.
     pub references: BTreeMap<String, Reference>,
     /// Of the body's text alone, without outer blank space.
@@ -106,6 +112,17 @@ impl Timing {
 }
 
 impl Post {
+    /// The body, read again from the post's file if it was not kept.
+    pub fn body_in(&self, files: &dyn Files) -> Result<Cow<'_, str>> {
+        if !self.body.is_empty() || self.body_hash == body_hash("") {
+            return Ok(Cow::Borrowed(&self.body));
+        }
+        let text = read_text(files, &self.path, MAX_POST_BYTES)?;
+        let body = &text[split(&text)?.body];
+        let changed = || Problem::new("the file changed while it was being read").in_file(&self.path);
+        (body_hash(body) == self.body_hash).then(|| body.to_owned().into()).ok_or_else(changed)
+    }
+
     pub fn is_for(&self, site: &str) -> bool {
         self.sites.is_empty() || self.sites.iter().any(|name| name == site)
     }

@@ -88,6 +88,7 @@ impl Reader<'_> {
         post.image = image.and_then(|(name, line)| self.featured(&name, line));
         post.body = text[split.body.clone()].to_owned();
         post.body_hash = fingerprint::body_hash(&post.body);
+        post.indent = fingerprint::first_indent(&post.body).map(str::to_owned);
         let lines = Lines::new(text);
         self.scan_body(&mut post, &|offset| lines.at(split.body.start + offset));
         Ok(Some(post))

@@ -91,8 +91,7 @@ impl Engine<'_> {
     async fn binding_as_filed(&mut self, post: &Post, row: &SitePost) -> Result<Result<Binding>> {
         let (fields, ledger) = (self.managed_fields(post), self.journal.ledger());
         self.pass.view.directory.learn(&self.client, ledger, &[(post, &fields)]).await?;
-        let resolver =
-            Resolver { ledger, directory: &self.pass.view.directory, user: self.client.account().await?.id };
+        let resolver = self.resolver(self.client.account().await?.id);
         Ok(as_filed(post, row, fields, &resolver, self.clock.now()))
     }
 }

@@ -24,6 +24,7 @@ use std::time::Duration;
 use self::agenda::Agenda;
 use self::directory::Directory;
 use self::pace::Pace;
+use self::values::Resolver;
 use crate::clock::{Clock, Time};
 use crate::config::Site;
 use crate::fields::Fields;
@@ -154,6 +155,11 @@ impl Engine<'_> {
             return Err(Problem::new("the site's `url` changed during the run").hint("run again"));
         }
         Ok(())
+    }
+
+    fn resolver(&self, user: u64) -> Resolver<'_> {
+        let (files, ledger) = (&*self.journal.snapshot().files, self.journal.ledger());
+        Resolver { files, ledger, directory: &self.pass.view.directory, user }
     }
 
     async fn pause(&self, duration: Duration) {

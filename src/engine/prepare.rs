@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Engine;
 use super::agenda::MAX_WAVE;
 use super::directory::fold;
-use super::values::{Resolved, Resolver};
+use super::values::Resolved;
 use crate::content::Post;
 use crate::fields::{self, Marks};
 use crate::journal::Intent;
@@ -107,7 +107,7 @@ impl Engine<'_> {
         let about =
             post.map(|post| wanted::about(post, step.slot)).or(history.about().cloned()).unwrap_or_default();
         let blank = self.blank_operation(step, about, user);
-        let resolver = Resolver { ledger, directory: &self.pass.view.directory, user };
+        let resolver = self.resolver(user);
         let resolved =
             post.map(|post| resolver.resolve(post, step.slot, &step.fields)).transpose()?.unwrap_or_default();
         let mut writes = self.uploads(step, &blank);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
-use super::values::{Resolved, Resolver};
+use super::values::Resolved;
 use super::{Engine, by_type, proof};
 use crate::content::Post;
 use crate::fields::{self, Fields, Marks};
@@ -140,7 +140,7 @@ impl Engine<'_> {
         let Some(binding) = history.binding() else { return false };
         let slot = post.and_then(|post| wanted::instant(post, history, world.now));
         let file = post.map(|post| wanted::file_marks(post, slot, world.ledger)).unwrap_or_default();
-        let resolver = Resolver { ledger: world.ledger, directory: &self.pass.view.directory, user };
+        let resolver = self.resolver(user);
         let ours = post.and_then(|post| resolver.resolve(post, slot, &found.fields).ok()).unwrap_or_default();
         let seen = &found.row.marks;
         let is_due = |post: &&Post| !wanted::goes_live(post) || slot.is_some_and(|slot| slot <= world.now);

@@ -1,4 +1,4 @@
-//! Pure: a file's fields as the values to send, given what the site calls the things that it names.
+//! A file's fields as the values to send, given what the site calls the things that it names.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use super::directory::Directory;
 use crate::clock::Time;
 use crate::content::{Featured, Post, Reference};
 use crate::fields::{self, Fields, Marks, Values};
+use crate::files::Files;
 use crate::ledger::{Binding, Ledger, NewTerm, UNSENT};
 use crate::plan::wanted::{self, WITHOUT_NEW_TERMS};
 use crate::problem::Result;
@@ -16,6 +17,7 @@ use crate::wordpress::SitePost;
 
 #[derive(Clone, Copy)]
 pub struct Resolver<'a> {
+    pub files: &'a dyn Files,
     pub ledger: &'a Ledger,
     pub directory: &'a Directory,
     /// The id of the user that we write as.
@@ -44,7 +46,7 @@ impl Resolver<'_> {
         for field in fields {
             let value = match (field.as_str(), fields::taxonomy(field)) {
                 (_, Some(taxonomy)) => self.terms(post, taxonomy, &mut resolved),
-                (fields::CONTENT, _) => self.content(post, &mut resolved),
+                (fields::CONTENT, _) => self.content(post, &post.body_in(self.files)?, &mut resolved),
                 (fields::IMAGE, _) => self.image(post, &mut resolved),
                 (fields::AUTHOR, _) => match &post.author {
                     Some(name) => {
@@ -80,13 +82,13 @@ impl Resolver<'_> {
         }
     }
 
-    fn content(&self, post: &Post, resolved: &mut Resolved) -> Value {
+    fn content(&self, post: &Post, body: &str, resolved: &mut Resolved) -> Value {
         if post.references.keys().any(|destination| self.target(post, destination).is_none()) {
             resolved.file.set(fields::CONTENT, UNSENT);
         }
         let address = |id: &str| Some((id.to_owned(), self.directory.address(self.ledger, id)?.to_owned()));
         resolved.links = post.links().filter_map(address).collect();
-        render::blocks(&post.body, &|destination| self.target(post, destination)).into()
+        render::blocks(body, &|destination| self.target(post, destination)).into()
     }
 
     fn image(&self, post: &Post, resolved: &mut Resolved) -> Value {

@@ -16,7 +16,7 @@ pub use recorded::{Intent, Recorded};
 
 use crate::clock::{Clock, Time};
 use crate::config::Site;
-use crate::content::Content;
+use crate::content::{Bodies, Content};
 use crate::git::{Change, Pushed, Remote, Snapshot};
 use crate::ledger::{Attempt, Fate, Ledger, Operation, Record, file};
 use crate::plan::{Idle, World};
@@ -213,6 +213,6 @@ fn read(snapshot: &Snapshot, site: &str, now: Time) -> Result<(Site, Rc<Content>
     let (files, config) = (&*snapshot.files, &snapshot.config);
     let site = config.site(site)?.clone();
     let (content, ledger) =
-        rayon::join(|| Content::at(files, config, now), || Ledger::load(files, &site.name));
+        rayon::join(|| Content::at(files, config, now, Bodies::Lean), || Ledger::load(files, &site.name));
     Ok((site, Rc::new(content?), ledger?))
 }

@@ -106,7 +106,14 @@ fn source_mark(post: &Post) -> String {
         Reference::File(asset) => asset.hash.as_str(),
         Reference::Post { id, .. } => id.as_str(),
     });
-    digest([post.body_hash.as_str()].into_iter().chain(targets).collect::<Vec<_>>().join("\n"))
+    digest(
+        [post.body_hash.as_str()]
+            .into_iter()
+            .chain(post.indent.as_deref())
+            .chain(targets)
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
 }
 
 /// The fields, but for the status, whose value in the file the site has not been given.

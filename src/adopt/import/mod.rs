@@ -45,7 +45,7 @@ struct Import<'a> {
     sources: &'a Sources<'a>,
     filter: &'a Filter,
     names: Names,
-    ids: Ids,
+    ids: Ids<'a>,
     posts: Vec<Converted>,
     outcome: Imported,
 }

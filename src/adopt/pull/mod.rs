@@ -74,7 +74,7 @@ async fn rebind_all(
     sources: &Sources<'_>,
     request: &Pull<'_>,
     cases: Vec<Case<'_>>,
-    ids: &mut Ids,
+    ids: &mut Ids<'_>,
     pulled: &mut Pulled,
 ) -> Result<()> {
     let texts = cases.iter().map(|case| (case.post.path.clone(), case.text.clone())).collect();
@@ -121,7 +121,7 @@ fn is_old_news(new: &Binding, history: &History) -> bool {
 async fn read_cases<'a>(
     sources: &Sources<'a>,
     request: &Pull<'_>,
-    ids: &Ids,
+    ids: &Ids<'_>,
     pulled: &mut Pulled,
 ) -> Result<Vec<Case<'a>>> {
     let head = sources.repository.tree("HEAD")?;
