@@ -8,7 +8,10 @@ use super::pattern;
 use super::source::{Layout, Span};
 
 /// One mark of TeX, or an escape to step over, or something that no formula runs across.
-static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\$?|\\[$()\[\]\\`]|`|\n[ \t\r>]*\n"));
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    let environment = r"\\(?:begin|end)\{(?:equation|eqnarray|align|alignat|flalign|gather|multline)\*?\}";
+    pattern(&format!(r"\$\$?|{environment}|\\[$()\[\]\\`]|`|\n[ \t\r>]*\n"))
+});
 
 /// A quick test that spares most posts a second reading.
 pub fn may_be_in(text: &str) -> bool {
@@ -21,7 +24,7 @@ pub fn spans(text: &str, layout: &Layout) -> Vec<Span> {
         // The last byte, because the parser leaves a backslash out of its text.
         let (first, last) = (layout.leaf_at(open.end - 1), layout.leaf_at(close.end - 1));
         // A first reading may take the lines of a displayed formula for a heading or a list.
-        let displayed = matches!(&text[open.clone()], "$$" | r"\[") && starts_line(text, open.start);
+        let displayed = !matches!(&text[open.clone()], "$" | r"\(") && starts_line(text, open.start);
         first.is_some() && (first == last || displayed && last.is_some())
     })
 }
@@ -35,6 +38,8 @@ fn candidates(text: &str, in_prose: impl Fn(&Span, &Span) -> bool) -> Vec<Span> 
             bracket @ (r"\(" | r"\[") => (bracket, false),
             r"\)" => (r"\(", true),
             r"\]" => (r"\[", true),
+            begin if begin.starts_with(r"\begin") => (r"\begin", false),
+            end if end.starts_with(r"\end") => (r"\begin", true),
             escape if escape.starts_with('\\') => continue,
             _ => {
                 waiting.clear();
@@ -48,7 +53,7 @@ fn candidates(text: &str, in_prose: impl Fn(&Span, &Span) -> bool) -> Vec<Span> 
                 waiting.retain(|(_, outer)| outer.start < open.start);
                 found.push(open.start..close.end);
             }
-            None if opener == mark.as_str() => waiting.push((opener, close)),
+            None if mark.as_str().starts_with(opener) => waiting.push((opener, close)),
             None => {}
         }
     }

@@ -71,6 +71,9 @@ fn tex_is_intact_and_prices_are_prose() {
         (r"$a*b*c$ and $\{x\}_1, y_2$", r"$a*b*c$ and $\{x\}_1, y_2$"),
         (r"\(a<b\) \[\frac{a}{b}\]", r"\(a&lt;b\) \&#91;\frac{a}{b}\]"),
         ("$$\na\n=\nb\n+ c \\\\\n$$", r"$$a=b+ c \\$$"),
+        (r"\begin{align*}\{a*b\} \\ c*d\end{align*}", r"\begin{align*}\{a*b\} \\ c*d\end{align*}"),
+        ("\\begin{equation}\na\n=\nb\n+ c\\,\n\\end{equation}", r"\begin{equation}a=b+ c\,\end{equation}"),
+        (r"\begin{align} is *open*", r"\begin{align} is <em>open</em>"),
         ("**$5** or *$10*, $5-$6", "<strong>$5</strong> or <em>$10</em>, $5-$6"),
         ("$5 for `$x`", "$5 for <code>$x</code>"),
     ]);
