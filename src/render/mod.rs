@@ -15,6 +15,7 @@ pub(crate) mod html;
 mod image;
 mod inline;
 mod inline_tags;
+mod kramdown;
 mod raw;
 mod scan;
 pub(crate) mod source;

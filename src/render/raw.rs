@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::html::{self, Attributes, Nesting, Token};
 use super::tree::{Kind, Node, walk};
-use super::{Resolve, escape};
+use super::{Resolve, escape, kramdown};
 
 /// The block that a comment stands for. Every other comment is a note to self, and is not published.
 pub fn marker(comment: &str) -> Option<&'static str> {
@@ -69,6 +69,7 @@ impl<'a> Filter<'a> {
     fn start_tag(&self, name: &str, mut attributes: Attributes, self_closing: bool) -> Option<String> {
         let count = attributes.len();
         attributes.retain(|key, _| key.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.@".contains(c)));
+        attributes.retain(|key, _| key != kramdown::MARKDOWN_ATTRIBUTE);
         let has_bracket = |key| attributes.get(key).is_some_and(|text| text.contains('['));
         let mut changed = attributes.len() < count || has_bracket("alt") || has_bracket("title");
         for (_, address) in attributes.iter_mut().filter(|(key, _)| html::ADDRESSES.contains(&key.as_str())) {

@@ -6,12 +6,11 @@ use std::sync::LazyLock;
 use pulldown_cmark::{LinkType, Tag};
 use regex::Regex;
 
-use super::generator;
 use super::html::{self, MAX_DEPTH, Nesting, Token};
 use super::image::Library;
-use super::pattern;
 use super::source::{Source, Span, covers, is_escaped, merged};
 use super::tree::{self, Kind, Node};
+use super::{generator, kramdown, pattern};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scan {
@@ -104,11 +103,14 @@ impl Scanner<'_> {
     fn html(&mut self, html: &str, span: &Span) {
         // Inside a list or a quote, the lines of `html` have lost their indent.
         let indents = self.source.text[span.clone()].len().saturating_sub(html.len());
+        let mut asks_for_markdown = false;
         for (token, within) in html::tokens(html) {
             let (start, end) = (span.start + within.start, span.start + within.end + indents);
             self.declared_anchor(&token);
             match token {
                 Token::Start { name, attributes, self_closing } => {
+                    asks_for_markdown |=
+                        attributes.get(kramdown::MARKDOWN_ATTRIBUTE).is_some_and(|on| on != "0");
                     for key in html::ADDRESSES {
                         attributes
                             .get(key)
@@ -123,6 +125,11 @@ impl Scanner<'_> {
                     self.code.extend(element.filter(|_| html::is_code(&name)));
                 }
                 Token::Comment(_) => self.code.push(start..end),
+                Token::Text(text) if asks_for_markdown && kramdown::looks_like_markdown(&text) => {
+                    asks_for_markdown = false;
+                    let cause = "Markdown right after an HTML tag is shown as it is written";
+                    self.warn(start, cause.into(), "put a blank line between the tag and the Markdown");
+                }
                 Token::Text(_) => {}
             }
         }

@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
-use super::{delimiter, generator, tex};
+use super::{delimiter, generator, kramdown, tex};
 
 pub type Span = Range<usize>;
 
 pub struct Source<'a> {
-    /// The body without its `{% raw %}` wrappers. All spans count in this text.
+    /// The body without `{% raw %}` wrappers and kramdown's attribute lists. All spans count in this text.
     pub text: Cow<'a, str>,
     /// Block markup, which passes through unchanged.
     pub verbatim: Vec<Span>,
@@ -20,7 +20,7 @@ pub struct Source<'a> {
     pub literal: Vec<Span>,
     /// What `{% raw %}` wrappers held.
     pub raw: Vec<Span>,
-    /// For each dropped wrapper: where it stood, and how many bytes are gone up to there.
+    /// For each dropped wrapper or list: where it stood, and how many bytes are gone up to there.
     dropped: Vec<(usize, usize)>,
     masked: Option<String>,
 }
@@ -28,8 +28,8 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(markdown: &'a str) -> Self {
         let mut source = Self::with_verbatim(markdown.into());
-        if markdown.contains("{%") {
-            source = source.without_wrappers();
+        if markdown.contains("{%") || markdown.contains("{:") {
+            source = source.without_unshown();
         }
         if !source.raw.is_empty() || tex::may_be_in(&source.text) {
             source.mask_literals();
@@ -81,15 +81,21 @@ impl<'a> Source<'a> {
         self.masked = Some(replace(&self.text, &self.verbatim, comment));
     }
 
-    fn without_wrappers(self) -> Self {
-        let wrappers = generator::wrappers(self.masked(), &Layout::of(&self).code);
-        let spans: Vec<Span> = wrappers.iter().map(|(span, _)| span.clone()).collect();
+    fn without_unshown(self) -> Self {
+        let layout = Layout::of(&self);
+        let wrappers = generator::wrappers(self.masked(), &layout.code).into_iter();
+        let lists = kramdown::attribute_lists(self.masked(), &layout).into_iter();
+        let mut unshown: Vec<_> =
+            wrappers.map(|(span, opens)| (span, Some(opens))).chain(lists.map(|span| (span, None))).collect();
+        unshown.sort_by_key(|(span, _)| span.start);
+        let spans: Vec<Span> = unshown.iter().map(|(span, _)| span.clone()).collect();
         let mut source = Self::with_verbatim(replace(&self.text, &spans, |_| String::new()).into());
         let (mut gone, mut opened) = (0, None);
-        for (span, opens) in wrappers {
+        for (span, opens_raw) in unshown {
             let at = span.start - gone;
             gone += span.len();
             source.dropped.push((at, gone));
+            let Some(opens) = opens_raw else { continue };
             source.raw.extend(opened.take().map(|start| start..at));
             opened = opens.then_some(at);
         }

@@ -81,6 +81,23 @@ fn tex_is_intact_and_prices_are_prose() {
 }
 
 #[test]
+fn kramdowns_attributes_are_left_out() {
+    assert_words(&[
+        ("a\n{: .notice}", "a"),
+        ("{:.box-note #top}\r\na", "a"),
+        ("[a](/b){:target=\"_blank\"} `c`{: .path}.", r#"<a href="/b">a</a> <code>c</code>."#),
+        (
+            "`a{: .wide}` *b*{:?} (c){:.2} d {: .wide}",
+            "<code>a{: .wide}</code> <em>b</em>{:?} (c){:.2} d {: .wide}",
+        ),
+        ("{% raw %}*a*{: .wide} {{ b.c }}{% endraw %}", "<em>a</em> {{ b.c }}"),
+    ]);
+    assert_eq!(names("![a](<red kite.png>){: width='9' }"), "image");
+    assert!(html("```\n{: .wide}\n```").contains("{: .wide}"));
+    assert_eq!(html("<div markdown=\"1\">\n\n*a*\n\n</div>"), "<div><p><em>a</em></p></div>");
+}
+
+#[test]
 fn bare_addresses_become_links() {
     let link = |url: &str| format!("<a href=\"{url}\">{url}</a>");
     assert_words(&[

@@ -80,7 +80,14 @@ fn the_same_text_is_fine_where_it_is_only_shown() {
 
 #[test]
 fn warnings() {
-    let markdown = "[[Soup]]\n{{ name }}\n{: .wide}\n`{% raw %}{{ a }}{% endraw %}`\n\n[^unused]: a";
+    let markdown = "[[Soup]]\n{{ name }}\n{:toc}\n`{% raw %}{{ a }}{% endraw %}`\n\n[^unused]: a";
     let found = scan(markdown);
     assert_eq!((lines(markdown, &found.warnings), found.faults), (vec![1, 2, 3, 4, 6], vec![]));
+}
+
+#[test]
+fn markdown_that_html_swallows_is_a_warning() {
+    let warned = |markdown| lines(markdown, &scan(markdown).warnings);
+    assert_eq!(warned("a\n{: .wide}\n\n<div markdown=\"1\">\n**b**\n</div>"), [4]);
+    assert!(warned("<div markdown=\"1\">\n\n**b**\n\n</div>\n\n<div>\n2 * 3\n</div>").is_empty());
 }

@@ -1,0 +1,33 @@
+//! What Jekyll's Markdown adds for the sake of a theme, and never shows.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+use super::source::{Layout, Span};
+
+/// The attribute that asks for Markdown inside an HTML element.
+pub const MARKDOWN_ATTRIBUTE: &str = "markdown";
+
+/// Starts with a class, an id or `name=`, which `{:?}` and `{:key 1}` do not.
+static ATTRIBUTE_LIST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\{:[ \t]*(?:[.#][A-Za-z][\w-]|[A-Za-z][\w-]*=["'])[^{}\n]*\}"#));
+
+/// Each list such as `{: .wide}` that has a line to itself, or follows a link, an image, code or emphasis.
+pub fn attribute_lists(text: &str, layout: &Layout) -> Vec<Span> {
+    let is_attached = |list: &Span| {
+        let (before, after) = (&text[..list.start], &text[list.end..]);
+        let starts_line = matches!(before.trim_end_matches([' ', '\t']).chars().last(), None | Some('\n'));
+        let ends_line =
+            matches!(after.trim_start_matches([' ', '\t']).chars().next(), None | Some('\r' | '\n'));
+        starts_line && ends_line || before.ends_with([')', ']', '`', '*', '_'])
+    };
+    let lists = ATTRIBUTE_LIST.find_iter(text).map(|list| list.range());
+    lists.filter(|list| layout.leaf_at(list.start).is_some() && is_attached(list)).collect()
+}
+
+/// Whether text that is taken for HTML seems to be written as Markdown.
+pub fn looks_like_markdown(text: &str) -> bool {
+    ["*", "`", "](", "\n- ", "\n1. ", "\n#"].iter().any(|mark| text.contains(mark))
+}
