@@ -147,25 +147,28 @@ impl Scanner<'_> {
         for span in generator::tags(text).filter(|span| !covers(&self.source.raw, span.start)) {
             let tag = &text[span.clone()];
             if covers(&self.code, span.start) {
-                if generator::is_wrapper(tag)
-                    && tag.contains("end")
-                    && !covers(&self.source.verbatim, span.start)
-                {
-                    let hint =
-                        "if it only shields the code from a site generator, move the pair outside the code";
-                    self.warn(span.start, "`{% raw %}` inside code is shown as it is written".into(), hint);
-                }
+                self.tag_in_code(tag, span.start);
             } else if generator::is_meant_to_run(tag) {
-                let hint = "replace it with Markdown or HTML; to show it, put it in backticks or in {% raw %}…{% endraw %}";
-                self.fault(
-                    span.start,
-                    format!("`{}` is a site generator's tag, which WordPress cannot run", brief(tag)),
-                    hint,
-                );
+                let cause = format!("`{}` is a site generator's tag, which WordPress cannot run", brief(tag));
+                self.fault(span.start, cause, generator::advice(tag));
             } else {
                 let hint = "if it is a template variable, write its value instead";
                 self.warn(span.start, format!("`{}` is shown as it is written", brief(tag)), hint);
             }
+        }
+    }
+
+    /// Code shows everything, even what was only there to shield it from a generator.
+    fn tag_in_code(&mut self, tag: &str, offset: usize) {
+        if covers(&self.source.verbatim, offset) {
+            return;
+        }
+        if generator::is_wrapper(tag) && tag.contains("end") {
+            let hint = "if it only shields the code from a site generator, move the pair outside the code";
+            self.warn(offset, "`{% raw %}` inside code is shown as it is written".into(), hint);
+        } else if generator::is_commented_out(tag) {
+            let hint = "if `/*` and `*/` only shield the code from Hugo, remove them";
+            self.warn(offset, format!("`{}` is shown as it is written", brief(tag)), hint);
         }
     }
 

@@ -91,3 +91,20 @@ fn markdown_that_html_swallows_is_a_warning() {
     assert_eq!(warned("a\n{: .wide}\n\n<div markdown=\"1\">\n**b**\n</div>"), [4]);
     assert!(warned("<div markdown=\"1\">\n\n**b**\n\n</div>\n\n<div>\n2 * 3\n</div>").is_empty());
 }
+
+#[test]
+fn a_common_tag_is_told_its_counterpart() {
+    for (tag, words) in [
+        ("{% highlight js %}", "fences"),
+        ("{%- endcodeblock -%}", "fences"),
+        ("{{< /highlight >}}", "fences"),
+        ("{{<figure src=\"a.png\">}}", "an image"),
+        ("{% post_url 2020-01-01-tea %}", "the post's file"),
+        ("{{ youtube(id=\"a\") }}", "URL alone"),
+        ("{{ '/a.png' | relative_url }}", "only the path"),
+        ("{% include a.html b=site.url %}", "Markdown or HTML"),
+    ] {
+        assert!(scan(tag).faults[0].hint.contains(words), "{tag}");
+    }
+    assert!(scan("`{{</* figure */>}}`").warnings[0].hint.contains("remove them"));
+}
