@@ -72,8 +72,7 @@ fn decide(args: &Args, repository: &Repository) -> Result<Setup> {
     if exists(repository, config::FILE) {
         return Ok(Setup { config: Config::load(&*files)?, new_config: None, host, source });
     }
-    let branch =
-        args.branch.clone().or_else(|| repository.origin_head()).or_else(|| repository.current_branch());
+    let branch = args.branch.clone().or_else(|| default_branch(repository));
     let mut answers = Answers { folders: setup::existing_blog(&*files), ..Answers::default() };
     answers.branch = branch.unwrap_or(answers.branch);
     answers.url = args.url.clone().unwrap_or(answers.url);
@@ -90,6 +89,12 @@ fn decide(args: &Args, repository: &Repository) -> Result<Setup> {
     }
     let text = answers.config_text()?;
     Ok(Setup { config: Config::parse(&text)?, new_config: Some(text), host, source })
+}
+
+/// A repository that was pushed rather than cloned has no note of its remote's default branch.
+fn default_branch(repository: &Repository) -> Option<String> {
+    let usual = || ["main", "master"].into_iter().find(|name| repository.origin_has(name)).map(str::to_owned);
+    repository.origin_head().or_else(usual).or_else(|| repository.current_branch())
 }
 
 /// Asks for what the options leave open.

@@ -120,6 +120,11 @@ impl Repository {
         target.trim_end().strip_prefix("refs/remotes/origin/").map(str::to_owned)
     }
 
+    /// Whether this clone has seen that branch on `origin`.
+    pub fn origin_has(&self, branch: &str) -> bool {
+        self.target(&format!("refs/remotes/origin/{branch}")).is_some()
+    }
+
     pub fn origin_url(&self) -> Option<String> {
         self.with_handle(|handle| Some(handle.config_snapshot().string("remote.origin.url")?.to_string()))
     }

@@ -64,6 +64,15 @@ fn an_existing_blog_on_a_side_branch_keeps_its_folder_and_its_default_branch() {
 }
 
 #[test]
+fn a_side_branch_is_not_published_for_want_of_a_remote_head() {
+    let s = Scenario::new();
+    fs::remove_file(s.writer.join("slotpress.toml")).unwrap();
+    s.git(&s.writer, &["remote", "set-head", "origin", "--delete"]);
+    s.git(&s.writer, &["switch", "--create", "add-slotpress"]);
+    s.run(&with(&["--ci", "none"])).exits(0).says("branch protection for main");
+}
+
+#[test]
 fn a_bad_answer_writes_nothing() {
     let s = Scenario::new();
     let folder = empty_repository(&s, "main");
