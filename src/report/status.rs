@@ -135,7 +135,10 @@ impl SiteStatus {
     pub fn table(&self) -> String {
         const WIDEST_ID: usize = 48;
         let width = self.posts.iter().map(|post| post.id.chars().count()).max().unwrap_or(0).min(WIDEST_ID);
-        let row = |post: &PostStatus| {
+        let slot = |post: &PostStatus| post.slot.map_or("no slot".to_owned(), |at| local_time(at, self.zone));
+        let slots = Vec::from_iter(self.posts.iter().map(slot));
+        let slot_width = slots.iter().map(String::len).max().unwrap_or(0);
+        let row = |(post, slot): (&PostStatus, &String)| {
             let style = match (post.concern, post.state) {
                 (Concern::Error, _) => BAD,
                 (_, State::Pending | State::Held) => NOTICE,
@@ -143,12 +146,14 @@ impl SiteStatus {
                 _ => FAINT,
             };
             let state = paint(style, format!("{:9}", post.state.name()));
-            let slot = post.slot.map_or("no slot".to_owned(), |slot| local_time(slot, self.zone));
             let id = post.remote_id.map(|id| format!("#{id}")).unwrap_or_default();
             let next = post.next.map(|kind| format!("next: {}", kind.name())).unwrap_or_default();
-            format!("{}\n", format!("{state}  {:width$}  {slot:20}  {id:7}  {next}", post.id).trim_end())
+            format!(
+                "{}\n",
+                format!("{state}  {:width$}  {slot:slot_width$}  {id:7}  {next}", post.id).trim_end()
+            )
         };
-        self.posts.iter().map(row).collect()
+        self.posts.iter().zip(&slots).map(row).collect()
     }
 
     /// What is out of the ordinary, each post set off by a blank line.

@@ -52,3 +52,13 @@ fn warnings_fail_nothing() {
         .says("content/map.md: WordPress strips <iframe>");
     assert_eq!(check.stdout.matches("warning:").count(), 5);
 }
+
+#[test]
+fn the_columns_of_status_line_up() {
+    let s = Scenario::new();
+    s.post("tea", "slot: 2090-01-01 07:30:15");
+    s.post("pie", "draft: true");
+    let table = s.run(&["status"]).stdout;
+    let columns: Vec<_> = table.lines().filter_map(|row| row.find("next:")).collect();
+    assert_eq!(columns, [columns[0]; 2], "{table}");
+}
