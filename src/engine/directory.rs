@@ -17,7 +17,7 @@ pub struct Directory {
     authors: Option<Vec<Author>>,
     /// By post id, for the posts that are not live yet.
     addresses: BTreeMap<String, String>,
-    /// Posts whose type or taxonomies the site does not have.
+    /// Posts with a type, a taxonomy or an author that the site lacks, or keeps from this user.
     misfits: BTreeMap<String, Problem>,
 }
 
@@ -55,8 +55,13 @@ impl Directory {
         let wants: Vec<_> = wants.iter().filter(|(post, _)| !self.misfits.contains_key(&post.id)).collect();
         let wanting =
             |field| wants.iter().filter(move |(_, fields)| fields.contains(field)).map(|(post, _)| *post);
-        if wanting(fields::AUTHOR).any(|post| post.author.is_some()) {
-            self.learn_authors(client).await?;
+        let authored: Vec<_> = wanting(fields::AUTHOR).filter(|post| post.author.is_some()).collect();
+        if !authored.is_empty()
+            && let Err(unreadable) = self.learn_authors(client).await
+        {
+            let denial = client.authors_denial().await?.ok_or(unreadable)?;
+            self.misfits
+                .extend(authored.iter().map(|post| (post.id.clone(), denial.clone().in_file(&post.path))));
         }
         self.learn_addresses(client, ledger, wanting(fields::CONTENT).flat_map(Post::links).collect())
             .await?;
@@ -140,8 +145,9 @@ impl Directory {
     pub fn term(&self, taxonomy: &str, term: &Term) -> Result<u64, NewTerm> {
         let vocabulary = self.vocabularies.get(taxonomy);
         let path = vocabulary.map_or_else(|| term.0.clone(), |it| names(term, &it.taxonomy));
+        let is_bare = path.len() == 1;
         path.into_iter().try_fold(0, |parent, name| {
-            let found = vocabulary.and_then(|vocabulary| vocabulary.find(&name, parent));
+            let found = vocabulary.and_then(|vocabulary| vocabulary.find(&name, parent, is_bare));
             found.ok_or_else(|| NewTerm { taxonomy: taxonomy.to_owned(), name, parent })
         })
     }
@@ -156,7 +162,7 @@ impl Directory {
         match (authors.iter().find(|author| author.slug == slug), named.as_slice()) {
             (Some(author), _) | (None, &[author]) => Ok(author.id),
             (None, []) => Err(Problem::new(format!("the site has no author `{name}`"))
-                .hint(format!("add the user, or name one of: {}", slugs(&Vec::from_iter(authors))))),
+                .hint(format!("add the user, remove `author`, or name one of: {}", slugs(&Vec::from_iter(authors))))),
             (None, several) => Err(Problem::new(format!("several users are called `{name}`"))
                 .hint(format!("name one of: {}", slugs(several)))),
         }
@@ -173,10 +179,10 @@ impl Vocabulary {
         self.terms.entry(fold(&term.name)).or_default().insert((term.id, term.parent));
     }
 
-    /// A name without ancestors may also mean the only term of that name, wherever it is nested.
-    fn find(&self, name: &str, parent: u64) -> Option<u64> {
+    /// A bare name may also mean the only term of that name, wherever it is nested.
+    fn find(&self, name: &str, parent: u64, is_bare: bool) -> Option<u64> {
         let namesakes = self.terms.get(&fold(name))?;
-        let only = namesakes.first().filter(|_| parent == 0 && namesakes.len() == 1);
+        let only = namesakes.first().filter(|_| is_bare && namesakes.len() == 1);
         namesakes.iter().find(|&&(_, its_parent)| its_parent == parent).or(only).map(|&(id, _)| id)
     }
 }

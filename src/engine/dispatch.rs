@@ -10,8 +10,9 @@ use futures_util::stream::FuturesUnordered;
 use super::pace::Pace;
 use super::send::{Item, Report, Sender, Sent};
 use super::{Engine, proof};
+use crate::fields::{self, Marks};
 use crate::journal::{Conclusion, Recorded};
-use crate::ledger::{Fate, Kind, Operation, Proof};
+use crate::ledger::{Binding, Fate, Kind, Operation, Proof};
 use crate::plan::compare;
 use crate::problem::Problem;
 use crate::wordpress::{Reply, SiteMedia, SitePost, Write};
@@ -50,8 +51,8 @@ impl Engine<'_> {
     pub(super) async fn dispatch(&mut self, wave: Vec<Recorded<Write>>) -> Tally {
         let mut tally = Tally::default();
         let mut queue = self.queue(wave, &mut tally).await;
-        let can_batch = queue.iter().filter(|item| item.kind() != Kind::Upload).count() > 1
-            && self.client.can_batch().await;
+        let can_batch =
+            queue.iter().filter(|item| !item.goes_alone).count() > 1 && self.client.can_batch().await;
         let sender = self.sender();
         let mut under_way = FuturesUnordered::new();
         loop {
@@ -112,6 +113,7 @@ impl Engine<'_> {
             let binding = history.binding().filter(|_| !operation.kind.inserts());
             items.push(Item {
                 known: binding.map(|binding| (binding.clone(), history.accepted().clone())),
+                goes_alone: operation.kind == Kind::Upload || history.has_lost_a_reply(),
                 write,
             });
         }
@@ -204,7 +206,9 @@ impl Engine<'_> {
             Reply::Rejected(why) => item.conclusion(Fate::Rejected).because(why),
             Reply::Outdated => Conclusion { fate: Fate::Refused, ..self.outdate(item, tally) },
             Reply::KeyClosed => item.conclusion(Fate::Closed).because("another run closed its key"),
-            Reply::Unknown(why) => item.conclusion(Fate::Unknown).because(why),
+            // WordPress has finished with the request, and a key that it did store will match the file.
+            Reply::Erred(why) if operation.is_meta_only() => item.conclusion(Fate::Rejected).because(why),
+            Reply::Erred(why) | Reply::Unknown(why) => item.conclusion(Fate::Unknown).because(why),
         }
     }
 
@@ -216,6 +220,9 @@ impl Engine<'_> {
     /// What the run itself keeps of a confirmed write.
     pub(super) fn take_note(&mut self, operation: &Operation, proof: &Proof) {
         self.summary.done.push((operation.post.clone(), operation.kind));
+        self.pass.view.has_freed_slug |= !operation.kind.inserts() && operation.sent.has(fields::SLUG);
+        self.pass.view.present_media.extend(operation.upload.as_ref().map(|file| file.hash.clone()));
+        self.suspect_descendants(operation);
         if let Some(term) = &operation.term {
             self.pass.view.directory.add_term(term, proof.remote_id);
         }
@@ -239,11 +246,7 @@ impl Engine<'_> {
 }
 
 /// Whether fields that were not sent came back changed, by a filter or by an editor a moment ago.
-fn has_side_effects(
-    operation: &Operation,
-    (binding, accepted): &(crate::ledger::Binding, crate::fields::Marks),
-    row: &SitePost,
-) -> bool {
+fn has_side_effects(operation: &Operation, (binding, accepted): &(Binding, Marks), row: &SitePost) -> bool {
     compare::drifted(binding, accepted, &Default::default(), &row.marks)
         .iter()
         .any(|field| !operation.sent.has(field))
@@ -258,7 +261,7 @@ impl Item {
     fn lane(&self) -> impl Ord + '_ {
         let kind = self.kind();
         let post_type = if kind.writes_post() { self.write.operation().about.post_type.as_str() } else { "" };
-        (self.write.not_before(), kind == Kind::Term, kind == Kind::Upload, kind == Kind::Create, post_type)
+        (self.write.not_before(), kind == Kind::Term, self.goes_alone, kind == Kind::Create, post_type)
     }
 
     fn conclusion(&self, fate: Fate) -> Conclusion {
@@ -267,7 +270,7 @@ impl Item {
 }
 
 fn take_batch(queue: &mut VecDeque<Item>, pace: &Pace, can_batch: bool) -> Vec<Item> {
-    let limit = if can_batch && queue[0].kind() != Kind::Upload { pace.batch_items } else { 1 };
+    let limit = if can_batch && !queue[0].goes_alone { pace.batch_items } else { 1 };
     let mut bytes = 0;
     let fits = |item: &&Item| {
         bytes += item.write.payload().size();

@@ -7,6 +7,7 @@ mod dispatch;
 mod pace;
 mod prepare;
 mod proof;
+mod read_ahead;
 mod replay;
 mod review;
 mod run;
@@ -112,6 +113,10 @@ struct View {
     suspects: BTreeMap<String, Fields>,
     /// Open operations that the plugin makes safe to send again, with their posts.
     replays: BTreeMap<String, String>,
+    /// The hashes of the uploads that were just made or seen.
+    present_media: BTreeSet<String>,
+    /// A post has changed its slug, and another may be held for the old one.
+    has_freed_slug: bool,
 }
 
 /// Fails only if the run could not start. A later error is in the summary, beside what was done.

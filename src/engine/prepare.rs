@@ -10,7 +10,7 @@ use super::values::Resolved;
 use crate::content::Post;
 use crate::fields::{self, Marks};
 use crate::journal::Intent;
-use crate::ledger::{About, FORMAT, Fate, Kind, NewTerm, Operation, Reason, UNSENT, UploadedFile};
+use crate::ledger::{About, FORMAT, Fate, Kind, NewTerm, Operation, UNSENT, UploadedFile};
 use crate::plan::{Step, compare, wanted};
 use crate::problem::{Problem, Result};
 use crate::wordpress::Write;
@@ -47,9 +47,9 @@ impl Engine<'_> {
             return Ok(Vec::new());
         }
         let content = self.journal.content();
-        let taken = self.read_ahead(steps, &content.posts).await?;
+        let outdated = self.read_ahead(steps, &content.posts).await?;
         let (mut intents, mut makers) = (Vec::new(), None);
-        for step in steps.iter().filter(|step| !taken.contains(&step.post)) {
+        for step in steps.iter().filter(|step| !outdated.contains(&step.post)) {
             match self.intents(step, content.posts.get(&step.post), &mut makers).await {
                 Ok(more) => intents.extend(more),
                 Err(Obstacle::Problem(problem)) => {
@@ -60,39 +60,6 @@ impl Engine<'_> {
         }
         intents.truncate(MAX_WAVE);
         Ok(intents)
-    }
-
-    /// Every read that the wave needs, at once. Gives the posts whose slugs are taken.
-    async fn read_ahead(&mut self, steps: &[Step], posts: &BTreeMap<String, Post>) -> Result<Vec<String>> {
-        let filed = steps.iter().filter(|step| step.kind != Kind::Unschedule && step.uploads.is_empty());
-        let wants: Vec<_> =
-            filed.clone().filter_map(|step| Some((posts.get(&step.post)?, &step.fields))).collect();
-        let claimants =
-            filed.filter_map(|step| posts.get(&step.post).filter(|post| self.needs_slug(step, post)));
-        let claimants: Vec<_> = claimants.collect();
-        let (client, ledger, known_guard) = (&*self.client, self.journal.ledger(), self.pass.guard);
-        let (account, guard, _, holders, learned) = tokio::join!(
-            client.account(),
-            async { if let Some(guard) = known_guard { Ok(guard) } else { client.prove_guard().await } },
-            async { steps.len() > 1 && client.can_batch().await },
-            super::slugs::holders(client, ledger, &claimants),
-            self.pass.view.directory.learn(client, ledger, &wants),
-        );
-        // Bad credentials make the other reads fail too, less clearly.
-        account?;
-        learned?;
-        self.pass.guard = Some(guard?);
-        let mut holders = holders?;
-        let taken = Vec::from_iter(holders.keys().cloned());
-        for post in claimants {
-            match holders.remove(&post.id) {
-                // The holder may be the very create that is to be replayed; closing its key will tell.
-                Some(_) if self.journal.ledger().history(&post.id).has_open_operation() => {}
-                Some(evidence) => drop(self.journal.find(&post.id, evidence)),
-                None => self.journal.end_finding(&post.id, Reason::SlugTaken),
-            }
-        }
-        Ok(taken)
     }
 
     async fn intents(

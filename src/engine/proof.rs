@@ -31,7 +31,12 @@ fn vouched_for(operation: &Operation) -> Fields {
 
 /// From the write's own reply, where any difference is the site's doing.
 pub fn by_reply(operation: &Operation, sent: &Values, row: &SitePost) -> Proof {
-    let altered = compare::not_as_sent(&operation.sent, &row.marks);
+    // `false` and `0` have the empty mark, which a missing field has too.
+    let is_missing =
+        |field: &String| fields::is_meta(field) && !sent[field].is_null() && row.values[field].is_null();
+    let differing = compare::not_as_sent(&operation.sent, &row.marks);
+    let altered: Vec<_> =
+        sent.keys().filter(|field| differing.contains(field) || is_missing(field)).cloned().collect();
     let lines: Vec<_> = altered.iter().flat_map(|field| difference(field, &sent[field], row)).collect();
     let difference = (!lines.is_empty()).then(|| lines.join("\n"));
     let stored = row.marks.only(vouched_for(operation).iter().map(String::as_str));

@@ -1,6 +1,7 @@
 //! Compares posts on the site with their records: drift becomes a hold, and a hold whose cause is gone ends.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
@@ -9,7 +10,7 @@ use super::values::Resolved;
 use super::{Engine, by_type, proof};
 use crate::content::Post;
 use crate::fields::{self, Fields, Marks};
-use crate::ledger::{Evidence, Operation, Reason};
+use crate::ledger::{Binding, Evidence, Operation, Reason};
 use crate::plan::{compare, wanted};
 use crate::problem::Result;
 use crate::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost};
@@ -27,6 +28,23 @@ impl Engine<'_> {
     pub(super) fn suspect_write(&mut self, operation: &Operation) {
         let writing = operation.sent.fields().map(str::to_owned);
         self.pass.view.suspects.entry(operation.post.clone()).or_default().extend(writing);
+    }
+
+    /// A page's permalink holds its ancestors' slugs.
+    pub(super) fn suspect_descendants(&mut self, operation: &Operation) {
+        if operation.kind.inserts()
+            || !(operation.sent.has(fields::SLUG) || operation.sent.has(fields::PARENT))
+        {
+            return;
+        }
+        let world = self.journal.world();
+        let is_descendant = |post: &&Post| {
+            let mut ancestors = successors(post.parent.as_ref(), |id| world.post(id)?.parent.as_ref());
+            ancestors.any(|id| *id == operation.post)
+        };
+        for post in world.posts().filter(is_descendant) {
+            self.pass.view.suspects.entry(post.id.clone()).or_default();
+        }
     }
 
     /// Reviews every post that has a file and a row.
@@ -65,6 +83,8 @@ impl Engine<'_> {
 
     async fn review(&mut self, post_type: &str, posts: &[(&str, &Fields)]) -> Result<bool> {
         let mut rows = self.read_bound(post_type, posts).await?;
+        let content = self.journal.content();
+        let linked = content.posts.values().flat_map(Post::links).collect();
         let (mut is_news, mut drifted) = (false, Vec::new());
         for &(post, writing) in posts {
             let history = self.journal.ledger().history(post);
@@ -78,11 +98,11 @@ impl Engine<'_> {
             self.journal.end_finding(post, Reason::Deleted);
             if fields.is_empty() {
                 self.journal.end_finding(post, Reason::Drift);
+                self.follow_permalink(post, row, &linked);
             } else {
                 drifted.push(Drifted { post: post.to_owned(), row, fields });
             }
         }
-        let content = self.journal.content();
         let wants: Vec<_> =
             drifted.iter().filter_map(|it| Some((content.posts.get(&it.post)?, &it.fields))).collect();
         self.pass.view.directory.learn(&self.client, self.journal.ledger(), &wants).await?;
@@ -91,6 +111,16 @@ impl Engine<'_> {
             is_news |= self.judge(found, content.posts.get(&found.post), user, &names);
         }
         Ok(is_news)
+    }
+
+    /// A permalink can change with no write to its post, and the posts that link to it must follow.
+    fn follow_permalink(&mut self, post: &str, row: SitePost, linked: &BTreeSet<&str>) {
+        let history = self.journal.ledger().history(post);
+        let Some(binding) = history.binding().filter(|binding| binding.link != row.link) else { return };
+        if linked.contains(post) && !history.has_open_operation() && !history.is_held_by_site() {
+            let binding = Binding { link: row.link, ..binding.clone() };
+            self.journal.observe(post, binding, None, "its permalink has changed".to_owned());
+        }
     }
 
     async fn read_bound(

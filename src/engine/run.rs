@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 
-use super::dispatch::Halt;
+use super::dispatch::{Halt, Tally};
 use super::{Engine, Pass, View};
 use crate::clock::Time;
 use crate::journal::Intent;
@@ -120,7 +120,7 @@ impl Engine<'_> {
     }
 
     async fn send_wave(&mut self, intents: Vec<Intent<Write>>) -> Result<Turn> {
-        (self.progress)(&format!("{}: {}", self.journal.site().name, describe(&intents)));
+        (self.progress)(&format!("{}: recording {}", self.journal.site().name, describe(&intents)));
         let retention = self.pass.guard.flatten().map(|guard| guard.retention());
         let Some(wave) = self.journal.record(intents, retention).await? else { return Ok(Turn::LostRace) };
         self.pass.view.replays.clear();
@@ -128,36 +128,41 @@ impl Engine<'_> {
         let posts: Vec<_> = wave.iter().map(|write| write.operation().post.clone()).collect();
         let tally = self.dispatch(wave).await;
         self.carry_on()?;
-        if let Some(Halt::Error(problem)) = tally.halt {
-            return Err(problem);
+        match tally.halt {
+            Some(Halt::Error(problem)) => Err(problem),
+            // What was never sent goes on record before anything else can fail.
+            Some(Halt::Outage) if !self.journal.save().await? => {
+                self.follow_up(&posts, &tally).await.map(|_| Turn::LostRace)
+            }
+            _ => Ok(Turn::Sent { is_progress: self.follow_up(&posts, &tally).await? }),
         }
-        // What was never sent goes on record before anything else can fail.
-        let is_outage = matches!(tally.halt, Some(Halt::Outage));
-        let is_same_tip = !is_outage || self.journal.save().await?;
+    }
+
+    /// Reads what a wave has left in doubt, and says whether the wave moved any post on.
+    async fn follow_up(&mut self, posts: &[String], tally: &Tally) -> Result<bool> {
         let done_before = self.summary.done.len();
         let settled = async {
             self.close(&tally.outdated).await?;
-            self.settle(&posts).await
+            self.settle(posts).await
         };
         if let Err(unreadable) = settled.await {
             self.summary.halted = Some(unreadable.cause);
-            return Ok(Turn::Replan);
+            return Ok(false);
         }
         let has_settled = self.summary.done.len() > done_before;
-        if is_outage && !has_settled && self.pass.view.replays.is_empty() {
+        if matches!(tally.halt, Some(Halt::Outage)) && !has_settled && self.pass.view.replays.is_empty() {
             self.summary.halted = Some("several writes in a row had no usable reply".to_owned());
         }
-        let has_findings = self.review_suspects().await?;
-        match is_same_tip {
-            true => Ok(Turn::Sent { is_progress: tally.is_progress || has_settled || has_findings }),
-            false => Ok(Turn::LostRace),
+        if std::mem::take(&mut self.pass.view.has_freed_slug) {
+            self.recheck_taken_slugs().await?;
         }
+        Ok(self.review_suspects().await? || has_settled || tally.is_progress)
     }
 }
 
 fn describe(intents: &[Intent<Write>]) -> String {
     let mut counts = BTreeMap::new();
     intents.iter().for_each(|intent| *counts.entry(intent.operation.kind).or_insert(0) += 1);
-    let parts: Vec<_> = counts.iter().map(|(kind, count)| format!("{count} to {}", kind.verb())).collect();
+    let parts: Vec<_> = counts.iter().map(|(kind, count)| format!("{} ×{count}", kind.name())).collect();
     parts.join(", ")
 }

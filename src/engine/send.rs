@@ -20,6 +20,8 @@ pub(super) struct Item {
     pub write: Recorded<Write>,
     /// For a write by id: the post as recorded, and the differences that a person has accepted.
     pub known: Option<(Binding, Marks)>,
+    /// It may be what broke its last batch, by a fatal error or a firewall's rule.
+    pub goes_alone: bool,
 }
 
 pub(super) enum Sent {

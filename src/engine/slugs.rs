@@ -51,8 +51,9 @@ pub(super) async fn holders(
                 continue;
             }
             for post in group {
-                let is_hidden =
-                    hidden > 0 && client.posts_by_slug(post_type, &slugs[..1], &fields).await?.1 > 0;
+                // What is hidden may be only in someone's trash, so ask for the slug itself.
+                let own = std::slice::from_ref(&post.slug);
+                let is_hidden = hidden > 0 && client.posts_by_slug(post_type, own, &fields).await?.1 > 0;
                 taken.extend(evidence(post, ledger, &rows, is_hidden).map(|found| (post.id.clone(), found)));
             }
         }
@@ -118,13 +119,20 @@ impl Engine<'_> {
             return Ok(());
         }
         self.client.account().await?;
-        let mut holders = holders(&self.client, ledger, &held).await?;
-        for post in held {
+        let holders = holders(&self.client, ledger, &held).await?;
+        self.note_holders(&held, holders);
+        Ok(())
+    }
+
+    /// Holds the posts whose slugs are taken, and no others.
+    pub(super) fn note_holders(&mut self, posts: &[&Post], mut holders: BTreeMap<String, Evidence>) {
+        for post in posts {
             match holders.remove(&post.id) {
+                // The holder may be the very create that is to be replayed; closing its key will tell.
+                Some(_) if self.journal.ledger().history(&post.id).has_open_operation() => {}
                 Some(evidence) => drop(self.journal.find(&post.id, evidence)),
                 None => self.journal.end_finding(&post.id, Reason::SlugTaken),
             }
         }
-        Ok(())
     }
 }

@@ -20,12 +20,15 @@ impl Engine<'_> {
         loop {
             let fetch_took = (self.clock.now() - fetch_began).to_std().unwrap_or_default();
             let lead = lead(fetch_took, self.journal.site().settle);
-            self.publish(Some((lead, last_slot))).await?;
-            let Some(slot) =
-                next_slot(&self.journal.world(), self.pass.started).filter(|&slot| slot <= last_slot)
-            else {
-                return Ok(());
-            };
+            let passed = self.publish(Some((lead, last_slot))).await;
+            let next = next_slot(&self.journal.world(), self.pass.started).filter(|&slot| slot <= last_slot);
+            let Some(slot) = next else { return passed };
+            self.carry_on()?;
+            // The site may well be back by the slot.
+            if let Err(problem) = passed {
+                (self.progress)(&format!("{}: will try again: {}", self.journal.site().name, problem.cause));
+                self.journal.rescue().await?;
+            }
             if announced.replace(slot) != Some(slot) {
                 let local = slot.with_timezone(&self.journal.snapshot().config.timezone);
                 (self.progress)(&format!(

@@ -87,6 +87,10 @@ impl Journal<'_> {
         });
     }
 
+    pub fn forget_media(&mut self, hash: &str) {
+        self.ledger.forget_media(hash);
+    }
+
     pub fn observe(&mut self, post: &str, binding: Binding, adopts: Option<String>, detail: String) {
         self.ledger.add(Record::Observation(Box::new(Observation {
             format: FORMAT,

@@ -170,6 +170,12 @@ impl History {
         self.operations().rev().take_while(is_current).filter(|operation| !operation.is_confirmed())
     }
 
+    /// Whether a write since the last confirmed one has had no usable reply.
+    pub fn has_lost_a_reply(&self) -> bool {
+        let since = self.operations().rev().take_while(|operation| !operation.is_confirmed());
+        since.flat_map(|it| &it.attempts).flat_map(|it| &it.outcomes).any(|it| it.result == Fate::Unknown)
+    }
+
     /// The earlier operation that sending this one would be another attempt at.
     pub fn resumable(&self, intended: &Operation) -> Option<&Operation> {
         let is_same_intent =
@@ -180,7 +186,13 @@ impl History {
         let mut since = self.records.iter().rev().take_while(|filed| filed.record.id() != earlier.id);
         let has_drifted =
             since.any(|filed| filed.record.finding().is_some_and(|it| it.evidence.reason == Reason::Drift));
-        (earlier.sends_same_as(intended) && !earlier.is_closed() && !has_drifted).then_some(earlier)
+        // The plugin would answer the same key with the same error.
+        let is_key_spent = earlier.is_closed()
+            || earlier
+                .attempts
+                .iter()
+                .any(|it| it.guarded_until.is_some() && it.fate() == Some(Fate::Rejected));
+        (earlier.sends_same_as(intended) && !is_key_spent && !has_drifted).then_some(earlier)
     }
 
     /// The attempts at an operation's goal that count against the budget, newest first.

@@ -73,8 +73,16 @@ impl Ledger {
             history.decisions.sort_by(|a, b| (a.at, &a.id).cmp(&(b.at, &b.id)));
             history.refold();
         });
+        // A file is uploaded again if the site has lost it, so the latest upload counts.
+        let mut uploads: Vec<_> = ledger
+            .histories
+            .values()
+            .flat_map(History::operations)
+            .filter(|it| it.upload.is_some())
+            .collect();
+        uploads.sort_by_key(|upload| upload.attempts[0].at);
+        ledger.media = uploads.into_iter().filter_map(uploaded).collect();
         for (post, history) in &ledger.histories {
-            ledger.media.extend(history.operations().filter_map(uploaded));
             if let Some(problem) = gap(history) {
                 ledger.unreadable.entry(file::stem(post)).or_insert(problem);
             }
@@ -136,6 +144,11 @@ impl Ledger {
 
     pub fn media(&self, hash: &str) -> Option<&Media> {
         self.media.get(hash)
+    }
+
+    /// Leaves no record: the next upload of the file is one.
+    pub fn forget_media(&mut self, hash: &str) {
+        self.media.remove(hash);
     }
 
     /// The post that each bound row belongs to.

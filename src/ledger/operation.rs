@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::record::About;
 use crate::clock::Time;
-use crate::fields::Marks;
+use crate::fields::{self, Marks};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -153,15 +153,6 @@ impl Kind {
         }
     }
 
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::Create => "draft",
-            Self::Term => "add as terms",
-            Self::Unpublish => "take down",
-            _ => self.name(),
-        }
-    }
-
     /// Repeating it makes a second row. The other kinds write a known post by id.
     pub fn inserts(self) -> bool {
         matches!(self, Self::Create | Self::Upload | Self::Term)
@@ -228,6 +219,10 @@ impl Operation {
 
     pub fn attempt(&self, nonce: &str) -> Option<&Attempt> {
         self.attempts.iter().find(|attempt| attempt.nonce == nonce)
+    }
+
+    pub fn is_meta_only(&self) -> bool {
+        self.kind == Kind::Update && self.sent.fields().all(fields::is_meta)
     }
 
     /// Whether the two are tries at the same step of a post.

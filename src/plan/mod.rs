@@ -149,10 +149,17 @@ impl<'a> World<'a> {
         };
         match step {
             Ok(step) => Verdict { step, stop: None },
-            Err(stop) => {
-                let step = self.must_unschedule(history, stop.as_ref()).then(|| history.about());
-                Verdict { step: step.flatten().map(|about| step::unschedule(id, about.slot)), stop }
-            }
+            Err(stop) if must_unschedule(history, stop.as_ref()) => self.unschedule(id, history, stop),
+            Err(stop) => Verdict { step: None, stop },
+        }
+    }
+
+    /// A post that cannot be taken off the schedule needs a person more than whatever stopped it.
+    fn unschedule(&self, id: &str, history: &'a History, stop: Option<Stop<'a>>) -> Verdict<'a> {
+        let last_try = history.operations().next_back().filter(|it| it.kind == Kind::Unschedule);
+        match last_try.and_then(|operation| self.given_up(operation, history)) {
+            Some(given_up) => Verdict { step: None, stop: Some(given_up) },
+            None => Verdict { step: history.about().map(|about| step::unschedule(id, about.slot)), stop },
         }
     }
 
@@ -241,21 +248,18 @@ impl<'a> World<'a> {
         let mut others = parent.into_iter().chain(post.links().filter(|_| needs_links));
         others.find(|other| self.ledger.binding(other).is_none())
     }
+}
 
-    /// WordPress would publish a scheduled post whatever stops it here, or after its file is gone.
-    fn must_unschedule(&self, history: &'a History, stop: Option<&Stop>) -> bool {
-        // A publish stored as scheduled means a slow clock on the site; WordPress will finish the job.
-        let is_merely_early = matches!(stop, Some(Stop::Held(Hold::Altered(operation)))
-            if operation.sent.get(fields::STATUS) == status::PUBLISH);
-        let last_try =
-            history.operations().next_back().filter(|operation| operation.kind == Kind::Unschedule);
-        history.binding().is_some_and(Binding::is_scheduled)
-            && !is_merely_early
-            && !history.has_open_operation()
-            && history.finding(Reason::Deleted).is_none()
-            && history.finding(Reason::Drift).is_none_or(|drift| !drift.evidence.seen.has(fields::STATUS))
-            && last_try.is_none_or(|operation| self.given_up(operation, history).is_none())
-    }
+/// WordPress would publish a scheduled post whatever stops it here, or after its file is gone.
+fn must_unschedule(history: &History, stop: Option<&Stop>) -> bool {
+    // A publish stored as scheduled means a slow clock on the site; WordPress will finish the job.
+    let is_merely_early = matches!(stop, Some(Stop::Held(Hold::Altered(operation)))
+        if operation.sent.get(fields::STATUS) == status::PUBLISH);
+    history.binding().is_some_and(Binding::is_scheduled)
+        && !is_merely_early
+        && !history.has_open_operation()
+        && history.finding(Reason::Deleted).is_none()
+        && history.finding(Reason::Drift).is_none_or(|drift| !drift.evidence.seen.has(fields::STATUS))
 }
 
 fn standing_hold<'a>(post: &Post, history: &'a History) -> Option<Hold<'a>> {

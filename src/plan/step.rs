@@ -68,7 +68,11 @@ impl Situation<'_> {
         self.binding.file.get(fields::STATUS) == UNSENT
     }
 
-    fn step(&self, kind: Kind, status: Option<&'static str>, fields: Fields) -> Step {
+    fn step(&self, kind: Kind, status: Option<&'static str>, mut fields: Fields) -> Step {
+        // Meta goes last and alone: WordPress refuses a bad value only after it has saved the rest.
+        if status.is_some() || !fields.iter().all(|field| fields::is_meta(field)) {
+            fields.retain(|field| !fields::is_meta(field));
+        }
         Step { fields, ..Step::new(&self.post.id, kind, self.slot, status) }
     }
 

@@ -55,6 +55,10 @@ impl Explainer<'_> {
         explanation
             .commands
             .splice(..0, resolves.map(|(action, _)| self.resolve(action)).collect::<Vec<_>>());
+        let is_live = self.history().binding().is_some_and(|binding| binding.is_live());
+        if is_live && self.world.post(self.post).is_some_and(|post| !plan::wanted::goes_live(post)) {
+            explanation.summary += "; its file takes it down, but that waits until this ends";
+        }
         let declined = self.history().finding(Reason::Declined);
         explanation.evidence.extend(declined.and_then(|finding| finding.evidence.detail.clone()));
         Some(explanation)

@@ -7,6 +7,9 @@ use crate::problem::{Problem, Result};
 use crate::render;
 
 pub(super) const ME: &str = "/wp/v2/users/me";
+const USERS: &str = "/wp/v2/users";
+/// Without it, an editor is shown only the users who have already published.
+const WHO: (&str, &str) = ("who", "authors");
 
 #[derive(Clone, Debug)]
 pub struct Account {
@@ -69,9 +72,13 @@ impl Client {
         )
     }
 
+    /// Security plugins often close the list of users.
+    pub async fn authors_denial(&self) -> Result<Option<Problem>> {
+        self.denial(USERS, &[WHO]).await
+    }
+
     pub async fn authors(&self) -> Result<Vec<Author>> {
-        // Without `who`, an editor is shown only the users who have already published.
-        let listing = self.list("/wp/v2/users", &[("who", "authors"), ("_fields", "id,slug,name")]).await?;
+        let listing = self.list(USERS, &[WHO, ("_fields", "id,slug,name")]).await?;
         let author = |user: &serde_json::Value| {
             let (slug, name) = (user["slug"].as_str()?.to_owned(), render::plain(user["name"].as_str()?));
             Some(Author { id: user["id"].as_u64()?, slug, name })

@@ -94,15 +94,19 @@ impl Client {
     /// Why the site cannot take a post of this type with these taxonomies, if it cannot.
     pub async fn misfit(&self, post_type: &str, taxonomies: &[&str]) -> Result<Option<Problem>> {
         let is_built_in = |name: &&str| matches!(*name, fields::TAGS | fields::CATEGORIES);
-        if (post_type == "post" && taxonomies.iter().all(is_built_in))
-            || (post_type == "page" && taxonomies.is_empty())
-        {
+        if !matches!(post_type, "post" | "page") && !self.catalog().await?.types.contains_key(post_type) {
+            return Ok(Some(no_such("post type", post_type)));
+        }
+        if post_type != "post" {
+            let route = self.shape(post_type, &Fields::new()).await?.route;
+            if let Some(denial) = self.denial(&route, &[("context", "edit"), ("status", "draft")]).await? {
+                return Ok(Some(denial));
+            }
+        }
+        if taxonomies.is_empty() || (post_type == "post" && taxonomies.iter().all(is_built_in)) {
             return Ok(None);
         }
         let catalog = self.catalog().await?;
-        if !catalog.types.contains_key(post_type) {
-            return Ok(Some(no_such("post type", post_type)));
-        }
         Ok(taxonomies.iter().find_map(|name| match catalog.taxonomy(name) {
             None => Some(no_such("taxonomy", name)),
             Some(taxonomy) if taxonomy.is_for(post_type) => None,

@@ -1,5 +1,7 @@
 //! Authenticated requests to one site, and reads with paging.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -44,6 +46,8 @@ pub struct Client {
     pub(super) account: OnceCell<Account>,
     pub(super) catalog: OnceCell<Catalog>,
     pub(super) batches: OnceCell<bool>,
+    /// By route.
+    denials: RefCell<BTreeMap<String, Option<Problem>>>,
 }
 
 /// One page of a collection, or all of it.
@@ -62,8 +66,8 @@ impl Client {
         clock: Rc<dyn Clock>,
         interrupt: Interrupt,
     ) -> Self {
-        let (account, catalog, batches) = Default::default();
-        Self { transport, home, credentials, clock, interrupt, account, catalog, batches }
+        let (account, catalog, batches, denials) = Default::default();
+        Self { transport, home, credentials, clock, interrupt, account, catalog, batches, denials }
     }
 
     pub fn home(&self) -> &Url {
@@ -128,6 +132,22 @@ impl Client {
             Answer { json: Some(json), .. } if answer.is_success() => Ok(json),
             _ => Err(self.unreadable(route, &answer)),
         }
+    }
+
+    /// Why the site, though it knows us, will not let us read a collection. It is asked once.
+    pub async fn denial(&self, route: &str, query: Query<'_>) -> Result<Option<Problem>> {
+        if let Some(known) = self.denials.borrow().get(route) {
+            return Ok(known.clone());
+        }
+        self.account().await?;
+        let answer = self.ask(route, &[query, &[("per_page", "1"), ("_fields", "id")]].concat()).await?;
+        let denial = matches!(answer.status, 400..=404).then(|| {
+            Problem::new(format!("this user may not read {route}: {}", self.describe(&answer))).hint(
+                "give the user a role that may, such as Editor, and see that no plugin blocks the route",
+            )
+        });
+        self.denials.borrow_mut().insert(route.to_owned(), denial.clone());
+        Ok(denial)
     }
 
     /// Ordered by id, since tied dates break paging. Empty past the last page.

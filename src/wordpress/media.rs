@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::client::Client;
-use crate::ledger::UploadedFile;
+use crate::ledger::{Media, UploadedFile};
 use crate::problem::Result;
 
 pub(super) const ROUTE: &str = "/wp/v2/media";
@@ -49,6 +49,19 @@ impl Client {
     pub async fn media(&self, id: u64) -> Result<Option<SiteMedia>> {
         let query = [("context", "edit"), ("_fields", SELECTION), ("include", &id.to_string())];
         Ok(self.list(ROUTE, &query).await?.rows.first().and_then(SiteMedia::read))
+    }
+
+    /// The hashes of the recorded uploads that are gone, or whose ids now name something else.
+    pub async fn lost_uploads<'a>(&self, recorded: &BTreeMap<&'a str, &Media>) -> Result<Vec<&'a str>> {
+        let ids: Vec<_> = recorded.values().map(|media| media.id.to_string()).collect();
+        let listing =
+            self.list_any(ROUTE, &[("context", "view"), ("_fields", SELECTION)], "include", &ids).await?;
+        let rows: BTreeMap<_, _> = listing.rows.iter().map(|row| (row["id"].as_u64(), row)).collect();
+        let is_there = |hash: &str, media: &Media| {
+            rows.get(&Some(media.id))
+                .is_some_and(|row| row["source_url"] == media.url || row["slug"] == slug(hash))
+        };
+        Ok(recorded.iter().filter(|(hash, media)| !is_there(hash, media)).map(|(hash, _)| *hash).collect())
     }
 
     /// By hash.

@@ -72,6 +72,8 @@ pub enum Reply {
     /// The plugin found the post changed since it was read.
     Outdated,
     KeyClosed,
+    /// One of the REST API's own errors, of those that may follow the write.
+    Erred(String),
     Unknown(String),
 }
 
@@ -174,6 +176,7 @@ impl Answer {
             (_, Some("slotpress_key_closed")) => Reply::KeyClosed,
             (401, Some(code)) if is_unwritten(code) => Reply::Unauthorized(why),
             (_, Some(code)) if is_unwritten(code) => Reply::Rejected(why),
+            (_, Some(code)) if code.starts_with("rest_") => Reply::Erred(why),
             _ if self.is_success() => {
                 self.json.filter(|row| row["id"].is_u64()).map_or(Reply::Unknown(why), Reply::Stored)
             }
@@ -245,10 +248,11 @@ mod tests {
     #[test]
     fn only_errors_raised_before_writing_prove_anything() {
         let (unknown, rejected) = (Reply::Unknown("why".into()), Reply::Rejected("why".into()));
+        let erred = Reply::Erred("why".into());
         assert_eq!(reply(403, r#"{"code":"rest_cannot_create"}"#), rejected);
         assert_eq!(reply(400, r#"{"code":"rest_invalid_param","data":{"params":{"slug":"bad"}}}"#), rejected);
-        assert_eq!(reply(400, r#"{"code":"rest_invalid_param","data":{"status":400}}"#), unknown);
-        assert_eq!(reply(400, r#"{"code":"rest_invalid_type"}"#), unknown);
+        assert_eq!(reply(400, r#"{"code":"rest_invalid_param","data":{"status":400}}"#), erred);
+        assert_eq!(reply(400, r#"{"code":"rest_invalid_type"}"#), erred);
         for status in [200, 302, 403, 500, 504] {
             assert_eq!(reply(status, "<h1>Hello</h1>"), unknown);
         }

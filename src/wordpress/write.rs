@@ -187,6 +187,7 @@ impl Client {
                 | Reply::TooLarge(_)
                 | Reply::Unauthorized(_)
                 | Reply::Unknown(_)) => reply,
+                Reply::Erred(why) => Reply::Unknown(why),
                 _ => Reply::Unknown("the reply to a batch had no results".to_owned()),
             }),
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use slotpress::content::Timing;
 use slotpress::engine::Job;
-use slotpress::ledger::{Action, Reason};
+use slotpress::ledger::{Action, Kind, Reason};
 use slotpress::plan::{self, Hold, Stop};
 use slotpress::report::status::PostStatus;
 use tokio::time::sleep;
@@ -27,7 +27,7 @@ pub async fn settle(world: &Rc<World>) -> Verdict {
     sleep(world.setup.settle * 3).await;
     if world.now() < authors::LAST_SLOT {
         run(world, PUBLISH).await?;
-        world.checker.borrow().see_schedule(&world.site.borrow())?;
+        check_schedule(world)?;
         sleep((authors::LAST_SLOT - world.now()).to_std().unwrap_or_default()).await;
     }
     if world.dice.chance(50) {
@@ -41,6 +41,19 @@ pub async fn settle(world: &Rc<World>) -> Verdict {
         }
     }
     Err(Violation::new(Promise::Remedies, format!("posts are still stopped after {MAX_ROUNDS} remedies")))
+}
+
+/// Only a post that is reported as impossible to unschedule may stay scheduled against git.
+fn check_schedule(world: &World) -> Verdict {
+    let checkout = Checkout::of(world);
+    let view = checkout.view(world);
+    let conflicts = plan::conflicts(&view);
+    let is_given_up = |id: &&str| {
+        matches!(view.verdict(id, &conflicts).stop, Some(Stop::Failed(tried, _) | Stop::Held(Hold::Budget(tried, _)))
+            if tried.kind == Kind::Unschedule)
+    };
+    let given_up = view.ids().into_iter().filter(is_given_up).map(str::to_owned).collect();
+    world.checker.borrow().see_schedule(&world.site.borrow(), &given_up)
 }
 
 /// Runs until neither `publish` nor `reconcile` makes a commit.
@@ -71,7 +84,7 @@ fn remedy_all(world: &Rc<World>, answered: &mut BTreeSet<(String, Vec<String>)>)
     let view = checkout.view(world);
     let conflicts = plan::conflicts(&view);
     let (mut is_any_stopped, mut idle) = (false, Vec::new());
-    world.checker.borrow().see_schedule(&world.site.borrow())?;
+    check_schedule(world)?;
     for id in view.ids() {
         let (status, verdict) = (PostStatus::of(&view, id, &conflicts), view.verdict(id, &conflicts));
         if status.stray.is_some() {

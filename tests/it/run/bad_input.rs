@@ -1,6 +1,36 @@
 //! Bad input gets a message with its cause, stops no more than it must, and loses nothing.
 
-use crate::support::Scenario;
+use slotpress::sandbox::{Canned, Fault, User};
+
+use crate::support::{Scenario, on_both_sites, on_real_site};
+
+on_both_sites!(a_read_that_is_denied_stops_only_the_posts_that_need_it);
+on_real_site!(a_bad_meta_value_fails_its_post_until_the_file_is_mended);
+
+fn a_read_that_is_denied_stops_only_the_posts_that_need_it(mut s: Scenario) {
+    s.user = User::Author;
+    s.proxy.set_rule(|call| {
+        (call.route == "/wp/v2/users").then(|| Fault::Reply(Canned::error(404, "rest_no_route")))
+    });
+    s.post("about", "type: page");
+    s.post("signed", "author: author");
+    s.merge_tea();
+    s.publish().exits(1).says("content/about.md: this user may not read").says("content/signed.md");
+    s.assert_tea_published_once();
+}
+
+fn a_bad_meta_value_fails_its_post_until_the_file_is_mended(s: Scenario) {
+    let php = "<?php add_action('init', fn() => register_post_meta('', 'code', ['show_in_rest' => true, 'single' => true]));";
+    s.site.wordpress().install_plugin("meta", php);
+    s.post("tea", "meta:\n  code: 12345");
+    s.merge_and_publish().exits(1).says("rest_invalid_type");
+    s.assert_at_rest(1);
+    s.edit("tea", "12345", "'12345'\n  unknown: 0");
+    s.merge_and_publish().exits(super::HELD).says("meta.unknown: the site dropped it");
+    s.edit("tea", "  unknown: 0\n", "");
+    s.merge_and_publish().exits(0);
+    s.assert_tea_published_once();
+}
 
 #[test]
 fn a_broken_file_stops_only_itself() {

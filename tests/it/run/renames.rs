@@ -45,3 +45,13 @@ fn a_post_cannot_change_its_type() {
     s.merge_and_publish().exits(1).says("cannot change its type");
     s.assert_tea_published_once();
 }
+
+#[test]
+fn a_slug_can_pass_to_another_post_in_one_merge() {
+    let s = Scenario::new();
+    s.publish_tea();
+    s.edit("tea", "title:", "slug: old-tea\ntitle:");
+    s.post("newer", "slug: tea");
+    s.merge_and_publish().exits(0);
+    assert_eq!(s.site.states(), ["old-tea publish", "tea publish"]);
+}

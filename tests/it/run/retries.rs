@@ -50,6 +50,20 @@ fn a_long_retry_after_binds_later_runs_too() {
 }
 
 #[test]
+fn a_post_that_breaks_its_batch_is_not_batched_again() {
+    let s = Scenario::new();
+    ["milk", "rice", "tea"].iter().for_each(|name| s.post(name, ""));
+    let is_blocked =
+        |call: &slotpress::sandbox::Call| call.writes.iter().any(|write| write.body["slug"] == "rice");
+    s.proxy.set_rule(move |call| is_blocked(call).then(|| Fault::Reply(Canned::html(403))));
+    s.merge_and_publish().exits(HELD);
+    s.resolve(&["milk", "rice", "tea", "--absent"]);
+    s.settle();
+    s.publish().exits(HELD);
+    assert_eq!(s.site.states(), ["milk publish", "tea publish"]);
+}
+
+#[test]
 fn a_batch_that_is_too_large_is_split() {
     let s = Scenario::new();
     (0..25).for_each(|number| s.post(&format!("p{number}"), ""));

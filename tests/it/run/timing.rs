@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use chrono::{DateTime, Utc};
 use serde_json::json;
-use slotpress::sandbox::WriteKind;
+use slotpress::sandbox::{Canned, Fault, WriteKind};
 
 use super::HELD;
 use crate::support::{Scenario, in_seconds, on_both_sites, on_real_site};
@@ -118,4 +118,33 @@ fn a_missed_schedule_is_repaired_and_a_kept_one_confirmed(s: Scenario) {
     s.merge_and_publish().exits(0).says("2 published");
     assert_eq!(s.site.states(), ["kept publish", "missed publish"]);
     assert_eq!(s.proxy.writes().len(), writes + 1);
+}
+
+#[test]
+fn an_outage_that_ends_before_the_slot_does_not_end_the_wait() {
+    let s = Scenario::new();
+    s.post("tea", &format!("slot: {}", in_seconds(12)));
+    s.merge();
+    let failures = std::sync::atomic::AtomicUsize::new(0);
+    s.proxy.set_rule(move |call| {
+        let is_down =
+            call.route.ends_with("/me") && failures.fetch_add(1, std::sync::atomic::Ordering::SeqCst) == 0;
+        is_down.then(|| Fault::Reply(Canned::html(500)))
+    });
+    s.ci(&["publish", "--wait", "10m"]).exits(0).says("will try again");
+    s.assert_tea_published_once();
+}
+
+#[test]
+fn a_removed_post_that_cannot_be_unscheduled_is_an_error() {
+    let s = Scenario::new();
+    s.configure("", BY_WORDPRESS);
+    s.post("tea", "slot: 2090-03-05T07:30:00Z");
+    s.merge_and_publish().exits(0);
+    s.git(&s.writer, &["rm", "content/tea.md"]);
+    s.proxy.once(WriteKind::Update, Fault::Reply(Canned::error(403, "rest_cannot_edit")));
+    s.merge_and_publish().exits(1).says("rejected its unschedule");
+    s.resolve(&["tea", "--retry"]);
+    s.publish().exits(0);
+    assert_eq!(s.site.states(), ["tea draft"]);
 }

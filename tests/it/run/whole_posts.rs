@@ -7,6 +7,7 @@ use crate::support::{Scenario, in_seconds, on_both_sites, on_real_site, png};
 
 on_both_sites!(
     a_file_is_uploaded_once_for_each_content,
+    an_upload_that_the_site_has_lost_is_made_again,
     terms_match_by_name,
     links_become_permalinks_and_follow_a_new_slug,
     nothing_can_be_listed_before_the_slot,
@@ -31,6 +32,19 @@ fn a_file_is_uploaded_once_for_each_content(s: Scenario) {
     assert_eq!(s.count(WriteKind::Upload), 3);
     assert!(s.site.post("birds").content.contains(&format!("wp-image-{}", s.site.media()[2].id)));
     assert!(s.site.post("more").content.contains(&slotpress::hash::digest(png(3))));
+}
+
+fn an_upload_that_the_site_has_lost_is_made_again(s: Scenario) {
+    s.write("content/cup.png", png(1));
+    s.post("tea", "image: cup.png");
+    s.merge_and_publish().exits(0);
+    s.site.editor().delete(&format!("/wp/v2/media/{}?force=true", s.site.media()[0].id)).is(200);
+    for name in ["milk", "rice"] {
+        s.post(name, "image: cup.png");
+        s.merge_and_publish().exits(0);
+        assert_eq!(s.stored(name)["featured_media"], s.site.media()[0].id);
+    }
+    assert_eq!(s.count(WriteKind::Upload), 2);
 }
 
 fn terms_match_by_name(s: Scenario) {
@@ -106,6 +120,9 @@ fn a_child_page_waits_for_its_parent(s: Scenario) {
     s.merge_and_publish().exits(0);
     assert_eq!(s.site.post("team").parent, s.site.post("about").id);
     assert!(s.site.post("news").content.contains("/about/team/"));
+    s.edit("about", "title:", "slug: us\ntitle:");
+    s.merge_and_publish().exits(0);
+    assert!(s.site.post("news").content.contains("/us/team/"));
 }
 
 fn private_and_pending_posts_get_their_status(s: Scenario) {
@@ -165,4 +182,14 @@ fn many_terms_are_searched(s: Scenario) {
     s.merge_and_publish().exits(0);
     assert_eq!(s.site.terms(s.site.post("tea").id, Taxonomy::Tag), ["Tag &amp; 777", "novel"]);
     assert_eq!(s.count(WriteKind::Term), 1);
+}
+
+#[test]
+fn a_path_of_categories_starts_at_the_top() {
+    let s = Scenario::new();
+    s.post("match", "categories: [Sport > News]");
+    s.merge_and_publish().exits(0);
+    s.post("tea", "categories: [News > Local]");
+    s.merge_and_publish().exits(0);
+    assert_eq!(s.count(WriteKind::Term), 4);
 }

@@ -1,5 +1,7 @@
 //! What must hold once faults have stopped and the runs have caught up.
 
+use std::collections::BTreeSet;
+
 use slotpress::clock::Time;
 use slotpress::content::Timing;
 use slotpress::fields::{CONTENT, DATE, SLUG, STATUS, TAGS, TITLE};
@@ -37,14 +39,20 @@ impl Checker {
     }
 
     /// WordPress would publish a scheduled post, whatever git says of it.
-    pub fn see_schedule(&self, site: &StandIn) -> Verdict {
+    pub fn see_schedule(&self, site: &StandIn, given_up: &BTreeSet<String>) -> Verdict {
         for row in site.posts().filter(|row| row.status == Status::Future) {
             let known = self.rows.get(&row.id).filter(|it| it.edited == 0 && it.damaged == 0);
             let Some(post) = known.and_then(|known| known.post.as_ref()) else { continue };
             let is_wanted = self.tip.articles.get(post).is_some_and(|article| article.is_due(row.date));
             let is_forgotten = self.records.has(post, Action::Forget, &self.tip);
             let is_right = is_wanted && !self.records.is_held(post, &self.tip);
-            ensure!(is_right || is_forgotten, OnlyAsReviewed, "`{post}` is left on WordPress's schedule");
+            // The post is then failed or held, and the remedy for that is tried like any other.
+            let is_given_up = given_up.contains(post.as_str());
+            ensure!(
+                is_right || is_forgotten || is_given_up,
+                OnlyAsReviewed,
+                "`{post}` is left on WordPress's schedule"
+            );
         }
         Ok(())
     }
