@@ -161,8 +161,10 @@ impl Directory {
         };
         match (authors.iter().find(|author| author.slug == slug), named.as_slice()) {
             (Some(author), _) | (None, &[author]) => Ok(author.id),
-            (None, []) => Err(Problem::new(format!("the site has no author `{name}`"))
-                .hint(format!("add the user, remove `author`, or name one of: {}", slugs(&Vec::from_iter(authors))))),
+            (None, []) => Err(Problem::new(format!("the site has no author `{name}`")).hint(format!(
+                "add the user, remove `author`, or name one of: {}",
+                slugs(&Vec::from_iter(authors))
+            ))),
             (None, several) => Err(Problem::new(format!("several users are called `{name}`"))
                 .hint(format!("name one of: {}", slugs(several)))),
         }

@@ -33,6 +33,7 @@ pub(super) struct Tally {
     /// Operations that found their post changed, and of which a copy may still arrive; with their posts.
     pub outdated: BTreeMap<String, String>,
     unknowns_in_a_row: usize,
+    has_rival_uploads: bool,
     needs_read: bool,
     needs_rest: bool,
     was_slow: bool,
@@ -53,6 +54,7 @@ impl Engine<'_> {
         let mut queue = self.queue(wave, &mut tally).await;
         let can_batch =
             queue.iter().filter(|item| !item.goes_alone).count() > 1 && self.client.can_batch().await;
+        tally.has_rival_uploads = queue.iter().filter(|item| item.kind() == Kind::Upload).count() > 1;
         let sender = self.sender();
         let mut under_way = FuturesUnordered::new();
         loop {
@@ -203,6 +205,10 @@ impl Engine<'_> {
             Reply::TooLarge(why) => {
                 item.conclusion(Fate::Rejected).because(format!("too large for the site: {why}"))
             }
+            // The first uploads of a month race to make its folder, and the loser gets an error.
+            Reply::Rejected(why) if tally.has_rival_uploads && self.is_first_upload_attempt(operation) => {
+                item.conclusion(Fate::Refused).because(why)
+            }
             Reply::Rejected(why) => item.conclusion(Fate::Rejected).because(why),
             Reply::Outdated => Conclusion { fate: Fate::Refused, ..self.outdate(item, tally) },
             Reply::KeyClosed => item.conclusion(Fate::Closed).because("another run closed its key"),
@@ -210,6 +216,11 @@ impl Engine<'_> {
             Reply::Erred(why) if operation.is_meta_only() => item.conclusion(Fate::Rejected).because(why),
             Reply::Erred(why) | Reply::Unknown(why) => item.conclusion(Fate::Unknown).because(why),
         }
+    }
+
+    fn is_first_upload_attempt(&self, operation: &Operation) -> bool {
+        operation.kind == Kind::Upload
+            && self.journal.ledger().history(&operation.post).spent(operation).count() == 1
     }
 
     fn confirm(&mut self, item: &Item, proof: Proof) -> Conclusion {

@@ -114,24 +114,24 @@ impl Engine<'_> {
             let is_older = row.modified.as_ref().is_some_and(|at| compare::predates(at, attempt));
             operation.kind == Kind::Unschedule && (is_older || self.is_guarded(attempt))
         };
-        match reread {
+        let may_be_undone = match reread {
             Some((Reread::Applied, row)) if !may_be_editors(row) => {
-                self.confirm_by_reading(operation, row, "a re-read shows it applied")
+                return self.confirm_by_reading(operation, row, "a re-read shows it applied");
             }
-            Some((Reread::Untouched, row)) if self.has_settled(attempt) => {
-                if is_touched(row) {
-                    let subject = Some(attempt.nonce.clone());
-                    self.journal.find(&operation.post, Evidence { subject, ..Evidence::new(Reason::Undone) });
-                }
-                self.end_attempts(operation, Fate::Lapsed, "a re-read after settling does not show it");
+            Some((Reread::Untouched, row)) => is_touched(row),
+            // The drift may go away, as when a trashed post is restored as a draft.
+            Some((_, row)) => operation.kind == Kind::Publish && is_touched(row),
+            None => false,
+        };
+        if self.is_at_rest(attempt) && !matches!(reread, Some((Reread::Untouched, _))) {
+            self.suspect_write(operation);
+        }
+        if self.has_settled(attempt) {
+            if may_be_undone {
+                let subject = Some(attempt.nonce.clone());
+                self.journal.find(&operation.post, Evidence { subject, ..Evidence::new(Reason::Undone) });
             }
-            Some((Reread::Untouched, _)) => {}
-            _ if self.has_settled(attempt) => {
-                self.end_attempts(operation, Fate::Lapsed, "a re-read after settling shows something else");
-                self.suspect_write(operation);
-            }
-            _ if self.is_at_rest(attempt) => self.suspect_write(operation),
-            _ => {}
+            self.end_attempts(operation, Fate::Lapsed, "a re-read after settling does not show it");
         }
     }
 
@@ -144,8 +144,10 @@ impl Engine<'_> {
         let world = self.journal.world();
         let mut owned: BTreeSet<_> = world.ledger.owners().into_keys().collect();
         let opened = world.ledger.histories().flat_map(|(_, history)| history.open_operations());
-        let opened =
-            opened.filter(|it| it.kind == Kind::Create).map(|it| (&it.about.post_type, &it.about.slug));
+        let opened: Vec<_> =
+            opened.filter(|it| it.kind == Kind::Create && it.about.post_type == post_type).collect();
+        let open_sent: Vec<_> = opened.iter().map(|it| it.sent.clone()).collect();
+        let opened = opened.iter().map(|it| (&it.about.post_type, &it.about.slug));
         let named = world.posts().map(|post| (&post.post_type, &post.slug)).chain(opened);
         let named: BTreeSet<_> =
             named.filter(|(its_type, _)| *its_type == post_type).map(|(_, slug)| slug.clone()).collect();
@@ -159,7 +161,9 @@ impl Engine<'_> {
                 .filter_map(|row| Some((row, as_candidate(create, row)?)))
                 .collect();
             let exact: Vec<_> = found.iter().filter(|(_, candidate)| candidate.differs.is_empty()).collect();
-            if let [(row, _)] = exact.as_slice() {
+            // Two open creates of the same draft, as across a rename, cannot be told apart.
+            let has_twin = open_sent.iter().filter(|&sent| *sent == create.sent).count() > 1;
+            if let ([(row, _)], false) = (exact.as_slice(), has_twin) {
                 owned.insert(row.id);
                 self.confirm_by_reading(create, row, "a look-up found exactly this draft");
             } else {

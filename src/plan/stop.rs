@@ -44,6 +44,9 @@ pub enum Wait<'a> {
     Adoption(&'a Decision),
 }
 
+/// Publishing sets or rechecks these, so a difference in them cannot be left to stand.
+const GOING_LIVE: [&str; 3] = [fields::STATUS, fields::DATE, fields::SLUG];
+
 /// What a decision to publish after `max_late` names.
 pub fn missed_slot(slot: Time) -> String {
     format!("missed {}", fields::date(slot))
@@ -85,7 +88,7 @@ pub fn remedies(stop: Option<&Stop>, history: &History) -> Vec<(Action, Vec<Stri
         Some(Stop::Held(Hold::Found(Finding { id, evidence, .. }))) => {
             let (remedies, can_accept) = match evidence.reason {
                 Reason::Deleted => (vec![forget(), adopt()], false),
-                Reason::Drift => (vec![keep_git()], !evidence.seen.has(fields::STATUS)),
+                Reason::Drift => (vec![keep_git()], !GOING_LIVE.iter().any(|field| evidence.seen.has(field))),
                 Reason::Undone => (vec![keep_git()], false),
                 _ if history.binding().is_some() || evidence.candidates.is_empty() => (Vec::new(), false),
                 _ => (vec![adopt()], evidence.candidates.iter().all(|holder| holder.status == status::TRASH)),

@@ -211,7 +211,7 @@ fn steps(write: &Expected, binding: Option<&Binding>) -> Vec<Step> {
         (Kind::Publish, status::FUTURE, _) => "WordPress publishes it",
         (Kind::Publish, _, Some(status::PRIVATE)) => "publish as private",
         (Kind::Unpublish, ..) => "take the live post down",
-        (kind, ..) => kind.verb(),
+        (kind, ..) => kind.name(),
     };
     let files = BTreeSet::from_iter(step.uploads.iter().map(|asset| &asset.hash)).len();
     let upload = (files > 0).then(|| (Kind::Upload, format!("upload {}", count(files, "file"))));

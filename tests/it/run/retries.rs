@@ -89,3 +89,13 @@ fn an_outage_leaves_few_posts_in_doubt_and_one_command_ends_them_all() {
     s.publish().exits(0).says("20 published");
     assert_eq!(s.site.posts().len(), 20);
 }
+
+#[test]
+fn an_upload_that_fails_beside_another_gets_a_second_attempt() {
+    let s = Scenario::new();
+    (1..=2).for_each(|number| s.write(&format!("content/{number}.png"), crate::support::png(number)));
+    s.post_with("tea", "", "![One](1.png) ![Two](2.png)");
+    s.proxy.once(WriteKind::Upload, Fault::Reply(Canned::error(500, "rest_upload_sideload_error")));
+    s.merge_and_publish().exits(0);
+    assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (2, 3));
+}

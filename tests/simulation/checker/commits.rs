@@ -127,7 +127,10 @@ impl Checker {
         if let (Kind::Create, Some(row)) = (operation.kind, operation.remote_id) {
             let is_adopted =
                 self.records.decisions(post, Action::Adopt, &self.tip).any(|it| it.remote_id == Some(row));
-            let is_own = self.inserts.iter().any(|insert| insert.row == row && insert.subject == *post);
+            // Across a rename, nothing tells the old id's late draft from the new id's.
+            let is_same = |key: &String| self.records.operations[key].sent == operation.sent;
+            let mut makers = self.inserts.iter().filter(|insert| insert.row == row);
+            let is_own = makers.any(|insert| insert.subject == *post || is_same(&insert.sent.attempt.key));
             ensure!(
                 is_own || is_adopted,
                 RecordsAreTrue,

@@ -10,7 +10,7 @@ pub(super) struct Insert {
     /// The post's id, or the hash of the uploaded file.
     pub subject: String,
     pub row: u64,
-    sent: Sent,
+    pub sent: Sent,
     was_late: bool,
 }
 

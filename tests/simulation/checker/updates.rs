@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use slotpress::clock::Time;
 use slotpress::content::Timing;
-use slotpress::fields::SLUG;
+use slotpress::fields::{SLUG, STATUS};
 use slotpress::ledger::{Action, Kind, Reason};
 use slotpress::sandbox::{Post, StandIn, Status};
 
@@ -68,8 +68,12 @@ impl Checker {
         for field in rows::changed(Some(before), after).filter(|&field| field != SLUG || sends_slug) {
             let Some(&edited) = self.rows[&after.id].edits.get(field) else { continue };
             let keeps_git = self.is_decided(post, Action::KeepGit, before, field, &sent.commit)
-                || (self.records.answered(post, Action::KeepGit, &sent.commit))
-                    .any(|(found, finding)| finding.evidence.reason == Reason::Undone && *found > edited);
+                || (self.records.answered(post, Action::KeepGit, &sent.commit)).any(|(found, finding)| {
+                    // An editor who publishes and takes down again has left the post as it was found.
+                    let is_as_found =
+                        field == STATUS && finding.after == self.records.operations[&sent.attempt.key].after;
+                    finding.evidence.reason == Reason::Undone && (*found > edited || is_as_found)
+                });
             let is_raced = !self.has_plugin && edited > sent.reread;
             let lost = rows::value(before, field);
             ensure!(keeps_git || is_raced, EditsSurvive, "`{post}` overwrote an editor's {field}, {lost}");
