@@ -71,7 +71,7 @@ def at_size(scratch: Path, site: Site, size: int) -> dict[str, Cost]:
     edited.write(job / "content")
     costs |= in_job("check --base origin/main", "plan --base origin/main", "audit")
     costs |= in_job("hold POST --reason timing")
-    costs["`import`"] = thrice(import_all)
+    costs["`import` (one run)"] = import_all()
     shutil.rmtree(blog.home)
     return costs
 

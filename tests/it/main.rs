@@ -11,6 +11,7 @@ mod contract;
 mod demo;
 mod doctor;
 mod drill;
+mod format;
 mod git;
 mod init;
 mod log;
