@@ -3,7 +3,7 @@
 use super::decision::{Action, Decision};
 use super::history::{Filed, History};
 use super::operation::{Kind, Operation};
-use super::record::{About, Binding, Finding, Reason, Record, UNSENT};
+use super::record::{About, Binding, Finding, Observation, Reason, Record, UNSENT};
 use crate::clock::Time;
 use crate::fields::{self, Marks};
 
@@ -80,14 +80,7 @@ impl State {
             match &filed.record {
                 Record::Operation(operation) => state.operate(index, operation, history),
                 Record::Finding(finding) => state.find(index, finding, history),
-                Record::Observation(observation) => {
-                    // Any other observation repeats an earlier description, and claims nothing anew.
-                    if observation.adopts.is_some() {
-                        state.describe(&observation.binding.about, observation.at);
-                    }
-                    state.binding = Some(observation.binding.clone());
-                    state.rebase(&observation.id, history);
-                }
+                Record::Observation(observation) => state.observe(observation, history),
             }
             after_each(&state, Cause::Record(filed));
         }
@@ -123,6 +116,23 @@ impl State {
         self.binding.clone_from(&decision.binding);
         (self.accepted, self.second_id) = Default::default();
         self.rebase(&decision.id, history);
+    }
+
+    fn observe(&mut self, observation: &Observation, history: &History) {
+        // That other fields have come to match the file says nothing of a take-down.
+        let is_same = |was: &Binding| {
+            (was.remote_id, was.status()) == (observation.binding.remote_id, observation.binding.status())
+        };
+        let undone =
+            self.findings.iter().copied().find(|&index| reason_at(history, index) == Some(Reason::Undone));
+        let undone = undone.filter(|_| self.binding.as_ref().is_some_and(is_same));
+        // Any other observation repeats an earlier description, and claims nothing anew.
+        if observation.adopts.is_some() {
+            self.describe(&observation.binding.about, observation.at);
+        }
+        self.binding = Some(observation.binding.clone());
+        self.rebase(&observation.id, history);
+        self.findings.extend(undone);
     }
 
     fn operate(&mut self, index: usize, operation: &Operation, history: &History) {
@@ -175,6 +185,10 @@ impl State {
             }
             Some(binding) if is_accepted => {
                 binding.file.update(&evidence.file);
+                if evidence.seen.has(fields::CONTENT) {
+                    // The body is the editor's now, and so are its links.
+                    binding.links.clear();
+                }
                 evidence.seen.iter().for_each(|(field, mark)| self.accepted.set(field, mark));
             }
             None if is_accepted => {}

@@ -187,7 +187,10 @@ impl<'a> World<'a> {
             Some(upload) => self.ledger.media(&upload.hash).is_none(),
             None => tried.kind == step.kind || tried.kind == Kind::Term,
         };
-        let mut tries = history.tries(&post.content_hash).filter(is_needed);
+        // An unschedule is recorded with the file as it was.
+        let recorded = history.about().filter(|_| step.kind == Kind::Unschedule);
+        let content_hash = recorded.map_or(&post.content_hash, |about| &about.content_hash);
+        let mut tries = history.tries(content_hash).filter(is_needed);
         if let Some(stop) = tries.find_map(|tried| self.given_up(tried, history)) {
             return Err(stop);
         }

@@ -130,3 +130,18 @@ fn a_changed_file_supersedes_a_lapsed_update() {
     let updates = s.proxy.writes_of(WriteKind::Update);
     assert_ne!(updates[1].key, updates[2].key);
 }
+
+#[test]
+fn a_take_down_is_not_forgotten_because_the_lost_publishs_tags_stayed() {
+    let s = Scenario::new();
+    s.post("tea", "tags: [green]");
+    s.proxy.once(WriteKind::Update, Fault::Park);
+    s.merge_and_publish().exits(HELD);
+    s.proxy.deliver();
+    s.site.editor().update("posts", s.site.post("tea").id, json!({"status": "draft"}));
+    s.settle();
+    for _ in 0..2 {
+        s.publish().exits(HELD);
+    }
+    assert_eq!(s.site.states(), ["tea draft"]);
+}

@@ -69,9 +69,8 @@ impl Checker {
             let Some(&edited) = self.rows[&after.id].edits.get(field) else { continue };
             let keeps_git = self.is_decided(post, Action::KeepGit, before, field, &sent.commit)
                 || (self.records.answered(post, Action::KeepGit, &sent.commit)).any(|(found, finding)| {
-                    // An editor who publishes and takes down again has left the post as it was found.
-                    let is_as_found =
-                        field == STATUS && finding.after == self.records.operations[&sent.attempt.key].after;
+                    // An editor who changes the status and puts it back has left the post as it was found.
+                    let is_as_found = field == STATUS && !self.has_set_status_since(post, finding.at);
                     finding.evidence.reason == Reason::Undone && (*found > edited || is_as_found)
                 });
             let is_raced = !self.has_plugin && edited > sent.reread;
@@ -80,6 +79,14 @@ impl Checker {
             self.limits.extend((!keeps_git).then_some("an edit between re-read and write"));
         }
         Ok(())
+    }
+
+    fn has_set_status_since(&self, post: &str, time: Time) -> bool {
+        let confirmed = self.records.operations.values().filter(|it| it.post == post && it.is_confirmed());
+        confirmed
+            .filter(|it| it.sent.has(STATUS))
+            .flat_map(|it| &it.attempts)
+            .any(|attempt| attempt.at >= time)
     }
 
     fn check_release(&mut self, sent: &Sent, row: &Post, now: Time) -> Verdict {
