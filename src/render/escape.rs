@@ -45,6 +45,19 @@ pub fn tex(typed: &str) -> String {
     dashes.iter().fold(text(typed), |tex, (from, to)| tex.replace(from, to))
 }
 
+/// Alt text or a title. Newer WordPress decodes an author's attributes, which would let a shortcode in
+/// one run, so an invisible word joiner parts each bracket from the name after it.
+pub fn label(text: &str) -> String {
+    let mut label = String::with_capacity(text.len());
+    for c in text.chars() {
+        if label.ends_with('[') && c.is_ascii_alphabetic() {
+            label.push('\u{2060}');
+        }
+        label.push(c);
+    }
+    label
+}
+
 /// The value of an attribute in double quotes.
 pub fn attribute(value: &str) -> String {
     prose(value).replace('"', "&quot;").replace('[', "&#91;")

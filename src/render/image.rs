@@ -64,7 +64,7 @@ impl<'a> Image<'a> {
 
     /// In running text, where the title is a tooltip.
     pub fn inline(&self) -> String {
-        self.img(self.library, &escape::optional("title", self.title))
+        self.img(self.library, &escape::optional("title", &escape::label(self.title)))
     }
 
     /// The attributes and HTML of an image block, where the title is the caption.
@@ -97,7 +97,7 @@ impl<'a> Image<'a> {
         format!(
             "<img src=\"{}\" alt=\"{}\"{title}{class}/>",
             escape::address(&self.url),
-            escape::attribute(&self.alt)
+            escape::attribute(&escape::label(&self.alt))
         )
     }
 }

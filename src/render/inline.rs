@@ -67,7 +67,7 @@ impl<'a> Renderer<'a> {
             Tag::Strikethrough => "s",
             Tag::Link { link_type, dest_url, title, .. } if !in_link => {
                 let href = escape::address(&self.address(dest_url, *link_type));
-                let title = escape::optional("title", title);
+                let title = escape::optional("title", &escape::label(title));
                 return format!("<a href=\"{href}\"{title}>{}</a>", self.inline(&node.children, true));
             }
             _ => {
