@@ -4,5 +4,6 @@ use sha2::{Digest, Sha256};
 
 /// The first 128 bits of SHA-256, in hex.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(&Sha256::digest(bytes)[..16])
+    let hash = Sha256::digest(bytes);
+    format!("{:032x}", u128::from_be_bytes(std::array::from_fn(|index| hash[index])))
 }

@@ -1,8 +1,9 @@
 //! A small map from fields to marks.
 
-use std::collections::BTreeMap;
+use std::fmt;
 
 use compact_str::CompactString;
+use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Values, mark};
@@ -43,6 +44,7 @@ impl Marks {
 
     /// Takes over the other's marks, and drops the fields that it has as empty.
     pub fn update(&mut self, other: &Self) {
+        self.0.reserve_exact(other.0.len().saturating_sub(self.0.len()));
         for (field, mark) in other.iter() {
             if mark.is_empty() { self.remove(field) } else { self.set(field, mark) }
         }
@@ -83,9 +85,23 @@ impl Serialize for Marks {
 
 impl<'de> Deserialize<'de> for Marks {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let sorted = BTreeMap::deserialize(deserializer)?;
-        let mut pairs = Vec::with_capacity(sorted.len());
-        pairs.extend(sorted);
-        Ok(Self(pairs))
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Marks {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a table of marks")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut table: A) -> Result<Self, A::Error> {
+        self.0.reserve_exact(table.size_hint().unwrap_or(0));
+        while let Some(pair) = table.next_entry()? {
+            self.0.push(pair);
+        }
+        self.0.sort_unstable();
+        Ok(self)
     }
 }

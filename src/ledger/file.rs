@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::decision::Decision;
+use super::reader;
 use super::record::{FORMAT, Record};
 use crate::files::is_device;
 use crate::hash::digest;
@@ -99,12 +100,12 @@ impl<'a> Name<'a> {
 }
 
 fn typed<T: DeserializeOwned>(text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|error| {
+    reader::read(text).map_err(|error| {
         let format = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer());
         match format {
             Some(format) if format != i64::from(FORMAT) => other_format(format),
-            _ => Problem::new(format!("unreadable record: {}", error.message()))
-                .at_line(line_at(text, error.span().map_or(0, |span| span.start))),
+            _ => Problem::new(format!("unreadable record: {error}"))
+                .at_line(line_at(text, error.offset.unwrap_or(0))),
         }
     })
 }

@@ -4,11 +4,12 @@ mod decision;
 pub mod file;
 mod history;
 mod operation;
+mod reader;
 mod record;
 mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
@@ -27,11 +28,11 @@ use crate::problem::{Problem, Result};
 /// Keeps a folder within what git hosts list, and a commit's new trees small.
 const RECORDS_PER_FOLDER: usize = 1000;
 
-/// One site's records.
+/// One site's records. Copies share each post's history until they change it.
 #[derive(Clone, Debug)]
 pub struct Ledger {
     site: String,
-    histories: BTreeMap<String, History>,
+    histories: BTreeMap<String, Arc<History>>,
     /// By the stem of the post that each stops.
     unreadable: BTreeMap<String, Problem>,
     /// By the file's hash.
@@ -69,6 +70,7 @@ impl Ledger {
             ledger.insert(path, name, parsed);
         }
         ledger.histories.par_iter_mut().for_each(|(_, history)| {
+            let history = Arc::make_mut(history);
             history.records.sort_by_key(|filed| filed.number);
             history.decisions.sort_by(|a, b| (a.at, &a.id).cmp(&(b.at, &b.id)));
             history.refold();
@@ -77,7 +79,7 @@ impl Ledger {
         let mut uploads: Vec<_> = ledger
             .histories
             .values()
-            .flat_map(History::operations)
+            .flat_map(|history| history.operations())
             .filter(|it| it.upload.is_some())
             .collect();
         uploads.sort_by_key(|upload| upload.attempts[0].at);
@@ -98,11 +100,11 @@ impl Ledger {
         }
         match parsed {
             Ok(Parsed::Record(number, record)) => {
-                let history = self.histories.entry(record.post().to_owned()).or_default();
+                let history = self.history_mut(record.post());
                 history.records.push(Filed { path: path.to_owned(), number, record });
             }
             Ok(Parsed::Decision(decision)) => {
-                self.histories.entry(decision.post.clone()).or_default().decisions.push(*decision);
+                self.history_mut(&decision.post).decisions.push(*decision);
             }
             Err(problem) => {
                 let hint = problem.hint.clone().unwrap_or_else(|| RESTORE.to_owned());
@@ -118,7 +120,9 @@ impl Ledger {
         hashes: impl Iterator<Item = &'a str>,
     ) -> Self {
         Self {
-            histories: posts.map(|post| (post.to_owned(), self.history(post).clone())).collect(),
+            histories: posts
+                .filter_map(|post| Some((post.to_owned(), self.histories.get(post)?.clone())))
+                .collect(),
             media: hashes.filter_map(|hash| Some((hash.to_owned(), self.media(hash)?.clone()))).collect(),
             ..Self::empty(&self.site)
         }
@@ -129,13 +133,17 @@ impl Ledger {
     }
 
     pub fn histories(&self) -> impl Iterator<Item = (&str, &History)> {
-        self.histories.iter().map(|(post, history)| (post.as_str(), history))
+        self.histories.iter().map(|(post, history)| (post.as_str(), &**history))
     }
 
     /// Empty for a post without records.
     pub fn history(&self, post: &str) -> &History {
         static EMPTY: LazyLock<History> = LazyLock::new(History::default);
-        self.histories.get(post).unwrap_or(&EMPTY)
+        self.histories.get(post).map_or(&EMPTY, |history| history)
+    }
+
+    fn history_mut(&mut self, post: &str) -> &mut History {
+        Arc::make_mut(self.histories.entry(post.to_owned()).or_default())
     }
 
     pub fn binding(&self, post: &str) -> Option<&Binding> {
@@ -168,7 +176,7 @@ impl Ledger {
     pub fn add(&mut self, record: Record) {
         let (folder, count) = self.folder;
         self.folder = if count < RECORDS_PER_FOLDER { (folder, count + 1) } else { (folder + 1, 1) };
-        let history = self.histories.entry(record.post().to_owned()).or_default();
+        let history = Arc::make_mut(self.histories.entry(record.post().to_owned()).or_default());
         let number = history.records.last().map_or(1, |last| last.number + 1);
         self.unsaved.insert((record.post().to_owned(), history.records.len()));
         let path = file::record_path(&self.site, self.folder.0, number, &record);
@@ -178,7 +186,7 @@ impl Ledger {
 
     /// Takes a decision into account before it is committed.
     pub fn assume(&mut self, decision: Decision) {
-        let history = self.histories.entry(decision.post.clone()).or_default();
+        let history = self.history_mut(&decision.post);
         history.decisions.push(decision);
         history.refold();
     }
@@ -190,7 +198,7 @@ impl Ledger {
 
     /// Lets `change` add facts to a record, and say whether it did.
     pub fn amend(&mut self, post: &str, id: &str, change: impl FnOnce(&mut Record) -> bool) {
-        let Some(history) = self.histories.get_mut(post) else { return };
+        let Some(history) = self.histories.get_mut(post).map(Arc::make_mut) else { return };
         let Some(index) = history.records.iter().rposition(|filed| filed.record.id() == id) else { return };
         let record = &mut history.records[index].record;
         if change(record) {
