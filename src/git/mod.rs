@@ -1,5 +1,6 @@
 //! The only code that does git: gix for objects, the `git` program for the network and the work tree.
 
+mod blobs;
 mod commit;
 mod git_remote;
 mod history;

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use gix::ObjectId;
 
+use super::blobs::Blobs;
 use super::process::Git;
 use super::tree::TreeFiles;
 use super::work_tree::WorkTree;
@@ -27,6 +28,7 @@ struct Shared {
     store: gix::ThreadSafeRepository,
     /// A gix handle serves one thread at a time. Idle ones are kept for their caches.
     idle: Mutex<Vec<gix::Repository>>,
+    blobs: Blobs,
     /// See [`Git::sealed`].
     is_sealed: bool,
 }
@@ -62,7 +64,9 @@ impl Repository {
         let opened = options.with_trust(gix::sec::Trust::Full).config_overrides([DELTA_CACHE]).open(&root);
         let handle = opened.context("cannot open the git repository")?;
         refuse_partial_clone(&handle)?;
-        Ok(Self(Arc::new(Shared { root, store: handle.into_sync(), idle: Mutex::default(), is_sealed })))
+        let store = handle.into_sync();
+        let blobs = Blobs::new(Arc::clone(&store.objects));
+        Ok(Self(Arc::new(Shared { root, store, idle: Mutex::default(), blobs, is_sealed })))
     }
 
     /// The top of the work tree.
@@ -143,6 +147,10 @@ impl Repository {
     pub(super) fn git(&self) -> Git {
         let git = Git::at(self.root());
         if self.0.is_sealed { git.sealed() } else { git }
+    }
+
+    pub(super) fn blobs(&self) -> &Blobs {
+        &self.0.blobs
     }
 
     pub(super) fn new_handle(&self) -> gix::Repository {

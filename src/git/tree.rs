@@ -111,12 +111,7 @@ impl Files for TreeFiles {
             Some(Node::Leaf(kind, _)) => return Err(not_a_file(path, Some(kind))),
             _ => return Err(not_a_file(path, None)),
         };
-        let bytes = self.repository.with_handle(|handle| -> gix::Result<_> {
-            let fits = handle.find_header(id)?.size() <= limit;
-            fits.then(|| handle.find_blob(id).map(|blob| blob.data.clone())).transpose()
-        });
-        let bytes =
-            bytes.context("cannot read the file from git").map_err(|problem| problem.in_file(path))?;
+        let bytes = self.repository.blobs().read(id, limit).map_err(|problem| problem.in_file(path))?;
         bytes.ok_or_else(|| files::too_large(path, limit))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::process::Git;
 use super::tree::{not_a_file, prefix};
@@ -15,10 +15,12 @@ use crate::problem::{Context, Problem, Result};
 pub struct WorkTree {
     root: PathBuf,
     /// By the first name of a path, so that the rest of a large repository is never walked.
-    listings: Mutex<HashMap<String, Arc<Listing>>>,
+    listings: Mutex<HashMap<String, Arc<Scanned>>>,
 }
 
 type Listing = BTreeMap<String, Kind>;
+/// Filled outside the lock, so that posts and records are listed side by side.
+type Scanned = OnceLock<Result<Arc<Listing>>>;
 
 impl WorkTree {
     pub fn new(root: &Path) -> Self {
@@ -27,13 +29,12 @@ impl WorkTree {
 
     fn listing_for(&self, path: &str) -> Result<Arc<Listing>> {
         let top = path.split_once('/').map_or(path, |(top, _)| top);
-        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(listing) = listings.get(top) {
-            return Ok(listing.clone());
-        }
-        let listing = Arc::new(if top == ".." { Listing::new() } else { self.scan(top)? });
-        listings.insert(top.to_owned(), listing.clone());
-        Ok(listing)
+        let scanned = Arc::clone(
+            self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(top.to_owned()).or_default(),
+        );
+        scanned
+            .get_or_init(|| if top == ".." { Ok(Arc::default()) } else { self.scan(top).map(Arc::new) })
+            .clone()
     }
 
     /// Git says which paths count, and the disk what they are now.

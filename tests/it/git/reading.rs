@@ -144,3 +144,16 @@ fn history_has_every_commit_with_old_and_new_bytes() {
     let [added, changed, removed] = ["ledger/a", "ledger/b", "ledger/a/1"].map(|path| vec![path.to_owned()]);
     assert_eq!(repository.changes(&first, "HEAD", "ledger"), Ok(Changes { added, changed, removed }));
 }
+
+#[test]
+fn a_tree_gives_packed_files_whole_however_much_is_read() {
+    let repo = Repo::blog("");
+    let text = |version: usize| String::from_iter((version..400_000).map(|line| format!("{line}\n")));
+    (0..4).for_each(|version| repo.write(&format!("content/{version}.txt"), &text(version)));
+    repo.commit();
+    let files = repo.open().tree("HEAD").unwrap();
+    for version in (0..4).chain(0..4) {
+        assert!(files.read(&format!("content/{version}.txt"), u64::MAX).unwrap() == text(version).as_bytes());
+        repo.shell("git repack -adq");
+    }
+}
