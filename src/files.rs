@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::problem::{Problem, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +44,11 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
         return Err(Problem::new("the file is not UTF-8 text").hint("save it as UTF-8"));
     }
     Ok(if has(b'\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
+}
+
+/// Text in Unicode's composed form, which macOS does not keep in file names.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
 /// Whether Windows keeps this lower-case name for a device, and so cannot check out a file by it.

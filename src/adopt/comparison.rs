@@ -79,9 +79,10 @@ impl<'a> Pair<'a> {
 
     /// Other markup is no difference if pulling it would leave the file as it is.
     fn shows_body(&self, resolver: &Resolver) -> bool {
-        let (body, resolve) = (&self.post.body, |destination: &str| resolver.target(self.post, destination));
+        let Ok(body) = self.post.body_in(resolver.files) else { return false };
+        let resolve = |destination: &str| resolver.target(self.post, destination);
         let html = self.row.values.get(fields::CONTENT).and_then(|html| html.as_str()).unwrap_or_default();
-        convert::merge_body(body, body, html, &resolve, &|_| None).markdown == *body
+        convert::merge_body(&body, &body, html, &resolve, &|_| None).markdown == body
     }
 
     fn is_draft(&self) -> bool {

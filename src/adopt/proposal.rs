@@ -1,27 +1,22 @@
-//! The posts as they would be with some files added or replaced.
+//! The work tree as it would be with some files added or replaced.
 
-use super::{Sources, Texts};
-use crate::content::Content;
+use std::collections::BTreeMap;
+
 use crate::files::{Entry, Files, Kind, too_large};
 use crate::problem::Result;
 
-struct Proposal<'a> {
-    base: &'a dyn Files,
-    texts: &'a Texts,
-}
-
-impl Sources<'_> {
-    pub(super) fn load_with(&self, texts: &Texts) -> Result<Content> {
-        Content::load(&Proposal { base: self.files, texts }, self.world.config)
-    }
+pub struct Proposal<'a> {
+    pub base: &'a dyn Files,
+    /// By path.
+    pub texts: BTreeMap<&'a str, &'a str>,
 }
 
 impl Files for Proposal<'_> {
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
-        let is_below = |path: &&String| std::path::Path::new(path).starts_with(folder);
+        let is_below = |path: &&&str| std::path::Path::new(path).starts_with(folder);
         let added = self.texts.keys().filter(is_below).filter(|path| self.base.kind(path).is_none());
         let mut entries = self.base.list(folder)?;
-        entries.extend(added.map(|path| Entry { path: path.clone(), kind: Kind::File }));
+        entries.extend(added.map(|path| Entry { path: path.to_string(), kind: Kind::File }));
         entries.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(entries)
     }
@@ -33,7 +28,7 @@ impl Files for Proposal<'_> {
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
         match self.texts.get(path) {
             Some(text) if text.len() as u64 > limit => Err(too_large(path, limit)),
-            Some(text) => Ok(text.clone().into()),
+            Some(text) => Ok(text.as_bytes().to_vec()),
             None => self.base.read(path, limit),
         }
     }

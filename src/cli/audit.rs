@@ -20,7 +20,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let reviewed = args.since.iter().map(|rev| repository.resolve(rev)).collect::<Result<Vec<_>>>()?;
     let audit = audit::audit(&repository, &config, &reviewed)?;
     match args.format {
-        Format::Json => terminal::print_json(&audit),
+        Format::Json => terminal::print_json(&audit)?,
         Format::Text => terminal::print(&report::audit::text(&audit)),
     }
     Ok(if audit.faults.is_empty() { Exit::Done } else { Exit::Error })

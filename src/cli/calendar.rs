@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let calendar = Calendar::of(&Vec::from_iter(workspace.worlds()), &workspace.broken_posts(), period);
     match args.format {
         Format::Text => terminal::print(&calendar.text()),
-        Format::Json => terminal::print_json(&calendar.json()),
+        Format::Json => terminal::print_json(&calendar.json())?,
         Format::Html => terminal::print_verbatim(&calendar.html()),
         Format::Ics => terminal::print_verbatim(&calendar.ics()),
     }

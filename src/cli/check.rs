@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         Err(problem) => Findings { errors: [problem].into(), ..Findings::default() },
     };
     match args.format {
-        Format::Json => terminal::print_json(&findings),
+        Format::Json => terminal::print_json(&findings)?,
         Format::Text => {
             if environment::variable("GITHUB_ACTIONS").is_some() {
                 terminal::print_verbatim(&findings.lines(annotation::warning, annotation::error));

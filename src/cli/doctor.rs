@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let checks =
         examine(args.site.name()).unwrap_or_else(|problem| vec![Check::of("config", Health::Error, problem)]);
     match args.format {
-        Format::Json => terminal::print_json(&Json { checks: &checks }),
+        Format::Json => terminal::print_json(&Json { checks: &checks })?,
         Format::Text => terminal::print(&doctor::text(&checks)),
     }
     Ok(if checks.iter().any(Check::has_failed) { Exit::Error } else { Exit::Done })

@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let sheet = Sheet::of(&outcome);
     match args.format {
         Format::Text => terminal::print(&sheet.text()),
-        Format::Json => terminal::print_json(&sheet),
+        Format::Json => terminal::print_json(&sheet)?,
     }
     if let Some(folder) = &args.out {
         sheet.archive().iter().try_for_each(|file| write(folder, file))?;

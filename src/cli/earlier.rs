@@ -6,7 +6,7 @@ use super::workspace::{self, Workspace};
 use crate::config::{self, Config};
 use crate::content::{self, Content, Post};
 use crate::fields;
-use crate::files::{Files, read_text};
+use crate::files::{Files, MemoryFiles, read_text};
 use crate::git::Repository;
 use crate::ledger::file::{self, Name, Parsed};
 use crate::ledger::{Action, Decision};
@@ -56,7 +56,7 @@ fn base(workspace: &Workspace, commit: String, changed: BTreeSet<String>) -> Res
         }
     }
     added_decisions.values_mut().for_each(|decisions| decisions.sort_by_key(|decision| decision.at));
-    Ok(Base { commit, config, content, untouched, added_decisions, touched_records })
+    Ok(Base { commit, files: tree, config, content, untouched, added_decisions, touched_records })
 }
 
 /// The posts on which these changed paths can have no effect, so that their old versions need no reading.
@@ -97,7 +97,10 @@ pub fn recorded(repository: &Repository, worlds: &[World]) -> Recorded {
                 let parent =
                     world.ledger.binding(&old.id).and_then(|it| it.file.get(fields::PARENT).parse().ok());
                 old.parent = parent.and_then(|row| Some((*owners.get(&row)?).to_owned()));
-                recorded.insert((world.site.name.clone(), old.id.clone()), old);
+                // A tree for each commit would take more memory than the files do.
+                let Ok(bytes) = tree.read(&old.path, content::MAX_POST_BYTES) else { continue };
+                let file = MemoryFiles::from_iter([(old.path.as_str(), bytes)]);
+                recorded.insert((world.site.name.clone(), old.id.clone()), (old, file));
             }
         }
     }

@@ -28,7 +28,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let post = workspace.post_id(&args.post)?;
     let posts: Vec<_> = workspace.worlds_of(&post)?.iter().map(|world| Story::of(world, &post)).collect();
     match args.format {
-        Format::Json => terminal::print_json(&Json { posts }),
+        Format::Json => terminal::print_json(&Json { posts })?,
         Format::Text => {
             let stories = posts.iter().map(|story| story.text(workspace.config.timezone));
             terminal::print(&Vec::from_iter(stories).join("\n"));

@@ -39,18 +39,18 @@ fn show(args: &Args) -> Result<Exit> {
         let workspace = Workspace::open(args.site.name())?.with_some_site();
         let worlds = Vec::from_iter(workspace.worlds());
         let recorded = earlier::recorded(&workspace.repository, &worlds);
-        return Ok(print(&Plan::outstanding(&recorded, &worlds), args.format));
+        return print(&Plan::outstanding(&recorded, &worlds, &*workspace.files), args.format);
     };
     let (workspace, base) = earlier::workspace_and_base(rev, args.site.name())?;
     let workspace = workspace.with_some_site();
-    Ok(print(&Plan::since(&base, &Vec::from_iter(workspace.worlds())), args.format))
+    print(&Plan::since(&base, &Vec::from_iter(workspace.worlds()), &*workspace.files), args.format)
 }
 
-fn print(plan: &Plan, format: Format) -> Exit {
+fn print(plan: &Plan, format: Format) -> Result<Exit> {
     match format {
-        Format::Text => terminal::print(&plan::terminal::render(plan)),
-        Format::Json => terminal::print_json(plan),
+        Format::Text => terminal::print(&plan::terminal::render(plan)?),
+        Format::Json => terminal::print_json(plan)?,
         Format::Markdown => terminal::print_verbatim(&markdown::render(plan)),
     }
-    if plan.has_errors() { Exit::Error } else { Exit::Done }
+    Ok(if plan.has_errors() { Exit::Error } else { Exit::Done })
 }

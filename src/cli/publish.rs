@@ -73,7 +73,7 @@ fn run(args: RunArgs, job: Job) -> Result<Exit> {
     }
     match args.format {
         Format::Text => reports.iter().for_each(|report| terminal::print(&report.text())),
-        Format::Json => terminal::print_json(&RunJson::of(&reports, &failures)),
+        Format::Json => terminal::print_json(&RunJson::of(&reports, &failures))?,
     }
     reports.iter().filter_map(RunReport::error).chain(&failures).for_each(terminal::error);
     let concern = reports.iter().map(RunReport::concern).max().unwrap_or_default();
@@ -103,5 +103,7 @@ async fn run_site(
     let seams =
         Seams { remote, clock: Rc::new(SystemClock), connect, interrupt: interrupt.clone(), progress };
     let run = engine::run(seams, &site, agent, job).await?;
-    Ok(Some(RunReport::of(&run.journal.world(), run.summary, job)))
+    let report = RunReport::of(&run.journal.world(), run.summary, job);
+    run.journal.close();
+    Ok(Some(report))
 }

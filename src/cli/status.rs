@@ -39,7 +39,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         Format::Json => terminal::print_json(&Json {
             posts: sites.iter().flat_map(|site| &site.posts).collect(),
             errors: sites.iter().flat_map(|site| &site.problems).collect(),
-        }),
+        })?,
         Format::Markdown => terminal::print_verbatim(&holds::markdown(&sites)),
         Format::Text => {
             let section = |site: &SiteStatus| {

@@ -1,10 +1,11 @@
 //! Results to stdout, progress and errors to stderr. A closed pipe never hides the exit code.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 
+use memchr::memmem;
 use serde::Serialize;
 
-use crate::problem::Problem;
+use crate::problem::{Context, Problem, Result};
 use crate::report::text;
 
 pub fn print(text: &str) {
@@ -16,10 +17,36 @@ pub fn print_verbatim(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
 
-pub fn print_json(value: &impl Serialize) {
-    let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
-    // GitHub's runner takes `##[` anywhere in a line for a command.
-    print_verbatim(&(json.replace("##[", r"#\u0023[") + "\n"));
+/// Written as it is made, since a plan holds whole posts.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let mut out =
+        BufWriter::with_capacity(1 << 16, InertJson { out: io::stdout().lock(), follows_hash: false });
+    match serde_json::to_writer_pretty(&mut out, value) {
+        Err(error) if !error.is_io() => return Err(error).context("the report is cut short"),
+        _ => drop(writeln!(out)),
+    }
+    Ok(())
+}
+
+/// Escapes each `[` after a `#`: GitHub's runner takes `##[` anywhere in a line for a command.
+struct InertJson<W> {
+    out: W,
+    follows_hash: bool,
+}
+
+impl<W: Write> Write for InertJson<W> {
+    fn write(&mut self, json: &[u8]) -> io::Result<usize> {
+        let is_command = self.follows_hash && json.starts_with(b"[");
+        let taken =
+            if is_command { 1 } else { memmem::find(json, b"#[").map_or(json.len(), |hash| hash + 1) };
+        self.out.write_all(if is_command { br"\u005b" } else { &json[..taken] })?;
+        self.follows_hash = json[..taken].last().map_or(self.follows_hash, |&last| last == b'#');
+        Ok(taken)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 pub fn progress(line: &str) {
@@ -47,4 +74,19 @@ pub fn warning(problem: &Problem) {
 
 fn eprint(text: &str) {
     let _ = anstream::stderr().write_all(text::defuse(text).as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_holds_no_runner_command_however_it_is_cut() {
+        let json = br###"[["##[error]#[[#", "#"], ["["]]"###;
+        for size in 1..=json.len() {
+            let mut inert = InertJson { out: Vec::new(), follows_hash: false };
+            json.chunks(size).for_each(|chunk| inert.write_all(chunk).unwrap());
+            assert_eq!(inert.out, br###"[["##\u005berror]#\u005b[#", "#"], ["["]]"###);
+        }
+    }
 }

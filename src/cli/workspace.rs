@@ -1,24 +1,26 @@
 //! The work tree's config, posts and records, for the commands that need no network.
 
 use std::collections::BTreeSet;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use crate::clock::{Clock, SystemClock, Time};
 use crate::config::{Config, Site};
-use crate::content::{Bodies, Content, Post, read_alone};
+use crate::content::{Content, Post, read_alone};
 use crate::files::Files;
 use crate::git::{Change, Repository};
 use crate::ledger::{Decision, Ledger, file};
 use crate::plan::World;
 use crate::problem::{Context, Problem, Result};
 
+/// Its posts and records are never freed, which would take a seventh of a command's time.
 pub struct Workspace {
     pub repository: Repository,
     pub config: Config,
     pub files: Arc<dyn Files>,
-    pub content: Content,
+    pub content: ManuallyDrop<Content>,
     /// Of the sites that were asked for; none if the config has none.
-    pub ledgers: Vec<(Site, Ledger)>,
+    pub ledgers: ManuallyDrop<Vec<(Site, Ledger)>>,
     pub now: Time,
 }
 
@@ -44,11 +46,10 @@ impl Workspace {
             if site.is_none() && config.sites.is_empty() { Vec::new() } else { config.select(site)? };
         let ledgers = sites.into_iter().map(|site| Ok((site.clone(), Ledger::load(&*files, &site.name)?)));
         let now = SystemClock.now();
-        let (content, ledgers) = rayon::join(
-            || Content::at(&*files, &config, now, Bodies::Kept),
-            || ledgers.collect::<Result<_>>(),
-        );
-        Ok(Self { content: content?, ledgers: ledgers?, repository, config, files, now })
+        let (content, ledgers) =
+            rayon::join(|| Content::at(&*files, &config, now), || ledgers.collect::<Result<_>>());
+        let (content, ledgers) = (ManuallyDrop::new(content?), ManuallyDrop::new(ledgers?));
+        Ok(Self { content, ledgers, repository, config, files, now })
     }
 
     /// Gives a repository without a site an empty one, so that its posts can be planned all the same.

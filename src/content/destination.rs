@@ -51,8 +51,10 @@ impl Finder<'_> {
         let is_page = !is_image
             && !is_markdown
             && matches!(layout::extension(&decoded).as_str(), "html" | "htm" | "php");
-        let spellings = [decoded.nfc().collect(), decoded.nfd().collect(), text.to_owned()];
-        let found = [&decoded].into_iter().chain(&spellings).find_map(|path| self.find(path, is_markdown));
+        let found = self.find(&decoded, is_markdown).or_else(|| {
+            let spellings = [decoded.nfc().collect(), decoded.nfd().collect(), text.to_owned()];
+            spellings.iter().find_map(|path| self.find(path, is_markdown))
+        });
         match found.filter(|_| !is_page) {
             Some(path) if is_markdown => {
                 Ok(Meaning::Markdown { path, fragment: (!fragment.is_empty()).then(|| fragment.into()) })

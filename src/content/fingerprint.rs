@@ -3,6 +3,8 @@
 //! So the encoding is spelled out here, and a field that is not set leaves no trace: a field added later
 //! changes the hash of no post that does without it.
 
+use std::fmt::Write;
+
 use serde_json::Value as Json;
 
 use super::{Featured, Post, Reference, Status, Timing};
@@ -10,6 +12,15 @@ use crate::hash::digest;
 
 pub fn body_hash(body: &str) -> String {
     digest(body.trim())
+}
+
+pub fn source_hash(post: &Post) -> String {
+    let targets = post.references.values().map(|reference| match reference {
+        Reference::File(asset) => asset.hash.as_str(),
+        Reference::Post { id, .. } => id.as_str(),
+    });
+    let parts = [post.body_hash.as_str()].into_iter().chain(post.indent.as_deref()).chain(targets);
+    digest(Vec::from_iter(parts).join("\n"))
 }
 
 /// Leaves out the id and every path, so that moving a file changes nothing.
@@ -79,7 +90,7 @@ impl Encoding {
             self.0.push_str(name);
             for value in values {
                 let value = value.as_ref();
-                self.0.extend([" ", &value.len().to_string(), ":", value]);
+                let _ = write!(self.0, " {}:{value}", value.len());
             }
             self.0.push('\n');
         }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
-use unicode_normalization::UnicodeNormalization;
 
 use super::keys::Keys;
 use super::slug::{is_reserved, slugify};
 use super::{Post, layout, schedule, terms};
 use crate::config::Config;
 use crate::document::{Field, Value};
+use crate::files::composed;
 use crate::problem::{Problem, Result};
 
 const MAX_ID_BYTES: usize = 200;
@@ -42,16 +42,17 @@ pub fn read(keys: &mut Keys, path: &str, config: &Config) -> Post {
         terms: terms::read(keys, layout::is_jekyll_post(path)),
         meta: keys.read(&["meta"], |field| field.map().map(object).transpose()).unwrap_or_default(),
         image: None,
-        body: String::new(),
+        filtered_tags: Default::default(),
         indent: None,
         references: BTreeMap::new(),
         body_hash: String::new(),
+        source_hash: String::new(),
         content_hash: String::new(),
     }
 }
 
 pub fn id(field: &Field) -> Result<String> {
-    let id: String = field.text()?.nfc().collect();
+    let id = composed(field.text()?);
     let is_path_trick = id.split('/').any(|part| matches!(part, "." | ".."));
     if id.is_empty() || id.len() > MAX_ID_BYTES || id.contains(char::is_control) || is_path_trick {
         return Err(field
@@ -65,7 +66,7 @@ pub fn id(field: &Field) -> Result<String> {
 pub fn one_line(text: &str) -> String {
     let words =
         text.split(|letter: char| letter == ' ' || letter.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").trim().nfc().collect()
+    composed(words.collect::<Vec<_>>().join(" ").trim())
 }
 
 /// Whether WordPress could register a post type or a taxonomy under this name.

@@ -1,8 +1,7 @@
 //! What a file's place and name say: whether it is a post, its id, its date.
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::config::{Config, Ids};
+use crate::files::composed;
 
 /// Folders at the top of a repository that hold tools and their output.
 const TOOL_FOLDERS: [&str; 9] =
@@ -78,8 +77,8 @@ pub fn default_id(path: &str, config: &Config) -> String {
     let is_bundle = word.eq_ignore_ascii_case("index") && !folder.is_empty();
     let whole = if is_bundle { format!("{folder}{language}") } else { stem.to_owned() };
     match config.ids {
-        Ids::Name => name_of(&whole).nfc().collect(),
-        Ids::Path => whole.nfc().collect(),
+        Ids::Name => composed(name_of(&whole)),
+        Ids::Path => composed(&whole),
     }
 }
 

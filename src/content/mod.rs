@@ -23,7 +23,7 @@ mod time;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-pub use fingerprint::{body_hash, content_hash};
+pub use fingerprint::body_hash;
 pub use header::one_line;
 pub use layout::{default_id, is_markdown, join_path, undated};
 pub use post::{Asset, Featured, Post, Reference, Status, Term, Timing};
@@ -35,6 +35,7 @@ pub use time::{parse_clock, parse_time};
 
 use self::assets::Assets;
 use self::destination::Finder;
+use self::fingerprint::{content_hash, source_hash};
 use self::source::Source;
 use crate::clock::Time;
 use crate::config::Config;
@@ -66,7 +67,7 @@ pub struct Link {
     pub line: usize,
 }
 
-/// As much of one file as can be read, errors or not. It has no parent, content hash or links to posts.
+/// As much of one file as can be read, errors or not. It has no parent or links to posts, and of its hashes only the body's.
 pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post> {
     let entry = |path: String| Some(Entry { kind: files.kind(&path)?, path });
     let finder = Finder { files, config, post: path };
@@ -74,14 +75,7 @@ pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post
     let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([""]);
     let indexes: Vec<_> = folders.filter_map(|folder| entry(format!("{folder}_index.md"))).collect();
     sections::keep_back(&mut sources, &sections::drafted(files, &indexes));
-    sources[0].post.take()
-}
-
-/// Bodies are most of a large blog's memory, and a run needs only those that it sends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bodies {
-    Kept,
-    Lean,
+    sources[0].post.take().map(|post| *post)
 }
 
 impl Content {
@@ -93,18 +87,14 @@ impl Content {
     }
 
     /// The posts as commands see them: loaded, and with the links that are too early refused.
-    pub fn at(files: &dyn Files, config: &Config, now: Time, bodies: Bodies) -> Result<Self> {
-        let mut content = Self::read(files, config, &HashSet::new(), bodies)?;
+    pub fn at(files: &dyn Files, config: &Config, now: Time) -> Result<Self> {
+        let mut content = Self::load(files, config)?;
         content.refuse_early_links(now);
         Ok(content)
     }
 
     /// Passes over these paths, but for those that the other files need. Such a post may land in `broken`.
     pub fn load_without(files: &dyn Files, config: &Config, spared: &HashSet<&str>) -> Result<Self> {
-        Self::read(files, config, spared, Bodies::Kept)
-    }
-
-    fn read(files: &dyn Files, config: &Config, spared: &HashSet<&str>, bodies: Bodies) -> Result<Self> {
         let entries = files.list(&config.content)?;
         let drafted = sections::drafted(files, &entries);
         let visible = entries.iter().filter(|entry| !layout::is_skipped(&entry.path, config));
@@ -112,13 +102,7 @@ impl Content {
             visible.partition(|entry| layout::is_markdown(&entry.path));
 
         let assets = Assets::new(files);
-        let read = |entry: &Entry| {
-            let mut source = source::read(entry, &Finder { files, config, post: &entry.path }, &assets)?;
-            if let (Some(post), Bodies::Lean) = (&mut source.post, bodies) {
-                post.body = String::new();
-            }
-            Some(source)
-        };
+        let read = |entry: &Entry| source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
         let (spared, wanted): (Vec<&Entry>, Vec<_>) =
             markdown.into_iter().partition(|entry| spared.contains(entry.path.as_str()));
         let (mut sources, plain): (Vec<_>, Vec<_>) = wanted
@@ -143,7 +127,9 @@ impl Content {
                 .push(warning.hint("run `slotpress new TITLE`, or set `content` in slotpress.toml"));
         }
         sources.into_iter().for_each(|source| content.admit(source));
-        content.posts.par_iter_mut().for_each(|(_, post)| post.content_hash = content_hash(post));
+        content.posts.par_iter_mut().for_each(|(_, post)| {
+            (post.source_hash, post.content_hash) = (source_hash(post), content_hash(post));
+        });
         Ok(content)
     }
 
@@ -168,7 +154,7 @@ impl Content {
         self.warnings.extend(placed(source.notes.warnings));
         match source.post {
             Some(post) if source.notes.errors.is_empty() => {
-                self.posts.insert(source.id, post);
+                self.posts.insert(source.id, *post);
             }
             _ => self.broken.entry(source.id).or_default().extend(placed(source.notes.errors)),
         }

@@ -1,7 +1,6 @@
-//! A validated post: everything in a file that has an effect.
+//! A validated post: everything in a file that has an effect, but for the text of its body.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{MAX_POST_BYTES, body_hash, split};
 use crate::clock::Time;
@@ -40,14 +39,16 @@ pub struct Post {
     pub terms: BTreeMap<String, Vec<Term>>,
     pub meta: BTreeMap<String, serde_json::Value>,
     pub image: Option<Featured>,
-    /// Markdown, with `\n` line ends. Empty if the content was loaded lean: see [`Post::body_in`].
-    pub body: String,
+    /// The body's HTML elements that WordPress strips for a user without `unfiltered_html`.
+    pub filtered_tags: BTreeSet<String>,
     /// What the body's first line starts with. Its hash leaves that out, but it can make the line code.
     pub indent: Option<String>,
     /// What each local destination in the body means, by its text as the renderer reports it.
     pub references: BTreeMap<String, Reference>,
     /// Of the body's text alone, without outer blank space.
     pub body_hash: String,
+    /// Of the body, and of the files and posts that it refers to.
+    pub source_hash: String,
     /// Of all that a reviewer saw: the effective front matter, the body and the images' bytes.
     pub content_hash: String,
 }
@@ -112,15 +113,12 @@ impl Timing {
 }
 
 impl Post {
-    /// The body, read again from the post's file if it was not kept.
-    pub fn body_in(&self, files: &dyn Files) -> Result<Cow<'_, str>> {
-        if !self.body.is_empty() || self.body_hash == body_hash("") {
-            return Ok(Cow::Borrowed(&self.body));
-        }
+    /// Markdown with `\n` line ends, read again: bodies would be most of a large blog's memory.
+    pub fn body_in(&self, files: &dyn Files) -> Result<String> {
         let text = read_text(files, &self.path, MAX_POST_BYTES)?;
         let body = &text[split(&text)?.body];
         let changed = || Problem::new("the file changed while it was being read").in_file(&self.path);
-        (body_hash(body) == self.body_hash).then(|| body.to_owned().into()).ok_or_else(changed)
+        (body_hash(body) == self.body_hash).then(|| body.to_owned()).ok_or_else(changed)
     }
 
     pub fn is_for(&self, site: &str) -> bool {

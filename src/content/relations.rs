@@ -152,7 +152,7 @@ fn collisions(sources: &[Source], config: &Config) -> Vec<(usize, Problem)> {
         (position, Problem::new(cause).at_line(1).hint(hint))
     });
     let posts =
-        sources.iter().enumerate().filter_map(|(position, source)| Some((source.post.as_ref()?, position)));
+        sources.iter().enumerate().filter_map(|(position, source)| Some((source.post.as_deref()?, position)));
     let slugs =
         posts.flat_map(|(post, position)| addresses(post, config).map(move |address| (address, position)));
     let same_slugs =

@@ -17,7 +17,7 @@ pub struct Source {
     pub path: String,
     pub id: String,
     /// As much as could be read, even if there are errors.
-    pub post: Option<Post>,
+    pub post: Option<Box<Post>>,
     pub notes: Notes,
     pub theme_keys: Vec<String>,
     pub parent: Option<Field>,
@@ -39,7 +39,7 @@ pub fn read(entry: &Entry, finder: &Finder, assets: &Assets) -> Option<Source> {
     let source = Source { path: entry.path.clone(), id, ..Source::default() };
     let mut reader = Reader { finder, assets, source };
     match reader.text(entry).and_then(|text| reader.post(&text)) {
-        Ok(post) => reader.source.post = Some(post?),
+        Ok(post) => reader.source.post = Some(Box::new(post?)),
         Err(problem) => reader.source.notes.errors.push(problem),
     }
     Some(reader.source)
@@ -86,11 +86,11 @@ impl Reader<'_> {
         self.source.id.clone_from(&post.id);
 
         post.image = image.and_then(|(name, line)| self.featured(&name, line));
-        post.body = text[split.body.clone()].to_owned();
-        post.body_hash = fingerprint::body_hash(&post.body);
-        post.indent = fingerprint::first_indent(&post.body).map(str::to_owned);
+        let body = &text[split.body.clone()];
+        post.body_hash = fingerprint::body_hash(body);
+        post.indent = fingerprint::first_indent(body).map(str::to_owned);
         let lines = Lines::new(text);
-        self.scan_body(&mut post, &|offset| lines.at(split.body.start + offset));
+        self.scan_body(&mut post, body, &|offset| lines.at(split.body.start + offset));
         Ok(Some(post))
     }
 
@@ -118,13 +118,14 @@ impl Reader<'_> {
         None
     }
 
-    fn scan_body(&mut self, post: &mut Post, line_at: &dyn Fn(usize) -> usize) {
-        let scan = render::scan(&post.body);
+    fn scan_body(&mut self, post: &mut Post, body: &str, line_at: &dyn Fn(usize) -> usize) {
+        let scan = render::scan(body);
         let problem =
             |fault: render::Fault| Problem::new(fault.cause).at_line(line_at(fault.offset)).hint(fault.hint);
         self.source.notes.errors.extend(scan.faults.into_iter().map(problem));
         self.source.notes.warnings.extend(scan.warnings.into_iter().map(problem));
         self.source.anchors = scan.anchors;
+        post.filtered_tags = scan.filtered_tags;
 
         let mut seen = BTreeSet::new();
         for found in scan.destinations.iter().filter(|found| seen.insert((&found.text, found.is_image))) {

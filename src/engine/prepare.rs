@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::Engine;
 use super::agenda::MAX_WAVE;
 use super::directory::fold;
-use super::values::Resolved;
+use super::values::{Resolved, Resolver};
 use crate::content::Post;
 use crate::fields::{self, Marks};
 use crate::journal::Intent;
@@ -19,6 +21,25 @@ use crate::wordpress::Write;
 enum Obstacle {
     Problem(Problem),
     Later(String),
+}
+
+/// A step, with the values that it would send.
+struct Draft<'a> {
+    step: &'a Step,
+    /// `None` if the step sends nothing from a file.
+    post: Option<&'a Post>,
+    resolved: Resolved,
+    /// Of the resolved values.
+    marks: Marks,
+}
+
+impl<'a> Draft<'a> {
+    fn of(step: &'a Step, posts: &'a BTreeMap<String, Post>, resolver: &Resolver) -> Result<Self> {
+        let post = posts.get(&step.post).filter(|_| step.kind != Kind::Unschedule);
+        let resolved =
+            post.map(|post| resolver.resolve(post, step.slot, &step.fields)).transpose()?.unwrap_or_default();
+        Ok(Self { step, post, marks: Marks::of(&resolved.values), resolved })
+    }
 }
 
 /// An upload or a term, which one post makes for all that need it.
@@ -49,8 +70,11 @@ impl Engine<'_> {
         let content = self.journal.content();
         let outdated = self.read_ahead(steps, &content.posts).await?;
         let (mut intents, mut makers) = (Vec::new(), None);
-        for step in steps.iter().filter(|step| !outdated.contains(&step.post)) {
-            match self.intents(step, content.posts.get(&step.post), &mut makers).await {
+        let steps = Vec::from_iter(steps.iter().filter(|step| !outdated.contains(&step.post)));
+        let (posts, resolver) = (&content.posts, self.resolver(self.client.account().await?.id));
+        let drafts: Vec<_> = steps.par_iter().map(|step| Draft::of(step, posts, &resolver)).collect();
+        for (step, draft) in steps.into_iter().zip(drafts) {
+            match async { self.intents(draft?, &mut makers).await }.await {
                 Ok(more) => intents.extend(more),
                 Err(Obstacle::Problem(problem)) => {
                     drop(self.summary.problems.insert(step.post.clone(), problem))
@@ -64,22 +88,18 @@ impl Engine<'_> {
 
     async fn intents(
         &self,
-        step: &Step,
-        post: Option<&Post>,
+        draft: Draft<'_>,
         makers: &mut Option<Makers>,
     ) -> Result<Vec<Intent<Write>>, Obstacle> {
         let (ledger, user) = (self.journal.ledger(), self.client.account().await?.id);
+        let Draft { step, post, .. } = draft;
         let history = ledger.history(&step.post);
-        let post = post.filter(|_| step.kind != Kind::Unschedule);
         let about =
             post.map(|post| wanted::about(post, step.slot)).or(history.about().cloned()).unwrap_or_default();
         let blank = self.blank_operation(step, about, user);
-        let resolver = self.resolver(user);
-        let resolved =
-            post.map(|post| resolver.resolve(post, step.slot, &step.fields)).transpose()?.unwrap_or_default();
         let mut writes = self.uploads(step, &blank);
         if writes.is_empty() && step.is_public(history.binding()) {
-            for term in &resolved.new_terms {
+            for term in &draft.resolved.new_terms {
                 let write =
                     Write::Term { taxonomy: self.client.taxonomy(&term.taxonomy).await?, term: term.clone() };
                 writes
@@ -87,7 +107,7 @@ impl Engine<'_> {
             }
         }
         if writes.is_empty() {
-            writes.push(self.post_write(step, post, blank, resolved).await?);
+            writes.push(self.post_write(draft, blank).await?);
         } else {
             writes = claim_shared(writes, makers.get_or_insert_with(|| self.makers()))?;
         }
@@ -118,26 +138,22 @@ impl Engine<'_> {
         uploads.collect()
     }
 
-    async fn post_write(
-        &self,
-        step: &Step,
-        post: Option<&Post>,
-        blank: Operation,
-        resolved: Resolved,
-    ) -> Result<(Operation, Write), Obstacle> {
-        let Resolved { mut values, mut file, links, .. } = resolved;
+    async fn post_write(&self, draft: Draft<'_>, blank: Operation) -> Result<(Operation, Write), Obstacle> {
+        let Draft { step, post, resolved: Resolved { mut values, mut file, links, .. }, marks } = draft;
         let binding = self.journal.ledger().binding(&step.post);
         if step.kind == Kind::Create {
             // Sending an empty list would also take away the default category.
-            values
-                .retain(|field, value| fields::is_html(field) || !fields::spelling(field, value).is_empty());
+            values.retain(|field, _| fields::is_html(field) || !marks.get(field).is_empty());
             let meta = post.into_iter().flat_map(|post| post.meta.keys());
             meta.for_each(|key| file.set(&format!("{}{key}", fields::META_PREFIX), UNSENT));
         } else if file.get(fields::CONTENT) == UNSENT {
             return Err(Obstacle::Later("a post that it links to is no longer on the site".to_owned()));
         }
-        values.extend(step.status.map(|status| (fields::STATUS.to_owned(), status.into())));
-        let sent = Marks::of(&values);
+        let mut sent = marks.only(values.keys().map(String::as_str));
+        if let Some(status) = step.status {
+            values.insert(fields::STATUS.to_owned(), status.into());
+            sent.set(fields::STATUS, status);
+        }
         let file = file.iter().filter(|&(field, mark)| sent.get(field) != mark).collect();
         let id = binding.map(|binding| binding.remote_id);
         let operation = Operation { remote_id: id, file, links, sent, ..blank };

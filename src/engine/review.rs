@@ -33,6 +33,7 @@ impl Engine<'_> {
     /// A page's permalink holds its ancestors' slugs.
     pub(super) fn suspect_descendants(&mut self, operation: &Operation) {
         if operation.kind.inserts()
+            || operation.about.post_type == "post"
             || !(operation.sent.has(fields::SLUG) || operation.sent.has(fields::PARENT))
         {
             return;

@@ -1,10 +1,11 @@
 //! The fields of a post that slotpress manages, and the marks by which the ledger remembers their values.
 
+mod body_marks;
 mod marks;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::{NaiveDateTime, Offset, TimeZone};
+use chrono::{NaiveDateTime, Offset, SecondsFormat, TimeZone};
 use chrono_tz::{GapInfo, TZ_VARIANTS};
 use serde_json::Value;
 
@@ -77,7 +78,7 @@ pub fn is_meta(field: &str) -> bool {
 }
 
 pub fn date(time: Time) -> String {
-    time.format(DATE_FORMAT).to_string()
+    time.to_rfc3339_opts(SecondsFormat::Secs, true).replace('Z', "")
 }
 
 pub fn parse_date(text: &str) -> Option<Time> {
@@ -103,9 +104,15 @@ pub fn spelling(field: &str, value: &Value) -> String {
 
 /// Ids, dates and short names stand for themselves; prose is hashed.
 pub fn mark(field: &str, value: &Value) -> String {
-    let text = spelling(field, value);
-    let is_prose = is_html(field) || is_meta(field) || text.len() > 200;
-    if is_prose && !text.is_empty() { digest(text) } else { text }
+    let mark = || {
+        let text = spelling(field, value);
+        let is_prose = is_html(field) || is_meta(field) || text.len() > 200;
+        if is_prose && !text.is_empty() { digest(text) } else { text }
+    };
+    match (field, value) {
+        (CONTENT, Value::String(html)) => body_marks::recall(html, mark),
+        _ => mark(),
+    }
 }
 
 /// Whether the site's mark is what we expect, allowing for WordPress's own habits.
@@ -145,6 +152,14 @@ mod tests {
         assert_eq!(mark("meta.price", &json!(5.0)), mark("meta.price", &json!(5)));
         for unset in [json!(null), json!(""), json!(0), json!(false), json!([])] {
             assert_eq!(mark(PARENT, &unset), "");
+        }
+    }
+
+    #[test]
+    fn a_body_has_the_same_mark_whether_or_not_it_is_remembered() {
+        for number in (0..3000).flat_map(|number| [number, number / 2]) {
+            let html = json!(format!("<P>{number}"));
+            assert_eq!(mark(CONTENT, &html), digest(format!("<p>{number}")));
         }
     }
 

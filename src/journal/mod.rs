@@ -16,7 +16,7 @@ pub use recorded::{Intent, Recorded};
 
 use crate::clock::{Clock, Time};
 use crate::config::Site;
-use crate::content::{Bodies, Content};
+use crate::content::Content;
 use crate::git::{Change, Pushed, Remote, Snapshot};
 use crate::ledger::{Attempt, Fate, Ledger, Operation, Record, file};
 use crate::plan::{Idle, World};
@@ -49,7 +49,8 @@ impl<'a> Journal<'a> {
         clock: Rc<dyn Clock>,
     ) -> Result<Self> {
         let snapshot = remote.fetch().await?;
-        let (site, content, ledger) = read(&snapshot, site, clock.now())?;
+        let site = snapshot.config.site(site)?.clone();
+        let (content, ledger) = read(&snapshot, &site, clock.now())?;
         let (agent, own_outcomes) = (agent.to_owned(), Vec::new());
         Ok(Self {
             remote,
@@ -85,6 +86,12 @@ impl<'a> Journal<'a> {
         &self.ledger
     }
 
+    /// Frees the posts and records on another thread, since a large blog has a million pieces.
+    pub fn close(self) {
+        let held = (Rc::into_inner(self.content), self.ledger);
+        rayon::spawn(|| drop(held));
+    }
+
     /// Starts again from the remote's tip, keeping only the outcomes of this runner's own requests.
     pub async fn refresh(&mut self) -> Result<()> {
         let mut failures = 0;
@@ -95,7 +102,10 @@ impl<'a> Journal<'a> {
             }
             self.back_off(failures + 2).await;
         };
-        (self.site, self.content, self.ledger) = read(&self.snapshot, &self.site.name, self.clock.now())?;
+        self.site = self.snapshot.config.site(&self.site.name)?.clone();
+        // The old ones go first, or memory would double.
+        (self.content, self.ledger) = (Rc::default(), Ledger::empty(&self.site.name));
+        (self.content, self.ledger) = read(&self.snapshot, &self.site, self.clock.now())?;
         for (at, conclusion) in &self.own_outcomes {
             conclusion.apply(&mut self.ledger, &self.agent, *at);
         }
@@ -209,10 +219,9 @@ impl<'a> Journal<'a> {
     }
 }
 
-fn read(snapshot: &Snapshot, site: &str, now: Time) -> Result<(Site, Rc<Content>, Ledger)> {
+fn read(snapshot: &Snapshot, site: &Site, now: Time) -> Result<(Rc<Content>, Ledger)> {
     let (files, config) = (&*snapshot.files, &snapshot.config);
-    let site = config.site(site)?.clone();
     let (content, ledger) =
-        rayon::join(|| Content::at(files, config, now, Bodies::Lean), || Ledger::load(files, &site.name));
-    Ok((site, Rc::new(content?), ledger?))
+        rayon::join(|| Content::at(files, config, now), || Ledger::load(files, &site.name));
+    Ok((Rc::new(content?), ledger?))
 }

@@ -9,6 +9,9 @@ use crate::content::{Featured, Post, Reference};
 use crate::fields::{self, Marks, status};
 use crate::ledger::{Attempt, Binding, Fate, Kind, Ledger, Operation, Outcome, Record, UNSENT};
 
+/// More than any post needs.
+const MAX_TURNS: usize = 18;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forecast<Why> {
     pub writes: Vec<Expected>,
@@ -36,21 +39,19 @@ pub fn forecast<Why>(
     let mut play =
         Rehearsal { real: *world, id, config: Cow::Borrowed(world.config), ledger: None, at: None };
     let mut writes = Vec::new();
-    // Each post that this one waits for takes a turn. The rest is more than any post needs.
-    let turns = 16 + world.post(id).map_or(0, |post| post.references.len());
-    for _ in 0..turns {
+    for _ in 0..MAX_TURNS {
         let world = play.world();
         let Verdict { step, stop } = world.verdict(id, conflicts);
         match (step, stop) {
             (Some(step), _) => {
                 writes.push(play.expect(&step));
-                play.apply(&step);
+                play.record(confirmed(&play.world(), &step));
             }
             (None, Some(Stop::Waiting(Wait::Approvals { .. }) | Stop::Held(Hold::Approvals { .. }))) => {
                 play.config.to_mut().approvals = 0;
             }
             (None, Some(Stop::Waiting(Wait::Post(other)))) if play.will_have_draft(other, conflicts) => {
-                play.apply(&Step::new(other, Kind::Create, None, Some(status::DRAFT)));
+                play.draft_others(conflicts);
             }
             (None, Some(Stop::Waiting(Wait::MovedSlot(slot)))) => play.at = Some(slot),
             (None, Some(stop)) => return Forecast { writes, stop: explain(&world, &stop) },
@@ -89,6 +90,17 @@ impl Rehearsal<'_> {
         step.is_some() || matches!(stop, Some(Stop::Waiting(_)))
     }
 
+    /// All in one turn, since an index page may link to every other post.
+    fn draft_others(&mut self, conflicts: &Conflicts) {
+        for other in self.real.post(self.id).into_iter().flat_map(others) {
+            let is_unbound = other != self.id && self.world().ledger.binding(other).is_none();
+            if is_unbound && self.will_have_draft(other, conflicts) {
+                let draft = Step::new(other, Kind::Create, None, Some(status::DRAFT));
+                self.record(confirmed_as(&self.world(), &draft, Marks::default()));
+            }
+        }
+    }
+
     fn expect(&self, step: &Step) -> Expected {
         Expected {
             step: step.clone(),
@@ -98,11 +110,10 @@ impl Rehearsal<'_> {
         }
     }
 
-    fn apply(&mut self, step: &Step) {
-        let operation = confirmed(&self.world(), step);
+    fn record(&mut self, operation: Operation) {
         let ledger = self.ledger.get_or_insert_with(|| {
             let post = self.real.post(self.id);
-            let others = post.into_iter().flat_map(|post| post.links().chain(post.parent.as_deref()));
+            let others = post.into_iter().flat_map(others);
             let assets = post.into_iter().flat_map(Post::assets).map(|asset| asset.hash.as_str());
             self.real.ledger.excerpt(others.chain([self.id]), assets)
         });
@@ -110,10 +121,19 @@ impl Rehearsal<'_> {
     }
 }
 
+/// The posts whose ids or addresses this one needs.
+fn others(post: &Post) -> impl Iterator<Item = &str> {
+    post.links().chain(post.parent.as_deref())
+}
+
 /// The record that a run would leave if the site stored just what it was sent.
 fn confirmed(world: &World, step: &Step) -> Operation {
+    let sent = world.post(&step.post).map(|post| sent_marks(world, post, step));
+    confirmed_as(world, step, sent.unwrap_or_default())
+}
+
+fn confirmed_as(world: &World, step: &Step, mut sent: Marks) -> Operation {
     let (post, history) = (world.post(&step.post), world.ledger.history(&step.post));
-    let mut sent = post.map(|post| sent_marks(world, post, step)).unwrap_or_default();
     step.status.into_iter().for_each(|status| sent.set(fields::STATUS, status));
     let (at, agent, nonce) = (world.now, String::new(), String::new());
     let outcomes = vec![Outcome { result: Fate::Confirmed, at, agent: None, detail: None, retry_at: None }];

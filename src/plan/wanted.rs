@@ -4,7 +4,7 @@ use chrono::SubsecRound;
 use serde_json::Value;
 
 use crate::clock::Time;
-use crate::content::{Featured, Post, Reference, Status, Timing};
+use crate::content::{Featured, Post, Status, Timing};
 use crate::fields::{self, Fields, Marks, Values, status};
 use crate::hash::digest;
 use crate::ledger::{About, Binding, History, Ledger, SlotKind};
@@ -80,7 +80,7 @@ pub fn plain_values(post: &Post, slot: Option<Time>, ledger: &Ledger) -> Values 
 /// The body is marked by its source, so a new renderer rewrites nothing by itself.
 pub fn file_marks(post: &Post, slot: Option<Time>, ledger: &Ledger) -> Marks {
     let mut marks = Marks::of(&plain_values(post, slot, ledger));
-    marks.set(fields::CONTENT, source_mark(post));
+    marks.set(fields::CONTENT, &post.source_hash);
     for (key, value) in &post.meta {
         // `false` and `0` are worth sending: a registered field's default may be otherwise.
         marks.set(&format!("{}{key}", fields::META_PREFIX), digest(value.to_string()));
@@ -99,21 +99,6 @@ pub fn file_marks(post: &Post, slot: Option<Time>, ledger: &Ledger) -> Marks {
         marks.set(&fields::of_taxonomy(taxonomy), digest(names.join("\n")));
     }
     marks
-}
-
-fn source_mark(post: &Post) -> String {
-    let targets = post.references.values().map(|reference| match reference {
-        Reference::File(asset) => asset.hash.as_str(),
-        Reference::Post { id, .. } => id.as_str(),
-    });
-    digest(
-        [post.body_hash.as_str()]
-            .into_iter()
-            .chain(post.indent.as_deref())
-            .chain(targets)
-            .collect::<Vec<_>>()
-            .join("\n"),
-    )
 }
 
 /// The fields, but for the status, whose value in the file the site has not been given.

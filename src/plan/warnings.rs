@@ -1,12 +1,9 @@
 //! What stops nothing, yet is probably not what a writer expects.
 
-use rayon::prelude::*;
-
 use super::World;
 use super::step::{self, Next};
 use crate::content::{Content, Post};
 use crate::problem::Problem;
-use crate::render;
 
 pub fn warnings(world: &World) -> Vec<Problem> {
     let moved = world.posts().filter_map(|post| moved_slot(world, post));
@@ -16,16 +13,12 @@ pub fn warnings(world: &World) -> Vec<Problem> {
 /// The bodies that WordPress would alter for a user without `unfiltered_html`.
 pub fn filtered_tags(content: &Content) -> Vec<Problem> {
     let warning = |post: &Post| {
-        let tags = render::filtered_for_authors(&render::blocks(&post.body, &|_| None));
-        let cause =
-            format!("WordPress strips <{}> unless the user may post unfiltered HTML", tags.join(">, <"));
-        let hint = "`slotpress doctor` tells whether yours may; if not, the post will be held as altered";
-        (!tags.is_empty()).then(|| Problem::new(cause).in_file(&post.path).hint(hint))
+        let tags = Vec::from_iter(post.filtered_tags.iter().map(String::as_str)).join(">, <");
+        Problem::new(format!("WordPress strips <{tags}> unless the user may post unfiltered HTML"))
+            .in_file(&post.path)
+            .hint("`slotpress doctor` tells whether yours may; if not, the post will be held as altered")
     };
-    // Few bodies pass this, and rendering tells a tag from one shown as code.
-    let may_have_one =
-        |post: &&Post| post.body.contains('<') && !render::filtered_for_authors(&post.body).is_empty();
-    content.posts.par_iter().map(|(_, post)| post).filter(may_have_one).filter_map(warning).collect()
+    content.posts.values().filter(|post| !post.filtered_tags.is_empty()).map(warning).collect()
 }
 
 fn moved_slot(world: &World, post: &Post) -> Option<Problem> {

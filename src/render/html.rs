@@ -21,6 +21,10 @@ pub enum Token {
 
 /// Splits HTML as a browser does. A tag that never ends is kept as text, where a browser would drop it.
 pub fn tokens(html: &str) -> Vec<(Token, Range<usize>)> {
+    // Most titles have no markup, and the tokenizer is slow to start.
+    if !html.is_empty() && !html.contains(['<', '&', '\r', '\0', '\u{feff}']) {
+        return vec![(Token::Text(html.to_owned()), 0..html.len())];
+    }
     let mut emitter = DefaultEmitter::new_with_span();
     emitter.naively_switch_states(true);
     let mut found = Vec::new();
@@ -136,7 +140,8 @@ fn is_control(c: char) -> bool {
 }
 
 pub fn without_controls(text: &str) -> Cow<'_, str> {
-    if text.bytes().any(|byte| is_control(byte.into())) {
+    // Without an early exit, the search compiles to vector instructions.
+    if text.bytes().fold(false, |found, byte| found | is_control(byte.into())) {
         text.replace(is_control, "").into()
     } else {
         text.into()

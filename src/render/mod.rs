@@ -24,8 +24,6 @@ pub(crate) mod tests;
 mod tex;
 mod tree;
 
-use std::collections::BTreeSet;
-
 pub(crate) use anchors::slug;
 pub(crate) use autolink::embed_figure;
 pub(crate) use blocks::{Part, Rendered, parts};
@@ -50,15 +48,6 @@ pub type Resolve<'a> = &'a dyn Fn(&str) -> Option<Target>;
 pub fn blocks(markdown: &str, resolve: Resolve) -> String {
     let Rendered { parts, footnotes, .. } = parts(markdown, resolve);
     blocks::joined(parts.into_iter().map(|part| part.html).chain([footnotes]))
-}
-
-/// The elements in `html` that stock WordPress strips for users without `unfiltered_html`, by name.
-pub fn filtered_for_authors(html: &str) -> Vec<String> {
-    let names = html::tokens(html).into_iter().filter_map(|(token, _)| match token {
-        html::Token::Start { name, .. } if html::is_filtered(&name) => Some(name),
-        _ => None,
-    });
-    Vec::from_iter(names.collect::<BTreeSet<_>>())
 }
 
 /// For patterns that are written in the source, and so are known to be valid.

@@ -70,8 +70,11 @@ impl<'a> Filter<'a> {
         let count = attributes.len();
         attributes.retain(|key, _| key.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.@".contains(c)));
         attributes.retain(|key, _| key != kramdown::MARKDOWN_ATTRIBUTE);
-        let has_bracket = |key| attributes.get(key).is_some_and(|text| text.contains('['));
-        let mut changed = attributes.len() < count || has_bracket("alt") || has_bracket("title");
+        let mut changed = attributes.len() < count;
+        for (_, label) in attributes.iter_mut().filter(|(key, _)| matches!(key.as_str(), "alt" | "title")) {
+            changed |= label.contains('[');
+            *label = escape::label(label);
+        }
         for (_, address) in attributes.iter_mut().filter(|(key, _)| html::ADDRESSES.contains(&key.as_str())) {
             if let Some(target) = (self.resolve)(address.trim()) {
                 *address = target.url;

@@ -1,6 +1,6 @@
 //! What a body points to and what is wrong with it, found without rendering it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use pulldown_cmark::{LinkType, Tag};
@@ -17,6 +17,8 @@ pub struct Scan {
     pub destinations: Vec<Destination>,
     /// The ids of headings, and those that raw HTML or block markup declares.
     pub anchors: Vec<String>,
+    /// The elements that stock WordPress strips for users without `unfiltered_html`.
+    pub filtered_tags: BTreeSet<String>,
     /// Reasons not to publish.
     pub faults: Vec<Fault>,
     pub warnings: Vec<Fault>,
@@ -92,7 +94,7 @@ impl Scanner<'_> {
                 Kind::InlineHtml(html) => self.html(html, span),
                 Kind::Verbatim(markup) => {
                     self.code.push(span.clone());
-                    html::tokens(markup).iter().for_each(|(token, _)| self.declared_anchor(token));
+                    html::tokens(markup).iter().for_each(|(token, _)| self.note_element(token));
                 }
                 _ => {}
             }
@@ -106,7 +108,7 @@ impl Scanner<'_> {
         let mut asks_for_markdown = false;
         for (token, within) in html::tokens(html) {
             let (start, end) = (span.start + within.start, span.start + within.end + indents);
-            self.declared_anchor(&token);
+            self.note_element(&token);
             match token {
                 Token::Start { name, attributes, self_closing } => {
                     asks_for_markdown |=
@@ -135,10 +137,11 @@ impl Scanner<'_> {
         }
     }
 
-    fn declared_anchor(&mut self, token: &Token) {
+    fn note_element(&mut self, token: &Token) {
         if let Token::Start { name, attributes, .. } = token {
             let old_style = attributes.get("name").filter(|_| name == "a");
             self.scan.anchors.extend(attributes.get("id").or(old_style).cloned());
+            self.scan.filtered_tags.extend(html::is_filtered(name).then(|| name.clone()));
         }
     }
 

@@ -81,12 +81,12 @@ pub fn walk<'n, 'a>(nodes: &'n [Node<'a>], visit: &mut impl FnMut(&'n Node<'a>))
 
 pub fn parse<'a>(source: &'a Source) -> Tree<'a> {
     let tree = Tree { nodes: Vec::new(), too_deep: None, stray_delimiters: Vec::new() };
-    let mut builder = Builder { source, tree, open: Vec::new(), left_out: 0 };
+    let mut builder = Builder { source, tree, open: Vec::new(), left_out: 0, has_inline_html: false };
     for (event, span) in source.events() {
         builder.add(event, span);
     }
     let mut tree = builder.tree;
-    if source.text.contains('<') {
+    if builder.has_inline_html {
         inline_tags::sort_out(&mut tree.nodes, &source.text);
     }
     anchors::assign(&mut tree.nodes);
@@ -100,6 +100,7 @@ struct Builder<'a> {
     /// Each open element, and where its children start.
     open: Vec<(Tag<'a>, usize)>,
     left_out: usize,
+    has_inline_html: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -122,7 +123,10 @@ impl<'a> Builder<'a> {
                 self.tree.stray_delimiters.push(span.start);
                 self.push(Kind::Literal(html.into()), span);
             }
-            Event::InlineHtml(html) => self.push(Kind::InlineHtml(html.into()), span),
+            Event::InlineHtml(html) => {
+                self.has_inline_html = true;
+                self.push(Kind::InlineHtml(html.into()), span);
+            }
             Event::Code(code) => self.push(Kind::Code(code.into()), span),
             Event::Html(text) | Event::InlineMath(text) | Event::DisplayMath(text) => {
                 self.push(Kind::Literal(text.into()), span);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use serde_json::Value;
 use url::Url;
 
@@ -91,7 +92,7 @@ impl Client {
     ) -> Result<BTreeMap<u64, SitePost>> {
         let shape = self.shape(post_type, fields).await?;
         let rows = self.rows_by_id(&shape.route, ids, &shape.selection(&READ_EXTRAS)).await?;
-        Ok(rows.iter().map(|row| SitePost::read(&shape, row)).map(|post| (post.id, post)).collect())
+        Ok(rows.into_par_iter().map(|row| SitePost::read(&shape, &row)).map(|post| (post.id, post)).collect())
     }
 
     /// The posts with any of these slugs, and how many more there are that this user may not see.

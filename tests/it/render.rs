@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use slotpress::convert::to_markdown;
-use slotpress::render::{blocks, canonical, filtered_for_authors, plain, text};
+use slotpress::render::{blocks, canonical, plain, scan, text};
 use slotpress::sandbox::User;
 
 use crate::support::{Site, on_real_site};
@@ -39,6 +39,7 @@ fn text_never_runs(site: Site) {
     let code = "[gallery]\nhttps://youtu.be/a\n  https://youtu.be/b\n[embed]https://youtu.be/c[/embed]\n\\\\nas\\tmp <main>";
     let shown = format!(
         "`[gallery]` \\[gallery]\n\n```\n{code}\n```\n\n![[gallery]](https://example.com/a.png '[gallery]')\n\n\
+         <img src='https://example.com/b.png' alt='[gallery]'>\n\n\
          <pre>\n[gallery]\nhttps://youtu.be/d\n</pre>\n\nhttps\\://youtu.be/e"
     );
     let run = "[gallery]\n\nhttps://youtu.be/f\n\n[embed]https://youtu.be/g[/embed]";
@@ -59,7 +60,7 @@ fn respellings_are_no_change_and_stripped_tags_are(site: Site) {
     assert_eq!(stored(respelled), canonical(respelled));
     for name in ["iframe", "script", "style", "svg", "form", "input", "source", "center"] {
         let sent = format!("<{name}>a</{name}>");
-        assert_eq!(filtered_for_authors(&sent), [name]);
+        assert_eq!(Vec::from_iter(scan(&sent).filtered_tags), [name]);
         assert!(!stored(&sent).contains(name));
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::Converted;
 use crate::adopt::lookup::Names;
 use crate::adopt::naming::{self, Taken};
-use crate::adopt::{Sources, Texts, keys};
+use crate::adopt::{Sources, keys};
 use crate::content::default_id;
 use crate::convert;
 use crate::fields::{self, status};
@@ -19,37 +19,37 @@ pub struct Filed {
 }
 
 /// What must be unique on a site: a type, a parent's id and a slug.
-type Address<'a> = (&'a str, Option<&'a str>, String);
+type Address<'a> = (String, Option<&'a str>, String);
 
-/// Each post's place, in the order given, and the files' texts.
-pub fn file(sources: &Sources, posts: &[Converted], names: &Names) -> (Vec<Filed>, Texts) {
+/// Gives each post's text its front matter, and returns their places in the order given.
+pub fn file(sources: &Sources, posts: &mut [Converted], names: &Names) -> Vec<Filed> {
     let world = &sources.world;
     // Live posts choose first, so a draft never takes a name or a slug from one.
-    let mut order = Vec::from_iter(posts);
-    order.sort_by_key(|post| !status::is_live(post.row.status()));
+    let mut order = Vec::from_iter(0..posts.len());
+    order.sort_by_key(|&index| !status::is_live(posts[index].row.status()));
     let mut taken = taken_names(world);
     let mut places: HashMap<_, _> =
-        order.iter().map(|post| (post.row.id, place(sources, post, &mut taken))).collect();
+        order.iter().map(|&index| (posts[index].row.id, place(sources, &posts[index], &mut taken))).collect();
 
     let mut owners: HashMap<_, _> =
         world.ledger.owners().into_iter().filter(|(_, id)| world.post(id).is_some()).collect();
     owners.extend(places.iter().map(|(row, filed)| (*row, filed.id.as_str())));
     let mut addresses: HashSet<Address> = world
         .posts()
-        .map(|post| (post.post_type.as_str(), post.parent.as_deref(), post.slug.clone()))
+        .map(|post| (post.post_type.clone(), post.parent.as_deref(), post.slug.clone()))
         .collect();
-    let mut texts = Texts::new();
-    for post in order {
+    for index in order {
+        let post = &mut posts[index];
         // A parent without a file stays on the site, unmanaged.
         let parent =
             post.row.marks.get(fields::PARENT).parse().ok().and_then(|id: u64| owners.get(&id).copied());
         let [own, numbered] = naming::slugs(&post.row, &post.post_type);
-        let slug = if addresses.insert((&post.post_type, parent, own.clone())) { own } else { numbered };
+        let slug =
+            if addresses.insert((post.post_type.clone(), parent, own.clone())) { own } else { numbered };
         let front_matter = convert::yaml(&front_matter(world, post, &slug, parent, names));
-        let gap = if post.body.is_empty() { "" } else { "\n" };
-        texts.insert(places[&post.row.id].path.clone(), [&front_matter, gap, &post.body].concat());
+        post.set_front_matter(&front_matter);
     }
-    (posts.iter().filter_map(|post| places.remove(&post.row.id)).collect(), texts)
+    posts.iter().filter_map(|post| places.remove(&post.row.id)).collect()
 }
 
 /// The ids of files and of records: a post that is gone keeps its history.

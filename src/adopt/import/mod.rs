@@ -3,7 +3,7 @@
 mod claims;
 mod filing;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -11,6 +11,7 @@ use self::claims::Claims;
 use self::filing::Filed;
 use super::comparison::Pair;
 use super::lookup::{Ids, Names};
+use super::proposal::Proposal;
 use super::{Filter, LeftOut, Sources, Texts, keys};
 use crate::clock::Time;
 use crate::content::{Content, Post};
@@ -38,7 +39,9 @@ struct Converted {
     post_type: String,
     /// Of the body, it keeps only the mark.
     row: SitePost,
-    body: String,
+    /// The file to be. This is the only copy, since the texts are most of an import's memory.
+    text: String,
+    body_start: usize,
 }
 
 struct Import<'a> {
@@ -138,10 +141,13 @@ impl Import<'_> {
     async fn file_all(&mut self) -> Result<bool> {
         let sources = self.sources;
         (sources.progress)(&format!("{}: checking {} files", sources.world.site.name, self.posts.len()));
-        let (filed, texts) = filing::file(sources, &self.posts, &self.names);
-        let content = sources.load_with(&texts)?;
+        let filed = filing::file(sources, &mut self.posts, &self.names);
+        let texts = filed.iter().zip(&self.posts).map(|(filed, it)| (&*filed.path, &*it.text)).collect();
+        let content = Content::load(&Proposal { base: sources.files, texts }, sources.world.config)?;
         self.ids.ledger = sources.world.ledger.clone();
-        for (filed, converted) in filed.iter().zip(&self.posts) {
+        // Only a parent's id is ever looked up: a file that links to another is not imported.
+        let parents: HashSet<_> = content.posts.values().filter_map(|post| post.parent.as_ref()).collect();
+        for (filed, converted) in filed.iter().zip(&self.posts).filter(|(it, _)| parents.contains(&it.id)) {
             let binding = Binding { remote_id: converted.row.id, ..Binding::default() };
             self.ids.ledger.assume(sources.decision(&filed.id, binding));
         }
@@ -160,14 +166,16 @@ impl Import<'_> {
             }
             return Ok(false);
         }
-        for (filed, binding) in filed.into_iter().zip(bindings.into_iter().flatten()) {
+        for ((filed, converted), binding) in
+            filed.into_iter().zip(self.posts.drain(..)).zip(bindings.into_iter().flatten())
+        {
             let slug = binding.stored.get(fields::SLUG);
-            self.outcome
-                .stand_ins
-                .extend((!slug.is_empty() && slug != binding.about.slug).then_some(filed.path));
+            if !slug.is_empty() && slug != binding.about.slug {
+                self.outcome.stand_ins.push(filed.path.clone());
+            }
             self.outcome.decisions.push(sources.decision(&filed.id, binding));
+            self.outcome.texts.insert(filed.path, converted.text);
         }
-        self.outcome.texts = texts;
         Ok(true)
     }
 }
@@ -175,8 +183,16 @@ impl Import<'_> {
 impl Converted {
     fn of(mut row: SitePost, post_type: &str) -> Self {
         let html = row.values.remove(fields::CONTENT).unwrap_or_default();
-        let body = convert::to_markdown(html.as_str().unwrap_or_default(), &|_| None);
-        Self { post_type: post_type.to_owned(), row, body }
+        let mut text = convert::to_markdown(html.as_str().unwrap_or_default(), &|_| None);
+        text.shrink_to_fit();
+        Self { post_type: post_type.to_owned(), row, text, body_start: 0 }
+    }
+
+    fn set_front_matter(&mut self, front_matter: &str) {
+        let body = &self.text[self.body_start..];
+        let gap = if body.is_empty() { "" } else { "\n" };
+        self.text = [front_matter, gap, body].concat();
+        self.body_start = front_matter.len() + gap.len();
     }
 }
 

@@ -13,8 +13,15 @@ use crate::problem::{Problem, Result};
 /// How far back in a file's history to look, when no record names the commit.
 const MAX_VERSIONS: usize = 100;
 
+/// The version that the editor started from.
+pub struct Base {
+    pub post: Post,
+    /// `None` if the file still has that body.
+    pub other_body: Option<String>,
+}
+
 /// `None` if no commit has it, as when the last pull merged in changes that are still unsent.
-pub fn find(sources: &Sources, post: &Post, sides: &Sides) -> Result<Option<Post>> {
+pub fn find(sources: &Sources, post: &Post, sides: &Sides) -> Result<Option<Base>> {
     let (ledger, repository) = (sources.world.ledger, sources.repository);
     let history = ledger.history(&post.id);
     let last_write = history.operations().rfind(|write| write.sent.has(CONTENT) && write.is_confirmed());
@@ -28,7 +35,7 @@ pub fn find(sources: &Sources, post: &Post, sides: &Sides) -> Result<Option<Post
         _ => wanted::file_marks(version, None, ledger).get(CONTENT) == mark,
     };
     if is_base(post) {
-        return Ok(Some(post.clone()));
+        return Ok(Some(Base { post: post.clone(), other_body: None }));
     }
     if mark == UNSENT && body_hash.is_none() {
         return Ok(None);
@@ -39,7 +46,9 @@ pub fn find(sources: &Sources, post: &Post, sides: &Sides) -> Result<Option<Post
         let commit: Result<String> = commit;
         let Ok(files) = repository.tree(&commit?) else { continue };
         if let Some(base) = version_in(sources, &*files, post)?.filter(is_base) {
-            return Ok(Some(base));
+            let body = base.body_in(&*files)?;
+            let other_body = (body != post.body_in(sources.files)?).then_some(body);
+            return Ok(Some(Base { post: base, other_body }));
         }
     }
     if repository.is_shallow() {

@@ -20,7 +20,7 @@ pub struct Case<'a> {
     /// The file as it is on the disk.
     pub text: String,
     /// The post whose body the editor started from, if the body must be merged and that can be found.
-    pub base: Option<Post>,
+    pub base: Option<base::Base>,
 }
 
 impl<'a> Case<'a> {

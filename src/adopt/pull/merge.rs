@@ -90,14 +90,14 @@ impl Merge<'_> {
 
     /// The merged body, and whether it is free of conflicts.
     fn body(&self, Case { post, row, sides, base, .. }: &Case, ours: &str) -> (String, bool) {
-        let sent = base.as_ref().unwrap_or(post);
+        let sent = base.as_ref().map_or(*post, |base| &base.post);
         let resolve = |destination: &str| self.target_as_sent(sent, destination, &sides.base.links);
         let present = post.references.keys().filter_map(|it| Some((self.resolver.target(post, it)?.url, it)));
         let destinations: HashMap<_, _> = present.collect();
         let unresolve = |url: &str| destinations.get(url).map(|destination| destination.to_string());
         let html = row.values.get(fields::CONTENT).and_then(Value::as_str).unwrap_or_default();
         // The file itself keeps any mixed line ends, which a loaded body has lost.
-        let base_text = if sent.body == post.body { ours } else { &sent.body };
+        let base_text = base.as_ref().and_then(|base| base.other_body.as_deref()).unwrap_or(ours);
         let merged = merge_body(base_text, ours, html, &resolve, &unresolve);
         match base {
             Some(_) => (merged.markdown, merged.conflicts == 0),

@@ -13,9 +13,11 @@ use self::case::{Case, command};
 use self::merge::Merge;
 use super::comparison::Pair;
 use super::lookup::{Ids, Names};
+use super::proposal::Proposal;
 use super::{Sources, Texts, keys};
 use crate::content::{Content, Post};
 use crate::engine::by_type;
+use crate::engine::values::Resolver;
 use crate::fields::{self, Fields};
 use crate::files::Files;
 use crate::ledger::{Binding, Decision, History};
@@ -59,7 +61,7 @@ pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
     if request.resolved.is_none() {
         let mut names = Names::new(client).await?;
         names.learn(client, &Vec::from_iter(cases.iter().map(|case| &case.row))).await?;
-        let posts = cases.iter().flat_map(|case| case.base.iter().chain([case.post]));
+        let posts = cases.iter().flat_map(|case| case.base.iter().map(|base| &base.post).chain([case.post]));
         ids.learn(client, &Vec::from_iter(posts)).await?;
         let owners = sources.world.ledger.owners();
         let merge = Merge { world: sources.world, resolver: ids.resolver(), names: &names, owners: &owners };
@@ -77,14 +79,15 @@ async fn rebind_all(
     ids: &mut Ids<'_>,
     pulled: &mut Pulled,
 ) -> Result<()> {
-    let texts = cases.iter().map(|case| (case.post.path.clone(), case.text.clone())).collect();
-    let content = sources.load_with(&texts)?;
+    let texts = cases.iter().map(|case| (case.post.path.as_str(), case.text.as_str())).collect();
+    let files = &Proposal { base: sources.files, texts };
+    let content = Content::load(files, sources.world.config)?;
     let merged: Vec<_> = cases.iter().filter_map(|case| content.posts.get(&case.post.id)).collect();
     ids.learn(sources.client, &merged).await?;
     // A binding records the file's slot, which must not be another post's.
     let conflicts = plan::conflicts(&World { content: &content, ..sources.world });
-    for case in cases {
-        let (id, resolver) = (&case.post.id, ids.resolver());
+    for case in &cases {
+        let (id, resolver) = (&case.post.id, Resolver { files, ..ids.resolver() });
         let history = sources.world.ledger.history(id);
         let rebound = sound(&content, &conflicts, id).and_then(|post| {
             let pair = Pair::new(post, &case.row, &resolver, sources.world.now);
@@ -94,8 +97,8 @@ async fn rebind_all(
             Ok((binding, _)) if is_old_news(&binding, history) => {}
             Ok((binding, unsent)) => {
                 pulled.decisions.push(sources.decision(id, binding));
-                pulled.fields.insert(id.clone(), (case.sides.theirs, unsent));
-                pulled.texts.insert(case.post.path.clone(), case.text);
+                pulled.fields.insert(id.clone(), (case.sides.theirs.clone(), unsent));
+                pulled.texts.insert(case.post.path.clone(), case.text.clone());
             }
             Err(problem) => pulled.problems.push(case.by_hand(sources, problem)),
         }

@@ -134,3 +134,11 @@ fn the_sample_posts_are_clean() {
     content.refuse_early_links(utc("2020-01-01T00:00"));
     assert_eq!((content.posts.len(), content.warnings), (files.0.len() - 1, vec![]));
 }
+
+#[test]
+fn a_body_is_read_again_only_from_the_file_as_it_was_loaded() {
+    let files = |text: &str| MemoryFiles::from_iter([("content/tea.md", text)]);
+    let post = only_post(Content::load(&files(&file("", "Green.")), &config("")).unwrap());
+    assert_eq!(post.body_in(&files(&file("", "Green.").replace('\n', "\r\n"))).unwrap(), "Green.\n");
+    assert!(post.body_in(&files(&file("", "Black."))).unwrap_err().cause.contains("changed"));
+}

@@ -1,5 +1,5 @@
 use super::{SAMPLE, resolve};
-use crate::render::{blocks, delimiter, filtered_for_authors, plain, source, text};
+use crate::render::{blocks, delimiter, plain, scan, source, text};
 
 /// The HTML on one line, without block comments.
 fn html(markdown: &str) -> String {
@@ -45,7 +45,7 @@ fn shortcodes_run_only_where_they_are_typed_as_prose() {
         (r"\[gallery] &#91;gallery] \[a\]", "&#91;gallery] &#91;gallery] &#91;a]"),
         (r"\\[gallery]", r"\[gallery]"),
         ("`[gallery]` <code>[gallery]</code>", "<code>&#91;gallery]</code> <code>&#91;gallery]</code>"),
-        (r#"a <img alt="[gallery]" src="x">"#, r#"a <img alt="&#91;gallery]" src="x">"#),
+        (r#"a <img alt="[gallery]" src="x">"#, "a <img alt=\"&#91;\u{2060}gallery]\" src=\"x\">"),
     ]);
     assert_eq!(
         html("<pre>\n[gallery]\nhttps://youtu.be/a\n</pre>"),
@@ -211,6 +211,9 @@ fn text_and_plain() {
 #[test]
 fn names_what_the_filter_strips() {
     let html = "<p><svg></svg><IFRAME></IFRAME><iframe></iframe><code>&lt;script&gt;</code></p>";
-    assert_eq!(filtered_for_authors(html), ["iframe", "svg"]);
-    assert!(filtered_for_authors(&blocks(SAMPLE, &resolve)).is_empty());
+    let filtered = |body: &str| Vec::from_iter(scan(body).filtered_tags);
+    assert_eq!(filtered(html), ["iframe", "svg"]);
+    assert_eq!(filtered(&format!("<!-- wp:html -->\n{html}\n<!-- /wp:html -->")), ["iframe", "svg"]);
+    assert_eq!(filtered("Pick <input type='text'>, not <select> or `<form>`.\n\n    <script>"), ["input"]);
+    assert!(filtered(SAMPLE).is_empty());
 }

@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use chrono_tz::Tz;
 use serde::Serialize;
 
+use super::body::{BodyChange, Version};
 use super::changes::{self, Change};
-use super::words::{self, Span};
 use crate::clock::Time;
-use crate::content::Post;
 use crate::fields::status;
+use crate::files::Files;
 use crate::ledger::{Binding, Decision, Kind};
 use crate::plan::{self, Conflicts, Expected, Forecast, State, Stop, World, wanted};
 use crate::problem::Problem;
 use crate::report::explain::{Explainer, Explanation};
 use crate::report::text::{both_zones, count, local_time};
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 pub struct Entry<'a> {
     pub id: &'a str,
     pub site: &'a str,
@@ -39,7 +39,7 @@ pub struct Entry<'a> {
     pub compared: bool,
     pub fields: Vec<Change>,
     pub files: Vec<Change>,
-    pub body: Vec<Span<'a>>,
+    pub body: BodyChange<'a>,
     pub content_hash: Option<&'a str>,
 }
 
@@ -119,18 +119,19 @@ impl<'a> Entry<'a> {
             compared: false,
             fields: Vec::new(),
             files: Vec::new(),
-            body: Vec::new(),
+            body: BodyChange::default(),
             content_hash: post.map(|post| post.content_hash.as_str()),
         }
     }
 
-    pub fn compare(&mut self, old: Option<&'a Post>, world: &World<'a>) {
+    pub fn compare(&mut self, old: Option<Version<'a>>, world: &World<'a>, files: &'a dyn Files) {
         let Some(new) = world.post(self.id) else { return };
+        self.body = BodyChange { old, new: Some(Version { post: new, files }) };
+        let old = old.map(|old| old.post);
         let fields = |post| changes::fields(post, world.config.timezone);
         self.compared = old.is_some();
         self.fields = Change::between(old.map(fields).unwrap_or_default(), fields(new));
         self.files = Change::between(old.map(changes::files).unwrap_or_default(), changes::files(new));
-        self.body = words::diff(old.map_or("", |old| &old.body), &new.body);
         if let Some(old) = old.filter(|old| old.path != new.path) {
             let (old, new) = (Some(old.path.clone()), Some(new.path.clone()));
             self.fields.push(Change { name: "file".to_owned(), old, new });

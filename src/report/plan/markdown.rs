@@ -1,7 +1,8 @@
 //! A plan as a comment on a pull request.
 
 use super::entry::Entry;
-use super::{Fact, Plan, facts, words};
+use super::words::{self, Span};
+use super::{Fact, Plan, facts};
 use crate::problem::Problem;
 use crate::report::markdown::{MAX_BYTES, code, fenced, fitting, html_text, part};
 use crate::report::text::{count, one_line};
@@ -66,7 +67,9 @@ fn details(plan: &Plan, post: &Entry) -> String {
     if shown < facts.len() {
         list += &format!("- … and {} left out\n", count(facts.len() - shown, "line"));
     }
-    format!("<details{open}><summary><code>{name}</code></summary>\n\n{list}{}\n</details>\n", diff(post))
+    let unread = |problem| format!("\n**There is no diff**: {}\n", code(&one_line(&problem)));
+    let diff = post.body.show(diff).unwrap_or_else(unread);
+    format!("<details{open}><summary><code>{name}</code></summary>\n\n{list}{diff}\n</details>\n")
 }
 
 fn item(Fact { label, ours, theirs }: &Fact) -> String {
@@ -74,12 +77,12 @@ fn item(Fact { label, ours, theirs }: &Fact) -> String {
     format!("- {label}: {}\n", text.trim())
 }
 
-fn diff(post: &Entry) -> String {
-    let (shown, text) = fitting(words::lines(&post.body).map(|line| line + "\n"), DIFF_BYTES);
+fn diff(body: &[Span]) -> String {
+    let (shown, text) = fitting(words::lines(body).map(|line| line + "\n"), DIFF_BYTES);
     if shown == 0 {
         return String::new();
     }
-    let is_cut = words::lines(&post.body).nth(shown).is_some();
+    let is_cut = words::lines(body).nth(shown).is_some();
     let note = if is_cut { "\nThe rest of this diff is left out to fit.\n" } else { "" };
     format!("\n{}{note}", fenced("diff", &text))
 }

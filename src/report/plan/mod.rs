@@ -1,6 +1,7 @@
 //! What a merge would do, for `plan`.
 
 mod alerts;
+mod body;
 pub mod changes;
 mod entry;
 pub mod markdown;
@@ -10,18 +11,21 @@ mod tests;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use chrono_tz::Tz;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use self::alerts::Alert;
+use self::body::Version;
 use self::changes::Change;
 use self::entry::{Entry, Outcome, outlook};
 use super::text::{count, local_time, one_line};
 use crate::clock::Time;
 use crate::config::Config;
 use crate::content::{Content, Post};
+use crate::files::{Files, MemoryFiles};
 use crate::ledger::{Action, Decision};
 use crate::plan::{self, Conflicts, World};
 use crate::problem::Problem;
@@ -29,6 +33,7 @@ use crate::problem::Problem;
 /// The merge base, as far as a plan needs it.
 pub struct Base {
     pub commit: String,
+    pub files: Arc<dyn Files>,
     /// Without sites, if the base has no config that can be read.
     pub config: Config,
     /// Says nothing reliable of the untouched posts.
@@ -41,10 +46,10 @@ pub struct Base {
     pub touched_records: Vec<String>,
 }
 
-/// Posts as the ledger last recorded them, by site and id.
-pub type Recorded = BTreeMap<(String, String), Post>;
+/// Posts as the ledger last recorded them, each with its one file, by site and id.
+pub type Recorded = BTreeMap<(String, String), (Post, MemoryFiles)>;
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 pub struct Plan<'a> {
     /// The merge base.
     pub base: Option<&'a str>,
@@ -82,8 +87,8 @@ impl Base {
 
 impl<'a> Plan<'a> {
     /// Of the posts that the work tree changes since the base.
-    pub fn since(base: &'a Base, worlds: &[World<'a>]) -> Self {
-        let posts = worlds.iter().flat_map(|world| changed_entries(base, world)).collect();
+    pub fn since(base: &'a Base, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
+        let posts = worlds.iter().flat_map(|world| changed_entries(base, world, files)).collect();
         let mut plan = Self { base: Some(&base.commit), ..Self::of(posts, worlds) };
         let (mut alerts, others) = alerts::of_config(&base.config, worlds[0].config);
         if let [first, rest @ ..] = base.touched_records.as_slice() {
@@ -96,7 +101,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Of the posts that have anything left to happen.
-    pub fn outstanding(recorded: &'a Recorded, worlds: &[World<'a>]) -> Self {
+    pub fn outstanding(recorded: &'a Recorded, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
         let of_site = |world: &World<'a>| -> Vec<_> {
             let conflicts = plan::conflicts(world);
             let entry = |id: &'a str| {
@@ -105,7 +110,9 @@ impl<'a> Plan<'a> {
                     return None;
                 }
                 let old = recorded.get(&(world.site.name.clone(), id.to_owned()));
-                entry.compare(old.or_else(|| as_recorded(world, id)), world);
+                let old = old.map(|(post, files)| Version { post, files });
+                let unedited = || as_recorded(world, id).map(|post| Version { post, files });
+                entry.compare(old.or_else(unedited), world, files);
                 Some(entry)
             };
             Vec::from_iter(world.ids()).into_par_iter().filter_map(entry).collect()
@@ -172,7 +179,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn changed_entries<'a>(base: &'a Base, world: &World<'a>) -> Vec<Entry<'a>> {
+fn changed_entries<'a>(base: &'a Base, world: &World<'a>, files: &'a dyn Files) -> Vec<Entry<'a>> {
     let (conflicts, old_world) = (plan::conflicts(world), base.world(world));
     // A new setting can change what happens to a post whose file is the same.
     let old_conflicts = old_world.filter(|old| old.config != world.config).map(|it| plan::conflicts(&it));
@@ -191,7 +198,8 @@ fn changed_entries<'a>(base: &'a Base, world: &World<'a>) -> Vec<Entry<'a>> {
     let entry = |id: &'a str| {
         let mut entry = Entry::of(world, id, &conflicts);
         entry.decisions = base.decisions(world, id).iter().collect();
-        entry.compare(before(id).and_then(|before| before.post(id)), world);
+        let old = before(id).and_then(|before| before.post(id));
+        entry.compare(old.map(|post| Version { post, files: &*base.files }), world, files);
         entry
     };
     let ids = world.ids().into_iter().chain(old_world.iter().flat_map(World::ids));

@@ -1,25 +1,30 @@
 //! A plan for the terminal.
 
+use rayon::prelude::*;
+
 use super::entry::{Entry, Outcome};
-use super::{Fact, Plan, facts, words};
+use super::words::{self, Span};
+use super::{Fact, Plan, facts};
+use crate::problem::Result;
 use crate::report::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, paint, visible};
 
 /// Lines of a body's changes. A new post is best read in its file or the preview.
 const EDITED_LINES: usize = 400;
 const NEW_LINES: usize = 4;
 
-pub fn render(plan: &Plan) -> String {
+pub fn render(plan: &Plan) -> Result<String> {
     let alerts = plan.alerts.iter().map(|alert| {
         format!("{}\n  {}\n", paint(NOTICE.bold(), format!("! {}", alert.what)), visible(&alert.detail))
     });
     let config = plan.config.iter().map(|it| format!("config: {}: {}\n", it.name, visible(&it.values())));
     let top: String = alerts.chain(config).chain(plan.errors.iter().map(text::error)).collect();
-    let posts = plan.posts.iter().map(|post| section(plan, post));
+    let posts = plan.posts.par_iter().map(|post| post.body.show(|body| section(plan, post, body)));
+    let posts: Vec<_> = posts.collect::<Result<_>>()?;
     let all = [top].into_iter().filter(|top| !top.is_empty()).chain(posts).chain([plan.totals() + "\n"]);
-    Vec::from_iter(all).join("\n")
+    Ok(Vec::from_iter(all).join("\n"))
 }
 
-fn section(plan: &Plan, post: &Entry) -> String {
+fn section(plan: &Plan, post: &Entry, body: &[Span]) -> String {
     let style = match post.outcome {
         Outcome::Error | Outcome::TakeDown => BAD,
         Outcome::Update | Outcome::Held | Outcome::Removed => NOTICE,
@@ -29,7 +34,7 @@ fn section(plan: &Plan, post: &Entry) -> String {
     let title = post.title.map(|title| format!("  {}", visible(title))).unwrap_or_default();
     let heading =
         format!("{}{title}\n  {}\n", paint(STRONG, visible(&plan.name(post))), paint(style, post.way()));
-    let mut lines = words::lines(&post.body);
+    let mut lines = words::lines(body);
     let limit = if post.compared { EDITED_LINES } else { NEW_LINES };
     let body: String =
         lines.by_ref().take(limit).map(|line| format!("    {}\n", text::evidence(&line))).collect();

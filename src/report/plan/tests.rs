@@ -53,13 +53,14 @@ fn file(name: &str, title: &str, body: &str) -> (String, String) {
 /// The comment on a change that adds these files, and a decision on the first with this reason.
 fn comment(files: Vec<(String, String)>, reason: &str) -> String {
     let config = Config::parse(CONFIG).unwrap();
-    let (content, ledger) =
-        (Content::load(&MemoryFiles::from_iter(files), &config).unwrap(), Ledger::empty("blog"));
+    let files = MemoryFiles::from_iter(files);
+    let (content, ledger) = (Content::load(&files, &config).unwrap(), Ledger::empty("blog"));
     let world = World::new(&config, &config.sites["blog"], &content, &ledger, Time::default());
     let first = world.ids().first().map_or("", |id| id);
     let absent = Decision::new(Action::Absent, first, Vec::new(), reason, &SystemClock);
     let base = Base {
         commit: "0".repeat(40),
+        files: Arc::new(MemoryFiles::default()),
         config: config.clone(),
         content: Content::default(),
         untouched: HashSet::new(),
@@ -70,7 +71,7 @@ fn comment(files: Vec<(String, String)>, reason: &str) -> String {
         .into(),
         touched_records: vec![reason.to_owned()],
     };
-    markdown::render(&Plan::since(&base, &[world]))
+    markdown::render(&Plan::since(&base, &[world], &files))
 }
 
 /// Fails if a parser finds any of the users' text outside code, or any markup that is not ours.
@@ -137,6 +138,15 @@ fn a_huge_change_fits_and_says_what_it_left_out() {
     {
         assert!(comment.contains(words), "no {words:?} in\n{comment}");
     }
+}
+
+#[test]
+fn an_index_of_many_new_posts_is_planned_to_its_end() {
+    let links: String = (0..50).map(|n| format!("- [A post](p{n}.md)\n")).collect();
+    let posts = (0..50).map(|n| file(&format!("p{n}"), "A post", "[Back](all.md)"));
+    let comment = comment(posts.chain([file("all", "All", &links)]).collect(), "");
+    let row = "| `all` | At merge: create a draft, complete the draft. At its slot: publish. |";
+    assert!(comment.contains("51 posts: 51 to publish.") && comment.contains(row), "{comment}");
 }
 
 #[test]

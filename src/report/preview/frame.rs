@@ -7,10 +7,13 @@ use std::sync::LazyLock;
 use askama::Template;
 use base64::display::Base64Display;
 use base64::prelude::BASE64_STANDARD;
+use rayon::prelude::*;
 use regex::Regex;
 
 use super::Images;
 use crate::content::{Asset, Featured, Post, Reference};
+use crate::files::Files;
+use crate::problem::Result;
 use crate::render::{self, Target};
 
 /// With a file's hash, it stands for the file until the page is written.
@@ -19,8 +22,7 @@ const STAND_IN: &str = "slotpress-file-";
 #[derive(Template)]
 #[template(path = "preview-frame.html")]
 pub struct Frame<'a> {
-    pub posts: &'a [&'a Post],
-    pub images: &'a Images<'a>,
+    articles: Vec<WithImages<'a>>,
 }
 
 /// Writes HTML with each stand-in replaced.
@@ -31,17 +33,24 @@ struct WithImages<'a> {
 }
 
 impl<'a> Frame<'a> {
-    fn body(&self, post: &'a Post) -> WithImages<'a> {
-        let featured = match &post.image {
-            Some(Featured::File(asset)) => {
-                format!("<img class=\"featured\" alt=\"Featured image\" src=\"{STAND_IN}{}\">", asset.hash)
-            }
-            Some(Featured::Media(id)) => format!("<x-block name=\"featured image {id}\"></x-block>"),
-            None => String::new(),
-        };
-        let blocks = render::blocks(&post.body, &|destination| target(post, destination));
-        WithImages { html: featured + &disarmed(&blocks), post, images: self.images }
+    pub fn of(posts: &[&'a Post], images: &'a Images<'a>) -> Result<Self> {
+        let files = images.files;
+        let bodies: Vec<_> = posts.par_iter().map(|post| body(post, files)).collect::<Result<_>>()?;
+        let articles = posts.iter().zip(bodies).map(|(post, html)| WithImages { html, post, images });
+        Ok(Self { articles: articles.collect() })
     }
+}
+
+fn body(post: &Post, files: &dyn Files) -> Result<String> {
+    let featured = match &post.image {
+        Some(Featured::File(asset)) => {
+            format!("<img class=\"featured\" alt=\"Featured image\" src=\"{STAND_IN}{}\">", asset.hash)
+        }
+        Some(Featured::Media(id)) => format!("<x-block name=\"featured image {id}\"></x-block>"),
+        None => String::new(),
+    };
+    let blocks = render::blocks(&post.body_in(files)?, &|destination| target(post, destination));
+    Ok(featured + &disarmed(&blocks))
 }
 
 fn target(post: &Post, destination: &str) -> Option<Target> {

@@ -18,7 +18,7 @@ use crate::clock::Time;
 use crate::content::{Asset, Post, Timing};
 use crate::files::Files;
 use crate::plan::wanted;
-use crate::problem::Problem;
+use crate::problem::{Problem, Result};
 
 /// Chromium draws at most 1,000 frames in a page, so beyond this many posts, several share one.
 const MAX_FRAMES: usize = 500;
@@ -72,8 +72,8 @@ impl<'a> Preview<'a> {
         count(self.posts.len(), "post")
     }
 
-    fn frame<'b>(&'b self, posts: &'b [&'b Post]) -> frame::Frame<'b> {
-        frame::Frame { posts, images: &self.images }
+    fn frame<'b>(&'b self, posts: &'b [&'b Post]) -> Result<frame::Frame<'b>> {
+        frame::Frame::of(posts, &self.images)
     }
 
     fn local_time(&self, post: &Post) -> String {

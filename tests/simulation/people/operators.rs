@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use slotpress::content::{Bodies, Content};
+use slotpress::content::Content;
 use slotpress::ledger::{Action, Decision, Ledger};
 use slotpress::plan;
 
@@ -24,8 +24,7 @@ pub struct Checkout {
 impl Checkout {
     pub fn of(world: &World) -> Self {
         let files = &*world.repository.borrow().tip().files;
-        let content = Content::at(files, &world.config, world.now(), Bodies::Lean)
-            .expect("files in memory can be listed");
+        let content = Content::at(files, &world.config, world.now()).expect("files in memory can be listed");
         Self { content, ledger: Ledger::load(files, SITE).expect("files in memory can be listed") }
     }
 

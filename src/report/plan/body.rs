@@ -1,0 +1,35 @@
+//! The change to a post's body. Both versions are read only while it is shown.
+
+use serde::ser::{Error as _, Serialize, Serializer};
+
+use super::words::{self, Span};
+use crate::content::Post;
+use crate::files::Files;
+use crate::problem::Result;
+
+/// A post, and the files that it was read from.
+#[derive(Clone, Copy)]
+pub struct Version<'a> {
+    pub post: &'a Post,
+    pub files: &'a dyn Files,
+}
+
+/// `None` is a side with no body to show.
+#[derive(Default)]
+pub struct BodyChange<'a> {
+    pub old: Option<Version<'a>>,
+    pub new: Option<Version<'a>>,
+}
+
+impl BodyChange<'_> {
+    pub fn show<T>(&self, show: impl FnOnce(&[Span]) -> T) -> Result<T> {
+        let read = |side: Option<Version>| side.map_or(Ok(String::new()), |it| it.post.body_in(it.files));
+        Ok(show(&words::diff(&read(self.old)?, &read(self.new)?)))
+    }
+}
+
+impl Serialize for BodyChange<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.show(|spans| spans.serialize(serializer)).map_err(S::Error::custom)?
+    }
+}
