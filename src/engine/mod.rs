@@ -4,6 +4,7 @@ mod adopt;
 mod agenda;
 pub mod directory;
 mod dispatch;
+mod drift;
 mod pace;
 mod prepare;
 mod proof;

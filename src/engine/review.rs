@@ -4,25 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use serde_json::Value;
 
-use super::values::Resolved;
-use super::{Engine, by_type, proof};
+use super::drift::{Drifted, Ruling, TermNames};
+use super::{Engine, by_type};
 use crate::content::Post;
-use crate::fields::{self, Fields, Marks};
+use crate::fields::{self, Fields};
 use crate::ledger::{Binding, Evidence, Operation, Reason};
-use crate::plan::{compare, wanted};
+use crate::plan::compare;
 use crate::problem::Result;
 use crate::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost};
-
-struct Drifted {
-    post: String,
-    row: SitePost,
-    fields: Fields,
-}
-
-/// By field and id.
-type TermNames = BTreeMap<(String, String), String>;
 
 impl Engine<'_> {
     pub(super) fn suspect_write(&mut self, operation: &Operation) {
@@ -109,7 +99,7 @@ impl Engine<'_> {
         self.pass.view.directory.learn(&self.client, self.journal.ledger(), &wants).await?;
         let (user, names) = (self.client.account().await?.id, self.term_names(&drifted).await?);
         for found in &drifted {
-            is_news |= self.judge(found, content.posts.get(&found.post), user, &names);
+            is_news |= self.note_drift(found, content.posts.get(&found.post), user, &names);
         }
         Ok(is_news)
     }
@@ -164,74 +154,14 @@ impl Engine<'_> {
         Ok(names)
     }
 
-    /// A change that the file also asks for is no drift, and moves the binding on.
-    fn judge(&mut self, found: &Drifted, post: Option<&Post>, user: u64, names: &TermNames) -> bool {
-        let world = self.journal.world();
-        let history = world.ledger.history(&found.post);
-        let Some(binding) = history.binding() else { return false };
-        let slot = post.and_then(|post| wanted::instant(post, history, world.now));
-        let file = post.map(|post| wanted::file_marks(post, slot, world.ledger)).unwrap_or_default();
-        let resolver = self.resolver(user);
-        let ours = post.and_then(|post| resolver.resolve(post, slot, &found.fields).ok()).unwrap_or_default();
-        let seen = &found.row.marks;
-        let is_due = |post: &&Post| !wanted::goes_live(post) || slot.is_some_and(|slot| slot <= world.now);
-        let is_as_filed = |field: &str| match (field, ours.values.get(field)) {
-            (fields::STATUS, _) => {
-                compare::went_live(binding, seen)
-                    || post.filter(is_due).map(wanted::named_status) == Some(seen.get(field))
-            }
-            (_, Some(value)) => {
-                ours.file.get(field) == file.get(field) && fields::mark(field, value) == seen.get(field)
-            }
-            (_, None) => false,
-        };
-        let (agreed, disputed): (Vec<&str>, Vec<&str>) =
-            found.fields.iter().map(String::as_str).partition(|field| is_as_filed(field));
-        let lines =
-            disputed.iter().flat_map(|field| describe(field, &binding.stored, &ours, &found.row, names));
-        let drift = Evidence {
-            detail: Some(lines.collect::<Vec<_>>().join("\n")),
-            seen: seen.only(disputed.iter().copied()),
-            file: file.only(disputed.iter().copied()),
-            ..Evidence::new(Reason::Drift)
-        };
-        let moves_on = !agreed.is_empty() && !history.has_open_operation();
-        if moves_on {
-            let mut binding = binding.clone();
-            binding.stored.update(&seen.only(agreed.iter().copied()));
-            binding.file.update(&file.only(agreed.iter().copied()));
-            if agreed.contains(&fields::CONTENT) {
-                binding.links = ours.links;
-            }
-            (binding.link, binding.modified) = (found.row.link.clone(), found.row.modified.clone());
-            let detail = format!("the site's {} came to match the file", agreed.join(", "));
+    /// Says whether it was news.
+    fn note_drift(&mut self, found: &Drifted, post: Option<&Post>, user: u64, names: &TermNames) -> bool {
+        let Ruling { agreement, dispute } =
+            found.weigh(post, &self.journal.world(), &self.resolver(user), names);
+        let moves_on = agreement.is_some();
+        if let Some((binding, detail)) = agreement {
             self.journal.observe(&found.post, binding, None, detail);
         }
-        (!disputed.is_empty() && self.journal.find(&found.post, drift)) || moves_on
-    }
-}
-
-fn describe(
-    field: &str,
-    recorded: &Marks,
-    ours: &Resolved,
-    row: &SitePost,
-    names: &TermNames,
-) -> Vec<String> {
-    if fields::taxonomy(field).is_some() {
-        let name = |id: &str| {
-            names.get(&(field.to_owned(), id.to_owned())).cloned().unwrap_or(format!("(deleted term {id})"))
-        };
-        let list =
-            |marks: &Marks| Vec::from_iter(marks.get(field).split_terminator(',').map(name)).join(", ");
-        return [format!("{field}:")]
-            .into_iter()
-            .chain(crate::diff::excerpt(&list(recorded), &list(&row.marks)))
-            .collect();
-    }
-    // Of prose the ledger keeps only a hash, so the file stands in for what was recorded.
-    match fields::is_html(field) || fields::is_meta(field) {
-        true => proof::difference(field, ours.values.get(field).unwrap_or(&Value::Null), row),
-        false => proof::difference(field, &recorded.get(field).into(), row),
+        dispute.is_some_and(|drift| self.journal.find(&found.post, drift)) || moves_on
     }
 }

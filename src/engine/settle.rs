@@ -9,7 +9,8 @@ use super::{Engine, by_type, proof};
 use crate::fields::{self, Fields, status};
 use crate::journal::Conclusion;
 use crate::ledger::{Action, Attempt, Candidate, Evidence, Fate, Kind, Operation, Proof, Reason};
-use crate::plan::compare::{self, Reread};
+use crate::plan::compare;
+use crate::plan::reread::{Doubt, Reread};
 use crate::problem::Result;
 use crate::wordpress::SitePost;
 
@@ -56,7 +57,7 @@ impl Engine<'_> {
         let by_id: Vec<_> =
             of_kind(|kind| !kind.inserts()).filter_map(|it| Some((it, it.remote_id?))).collect();
         for (operation, row) in self.read_written(&by_id).await? {
-            self.judge_reread(operation, row.as_ref());
+            self.settle_by_reread(operation, row.as_ref());
         }
         let uploads: Vec<_> =
             open.iter().filter_map(|it| Some((it, it.upload.as_ref()?.hash.as_str()))).collect();
@@ -102,28 +103,20 @@ impl Engine<'_> {
         Ok(false)
     }
 
-    fn judge_reread(&mut self, operation: &Operation, row: Option<&SitePost>) {
+    fn settle_by_reread(&mut self, operation: &Operation, row: Option<&SitePost>) {
         let binding = self.journal.ledger().binding(&operation.post);
         let (Some(attempt), Some(binding)) = (operation.open_attempt(), binding) else { return };
-        let reread = row.map(|row| (compare::reread(&operation.sent, binding, &row.marks), row));
-        let is_touched = |row: &SitePost| {
-            row.modified.as_ref().is_some_and(|at| compare::was_saved_since(attempt, binding, at))
-        };
-        // An editor's take-down looks just like an unschedule, but must stay down.
-        let may_be_editors = |row: &SitePost| {
-            let is_older = row.modified.as_ref().is_some_and(|at| compare::predates(at, attempt));
-            operation.kind == Kind::Unschedule && (is_older || self.is_guarded(attempt))
-        };
-        let may_be_undone = match reread {
-            Some((Reread::Applied, row)) if !may_be_editors(row) => {
-                return self.confirm_by_reading(operation, row, "a re-read shows it applied");
-            }
-            Some((Reread::Untouched, row)) => is_touched(row),
-            // The drift may go away, as when a trashed post is restored as a draft.
-            Some((_, row)) => operation.kind == Kind::Publish && is_touched(row),
-            None => false,
-        };
-        if self.is_at_rest(attempt) && !matches!(reread, Some((Reread::Untouched, _))) {
+        let doubt = Doubt { operation, attempt, binding, is_guarded: self.is_guarded(attempt) };
+        let (has_drifted, may_be_undone) =
+            match row.map(|row| (doubt.reread(&row.marks, row.modified.as_deref()), row)) {
+                Some((Reread::Applied, row)) => {
+                    return self.confirm_by_reading(operation, row, "a re-read shows it applied");
+                }
+                Some((Reread::Untouched { may_be_undone }, _)) => (false, may_be_undone),
+                Some((Reread::Other { may_be_undone }, _)) => (true, may_be_undone),
+                None => (true, false),
+            };
+        if has_drifted && self.is_at_rest(attempt) {
             self.suspect_write(operation);
         }
         if self.has_settled(attempt) {

@@ -1,7 +1,7 @@
 //! What a post read from the site proves, held against the records.
 
 use crate::fields::{self, Fields, Marks, status};
-use crate::ledger::{Attempt, Binding, Operation};
+use crate::ledger::{Binding, Operation};
 
 /// The fields to read when checking a write: those it sends, and those watched for drift.
 pub fn fields_to_read(operation: &Operation, binding: Option<&Binding>) -> Fields {
@@ -43,37 +43,6 @@ pub fn drifted(binding: &Binding, accepted: &Marks, writing: &Fields, seen: &Mar
         !is_accepted && !fields::agrees(field, binding.stored.get(field), seen.get(field))
     });
     fields
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reread {
-    Applied,
-    Untouched,
-    Other,
-}
-
-/// What a re-read says of a write by id whose outcome is unknown.
-pub fn reread(sent: &Marks, binding: &Binding, seen: &Marks) -> Reread {
-    let watched = binding.watched();
-    // A field that was never recorded has no known earlier value, so it cannot show the write.
-    let shows_write = |(field, mark): (&str, &str)| match watched.contains(field) {
-        true => seen.get(field) != binding.stored.get(field),
-        false => !mark.is_empty() && seen.get(field) == mark,
-    };
-    match sent.iter().any(shows_write) {
-        false => Reread::Untouched,
-        true if not_as_sent(sent, seen).is_empty() => Reread::Applied,
-        true => Reread::Other,
-    }
-}
-
-/// Whether a post was saved after an attempt began, by a clock that may be a little behind ours.
-pub fn was_saved_since(attempt: &Attempt, binding: &Binding, modified: &str) -> bool {
-    binding.modified.as_deref() != Some(modified) && !predates(modified, attempt)
-}
-
-pub fn predates(modified: &str, attempt: &Attempt) -> bool {
-    modified < fields::date(attempt.at - chrono::TimeDelta::minutes(1)).as_str()
 }
 
 /// The marks to remember of a post found by reading. Where the site disagrees, they are the expected
@@ -119,16 +88,6 @@ mod tests {
 
     fn bound(stored: &[(&str, &str)]) -> Binding {
         Binding { file: marks(stored), stored: marks(stored), ..Binding::default() }
-    }
-
-    #[test]
-    fn a_reread_tells_applied_from_untouched_from_edited() {
-        let (binding, sent) = (bound(&[("title", "old")]), marks(&[("title", "new")]));
-        let verdict = |title| reread(&sent, &binding, &marks(&[("title", title)]));
-        assert_eq!(
-            ["new", "old", "theirs"].map(verdict),
-            [Reread::Applied, Reread::Untouched, Reread::Other]
-        );
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod conflicts;
 mod forecast;
 pub mod grid;
 mod idle;
+pub mod reread;
 mod state;
 mod step;
 mod stop;
