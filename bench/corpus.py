@@ -25,18 +25,26 @@ class Post:
     terms: str = ""
     images: dict[str, bytes] = field(default_factory=dict)
 
+    @property
+    def folder(self) -> str:
+        return f"{self.slot:%Y-%m}"
+
     def add(self, markdown: str, block: str, html: str) -> None:
         self.markdown.append(markdown)
         self.html.append(f"<!-- wp:{block} -->\n{html}\n<!-- /wp:{block} -->")
 
     def write(self, folder: Path) -> None:
-        folder = folder / f"{self.slot:%Y-%m}"
+        folder = folder / self.folder
         folder.mkdir(parents=True, exist_ok=True)
         body = "\n\n".join([*self.markdown, *(f"![A picture]({name})" for name in self.images)])
         front = f"title: {self.title}\nslot: {self.slot:%Y-%m-%d %H:%M}\n{self.terms}"
         (folder / f"{self.name}.md").write_text(f"---\n{front}---\n\n{body}\n")
         for name, image in self.images.items():
             (folder / name).write_bytes(image)
+
+
+def words(pick: random.Random, count: int) -> str:
+    return " ".join(pick.choices(WORDS, cum_weights=WEIGHTS, k=count))
 
 
 def posts(count: int, *, terms: bool = False, images: int = 0) -> list[Post]:
@@ -46,20 +54,17 @@ def posts(count: int, *, terms: bool = False, images: int = 0) -> list[Post]:
 def post(number: int, terms: bool, images: int) -> Post:
     pick = random.Random(number)
 
-    def words(count: int) -> str:
-        return " ".join(pick.choices(WORDS, cum_weights=WEIGHTS, k=count))
-
-    title = f"{words(3).capitalize()} {number}"
+    title = f"{words(pick, 3).capitalize()} {number}"
     made = Post(title.lower().replace(" ", "-"), title, datetime(2015, 1, 1) + timedelta(hours=number))
     for section in range(3):
-        heading = f"{words(3)} {section}"
+        heading = f"{words(pick, 3)} {section}"
         made.add(f"## {heading}", "heading", f"<h2>{heading}</h2>")
         for _ in range(4):
-            start, strong, link, end = words(30), words(2), words(2), words(30)
-            url = f"https://example.com/{words(1)}"
+            start, strong, link, end = words(pick, 30), words(pick, 2), words(pick, 2), words(pick, 30)
+            url = f"https://example.com/{words(pick, 1)}"
             html = f'<p>{start} <strong>{strong}</strong>, <a href="{url}">{link}</a> {end}.</p>'
             made.add(f"{start}\n**{strong}**, [{link}]({url})\n{end}.", "paragraph", html)
-    code = f"{words(6)}\n{words(8)}"
+    code = f"{words(pick, 6)}\n{words(pick, 8)}"
     made.add(f"```sh\n{code}\n```", "code", f'<pre class="wp-block-code"><code>{code}</code></pre>')
     if terms:
         tags = ", ".join(f"tag{tag}" for tag in pick.sample(range(40), 3))
@@ -68,12 +73,14 @@ def post(number: int, terms: bool, images: int) -> Post:
     return made
 
 
-def png(pick: random.Random, side: int = 140) -> bytes:
-    """About 20 KB of noise, too small for WordPress to make thumbnails of."""
+def png(pick: random.Random, side: int = 140, padding: int = 0) -> bytes:
+    """About 20 KB of noise and any padding, too few pixels for WordPress to make thumbnails of."""
 
     def chunk(name: bytes, data: bytes) -> bytes:
         return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
     rows = b"".join(b"\0" + pick.randbytes(side) for _ in range(side))
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0))
-    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    pixels = chunk(b"IDAT", zlib.compress(rows))
+    padded = pixels + chunk(b"paDd", pick.randbytes(padding)) if padding else pixels
+    return b"\x89PNG\r\n\x1a\n" + header + padded + chunk(b"IEND", b"")

@@ -1,5 +1,6 @@
 """First publishes, beside what people use today."""
 
+import random
 from collections.abc import Callable
 from pathlib import Path
 
@@ -31,6 +32,17 @@ def table(scratch: Path, site: Site) -> None:
             f"| {ours.megabytes:.0f} MB |",
             flush=True,
         )
+
+
+def heavy_images(scratch: Path, site: Site) -> None:
+    """Shows that images are not all held at once."""
+    posts, pick = corpus.posts(100, images=3), random.Random(0)
+    for post in posts:
+        post.images = {name: corpus.png(pick, padding=1_000_000) for name in post.images}
+    site.reset()
+    blog = Blog(scratch, site, posts)
+    cost = blog.run(blog.clone(), "publish")
+    print(f"100 posts with 3 images of 1 MB each, loopback: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
 
 
 def one_round(

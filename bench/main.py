@@ -17,8 +17,10 @@ def main(scratch: str, part: str = "all", *sizes: str) -> None:
     if part in ("all", "first"):
         first.table(folder, site)
         print()
+        first.heavy_images(folder, site)
+        print()
     if part in ("all", "scale"):
-        scale.table(folder, site, [int(size) for size in sizes] or [200, 2000, 10_000])
+        scale.table(folder, site, [int(size) for size in sizes] or [200, 2000, 10_000, 20_000])
         print()
     if part in ("all", "history"):
         scale.long_history(folder, site)

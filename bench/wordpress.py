@@ -33,6 +33,12 @@ class Site:
     def published(self) -> int:
         return int(self._script("sql", "SELECT COUNT(*) FROM wp_posts WHERE post_status = 'publish'"))
 
+    def retitle(self, slug: str) -> None:
+        """As an editor would."""
+        self._script(
+            "sql", f"UPDATE wp_posts SET post_title = CONCAT(post_title, '!') WHERE post_name = '{slug}'"
+        )
+
     def _script(self, verb: str, sql: str = "") -> str:
         command = ["tests/wordpress/site", verb, str(self.folder)]
         return subprocess.run(command, input=sql, check=True, capture_output=True, text=True).stdout
