@@ -14,7 +14,7 @@ use crate::fields::{self, Fields, status};
 use crate::ledger::{Binding, Decision};
 use crate::plan::{self, wanted};
 use crate::problem::{Problem, Result};
-use crate::report::text::shell_word;
+use crate::report::text::{count, shell_word};
 use crate::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost};
 
 #[derive(Debug, Default)]
@@ -49,9 +49,9 @@ pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
         for chunk in matches.chunks(PAGE_SIZE * READS_AT_ONCE) {
             compare_all(sources, post_type, chunk, &mut ids, &mut bound).await?;
             (sources.progress)(&format!(
-                "{}: compared {} files",
+                "{}: compared {}",
                 sources.world.site.name,
-                bound.decisions.len()
+                count(bound.decisions.len(), "file")
             ));
         }
     }

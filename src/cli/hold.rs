@@ -4,6 +4,7 @@ use super::workspace::Workspace;
 use super::{Exit, SiteOption, decision_message, reason, terminal};
 use crate::clock::SystemClock;
 use crate::ledger::{Action, Decision};
+use crate::plan::wanted;
 use crate::problem::{Problem, Result};
 
 #[derive(clap::Args)]
@@ -32,7 +33,9 @@ pub fn hold(args: &HoldArgs) -> Result<Exit> {
     let workspace = Workspace::open(args.site.name())?;
     let (post, by) = (workspace.post_id(&args.post)?, workspace.repository.identity()?.email);
     let worlds = workspace.worlds_of(&post)?;
+    let file = workspace.content.posts.get(&post);
     let hold = || Decision {
+        about: file.map(|file| Box::new(wanted::about(file, file.timing.instant()))),
         reason: Some(args.reason.clone()),
         ..Decision::new(Action::Hold, &post, Vec::new(), &by, &SystemClock)
     };

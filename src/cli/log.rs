@@ -26,6 +26,7 @@ struct Json {
 pub fn run(args: &Args) -> Result<Exit> {
     let workspace = Workspace::open(args.site.name())?;
     let post = workspace.post_id(&args.post)?;
+    workspace.warn_of_other_branches(workspace.site_names());
     let posts: Vec<_> = workspace.worlds_of(&post)?.iter().map(|world| Story::of(world, &post)).collect();
     match args.format {
         Format::Json => terminal::print_json(&Json { posts })?,

@@ -13,6 +13,7 @@ mod hold;
 mod import;
 mod init;
 mod log;
+mod man;
 mod new;
 mod plan;
 mod preview;
@@ -134,9 +135,7 @@ enum Command {
     #[command(after_help = "Example:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php")]
     Plugin,
     /// Print a shell's completions
-    #[command(
-        after_help = "Example:\n  slotpress completions bash > ~/.local/share/bash-completion/completions/slotpress"
-    )]
+    #[command(after_help = "Example:\n  echo 'source <(slotpress completions bash)' >> ~/.bashrc")]
     Completions { shell: clap_complete::Shell },
     /// Print the man page
     #[command(after_help = "Example:\n  slotpress man | man -l -")]
@@ -200,11 +199,7 @@ fn run(command: Command) -> Result<Exit> {
             clap_complete::generate(shell, &mut Cli::command(), "slotpress", &mut script);
             Ok(emit(&script))
         }
-        Command::Man => {
-            let mut page = Vec::new();
-            clap_mangen::Man::new(Cli::command()).render(&mut page).context("the man page")?;
-            Ok(emit(&page))
-        }
+        Command::Man => Ok(emit(&man::page(Cli::command()).context("the man page")?)),
     }
 }
 

@@ -37,6 +37,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn show(args: &Args) -> Result<Exit> {
     let Some(rev) = &args.base else {
         let workspace = Workspace::open(args.site.name())?.with_some_site();
+        workspace.warn_of_other_branches(workspace.site_names());
         let worlds = Vec::from_iter(workspace.worlds());
         let recorded = earlier::recorded(&workspace.repository, &worlds);
         return print(&Plan::outstanding(&recorded, &worlds, &*workspace.files), args.format);

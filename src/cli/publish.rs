@@ -1,5 +1,6 @@
 //! `slotpress publish` and `slotpress reconcile`.
 
+use std::io::IsTerminal;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use crate::engine::{self, Job, Seams};
 use crate::git::GitRemote;
 use crate::interrupt::Interrupt;
 use crate::journal;
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::report::run::{RunJson, RunReport};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -76,6 +77,13 @@ fn run(args: RunArgs, job: Job) -> Result<Exit> {
         Format::Json => terminal::print_json(&RunJson::of(&reports, &failures))?,
     }
     reports.iter().filter_map(RunReport::error).chain(&failures).for_each(terminal::error);
+    // Only for a person: comparing a large work tree would be most of an idle job's time.
+    if let ([remote], true) = (remotes.as_slice(), std::io::stderr().is_terminal())
+        && let Some(branch) = remote.branch_unlike_work_tree()
+    {
+        let cause = format!("this clone's posts or decisions differ from those on the remote's `{branch}`");
+        terminal::warning(&Problem::new(cause).hint("a run reads only what is committed and pushed there"));
+    }
     let concern = reports.iter().map(RunReport::concern).max().unwrap_or_default();
     Ok(if failures.is_empty() { concern.into() } else { Exit::Error })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, decision_message, reason, terminal};
 use crate::clock::SystemClock;
-use crate::ledger::{Action, Decision};
+use crate::ledger::{Action, Decision, Reason};
 use crate::plan::{self, World};
 use crate::problem::{Problem, Result};
 use crate::report::status::PostStatus;
@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     workspace.config.select(None)?;
     let named = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<BTreeSet<_>>>()?;
     let (action, by) = (args.choice.action(), workspace.repository.identity()?.email);
-    let (mut decisions, mut unfit) = (Vec::new(), Vec::new());
+    let (mut decisions, mut unfit, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for world in workspace.worlds() {
         let conflicts = plan::conflicts(&world);
         for id in world.ids().into_iter().filter(|id| args.run.is_some() || named.contains(*id)) {
@@ -81,6 +81,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             {
                 Some(answers) => {
                     refuse_owned(args.choice.adopt, &world, id)?;
+                    warnings.extend((action == Action::Forget).then(|| still_there(&world, id)).flatten());
                     let decision = Decision::new(action, id, answers, &by, &SystemClock);
                     let (reason, remote_id) = (Some(args.reason.clone()), args.choice.adopt);
                     decisions.push((world.site.name.as_str(), Decision { reason, remote_id, ..decision }));
@@ -95,12 +96,21 @@ pub fn run(args: &Args) -> Result<Exit> {
         Vec::new(),
         &decision_message(&format!("Resolve with --{}:", action.name()), &decisions),
     )?;
+    warnings.iter().for_each(terminal::warning);
     if args.run.is_some() && !unfit.is_empty() {
         let left =
             format!("--{} does not fit {} of that run", action.name(), count(unfit.len(), "other post"));
         terminal::warning(&Problem::new(left).hint("`slotpress status` shows their choices"));
     }
     Ok(Exit::Done)
+}
+
+fn still_there(world: &World, id: &str) -> Option<Problem> {
+    let history = world.ledger.history(id);
+    let row = history.binding().filter(|_| history.finding(Reason::Deleted).is_none())?.remote_id;
+    let cause = format!("no run has found post {row} deleted, and `{id}` still has its file");
+    let hint = "the next run takes the file for a new post, and holds it if the old one has its slug";
+    world.post(id).map(|_| Problem::new(cause).hint(hint))
 }
 
 fn refuse_owned(row: Option<u64>, world: &World, id: &str) -> Result<()> {
@@ -135,8 +145,13 @@ fn check_fit(
         } else {
             format!("choose from\n    {}", commands.join("\n    "))
         };
-        return Err(Problem::new(format!("--{} has nothing to answer: `{post}` is {state}", action.name()))
-            .hint(hint));
+        let cause = match statuses().find_map(|status| status.stop.as_ref()) {
+            Some(stop) => {
+                format!("--{} does not answer what stops `{post}`: {}", action.name(), stop.summary)
+            }
+            None => format!("--{} has nothing to answer: `{post}` is {state}", action.name()),
+        };
+        return Err(Problem::new(cause).hint(hint));
     }
     match decisions.len() {
         0 => Err(Problem::new(format!("that run has left no post that --{} would answer", action.name()))

@@ -34,6 +34,7 @@ struct Json<'a> {
 pub fn run(args: &Args) -> Result<Exit> {
     let workspace = Workspace::open(args.site.name())?;
     workspace.config.select(None)?;
+    workspace.warn_of_other_branches(workspace.site_names());
     let sites: Vec<_> = workspace.worlds().map(|world| SiteStatus::of(&world)).collect();
     match args.format {
         Format::Json => terminal::print_json(&Json {

@@ -74,6 +74,24 @@ impl Workspace {
             .map(|(site, ledger)| World::new(&self.config, site, &self.content, ledger, self.now))
     }
 
+    /// On one site's branch, another's files, records and decisions are not those that its runs see.
+    pub fn warn_of_other_branches<'a>(&self, sites: impl IntoIterator<Item = &'a str>) {
+        let Some(here) = self.repository.current_branch() else { return };
+        if self.config.sites.values().all(|site| site.branch != here) {
+            return;
+        }
+        let sites = BTreeSet::from_iter(sites).into_iter().filter_map(|name| self.config.sites.get(name));
+        for Site { name, branch, .. } in sites.filter(|site| site.branch != here) {
+            let cause = format!("{name} publishes the branch `{branch}`, and this is `{here}`");
+            let hint = format!("its runs read the posts, records and decisions there: switch to `{branch}`");
+            super::terminal::warning(&Problem::new(cause).hint(hint));
+        }
+    }
+
+    pub fn site_names(&self) -> impl Iterator<Item = &str> {
+        self.ledgers.iter().map(|(site, _)| site.name.as_str())
+    }
+
     /// The id of the post that a person means by an id, or by a path from the current folder.
     pub fn post_id(&self, name: &str) -> Result<String> {
         let is_known = |id: &str| {
@@ -134,6 +152,7 @@ impl Workspace {
         super::terminal::print(&format!(
             "Committed {short}: {subject}\nIt takes effect once pushed and merged.\n"
         ));
+        self.warn_of_other_branches(decisions.iter().map(|(site, _)| *site));
         Ok(())
     }
 }

@@ -41,6 +41,7 @@ pub fn content_hash(post: &Post) -> String {
         Status::Pending => text.put("status", ["pending"]),
         Status::Draft => text.put("status", ["draft"]),
     }
+    text.put("protected", post.is_protected.then_some("true"));
     text.put("sites", &post.sites);
     text.put("excerpt", &post.excerpt);
     text.put("author", &post.author);

@@ -31,6 +31,7 @@ pub fn read(keys: &mut Keys, path: &str, config: &Config) -> Post {
         timing: schedule.timing,
         timing_line: schedule.line,
         status: schedule.status,
+        is_protected: keys.read(&["protected"], |field| Ok(field.flag())).unwrap_or(false),
         sites: schedule::sites(keys, config),
         excerpt: excerpt(keys),
         author: author(keys),

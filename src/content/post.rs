@@ -23,6 +23,8 @@ pub struct Post {
     /// The line of the key that set `timing`.
     pub timing_line: usize,
     pub status: Status,
+    /// It has a password on the site, which git never holds.
+    pub is_protected: bool,
     /// Empty means every site.
     pub sites: Vec<String>,
     /// Plain text.

@@ -69,7 +69,7 @@ pub fn difference(field: &str, ours: &Value, row: &SitePost) -> Vec<String> {
         () if theirs.is_null() => {
             vec![format!("{field}: the site dropped it, or does not have such a field")]
         }
-        () if row.is_confidential && (fields::is_html(field) || fields::is_meta(field)) => {
+        () if row.is_confidential() && (fields::is_html(field) || fields::is_meta(field)) => {
             vec![format!("{field}: differs (not shown, since the post is private or protected)")]
         }
         () => [format!("{field}:")].into_iter().chain(diff::excerpt(&ours, &theirs_spelled)).collect(),

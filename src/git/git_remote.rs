@@ -1,5 +1,6 @@
 //! [`Remote`] on real git.
 
+use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -73,6 +74,17 @@ impl GitRemote {
         {
             fast_forward(repository.root(), tip).ok();
         }
+    }
+
+    /// The publishing branch, if its posts or decisions are not those of the work tree.
+    pub fn branch_unlike_work_tree(&self) -> Option<String> {
+        let base = self.base.as_ref()?;
+        let branch = base.branches(&self.site).ok()?.publishing;
+        let tip = base.listing.tip(&branch)?.to_string();
+        let changed = self.peer.repository.changed_since(&tip, "").ok()?;
+        let is_read =
+            |path: &String| [&*base.config.content, LEDGER].iter().any(|it| Path::new(path).starts_with(it));
+        changed.iter().any(is_read).then_some(branch)
     }
 
     /// The config, and the newest ledger commit's message if its seal holds. The next fetch reuses this one.

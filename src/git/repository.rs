@@ -171,6 +171,9 @@ impl Repository {
             Some(handle.rev_parse_single(rev).ok()?.object().ok()?.peel_to_commit().ok()?.id)
         });
         found.ok_or_else(|| {
+            if rev == "HEAD" {
+                return Problem::new("this branch has no commit yet").hint("commit your files first");
+            }
             let hint = if self.is_shallow() { UNSHALLOW } else { "check the spelling, or run `git fetch`" };
             Problem::new(format!("`{rev}` names no commit in this clone")).hint(hint)
         })

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::record::{Binding, FORMAT};
+use super::record::{About, Binding, FORMAT, UNSENT};
 use crate::clock::{Clock, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct Decision {
     /// The fields in which the site differed from the file when they were bound.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differs: Vec<String>,
+    /// The file that was held, by which it is known under another name.
+    pub about: Option<Box<About>>,
     pub binding: Option<Binding>,
 }
 
@@ -60,12 +62,19 @@ impl Decision {
             remote_id: None,
             slot: None,
             differs: Vec::new(),
+            about: None,
             binding: None,
         }
     }
 
     pub fn is_answer_to(&self, question: &str) -> bool {
         self.answers.iter().any(|answered| answered == question)
+    }
+
+    /// The fields of a pulled post that the next run sends over the site's.
+    pub fn overrides(&self) -> impl Iterator<Item = &str> {
+        let marks = self.binding.iter().flat_map(|binding| binding.file.iter());
+        marks.filter(|&(_, mark)| mark == UNSENT).map(|(field, _)| field)
     }
 
     /// It replaces or ends the post's binding.

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::World;
+use super::renames::renames;
 use crate::clock::Time;
 use crate::content::Post;
-use crate::hash::digest;
 use crate::ledger::file::ROOT;
 use crate::problem::Problem;
 
@@ -18,7 +18,7 @@ pub fn conflicts(world: &World) -> Conflicts {
     found.into_iter().flatten().map(|(post, problem)| (post.to_owned(), problem)).collect()
 }
 
-type Found<'a> = Vec<(&'a str, Problem)>;
+pub(super) type Found<'a> = Vec<(&'a str, Problem)>;
 
 /// The post that each slot is recorded for, and still belongs to.
 pub fn slot_owners<'a>(world: &World<'a>) -> BTreeMap<Time, &'a str> {
@@ -73,43 +73,6 @@ fn changed_types<'a>(world: &World<'a>) -> Found<'a> {
         })
     });
     changed.collect()
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Likeness<'a> {
-    Slug(&'a str),
-    Body(&'a str),
-    TitleAndSlot(&'a str, Option<Time>),
-}
-
-fn renames<'a>(world: &World<'a>) -> Found<'a> {
-    let no_body = digest("");
-    let likenesses = |slug, body: &'a str, title, slot| {
-        let body = (body != no_body).then_some(("body", Likeness::Body(body)));
-        [
-            Some(("slug", Likeness::Slug(slug))),
-            body,
-            Some(("title and slot", Likeness::TitleAndSlot(title, slot))),
-        ]
-    };
-    let mut orphans = HashMap::new();
-    for (id, history) in world.ledger.histories().filter(|(id, _)| world.is_removed(id)) {
-        let may_exist = history.binding().is_some() || history.has_open_operation();
-        if let Some(was) = history.about().filter(|_| may_exist) {
-            let all = likenesses(&was.slug, &was.body_hash, &was.title, was.slot);
-            orphans.extend(all.into_iter().flatten().map(|(_, likeness)| (likeness, id)));
-        }
-    }
-    let is_new = |post: &&Post| !post.id_is_explicit && world.ledger.history(&post.id).about().is_none();
-    let renamed = world.posts().filter(|_| !orphans.is_empty()).filter(is_new).filter_map(|post| {
-        let all = likenesses(&post.slug, &post.body_hash, &post.title, post.timing.instant());
-        let (what, old) =
-            all.iter().flatten().find_map(|(what, likeness)| Some((what, orphans.get(likeness)?)))?;
-        let cause = format!("this has the same {what} as `{old}`, whose file is gone; it may be a rename");
-        let hint = format!("add `id: {old}` if it is the same post, or `id: {}` if it is a new one", post.id);
-        Some((post.id.as_str(), Problem::new(cause).in_file(&post.path).hint(hint)))
-    });
-    renamed.collect()
 }
 
 fn shared_rows<'a>(world: &World<'a>) -> Found<'a> {

@@ -5,6 +5,7 @@ mod conflicts;
 mod forecast;
 pub mod grid;
 mod idle;
+mod renames;
 pub mod reread;
 mod state;
 mod step;
@@ -184,6 +185,9 @@ impl<'a> World<'a> {
             Next::AwaitMovedSlot(slot) => return Err(Stop::Waiting(Wait::MovedSlot(slot))),
             Next::Write(step) => step,
         };
+        if step.kind == Kind::Create && post.is_protected {
+            return Err(Stop::Broken(vec![stop::lacks_password(post, &self.site.name)]));
+        }
         let is_needed = |tried: &&Operation| match &tried.upload {
             Some(upload) => self.ledger.media(&upload.hash).is_none(),
             None => tried.kind == step.kind || tried.kind == Kind::Term,
@@ -249,7 +253,7 @@ impl<'a> World<'a> {
         let needs_links = step.kind != Kind::Create && step.fields.contains(fields::CONTENT);
         let needs_parent = step.kind == Kind::Create || step.fields.contains(fields::PARENT);
         let parent = post.parent.as_deref().filter(|_| needs_parent);
-        let mut others = parent.into_iter().chain(post.links().filter(|_| needs_links));
+        let mut others = parent.into_iter().chain(post.links().take_while(|_| needs_links));
         others.find(|other| self.ledger.binding(other).is_none())
     }
 }

@@ -1,6 +1,7 @@
 //! Why a post goes no further, and the decisions that would answer that.
 
 use crate::clock::Time;
+use crate::content::Post;
 use crate::fields::{self, status};
 use crate::ledger::{Action, Attempt, Decision, Finding, History, Kind, Operation, Reason};
 use crate::problem::Problem;
@@ -50,6 +51,16 @@ const GOING_LIVE: [&str; 3] = [fields::STATUS, fields::DATE, fields::SLUG];
 /// What a decision to publish after `max_late` names.
 pub fn missed_slot(slot: Time) -> String {
     format!("missed {}", fields::date(slot))
+}
+
+/// Why a protected post is never created.
+pub fn lacks_password(post: &Post, site: &str) -> Problem {
+    Problem::new(format!("`{}` is protected, and a new post on {site} would have no password", post.id))
+        .in_file(&post.path)
+        .hint(
+            "if the site has the post, run `slotpress import --bind`; to keep it off this site, set `sites`; \
+             to show it to everyone, remove `protected`",
+        )
 }
 
 /// The `resolve` actions that fit a post now, the likeliest first, each with what it must name.

@@ -42,15 +42,16 @@ pub fn bound(bound: &Bound) -> String {
 
 pub fn pulled(pulled: &Pulled) -> String {
     let list = |fields: &Fields| Vec::from_iter(fields.iter().map(String::as_str)).join(", ");
-    let lines = pulled.fields.iter().map(|(post, (taken, unsent))| {
-        let taken = match taken.is_empty() {
-            true => "the site is as recorded, so the hold ends".to_owned(),
-            false => format!("took WordPress's {}", list(taken)),
-        };
-        match unsent.is_empty() {
-            true => format!("{post}: {taken}\n"),
-            false => format!("{post}: {taken}; the next run sends git's changes to {}\n", list(unsent)),
-        }
+    let lines = pulled.fields.iter().map(|(post, (theirs, unsent))| {
+        let part =
+            |words: &str, fields: Fields| (!fields.is_empty()).then(|| format!("{words} {}", list(&fields)));
+        let parts = [
+            theirs.is_empty().then(|| "the site is as recorded, so the hold ends".to_owned()),
+            part("took WordPress's", theirs - unsent),
+            part("both sides changed its", theirs & unsent),
+            part("the next run sends the file's", unsent.clone()),
+        ];
+        format!("{post}: {}\n", Vec::from_iter(parts.into_iter().flatten()).join("; "))
     });
     match pulled.fields.is_empty() && pulled.conflicts.is_empty() && pulled.problems.is_empty() {
         true => "Nothing to pull\n".to_owned(),

@@ -60,6 +60,7 @@ impl PostStatus {
         let (binding, about) = (history.binding(), history.about());
         let explainer = Explainer { world, post: id };
         let removed = || plain("removed", "its file is gone, so slotpress leaves it alone".to_owned());
+        let is_known = binding.is_some() || history.holds().next().is_some();
         let stop = verdict.stop.as_ref().and_then(|stop| explainer.stop(stop));
         Self {
             id: id.to_owned(),
@@ -71,7 +72,7 @@ impl PostStatus {
             file: post.map(|post| post.path.clone()),
             link: binding.and_then(|binding| binding.link.clone()),
             next: verdict.step.map(|step| if step.uploads.is_empty() { step.kind } else { Kind::Upload }),
-            stop: stop.or_else(|| (binding.is_some() && world.is_removed(id)).then(removed)),
+            stop: stop.or_else(|| (is_known && world.is_removed(id)).then(removed)),
             stray: explainer.stray(),
             concern: verdict.stop.as_ref().map_or(Concern::None, concern),
             problems: if let Some(Stop::Broken(problems)) = verdict.stop { problems } else { Vec::new() },

@@ -28,8 +28,7 @@ pub struct SitePost {
     /// The permalink, if live.
     pub link: Option<String>,
     pub modified: Option<String>,
-    /// Private or behind a password: its words must not be copied into git unasked.
-    pub is_confidential: bool,
+    pub has_password: bool,
     /// The plugin's token for this exact state.
     pub state: Option<String>,
 }
@@ -44,11 +43,16 @@ impl SitePost {
             id: row["id"].as_u64().unwrap_or_default(),
             link: text("link").filter(|_| status::is_live(status)),
             modified: text("modified_gmt"),
-            is_confidential: status == status::PRIVATE || text("password").is_some(),
+            has_password: text("password").is_some(),
             state: text("slotpress_state"),
             values,
             marks,
         }
+    }
+
+    /// Its words must not be copied into git unasked.
+    pub fn is_confidential(&self) -> bool {
+        self.has_password || self.status() == status::PRIVATE
     }
 
     pub fn slug(&self) -> &str {

@@ -111,6 +111,7 @@ fn front_matter<'a>(
         ("post_type", (post_type != "post").then_some(post_type.as_str()).into()),
         ("parent", parent.into()),
         ("sites", (world.config.sites.len() > 1).then(|| vec![world.site.name.as_str()]).into()),
+        ("protected", row.has_password.then_some(true).into()),
         match row.status() {
             status::PRIVATE | status::PENDING => ("status", row.status().into()),
             other => ("draft", (other == status::DRAFT).then_some(true).into()),

@@ -19,7 +19,10 @@ use crate::convert;
 use crate::fields::{self, Fields, status};
 use crate::ledger::{Binding, Decision};
 use crate::problem::{Problem, Result};
+use crate::report::text::count;
 use crate::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost, edit_link};
+
+const FRONT_MATTER_BYTES: usize = 400;
 
 #[derive(Debug, Default)]
 pub struct Imported {
@@ -83,7 +86,7 @@ impl Import<'_> {
     }
 
     fn admits(&mut self, row: &SitePost) -> bool {
-        let is_withheld = row.is_confidential && !self.filter.includes_private;
+        let is_withheld = row.is_confidential() && !self.filter.includes_private;
         self.outcome.left_out.confidential += usize::from(is_withheld);
         !is_withheld && row.status() != status::TRASH
     }
@@ -140,7 +143,11 @@ impl Import<'_> {
     /// Writes every post's file and loads them all back. Says whether all were faithful; drops the others.
     async fn file_all(&mut self) -> Result<bool> {
         let sources = self.sources;
-        (sources.progress)(&format!("{}: checking {} files", sources.world.site.name, self.posts.len()));
+        (sources.progress)(&format!(
+            "{}: checking {}",
+            sources.world.site.name,
+            count(self.posts.len(), "file")
+        ));
         let filed = filing::file(sources, &mut self.posts, &self.names);
         let texts = filed.iter().zip(&self.posts).map(|(filed, it)| (&*filed.path, &*it.text)).collect();
         let content = Content::load(&Proposal { base: sources.files, texts }, sources.world.config)?;
@@ -184,15 +191,16 @@ impl Converted {
     fn of(mut row: SitePost, post_type: &str) -> Self {
         let html = row.values.remove(fields::CONTENT).unwrap_or_default();
         let mut text = convert::to_markdown(html.as_str().unwrap_or_default(), &|_| None);
-        text.shrink_to_fit();
+        // Room for the front matter, so that no text has to move to another thread's heap.
+        text.reserve_exact(FRONT_MATTER_BYTES);
+        text.shrink_to(text.len() + FRONT_MATTER_BYTES);
         Self { post_type: post_type.to_owned(), row, text, body_start: 0 }
     }
 
     fn set_front_matter(&mut self, front_matter: &str) {
-        let body = &self.text[self.body_start..];
-        let gap = if body.is_empty() { "" } else { "\n" };
-        self.text = [front_matter, gap, body].concat();
-        self.body_start = front_matter.len() + gap.len();
+        let head = [front_matter, if self.text.len() == self.body_start { "" } else { "\n" }].concat();
+        self.text.replace_range(..self.body_start, &head);
+        self.body_start = head.len();
     }
 }
 

@@ -54,7 +54,7 @@ impl<'a> Case<'a> {
                 let hint = "set your merge aside (`git stash`), and pull again without --resolved";
                 return refuse("the post has changed in WordPress since that conflict", hint);
             }
-            None if has_words && case.row.is_confidential && !request.includes_private => {
+            None if has_words && case.row.is_confidential() && !request.includes_private => {
                 let hint = "add --include-private if everyone who can read this repository may see it";
                 return refuse("the post is private or has a password, and its text would enter git", hint);
             }

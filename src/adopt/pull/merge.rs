@@ -40,6 +40,9 @@ impl Merge<'_> {
                 conflicts.insert(field.clone());
             }
         }
+        if row.has_password && !post.is_protected {
+            front.set(&["protected"], true.into());
+        }
         let mut theirs = front.clone();
         conflicts.iter().for_each(|field| self.take_key(case, field, &mut theirs));
         let mut body = text[split.body].to_owned();

@@ -153,14 +153,11 @@ pub fn guarantee(site: &Site, plugin: Option<&PluginStatus>, guard: Option<Guard
             "guarantee",
             format!(
                 "exactly-once: the plugin answered a repeat from its store, and keeps keys for {}",
-                format_duration(kept)
+                span(kept)
             ),
         ),
         (_, Some(kept)) => warn(
-            &format!(
-                "the plugin keeps keys for {}, and a replay needs over twice `settle`",
-                format_duration(kept)
-            ),
+            &format!("the plugin keeps keys for {}, and a replay needs over twice `settle`", span(kept)),
             "raise SLOTPRESS_RETENTION in wp-config.php, or lower `settle`",
         ),
         (Some(plugin), None) if plugin.mode == "monitor" => warn(
@@ -175,4 +172,8 @@ pub fn guarantee(site: &Site, plugin: Option<&PluginStatus>, guard: Option<Guard
             Check::ok("guarantee", "at-most-once, with holds; `slotpress plugin` makes it exactly-once")
         }
     }
+}
+
+fn span(duration: Duration) -> String {
+    format_duration(duration).to_string().replace("day", " day")
 }

@@ -115,6 +115,9 @@ pub fn of_decision(decision: &Decision) -> Option<&'static str> {
         Action::KeepGit => "An edit made in WordPress will be overwritten",
         Action::Forget => "A post's place on the site is forgotten, so a new draft will be made",
         Action::Adopt => "A post on the site is adopted, and will be managed from git",
+        Action::Bind if decision.overrides().next().is_some() => {
+            "An edit made in WordPress will be replaced by its merge with git's"
+        }
         Action::Release => "A hold is released",
         _ => return None,
     })

@@ -62,6 +62,7 @@ pub fn fields(post: &Post, zone: Tz) -> Named {
         ("type", Some(post.post_type.clone()).filter(|name| name != "post")),
         timing,
         ("status", Some(wanted::named_status(post).to_owned())),
+        ("protected", post.is_protected.then(|| "true".to_owned())),
         ("sites", Some(post.sites.join(", ")).filter(|sites| !sites.is_empty())),
         ("excerpt", post.excerpt.clone()),
         ("author", post.author.clone()),

@@ -41,6 +41,8 @@ pub struct Entry<'a> {
     pub files: Vec<Change>,
     pub body: BodyChange<'a>,
     pub content_hash: Option<&'a str>,
+    #[serde(skip)]
+    pub is_held_by_person: bool,
 }
 
 /// Where a post ends up. Those that most need a reviewer's eye come first.
@@ -120,6 +122,7 @@ impl<'a> Entry<'a> {
             fields: Vec::new(),
             files: Vec::new(),
             body: BodyChange::default(),
+            is_held_by_person: history.holds().next().is_some(),
             content_hash: post.map(|post| post.content_hash.as_str()),
         }
     }

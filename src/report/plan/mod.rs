@@ -89,7 +89,7 @@ impl<'a> Plan<'a> {
     /// Of the posts that the work tree changes since the base.
     pub fn since(base: &'a Base, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
         let posts = worlds.iter().flat_map(|world| changed_entries(base, world, files)).collect();
-        let mut plan = Self { base: Some(&base.commit), ..Self::of(posts, worlds) };
+        let mut plan = Self::of(Some(&base.commit), posts, worlds);
         let (mut alerts, others) = alerts::of_config(&base.config, worlds[0].config);
         if let [first, rest @ ..] = base.touched_records.as_slice() {
             let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
@@ -117,18 +117,18 @@ impl<'a> Plan<'a> {
             };
             Vec::from_iter(world.ids()).into_par_iter().filter_map(entry).collect()
         };
-        Self::of(worlds.iter().flat_map(of_site).collect(), worlds)
+        Self::of(None, worlds.iter().flat_map(of_site).collect(), worlds)
     }
 
     /// `worlds` is not empty.
-    fn of(mut posts: Vec<Entry<'a>>, worlds: &[World<'a>]) -> Self {
+    fn of(base: Option<&'a str>, mut posts: Vec<Entry<'a>>, worlds: &[World<'a>]) -> Self {
         posts.sort_by_key(|post| (post.outcome, post.slot.is_none(), post.slot));
         let World { config, now, .. } = worlds[0];
         let errors = worlds.iter().flat_map(World::stray_damage).collect();
         let has_several_sites = config.sites.len() > 1;
         let (alerts, others) = Default::default();
         let mut plan = Self {
-            base: None,
+            base,
             at: now,
             alerts,
             config: others,
@@ -151,9 +151,12 @@ impl<'a> Plan<'a> {
         let has_new_slug = post.compared && post.fields.iter().any(|change| change.name == "slug");
         let moved = (post.outcome == Outcome::Update && has_new_slug)
             .then_some("A live post's address changes, and so will the links to it");
+        let unheld = (post.outcome == Outcome::Removed && post.is_held_by_person && self.base.is_some())
+            .then_some("A held post's file is removed; under another id, its text would not be held");
         taken_down
             .into_iter()
             .chain(moved)
+            .chain(unheld)
             .chain(decided)
             .map(|what| Alert::new(what, self.name(post)))
             .collect()
@@ -222,6 +225,8 @@ fn as_recorded<'a>(world: &World<'a>, id: &str) -> Option<&'a Post> {
 /// A decision on one line, all of it users' text.
 fn describe(decision: &Decision) -> String {
     let row = decision.remote_id.filter(|_| decision.action == Action::Adopt).map(|id| format!(" post {id}"));
+    let unsent = Vec::from_iter(decision.overrides()).join(", ");
+    let row = row.or((!unsent.is_empty()).then(|| format!(", with git's {unsent} still to send,")));
     let why = decision.reason.as_ref().map(|reason| format!(": {reason}"));
     let (action, at) = (decision.action.name(), local_time(decision.at, Tz::UTC));
     format!("{action}{} by {}, {at}{}", row.unwrap_or_default(), decision.by, why.unwrap_or_default())

@@ -264,3 +264,19 @@ fn a_post_deleted_between_two_pages_hides_no_other() {
     s.run(&["import"]).exits(0).says("104 posts imported");
     assert!(files(&s).contains(&"2020/old-100.md".to_owned()));
 }
+
+#[test]
+fn a_protected_post_is_never_made_anew_without_its_password() {
+    let s = Scenario::new();
+    let id = existing(&s, "posts", "locked", json!({"password": "open-sesame"}));
+    s.decide(&["import", "--include-private"]);
+    assert!(s.read("content/2020/locked.md").contains("protected: true\n"));
+    s.decide(&["resolve", "locked", "--forget", "--reason", "a lost ledger"]);
+    s.ci(&["publish"]).exits(1).says("would have no password");
+    s.decide(&["import", "--bind"]);
+    assert_at_rest(&s);
+    s.site.editor().delete(&format!("/wp/v2/posts/{id}?force=true")).is(200);
+    s.decide(&["resolve", "locked", "--forget", "--reason", "deleted"]);
+    s.ci(&["publish"]).exits(1).says("would have no password");
+    assert!(s.site.posts().is_empty());
+}

@@ -73,7 +73,7 @@ fn unsent_changes_survive_and_are_sent(s: Scenario) {
     s.ci(&["publish"]).exits(3);
     s.run_in(&s.checkout_as_writer(), &["pull", "tea"]).exits(1).says("shallow clone").says("--unshallow");
     s.pull();
-    s.run(&["pull", "tea"]).exits(0).says("the next run sends git's changes to content, excerpt, tags");
+    s.run(&["pull", "tea"]).exits(0).says("the next run sends the file's content, excerpt, tags");
     publish(&s);
     assert_eq!(last_sent(&s), ["content", "excerpt", "tags"]);
     let tea = s.site.post("tea");
@@ -104,7 +104,9 @@ fn a_conflict_gets_markers_and_no_commit() {
     assert_eq!(head(&s), before);
 
     s.post_with("tea", "title: Their title\nslot: 2024-01-01 01:00", "One.\n\nBoth.\n\nThree.");
-    s.run(&finish).exits(0);
+    s.run(&finish).exits(0).says("took WordPress's title; both sides changed its content");
+    let plan = s.run(&["plan", "--base", "origin/main"]);
+    plan.says("An edit made in WordPress will be replaced").says("with git's content still to send");
     publish(&s);
     assert_eq!(last_sent(&s), ["content"]);
     assert!(s.site.post("tea").content.contains("Both."));
@@ -184,7 +186,7 @@ fn uncommitted_work_and_private_text_are_refused() {
     s.run(&["pull", "tea"]).exits(1).says("--include-private");
     assert!(head(&s) == before && !s.read("content/tea.md").contains("Secret."));
     s.decide(&["pull", "tea", "--include-private"]);
-    assert!(s.read("content/tea.md").contains("Secret."));
+    assert!(["Secret.", "protected: true\n"].iter().all(|text| s.read("content/tea.md").contains(text)));
     assert!(!s.git(&s.remote, &["log", "--patch"]).contains("open-sesame"));
 }
 

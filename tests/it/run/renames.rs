@@ -55,3 +55,35 @@ fn a_slug_can_pass_to_another_post_in_one_merge() {
     s.merge_and_publish().exits(0);
     assert_eq!(s.site.states(), ["old-tea publish", "tea publish"]);
 }
+
+#[test]
+fn a_post_published_now_is_known_by_its_title_after_a_rename_and_an_edit() {
+    let s = Scenario::new();
+    s.post("tea", "slot: now");
+    s.merge_and_publish().exits(0);
+    s.git(&s.writer, &["mv", "content/tea.md", "content/chai.md"]);
+    s.edit("chai", "All on", "More on");
+    s.merge_and_publish().exits(1).says("same title and slot as `tea`");
+    s.assert_tea_published_once();
+}
+
+#[test]
+fn a_rename_does_not_end_a_hold() {
+    for has_draft in [false, true] {
+        let s = Scenario::new();
+        s.post("tea", "slot: 2031-03-05 07:30");
+        s.merge();
+        if has_draft {
+            s.publish().exits(0);
+        }
+        s.decide(&["hold", "tea", "--reason", "legal check"]);
+        let before = s.site.states();
+        s.git(&s.writer, &["rm", "content/tea.md"]);
+        s.post_with("chai", "title: About tea", "Rewritten, and due.");
+        s.run(&["plan", "--base", "origin/main"]).exits(1).says("A held post's file is removed");
+        s.merge_and_publish().exits(1).says("same title as `tea`").says("its file is gone");
+        s.edit("chai", "title:", "id: tea\ntitle:");
+        s.merge_and_publish().exits(0).says("legal check");
+        assert_eq!(s.site.states(), before);
+    }
+}

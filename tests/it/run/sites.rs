@@ -34,6 +34,9 @@ fn a_staging_site_follows_its_own_branch_and_takes_a_token() {
     s.git(&s.writer, &["push", "origin", "next"]);
     s.start(s.command(&s.checkout(), &["publish"]).env("TOKEN", "a-token")).finish().exits(0);
     assert_eq!((staging.states(), s.site.states()), (vec!["trial publish".to_owned()], vec![]));
+    s.git(&s.writer, &["switch", "main"]);
+    s.run(&["status"]).says("staging publishes the branch `next`, and this is `main`");
+    assert_eq!(s.run(&["status", "--site", "blog"]).stderr, "");
 }
 
 #[test]
