@@ -168,7 +168,8 @@ impl Client {
             let path = format!("{}?{}", write.route(), query_string(&[("_fields", &write.selection())]));
             json!({ "method": "POST", "path": path, "headers": Value::from_iter(outgoing.headers()), "body": outgoing.json() })
         };
-        let body = json!({ "requests": Value::from_iter(writes.iter().map(item)) }).to_string();
+        // `json!` would copy every post's body once more.
+        let body = Value::from_iter([("requests", Value::from_iter(writes.iter().map(item)))]).to_string();
         let mut answer =
             self.exchange(self.json_request(BATCH_ROUTE, &[]), body.into()).await.map_err(unanswered)?;
         match answer.json.as_mut().and_then(|json| json.get_mut("responses")?.as_array_mut()) {
