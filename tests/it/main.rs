@@ -22,3 +22,4 @@ mod review;
 mod rig;
 mod run;
 mod support;
+mod terminal;

@@ -169,8 +169,12 @@ impl Scenario {
     /// The real binary, with nothing in its environment but a path, an empty home and the credentials.
     pub fn command(&self, folder: &Path, args: &[&str]) -> Command {
         let mut command = isolated(env!("CARGO_BIN_EXE_slotpress"), self.home.path(), folder);
-        command.args(args).env("WP_USER", self.user.login()).env("WP_APP_PASSWORD", self.password());
+        self.log_in(&mut command).args(args);
         command
+    }
+
+    fn log_in<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.env("WP_USER", self.user.login()).env("WP_APP_PASSWORD", self.password())
     }
 
     pub fn start(&self, command: &mut Command) -> Running {
@@ -186,6 +190,16 @@ impl Scenario {
     #[track_caller]
     pub fn run(&self, args: &[&str]) -> Finished {
         self.run_in(&self.writer, args)
+    }
+
+    /// Runs a line of bash in the writer's clone, with both streams on a terminal.
+    #[track_caller]
+    pub fn run_at_terminal(&self, line: &str) -> Finished {
+        let line = format!("slotpress() {{ \"$BINARY\" \"$@\"; }}; {line}");
+        let mut script = isolated("script", self.home.path(), &self.writer);
+        script.args(["--quiet", "--return", "--command", &line, "/dev/null"]);
+        script.envs([("SHELL", "/bin/bash"), ("TERM", "xterm"), ("BINARY", env!("CARGO_BIN_EXE_slotpress"))]);
+        self.start(self.log_in(&mut script)).finish()
     }
 
     /// Runs a command as a CI job does.

@@ -1,0 +1,49 @@
+//! What a person at a terminal gets, and a CI log does not.
+
+use crate::support::{Finished, Scenario};
+
+fn has_colour(finished: &Finished) -> bool {
+    finished.exits(0).text().contains("\x1b[")
+}
+
+#[test]
+fn only_a_terminal_gets_colour_and_no_color_turns_it_off() {
+    let s = Scenario::new();
+    s.post("tea", "");
+    s.merge();
+    assert!(has_colour(&s.run_at_terminal("slotpress plan")));
+    assert!(!has_colour(&s.run_at_terminal("NO_COLOR=1 slotpress plan")));
+    let job = s.ci(&["publish"]);
+    assert!(!has_colour(&job));
+    assert!(job.stderr.contains("blog: recording create ×1\n") && !job.stderr.contains('\r'), "{job}");
+}
+
+#[test]
+fn a_person_is_told_of_work_that_a_run_cannot_see() {
+    const WARNING: &str = "a run reads only what is committed and pushed";
+    let s = Scenario::new();
+    s.post("tea", "");
+    s.commit();
+    s.run_at_terminal("slotpress publish").exits(0).says(WARNING);
+    assert!(s.site.states().is_empty());
+
+    s.merge();
+    let run = s.run_at_terminal("slotpress publish");
+    assert!(!run.exits(0).text().contains(WARNING), "{run}");
+    assert_eq!(s.site.states(), ["tea publish"]);
+}
+
+#[test]
+fn bash_completes_commands_and_their_options() {
+    let s = Scenario::new();
+    let complete = |words: &str| {
+        let at = words.split(' ').count() - 1;
+        let script = format!(
+            "source <(slotpress completions bash); COMP_WORDS=({words}); COMP_CWORD={at}; \
+             _slotpress slotpress ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"
+        );
+        s.run_at_terminal(&script).exits(0).stdout.trim().to_owned()
+    };
+    assert_eq!(complete("slotpress rec"), "reconcile");
+    assert_eq!(complete("slotpress publish --w"), "--wait");
+}
