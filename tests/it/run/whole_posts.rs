@@ -24,12 +24,14 @@ fn a_file_is_uploaded_once_for_each_content(s: Scenario) {
     s.post_with("more", "", "<img src=\"./red%20kite.png\">");
     s.merge_and_publish().exits(0);
     assert!(s.site.media().iter().any(|media| s.stored("birds")["featured_media"] == media.id));
+    // One of the two may have lost the race to make the month's folder, and been sent again.
+    let sent = s.count(WriteKind::Upload);
     s.edit("birds", "Two", "Again");
     s.merge_and_publish().exits(0);
-    assert_eq!(s.count(WriteKind::Upload), 2);
+    assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (2, sent));
     s.write("content/red kite.png", png(3));
     s.merge_and_publish().exits(0);
-    assert_eq!(s.count(WriteKind::Upload), 3);
+    assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (3, sent + 1));
     assert!(s.site.post("birds").content.contains(&format!("wp-image-{}", s.site.media()[2].id)));
     assert!(s.site.post("more").content.contains(&slotpress::hash::digest(png(3))));
 }
