@@ -25,13 +25,14 @@ fn a_file_is_uploaded_once_for_each_content(s: Scenario) {
     s.merge_and_publish().exits(0);
     assert!(s.site.media().iter().any(|media| s.stored("birds")["featured_media"] == media.id));
     // One of the two may have lost the race to make the month's folder, and been sent again.
-    let sent = s.count(WriteKind::Upload);
+    let lost = s.proxy.writes_of(WriteKind::Upload).iter().filter(|it| it.answers[0].status == 500).count();
+    assert!(lost <= 1);
     s.edit("birds", "Two", "Again");
     s.merge_and_publish().exits(0);
-    assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (2, sent));
+    assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (2, 2 + lost));
     s.write("content/red kite.png", png(3));
     s.merge_and_publish().exits(0);
-    assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (3, sent + 1));
+    assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (3, 3 + lost));
     assert!(s.site.post("birds").content.contains(&format!("wp-image-{}", s.site.media()[2].id)));
     assert!(s.site.post("more").content.contains(&slotpress::hash::digest(png(3))));
 }
