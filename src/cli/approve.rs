@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, decision_message, reason, terminal};
-use crate::clock::SystemClock;
-use crate::config::{self, Config};
-use crate::content::{Content, Post};
-use crate::ledger::{Action, Decision};
-use crate::plan::{self, World};
-use crate::problem::{Problem, Result};
-use crate::report::text::count;
+use crate::model::config::{self, Config};
+use crate::model::content::{Content, Post};
+use crate::model::ledger::{Action, Decision};
+use crate::model::plan::{self, World};
+use crate::support::clock::SystemClock;
+use crate::support::problem::{Problem, Result};
+use crate::support::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,9 +1,10 @@
 //! `slotpress audit`.
 
 use super::{Exit, Format, terminal, workspace};
-use crate::config::Config;
-use crate::problem::Result;
-use crate::{audit, report};
+use crate::jobs::audit;
+use crate::model::config::Config;
+use crate::report;
+use crate::support::problem::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,9 +4,9 @@ use chrono::{Datelike, NaiveDate};
 
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, terminal};
-use crate::problem::Result;
 use crate::report::calendar::{Calendar, Period};
-use crate::report::text::count;
+use crate::support::problem::Result;
+use crate::support::text::count;
 
 const MAX_DAYS: i64 = 3660;
 

@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::workspace::Workspace;
 use super::{Exit, Format, SiteOption, environment, terminal};
-use crate::problem::{Problem, Result};
+use crate::jobs::{audit, setup};
+use crate::model::plan;
 use crate::report::annotation;
-use crate::report::text::{self, count};
-use crate::{audit, plan, setup};
+use crate::support::problem::{Problem, Result};
+use crate::support::text::{self, count};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,10 +4,10 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use super::{Exit, environment, terminal};
-use crate::demo::Demo;
-use crate::problem::Result;
-use crate::report::demo::Line;
-use crate::report::text::shell_word;
+use crate::sandbox::demo::Demo;
+use crate::sandbox::demo::narration::Line;
+use crate::support::problem::Result;
+use crate::support::text::shell_word;
 
 /// Lets a person see the steps go by.
 const BEAT: Duration = Duration::from_millis(600);

@@ -7,13 +7,14 @@ use serde::Serialize;
 use super::check::Findings;
 use super::workspace::{self, Workspace};
 use super::{Exit, Format, SiteOption, environment, terminal};
-use crate::clock::SystemClock;
-use crate::config::{self, Config, Site};
-use crate::git::{GitRemote, Repository};
-use crate::problem::Result;
+use crate::io::git::{GitRemote, Repository};
+use crate::io::http::Http;
+use crate::io::wordpress::{self, Account, Api, Client, Discovery};
+use crate::model::config::{self, Config, Site};
 use crate::report::doctor::{self, Check, Health, site as judge};
-use crate::report::text::count;
-use crate::wordpress::{self, Account, Api, Client, Discovery, Http};
+use crate::support::clock::SystemClock;
+use crate::support::problem::Result;
+use crate::support::text::count;
 
 const GIT_PATIENCE: Duration = Duration::from_secs(60);
 const NEED_CREDENTIALS: [&str; 3] = ["capabilities", "batch", "guarantee"];
@@ -86,7 +87,8 @@ fn git(repository: &Repository, config: &Config, site: &Site) -> Check {
 }
 
 async fn wordpress(site: &Site) -> Vec<Check> {
-    let Discovery { api, skew } = wordpress::discover(&site.url, &Http::new(site), &SystemClock).await;
+    let Discovery { api, skew } =
+        wordpress::discover(&site.url, &Http::new(&site.url, site.timeout), &SystemClock).await;
     let found = judge::api(site, &api);
     let skipped = |failed| NEED_CREDENTIALS.map(|check| Check::skipped(check, failed));
     let clock = if found.has_failed() && skew.is_none() {

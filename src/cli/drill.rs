@@ -5,13 +5,13 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::{Exit, Format, environment, terminal, workspace};
-use crate::config::Config;
-use crate::drill::{self, Control, Options, Target};
-use crate::git::Change;
-use crate::problem::{Context, Problem, Result};
-use crate::report::drill::Sheet;
+use crate::io::git::Change;
+use crate::io::wordpress::Credentials;
+use crate::model::config::Config;
 use crate::sandbox::PluginMode;
-use crate::wordpress::Credentials;
+use crate::sandbox::drill::sheet::Sheet;
+use crate::sandbox::drill::{self, Control, Options, Target};
+use crate::support::problem::{Context, Problem, Result};
 
 #[derive(clap::Args)]
 pub struct Args {

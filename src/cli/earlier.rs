@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::workspace::{self, Workspace};
-use crate::config::{self, Config};
-use crate::content::{self, Content, Post};
-use crate::fields;
-use crate::files::{Files, MemoryFiles, read_text};
-use crate::git::Repository;
-use crate::ledger::file::{self, Name, Parsed};
-use crate::ledger::{Action, Decision};
-use crate::plan::World;
-use crate::problem::Result;
+use crate::io::git::Repository;
+use crate::model::config::{self, Config};
+use crate::model::content::{self, Content, Post};
+use crate::model::fields;
+use crate::model::ledger::file::{self, Name, Parsed};
+use crate::model::ledger::{Action, Decision};
+use crate::model::plan::World;
 use crate::report::plan::{Base, Recorded};
+use crate::support::files::{Files, MemoryFiles, read_text};
+use crate::support::problem::Result;
 
 /// Each costs a read of the content folder's tree.
 const MAX_COMMITS: usize = 200;

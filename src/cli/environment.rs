@@ -2,19 +2,20 @@
 
 use std::rc::Rc;
 
-use crate::clock::{Clock, SystemClock};
-use crate::config::Site;
-use crate::engine::Connection;
-use crate::interrupt::Interrupt;
-use crate::problem::Result;
-use crate::wordpress::{Client, Credentials, Http};
+use crate::io::http::Http;
+use crate::io::wordpress::{Client, Credentials};
+use crate::jobs::publish::Connection;
+use crate::model::config::Site;
+use crate::support::clock::{Clock, SystemClock};
+use crate::support::interrupt::Interrupt;
+use crate::support::problem::Result;
 
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 pub fn connect(site: &Site) -> Result<Connection> {
-    Ok((Credentials::from_env(site, &variable)?, Rc::new(Http::new(site))))
+    Ok((Credentials::from_env(site, &variable)?, Rc::new(Http::new(&site.url, site.timeout))))
 }
 
 /// For the commands that read a site outside a run.

@@ -2,10 +2,10 @@
 
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, decision_message, reason, terminal};
-use crate::clock::SystemClock;
-use crate::ledger::{Action, Decision};
-use crate::plan::wanted;
-use crate::problem::{Problem, Result};
+use crate::model::ledger::{Action, Decision};
+use crate::model::plan::wanted;
+use crate::support::clock::SystemClock;
+use crate::support::problem::{Problem, Result};
 
 #[derive(clap::Args)]
 pub struct HoldArgs {

@@ -2,14 +2,15 @@
 
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, environment, terminal};
-use crate::adopt::{self, Filter, Sources, Texts};
-use crate::clock::SystemClock;
-use crate::content::parse_time;
-use crate::git::Change;
-use crate::ledger::Decision;
-use crate::plan::World;
-use crate::problem::{Problem, Result};
-use crate::report::{self, text::count};
+use crate::io::git::Change;
+use crate::jobs::sync::{self, Filter, Sources, Texts};
+use crate::model::ledger::Decision;
+use crate::model::plan::World;
+use crate::report;
+use crate::support::clock::SystemClock;
+use crate::support::problem::{Problem, Result};
+use crate::support::text::count;
+use crate::support::typed_time::parse_time;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,13 +44,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (world, filter) = (only_world(&workspace, workspace.worlds().collect())?, args.filter(&workspace)?);
     let site = &world.site.name;
     if args.bind {
-        let bound = read_site(&workspace, world, async |sources| adopt::bind(sources, &filter).await)?;
-        terminal::print(&report::adopt::bound(&bound));
+        let bound = read_site(&workspace, world, async |sources| sync::bind(sources, &filter).await)?;
+        terminal::print(&report::sync::bound(&bound));
         let subject = format!("Bind {} to {site}\n", count(bound.decisions.len(), "file"));
         return conclude(&workspace, site, (Texts::new(), bound.decisions), &subject, &bound.problems);
     }
-    let imported = read_site(&workspace, world, async |sources| adopt::import(sources, &filter).await)?;
-    terminal::print(&report::adopt::imported(&imported));
+    let imported = read_site(&workspace, world, async |sources| sync::import(sources, &filter).await)?;
+    terminal::print(&report::sync::imported(&imported));
     let subject = format!("Import {} from {site}\n", count(imported.decisions.len(), "post"));
     conclude(&workspace, site, (imported.texts, imported.decisions), &subject, &imported.problems)
 }

@@ -7,13 +7,13 @@ use std::path::Path;
 use clap::error::ErrorKind;
 
 use super::{Exit, terminal, workspace};
-use crate::clock::{Clock, SystemClock};
-use crate::config::{self, Config};
-use crate::files::{Files, Kind};
-use crate::git::{Change, Repository};
-use crate::problem::{Context, Problem, Result};
+use crate::io::git::{Change, Repository};
+use crate::jobs::setup::{self, Answers, Host, Setup};
+use crate::model::config::{self, Config};
 use crate::report;
-use crate::setup::{self, Answers, Host, Setup};
+use crate::support::clock::{Clock, SystemClock};
+use crate::support::files::{Files, Kind};
+use crate::support::problem::{Context, Problem, Result};
 
 #[derive(clap::Args)]
 pub struct Args {

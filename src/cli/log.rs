@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::workspace::Workspace;
 use super::{Exit, Format, SiteOption, terminal};
-use crate::problem::Result;
 use crate::report::log::Story;
+use crate::support::problem::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -29,9 +29,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::ledger::{Decision, file};
-use crate::problem::{Context, Result};
+use crate::model::ledger::{Decision, file};
 use crate::report::status::Concern;
+use crate::support::problem::{Context, Result};
 
 const PLUGIN: &str = include_str!("../../plugin/slotpress.php");
 

@@ -7,13 +7,14 @@ use std::path::Path;
 
 use super::workspace::Workspace;
 use super::{Exit, terminal};
-use crate::clock::Time;
-use crate::content::{self, Post, Timing};
-use crate::convert;
-use crate::files::Kind;
-use crate::plan::grid;
-use crate::problem::{Context, Problem, Result};
-use crate::report::text::{both_zones, local_time};
+use crate::model::content::{Post, Timing};
+use crate::model::convert;
+use crate::model::plan::grid;
+use crate::support::clock::Time;
+use crate::support::files::Kind;
+use crate::support::problem::{Context, Problem, Result};
+use crate::support::text::{both_zones, local_time};
+use crate::support::typed_time;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +48,7 @@ fn timing(asked: Option<&str>, workspace: &Workspace, taken: &BTreeSet<Time>) ->
     let slot = match asked {
         None => return Ok(free.map_or(Timing::Undated, Timing::Slot)),
         Some(text) if text.trim().eq_ignore_ascii_case("now") => return Ok(Timing::Now),
-        Some(text) => content::parse_time(text, zone)?,
+        Some(text) => typed_time::parse_time(text, zone)?,
     };
     if taken.contains(&slot) {
         let next = free.map(|free| format!("the next free one is {}; ", local_time(free, zone)));

@@ -2,8 +2,8 @@
 
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, earlier, terminal};
-use crate::problem::Result;
 use crate::report::plan::{self, Plan, markdown};
+use crate::support::problem::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::workspace::Workspace;
 use super::{Exit, earlier, terminal};
-use crate::problem::{Context, Problem, Result};
 use crate::report::preview::Preview;
-use crate::report::text::count;
+use crate::support::problem::{Context, Problem, Result};
+use crate::support::text::count;
 
 /// In git's own folder, where `git add` never looks.
 const DEFAULT_NAME: &str = "slotpress-preview.html";

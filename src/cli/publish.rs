@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::{Exit, Format, SiteOption, environment, terminal, workspace};
-use crate::clock::{Clock, SystemClock};
-use crate::engine::{self, Job, Seams};
-use crate::git::GitRemote;
-use crate::interrupt::Interrupt;
-use crate::journal;
-use crate::problem::{Problem, Result};
+use crate::io::git::GitRemote;
+use crate::io::journal;
+use crate::jobs::publish::{self, Job, Seams};
 use crate::report::run::{RunJson, RunReport};
+use crate::support::clock::{Clock, SystemClock};
+use crate::support::interrupt::Interrupt;
+use crate::support::problem::{Problem, Result};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(7 * 24 * 3600);
 
@@ -110,7 +110,7 @@ async fn run_site(
     let (connect, progress) = (&environment::connect, &terminal::progress);
     let seams =
         Seams { remote, clock: Rc::new(SystemClock), connect, interrupt: interrupt.clone(), progress };
-    let run = engine::run(seams, &site, agent, job).await?;
+    let run = publish::run(seams, &site, agent, job).await?;
     let report = RunReport::of(&run.journal.world(), run.summary, job);
     run.journal.close();
     Ok(Some(report))

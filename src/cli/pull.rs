@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::import::{conclude, only_world, read_site};
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, decision_message, terminal};
-use crate::adopt::{self, Conflict, Pull};
-use crate::plan::World;
-use crate::problem::{Context, Result};
+use crate::jobs::sync::{self, Conflict, Pull};
+use crate::model::plan::World;
 use crate::report;
+use crate::support::problem::{Context, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,8 +43,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         false => named.iter().map(String::as_str).collect(),
     };
     let request = Pull { posts, includes_private: args.include_private, resolved: args.resolved.as_deref() };
-    let mut pulled = read_site(&workspace, world, async |sources| adopt::pull(sources, &request).await)?;
-    terminal::print(&report::adopt::pulled(&pulled));
+    let mut pulled = read_site(&workspace, world, async |sources| sync::pull(sources, &request).await)?;
+    terminal::print(&report::sync::pulled(&pulled));
     for Conflict { path, text, problem } in pulled.conflicts {
         std::fs::write(workspace.repository.root().join(&path), text)
             .context(format!("cannot write {path}"))?;

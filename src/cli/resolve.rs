@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, decision_message, reason, terminal};
-use crate::clock::SystemClock;
-use crate::ledger::{Action, Decision, Reason};
-use crate::plan::{self, World};
-use crate::problem::{Problem, Result};
+use crate::model::ledger::{Action, Decision, Reason};
+use crate::model::plan::{self, World};
 use crate::report::status::PostStatus;
-use crate::report::text::count;
+use crate::support::clock::SystemClock;
+use crate::support::problem::{Problem, Result};
+use crate::support::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::workspace::Workspace;
 use super::{Exit, SiteOption, terminal};
-use crate::problem::{Problem, Result};
 use crate::report::holds;
 use crate::report::status::{Concern, PostStatus, SiteStatus};
+use crate::support::problem::{Problem, Result};
 
 #[derive(clap::Args)]
 pub struct Args {

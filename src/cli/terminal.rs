@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use memchr::memmem;
 use serde::Serialize;
 
-use crate::problem::{Context, Problem, Result};
-use crate::report::text;
+use crate::support::problem::{Context, Problem, Result};
+use crate::support::text;
 
 pub fn print(text: &str) {
     let _ = anstream::stdout().write_all(text::defuse(text).as_bytes());

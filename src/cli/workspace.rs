@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use crate::clock::{Clock, SystemClock, Time};
-use crate::config::{Config, Site};
-use crate::content::{Content, Post, read_alone};
-use crate::files::Files;
-use crate::git::{Change, Repository};
-use crate::ledger::{Decision, Ledger, file};
-use crate::plan::World;
-use crate::problem::{Context, Problem, Result};
+use crate::io::git::{Change, Repository};
+use crate::model::config::{Config, Site};
+use crate::model::content::{Content, Post, read_alone};
+use crate::model::ledger::{Decision, Ledger, file};
+use crate::model::plan::World;
+use crate::support::clock::{Clock, SystemClock, Time};
+use crate::support::files::Files;
+use crate::support::problem::{Context, Problem, Result};
 
 /// Its posts and records are never freed, which would take a seventh of a command's time.
 pub struct Workspace {

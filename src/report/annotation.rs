@@ -1,7 +1,7 @@
 //! Problems as GitHub Actions annotations, which show beside the lines of a pull request.
 
-use super::text::defuse;
-use crate::problem::Problem;
+use crate::support::problem::Problem;
+use crate::support::text::defuse;
 
 pub fn error(problem: &Problem) -> String {
     annotation("error", problem)

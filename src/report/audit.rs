@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::text::{self, BAD, GOOD, NOTICE, STRONG, count, paint};
-use crate::audit::{Audit, Fault, short};
+use crate::jobs::audit::{Audit, Fault, short};
+use crate::support::text::{self, BAD, GOOD, NOTICE, STRONG, count, paint};
 
 pub fn text(audit: &Audit) -> String {
     let mut lines: String = audit.warnings.iter().map(text::warning).collect();

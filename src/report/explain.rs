@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::text::{count, local_time, shell_word};
-use crate::clock::Time;
-use crate::fields;
-use crate::ledger::{Action, Attempt, Candidate, Finding, History, Kind, Operation, Reason};
-use crate::plan::{self, Hold, Stop, Wait, World};
-use crate::wordpress::edit_link;
+use crate::io::wordpress::edit_link;
+use crate::model::fields;
+use crate::model::ledger::{Action, Attempt, Candidate, Finding, History, Kind, Operation, Reason};
+use crate::model::plan::{self, Hold, Stop, Wait, World};
+use crate::support::clock::Time;
+use crate::support::text::{count, local_time, shell_word};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Explanation {

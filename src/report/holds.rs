@@ -3,9 +3,9 @@
 use super::explain::Explanation;
 use super::markdown::{MAX_BYTES, clipped, code, fenced, fitting, part};
 use super::status::{Concern, PostStatus, SiteStatus};
-use super::text::{count, local_time, one_line, visible};
-use crate::plan::State;
-use crate::problem::Problem;
+use crate::model::plan::State;
+use crate::support::problem::Problem;
+use crate::support::text::{count, local_time, one_line, visible};
 
 /// For each list or block of one post, so that no post crowds out the others.
 const BLOCK_BYTES: usize = 4_000;

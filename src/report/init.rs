@@ -1,7 +1,7 @@
 //! What `init` wrote, and the steps that are left.
 
-use super::text::{FAINT, GOOD, STRONG, paint};
-use crate::git::Change;
+use crate::io::git::Change;
+use crate::support::text::{FAINT, GOOD, STRONG, paint};
 
 pub fn text(written: &[Change], kept: &[Change], steps: &[String]) -> String {
     let written = written.iter().map(|file| format!("{} {}\n", paint(GOOD, "wrote"), file.path));

@@ -8,11 +8,13 @@ use serde::Serialize;
 
 use super::explain::{Explainer, what_was_sent};
 use super::status::PostStatus;
-use super::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, paint};
-use crate::audit::short;
-use crate::clock::Time;
-use crate::ledger::{Action, Attempt, Decision, Fate, Finding, Kind, Operation, Outcome, Reason, Record};
-use crate::plan::{self, World};
+use crate::jobs::audit::short;
+use crate::model::ledger::{
+    Action, Attempt, Decision, Fate, Finding, Kind, Operation, Outcome, Reason, Record,
+};
+use crate::model::plan::{self, World};
+use crate::support::clock::Time;
+use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, paint};
 
 #[derive(Serialize)]
 pub struct Story {

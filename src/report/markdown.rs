@@ -3,7 +3,7 @@
 //! Users' text appears only as code, where GitHub and GitLab see no markup, link,
 //! mention or quick action.
 
-use super::text::visible;
+use crate::support::text::visible;
 
 /// A comment holds 65,536 characters. The rest is for the last lines, and for a workflow's own.
 pub const MAX_BYTES: usize = 62_000;

@@ -1,12 +1,9 @@
 //! Values as text, JSON, Markdown and HTML. Nothing here reads or writes.
 
-pub mod adopt;
 pub mod annotation;
 pub mod audit;
 pub mod calendar;
-pub mod demo;
 pub mod doctor;
-pub mod drill;
 pub mod explain;
 pub mod holds;
 pub mod init;
@@ -16,4 +13,4 @@ pub mod plan;
 pub mod preview;
 pub mod run;
 pub mod status;
-pub mod text;
+pub mod sync;

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::explain::plain;
 use super::status::{Concern, PostStatus, SiteStatus};
-use super::text::{self, GOOD, NOTICE, count, paint};
-use crate::engine::{Job, Summary};
-use crate::ledger::Kind;
-use crate::plan::{State, World};
-use crate::problem::Problem;
+use crate::jobs::publish::{Job, Summary};
+use crate::model::ledger::Kind;
+use crate::model::plan::{State, World};
+use crate::support::problem::Problem;
+use crate::support::text::{self, GOOD, NOTICE, count, paint};
 
 pub struct RunReport {
     pub status: SiteStatus,

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::explain::{Explainer, Explanation, plain};
-use super::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, paint};
-use crate::clock::Time;
-use crate::ledger::Kind;
-use crate::plan::{self, Conflicts, Hold, State, Stop, World, wanted};
-use crate::problem::Problem;
+use crate::model::ledger::Kind;
+use crate::model::plan::{self, Conflicts, Hold, State, Stop, World, wanted};
+use crate::support::clock::Time;
+use crate::support::problem::Problem;
+use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, paint};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct PostStatus {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Fault;
 use super::request::{ApiRequest, Route, WriteKind};
-use crate::wordpress::transport::{Request, Response};
+use crate::io::http::{Request, Response};
 
 #[derive(Clone, Debug)]
 pub struct Call {

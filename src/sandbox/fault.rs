@@ -7,7 +7,7 @@ use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use serde_json::{Value, json};
 
-use crate::wordpress::transport::Response;
+use crate::io::http::Response;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {

@@ -15,8 +15,8 @@ use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::oneshot;
 
-use crate::problem::{Context, Result};
-use crate::wordpress::transport::{Request, Response};
+use crate::io::http::{Request, Response};
+use crate::support::problem::{Context, Result};
 
 /// May block, and carries on when the client has gone, as PHP does. `None` hangs up without a reply.
 type Handler = dyn Fn(Request) -> Option<Response> + Send + Sync;

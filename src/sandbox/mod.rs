@@ -4,11 +4,14 @@
 //! it or before a real site. `tests/it/contract` holds the stand-in to what real WordPress does.
 
 mod call;
+pub mod demo;
+pub mod drill;
 mod fault;
 mod loopback;
 mod plugin;
 mod proxy;
 mod request;
+pub mod scratch;
 mod served;
 mod stand_in;
 mod upstream;

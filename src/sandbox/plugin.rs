@@ -12,8 +12,8 @@ use super::request::{ApiRequest, Route};
 use super::stand_in::reply::{Outcome, Reply};
 use super::stand_in::router::{Admitted, Visit};
 use super::{Post, StandIn, User};
-use crate::clock::Time;
-use crate::hash::digest;
+use crate::support::clock::Time;
+use crate::support::hash::digest;
 
 const RETENTION: TimeDelta = TimeDelta::days(7);
 /// Parameters that shape the reply and not the write.

@@ -12,8 +12,8 @@ use tokio::runtime::Handle;
 use super::loopback::{Loopback, lock};
 use super::upstream::Upstream;
 use super::{Call, Canned, Fault, Write, WriteKind};
-use crate::problem::Result;
-use crate::wordpress::transport::{Request, Response};
+use crate::io::http::{Request, Response};
+use crate::support::problem::Result;
 
 const NOTICE: &str = "<br />\n<b>Warning</b>:  Undefined array key \"id\" in <b>plugin.php</b><br />\n";
 const BOM: &str = "\u{feff}";

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{PostType, Taxonomy};
-use crate::wordpress::transport::Request;
+use crate::io::http::Request;
 
 /// One call of the API: a whole request, or an item of a batch.
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use chrono::Utc;
 
 use super::StandIn;
 use super::loopback::{Loopback, lock};
-use crate::problem::Result;
+use crate::support::problem::Result;
 
 /// A stand-in that answers on a loopback port until it is dropped.
 pub struct Served {

@@ -8,8 +8,8 @@ use tokio::runtime::Handle;
 use url::Url;
 
 use super::Call;
-use crate::problem::{Context, Result};
-use crate::wordpress::transport::Response;
+use crate::io::http::Response;
+use crate::support::problem::{Context, Result};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 

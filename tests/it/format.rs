@@ -5,7 +5,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use slotpress::ledger::file::{self, Name, Parsed};
+use slotpress::model::ledger::file::{self, Name, Parsed};
 
 use crate::support::Scenario;
 

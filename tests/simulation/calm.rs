@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use slotpress::content::Timing;
-use slotpress::engine::Job;
-use slotpress::ledger::{Action, Kind, Reason};
-use slotpress::plan::{self, Hold, Stop};
+use slotpress::jobs::publish::Job;
+use slotpress::model::content::Timing;
+use slotpress::model::ledger::{Action, Kind, Reason};
+use slotpress::model::plan::{self, Hold, Stop};
 use slotpress::report::status::PostStatus;
 use tokio::time::sleep;
 

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use slotpress::files::MemoryFiles;
-use slotpress::git::Change;
-use slotpress::ledger::file::{self, Name, Parsed};
-use slotpress::ledger::{Attempt, Decision, Record};
+use slotpress::io::git::Change;
+use slotpress::model::ledger::file::{self, Name, Parsed};
+use slotpress::model::ledger::{Attempt, Decision, Record};
+use slotpress::support::files::MemoryFiles;
 
 use crate::people::article::{self, Articles};
 use crate::setup::SITE;

@@ -4,12 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use slotpress::config::Site;
-use slotpress::engine::{self, Connection, Job, Seams, Summary};
-use slotpress::interrupt::Interrupt;
-use slotpress::problem::Result;
+use slotpress::io::wordpress::Credentials;
+use slotpress::jobs::publish::{self, Connection, Job, Seams, Summary};
+use slotpress::model::config::Site;
 use slotpress::sandbox::User;
-use slotpress::wordpress::Credentials;
+use slotpress::support::interrupt::Interrupt;
+use slotpress::support::problem::Result;
 
 use crate::checker::AttemptId;
 use crate::seams::clock::FakeClock;
@@ -74,7 +74,7 @@ impl Runner {
         let summary = tokio::select! {
             biased;
             () = self.kill.raised() => return None,
-            run = engine::run(seams, SITE, &self.agent, job) => run.map(|run| run.summary),
+            run = publish::run(seams, SITE, &self.agent, job) => run.map(|run| run.summary),
         };
         self.note(|| format!("ends: {summary:?}"));
         Some(summary)

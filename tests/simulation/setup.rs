@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use slotpress::config::Config;
+use slotpress::model::config::Config;
 
 use crate::dice::Dice;
 use crate::people::{authors, editors};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use slotpress::engine::Job;
+use slotpress::jobs::publish::Job;
 use tokio::time::sleep;
 
 use crate::people::{authors, editors, operators};

@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use slotpress::clock::Time;
-use slotpress::config::Config;
+use slotpress::model::config::Config;
 use slotpress::sandbox::{PluginMode, StandIn};
+use slotpress::support::clock::Time;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 

@@ -4,8 +4,8 @@ use chrono::TimeDelta;
 use icalendar::{Component, Event, EventLike};
 
 use super::{Calendar, Slot};
-use crate::hash::digest;
-use crate::report::text::visible;
+use crate::support::hash::digest;
+use crate::support::text::visible;
 
 /// A slot is an instant, but calendar programs draw that too thin to read.
 const SHOWN_FOR: TimeDelta = TimeDelta::minutes(15);

@@ -11,9 +11,9 @@ use chrono_tz::Tz;
 use serde::Serialize;
 
 use super::status::PostStatus;
-use crate::clock::Time;
-use crate::content::Post;
-use crate::plan::{self, State, World, grid, wanted};
+use crate::model::content::Post;
+use crate::model::plan::{self, State, World, grid, wanted};
+use crate::support::clock::Time;
 
 /// How far the grid is shown when no period is asked for.
 const DEFAULT_DAYS: usize = 14;
@@ -94,8 +94,8 @@ impl Calendar {
 
     fn totals(&self) -> String {
         let free = self.slots().filter(|slot| slot.state == FREE).count();
-        let posts = super::text::count(self.slots().count() - free, "post");
-        format!("{posts}, {}; times are in {}", super::text::count(free, "free slot"), self.zone)
+        let posts = crate::support::text::count(self.slots().count() - free, "post");
+        format!("{posts}, {}; times are in {}", crate::support::text::count(free, "free slot"), self.zone)
     }
 
     /// The time of day, with the zone's abbreviation where a clock change makes it ambiguous.

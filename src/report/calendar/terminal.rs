@@ -1,7 +1,7 @@
 //! The calendar as a list of days.
 
 use super::{Calendar, FREE, Slot};
-use crate::report::text::{BAD, FAINT, GOOD, NOTICE, STRONG, paint, visible};
+use crate::support::text::{BAD, FAINT, GOOD, NOTICE, STRONG, paint, visible};
 
 impl Calendar {
     pub fn text(&self) -> String {

@@ -6,8 +6,8 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::text::{BAD, FAINT, GOOD, NOTICE, STRONG, count, paint};
-use crate::problem::Problem;
+use crate::support::problem::Problem;
+use crate::support::text::{BAD, FAINT, GOOD, NOTICE, STRONG, count, paint};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {

@@ -6,8 +6,8 @@ use chrono::TimeDelta;
 use humantime::format_duration;
 
 use super::{Check, Health};
-use crate::config::Site;
-use crate::wordpress::{Account, Api, Guard, PluginStatus, Refusal};
+use crate::io::wordpress::{Account, Api, Guard, PluginStatus, Refusal};
+use crate::model::config::Site;
 
 /// WordPress schedules a post dated a minute ahead of its clock; this leaves a margin.
 const TOLERATED_SKEW: TimeDelta = TimeDelta::seconds(30);

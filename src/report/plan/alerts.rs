@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::changes::{Change, Named};
-use crate::config::{Config, Ids, Release, Site};
-use crate::ledger::{Action, Decision};
+use crate::model::config::{Config, Ids, Release, Site};
+use crate::model::ledger::{Action, Decision};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Alert {

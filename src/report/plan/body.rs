@@ -3,9 +3,9 @@
 use serde::ser::{Error as _, Serialize, Serializer};
 
 use super::words::{self, Span};
-use crate::content::Post;
-use crate::files::Files;
-use crate::problem::Result;
+use crate::model::content::Post;
+use crate::support::files::Files;
+use crate::support::problem::Result;
 
 /// A post, and the files that it was read from.
 #[derive(Clone, Copy)]

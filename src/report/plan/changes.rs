@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono_tz::Tz;
 use serde::Serialize;
 
-use crate::content::{Featured, Post, Timing};
-use crate::plan::wanted;
-use crate::report::text::local_time;
+use crate::model::content::{Featured, Post, Timing};
+use crate::model::plan::wanted;
+use crate::support::text::local_time;
 
 /// `None` is a side that does not set it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -75,7 +75,7 @@ pub fn fields(post: &Post, zone: Tz) -> Named {
     ];
     let terms = post.terms.iter().map(|(taxonomy, terms)| {
         let names = Vec::from_iter(terms.iter().map(|term| term.0.join(" > ")));
-        (crate::fields::of_taxonomy(taxonomy), names.join(", "))
+        (crate::model::fields::of_taxonomy(taxonomy), names.join(", "))
     });
     let meta = post.meta.iter().map(|(key, value)| (format!("meta.{key}"), value.to_string()));
     let plain = plain.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));

@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use super::body::{BodyChange, Version};
 use super::changes::{self, Change};
-use crate::clock::Time;
-use crate::fields::status;
-use crate::files::Files;
-use crate::ledger::{Binding, Decision, Kind};
-use crate::plan::{self, Conflicts, Expected, Forecast, State, Stop, World, wanted};
-use crate::problem::Problem;
+use crate::model::fields::status;
+use crate::model::ledger::{Binding, Decision, Kind};
+use crate::model::plan::{self, Conflicts, Expected, Forecast, State, Stop, World, wanted};
 use crate::report::explain::{Explainer, Explanation};
-use crate::report::text::{both_zones, count, local_time};
+use crate::support::clock::Time;
+use crate::support::files::Files;
+use crate::support::problem::Problem;
+use crate::support::text::{both_zones, count, local_time};
 
 #[derive(Serialize)]
 pub struct Entry<'a> {

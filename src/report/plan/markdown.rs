@@ -3,9 +3,9 @@
 use super::entry::Entry;
 use super::words::{self, Span};
 use super::{Fact, Plan, facts};
-use crate::problem::Problem;
 use crate::report::markdown::{MAX_BYTES, code, fenced, fitting, html_text, part};
-use crate::report::text::{count, one_line};
+use crate::support::problem::Problem;
+use crate::support::text::{count, one_line};
 
 /// Where the parts before the details must end, so that each leaves room for the next.
 const ALERTS_END: usize = 14_000;

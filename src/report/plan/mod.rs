@@ -21,14 +21,14 @@ use self::alerts::Alert;
 use self::body::Version;
 use self::changes::Change;
 use self::entry::{Entry, Outcome, outlook};
-use super::text::{count, local_time, one_line};
-use crate::clock::Time;
-use crate::config::Config;
-use crate::content::{Content, Post};
-use crate::files::{Files, MemoryFiles};
-use crate::ledger::{Action, Decision};
-use crate::plan::{self, Conflicts, World};
-use crate::problem::Problem;
+use crate::model::config::Config;
+use crate::model::content::{Content, Post};
+use crate::model::ledger::{Action, Decision};
+use crate::model::plan::{self, Conflicts, World};
+use crate::support::clock::Time;
+use crate::support::files::{Files, MemoryFiles};
+use crate::support::problem::Problem;
+use crate::support::text::{count, local_time, one_line};
 
 /// The merge base, as far as a plan needs it.
 pub struct Base {
@@ -139,8 +139,10 @@ impl<'a> Plan<'a> {
         };
         plan.alerts = plan.posts.iter().flat_map(|post| plan.alerts_for(post)).collect();
         if config.sites.is_empty() {
-            plan.alerts
-                .push(Alert::new("No site is configured, so nothing is sent yet", crate::config::FILE));
+            plan.alerts.push(Alert::new(
+                "No site is configured, so nothing is sent yet",
+                crate::model::config::FILE,
+            ));
         }
         plan
     }

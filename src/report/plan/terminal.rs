@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::entry::{Entry, Outcome};
 use super::words::{self, Span};
 use super::{Fact, Plan, facts};
-use crate::problem::Result;
-use crate::report::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, paint, visible};
+use crate::support::problem::Result;
+use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, paint, visible};
 
 /// Lines of a body's changes. A new post is best read in its file or the preview.
 const EDITED_LINES: usize = 400;

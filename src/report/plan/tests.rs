@@ -5,9 +5,9 @@ use proptest::test_runner::{Config as Runs, RngSeed};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::*;
-use crate::clock::SystemClock;
-use crate::files::MemoryFiles;
-use crate::ledger::Ledger;
+use crate::model::ledger::Ledger;
+use crate::support::clock::SystemClock;
+use crate::support::files::MemoryFiles;
 
 const CONFIG: &str = "timezone = 'Asia/Kuala_Lumpur'\nsites.blog.url = 'https://blog.example.com'\n";
 
@@ -46,7 +46,7 @@ fn lines(old: &str, new: &str) -> Vec<String> {
 }
 
 fn file(name: &str, title: &str, body: &str) -> (String, String) {
-    let front = crate::convert::yaml(&[("title", title.into()), ("date", "2031-03-05".into())]);
+    let front = crate::model::convert::yaml(&[("title", title.into()), ("date", "2031-03-05".into())]);
     (format!("content/{name}.md"), front + body)
 }
 

@@ -8,7 +8,7 @@ use regex::Regex;
 use serde::Serialize;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 
-use crate::report::text::visible;
+use crate::support::text::visible;
 
 /// After this long on one body, the differences come out coarser.
 const PATIENCE: Duration = Duration::from_millis(250);

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use super::Images;
-use crate::content::{Asset, Featured, Post, Reference};
-use crate::files::Files;
-use crate::problem::Result;
-use crate::render::{self, Target};
+use crate::model::content::{Asset, Featured, Post, Reference};
+use crate::model::render::{self, Target};
+use crate::support::files::Files;
+use crate::support::problem::Result;
 
 /// With a file's hash, it stands for the file until the page is written.
 const STAND_IN: &str = "slotpress-file-";

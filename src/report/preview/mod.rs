@@ -13,12 +13,12 @@ use askama::Template;
 use chrono_tz::Tz;
 
 use super::plan::changes;
-use super::text::{both_zones, count, local_time};
-use crate::clock::Time;
-use crate::content::{Asset, Post, Timing};
-use crate::files::Files;
-use crate::plan::wanted;
-use crate::problem::{Problem, Result};
+use crate::model::content::{Asset, Post, Timing};
+use crate::model::plan::wanted;
+use crate::support::clock::Time;
+use crate::support::files::Files;
+use crate::support::problem::{Problem, Result};
+use crate::support::text::{both_zones, count, local_time};
 
 /// Chromium draws at most 1,000 frames in a page, so beyond this many posts, several share one.
 const MAX_FRAMES: usize = 500;

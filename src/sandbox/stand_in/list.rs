@@ -5,8 +5,8 @@ use super::params::Filter;
 use super::reply::{Outcome, Reply};
 use super::router::Visit;
 use super::{Post, PostType, StandIn, Status, User, ZONE};
-use crate::clock::Time;
 use crate::sandbox::request::ApiRequest;
+use crate::support::clock::Time;
 
 struct Query<'a> {
     post_type: PostType,

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::reply::{Outcome, Reply};
 use super::{File, Post, StandIn, ZONE, slug};
-use crate::clock::Time;
 use crate::sandbox::Canned;
 use crate::sandbox::request::ApiRequest;
+use crate::support::clock::Time;
 
 const FOLDER: &str = "/wp-content/uploads/";
 

@@ -30,7 +30,7 @@ pub use users::User;
 
 use super::WriteKind;
 use super::plugin::Plugin;
-use crate::clock::Time;
+use crate::support::clock::Time;
 
 const ZONE: chrono_tz::Tz = chrono_tz::America::New_York;
 const DEFAULT_CATEGORY: u64 = 1;

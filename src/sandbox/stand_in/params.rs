@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::reply::{Outcome, Reply};
 use super::slug;
-use crate::clock::Time;
 use crate::sandbox::request::ApiRequest;
+use crate::support::clock::Time;
 
 impl ApiRequest {
     /// An absent or null parameter is `None`; one that `read` rejects is an error.

@@ -8,10 +8,10 @@ use super::changes::Changes;
 use super::reply::{Outcome, Reply};
 use super::terms::NewTerm;
 use super::{Applied, PostType, StandIn, User, batch, registry};
-use crate::clock::Time;
+use crate::io::http::{Request, Response};
 use crate::sandbox::request::{ApiRequest, Route};
 use crate::sandbox::{Canned, WriteKind};
-use crate::wordpress::transport::{Request, Response};
+use crate::support::clock::Time;
 
 /// nginx's limit on the request line.
 const LONGEST_TARGET: usize = 8 * 1024;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::User;
-use crate::clock::Time;
+use crate::support::clock::Time;
 
 /// A post, a page or an attachment.
 #[derive(Clone, Debug, PartialEq)]

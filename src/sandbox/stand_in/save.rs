@@ -3,7 +3,7 @@
 use chrono::{SubsecRound, TimeDelta};
 
 use super::{DEFAULT_CATEGORY, Post, PostType, StandIn, Status, User, kses, slug};
-use crate::clock::Time;
+use crate::support::clock::Time;
 
 const TRASHED: &str = "__trashed";
 const RESERVED_SLUGS: [&str; 6] = ["feed", "rdf", "rss", "rss2", "atom", "embed"];

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use slotpress::io::http::{Request, Response};
 use slotpress::sandbox::Loopback;
-use slotpress::wordpress::transport::{Request, Response};
 
 pub const TOKEN: &str = "forge-token-4711";
 pub const BOT: &str = "github-actions[bot]";

@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use slotpress::config::Config;
-use slotpress::files::{Files, read_text};
-use slotpress::git::{Change, GitRemote, Pushed, Remote, Repository, Snapshot};
-use slotpress::problem::Result;
+use slotpress::io::git::{Change, GitRemote, Pushed, Remote, Repository, Snapshot};
+use slotpress::model::config::Config;
+use slotpress::support::files::{Files, read_text};
+use slotpress::support::problem::Result;
 use tempfile::TempDir;
 
 const RECORD: &str = "ledger/blog/tea.toml";

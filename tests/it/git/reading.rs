@@ -1,5 +1,5 @@
-use slotpress::files::Kind;
-use slotpress::git::{Changes, FileChange};
+use slotpress::io::git::{Changes, FileChange};
+use slotpress::support::files::Kind;
 
 use super::*;
 

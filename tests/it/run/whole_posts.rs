@@ -34,7 +34,7 @@ fn a_file_is_uploaded_once_for_each_content(s: Scenario) {
     s.merge_and_publish().exits(0);
     assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (3, 3 + lost));
     assert!(s.site.post("birds").content.contains(&format!("wp-image-{}", s.site.media()[2].id)));
-    assert!(s.site.post("more").content.contains(&slotpress::hash::digest(png(3))));
+    assert!(s.site.post("more").content.contains(&slotpress::support::hash::digest(png(3))));
 }
 
 fn an_upload_that_the_site_has_lost_is_made_again(s: Scenario) {
@@ -147,7 +147,7 @@ fn text_stays_text_on_the_page(s: Scenario) {
     s.edit("code", "Type", "Write");
     s.merge_and_publish().exits(0);
     let page = s.stored("code");
-    let shown = |field: &str| slotpress::render::plain(page[field]["rendered"].as_str().unwrap());
+    let shown = |field: &str| slotpress::model::render::plain(page[field]["rendered"].as_str().unwrap());
     assert_eq!(shown("title"), "Vec<T> \\n");
     assert!(shown("content").contains("[gallery], warm bread.") && shown("content").contains(code), "{page}");
 }

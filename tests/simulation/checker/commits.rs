@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use chrono::TimeDelta;
-use slotpress::clock::Time;
-use slotpress::ledger::file::Parsed;
-use slotpress::ledger::{About, Action, Fate, Kind, Operation, Record};
+use slotpress::model::ledger::file::Parsed;
+use slotpress::model::ledger::{About, Action, Fate, Kind, Operation, Record};
 use slotpress::sandbox::{Post, StandIn};
+use slotpress::support::clock::Time;
 
 use super::{AttemptId, Checker, Verdict, ensure};
 use crate::people::article::Article;

@@ -1,8 +1,8 @@
 //! What must hold of every new post, upload and term.
 
-use slotpress::clock::Time;
-use slotpress::ledger::Action;
+use slotpress::model::ledger::Action;
 use slotpress::sandbox::{Applied, StandIn, Status, WriteKind};
+use slotpress::support::clock::Time;
 
 use super::{Checker, Sent, Verdict, ensure};
 

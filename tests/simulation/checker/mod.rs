@@ -14,9 +14,9 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
-use slotpress::clock::Time;
-use slotpress::ledger::Operation;
+use slotpress::model::ledger::Operation;
 use slotpress::sandbox::{Applied, Post, StandIn, WriteKind};
+use slotpress::support::clock::Time;
 
 use self::records::Records;
 use self::rows::Row;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use slotpress::ledger::{Action, Decision, Finding, Operation};
+use slotpress::model::ledger::{Action, Decision, Finding, Operation};
 
 use super::AttemptId;
 use crate::repository::Commit;

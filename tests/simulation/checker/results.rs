@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use slotpress::clock::Time;
-use slotpress::content::Timing;
-use slotpress::fields::{CONTENT, DATE, SLUG, STATUS, TAGS, TITLE};
-use slotpress::ledger::{Action, Fate, Operation, Reason};
-use slotpress::plan::{Hold, Stop};
+use slotpress::model::content::Timing;
+use slotpress::model::fields::{CONTENT, DATE, SLUG, STATUS, TAGS, TITLE};
+use slotpress::model::ledger::{Action, Fate, Operation, Reason};
+use slotpress::model::plan::{Hold, Stop};
 use slotpress::sandbox::{Post, StandIn, Status};
+use slotpress::support::clock::Time;
 
 use super::{Checker, Promise, Verdict, Violation, ensure};
 use crate::repository::Commit;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use slotpress::clock::Time;
-use slotpress::fields::{self, CONTENT, DATE, Marks, SLUG, STATUS, TAGS, TITLE};
-use slotpress::ledger::Action;
+use slotpress::model::fields::{self, CONTENT, DATE, Marks, SLUG, STATUS, TAGS, TITLE};
+use slotpress::model::ledger::Action;
 use slotpress::sandbox::{Post, StandIn, Status};
+use slotpress::support::clock::Time;
 
 use super::Checker;
 use crate::repository::Commit;

@@ -1,11 +1,11 @@
 //! What must hold of every write by id.
 
 use chrono::TimeDelta;
-use slotpress::clock::Time;
-use slotpress::content::Timing;
-use slotpress::fields::{SLUG, STATUS};
-use slotpress::ledger::{Action, Kind, Reason};
+use slotpress::model::content::Timing;
+use slotpress::model::fields::{SLUG, STATUS};
+use slotpress::model::ledger::{Action, Kind, Reason};
 use slotpress::sandbox::{Post, StandIn, Status};
+use slotpress::support::clock::Time;
 
 use super::{Checker, Sent, Verdict, ensure, rows};
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use slotpress::clock::Time;
-use slotpress::content::Timing;
+use slotpress::model::content::Timing;
+use slotpress::support::clock::Time;
 
 pub const IMAGES: [&str; 2] = ["map.png", "chart.png"];
 

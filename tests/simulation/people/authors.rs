@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use chrono::TimeDelta;
-use slotpress::clock::Time;
-use slotpress::content::Timing;
+use slotpress::model::content::Timing;
+use slotpress::support::clock::Time;
 
 use super::article::{Article, Articles, IMAGES};
 use crate::repository::Proposal;

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use slotpress::content::Content;
-use slotpress::ledger::{Action, Decision, Ledger};
-use slotpress::plan;
+use slotpress::model::content::Content;
+use slotpress::model::ledger::{Action, Decision, Ledger};
+use slotpress::model::plan;
 
 use crate::repository::Proposal;
 use crate::seams::clock::FakeClock;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use slotpress::clock::{Clock, Time};
+use slotpress::support::clock::{Clock, Time};
 
 use crate::dice::Dice;
 use crate::setup::Sabotage;

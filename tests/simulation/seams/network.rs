@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use http::header::RETRY_AFTER;
+use slotpress::io::http::{Failure, Request, Response, Transport};
 use slotpress::sandbox::Canned;
-use slotpress::wordpress::transport::{Failure, Request, Response, Transport};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use slotpress::files::MemoryFiles;
-use slotpress::git::{Change, Pushed, Remote, Snapshot};
-use slotpress::ledger::file::{self, Parsed};
-use slotpress::ledger::{Action, Decision, Record};
-use slotpress::problem::{Problem, Result};
+use slotpress::io::git::{Change, Pushed, Remote, Snapshot};
+use slotpress::model::ledger::file::{self, Parsed};
+use slotpress::model::ledger::{Action, Decision, Record};
+use slotpress::support::files::MemoryFiles;
+use slotpress::support::problem::{Problem, Result};
 use tokio::time::sleep;
 
 use super::clock::FakeClock;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use serde_json::Value;
-use slotpress::wordpress::transport::{Request, Response};
+use slotpress::io::http::{Request, Response};
 
 use crate::checker::Sent;
 use crate::people::editors;

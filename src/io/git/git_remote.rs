@@ -1,0 +1,260 @@
+//! [`Remote`] on real git.
+
+use std::path::Path;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use gix::ObjectId;
+
+use super::ledger_branch::{check_markers, marker};
+use super::overlay::LEDGER;
+use super::peer::{Peer, Update, fast_forward};
+use super::replies::{Answer, branch_ref};
+use super::survey::{Branches, Survey};
+use super::{Change, Pushed, Remote, Repository, Snapshot};
+use crate::model::config::Config;
+use crate::support::problem::{Context, Problem, Result};
+
+/// How often one commit is offered while the remote is only busy.
+const OFFERS: u32 = 5;
+const BUSY_PAUSE: Duration = Duration::from_millis(100);
+
+/// One site's view of the remote.
+#[derive(Clone)]
+pub struct GitRemote {
+    peer: Peer,
+    site: String,
+    /// Made by `open_all`, so that the first fetch needs no round trip of its own.
+    early_survey: Option<Survey>,
+    /// What the next commit builds on.
+    base: Option<Survey>,
+    /// The last push, if it got no answer, and what it built on.
+    unanswered: Option<(Vec<Change>, Survey)>,
+}
+
+impl GitRemote {
+    /// Reaches the remote only at the first fetch.
+    pub fn open(repository: &Repository, site: &str) -> Result<Self> {
+        let peer = configured_peer(repository)?;
+        Ok(Self { peer, site: site.to_owned(), early_survey: None, base: None, unanswered: None })
+    }
+
+    /// One remote for the site of that name, or for every site in the default branch's config.
+    pub fn open_all(repository: &Repository, site: Option<&str>) -> Result<Vec<Self>> {
+        let mut unnamed = Self::open(repository, "")?;
+        let survey = unnamed.peer.survey()?;
+        let sites = survey.config.select(site)?.into_iter();
+        let mut remotes: Vec<_> =
+            sites.map(|site| Self { site: site.name.clone(), ..unnamed.clone() }).collect();
+        // By a later site's turn, the survey would be stale.
+        if let Some(first) = remotes.first_mut() {
+            first.early_survey = Some(survey);
+        }
+        Ok(remotes)
+    }
+
+    pub fn site(&self) -> &str {
+        &self.site
+    }
+
+    /// Ends a call of `git` that waits for the remote after `limit`, not five minutes.
+    pub fn with_time_limit(mut self, limit: Duration) -> Self {
+        self.peer.time_limit = limit;
+        self
+    }
+
+    /// Brings the checked-out branch up to date, if it is the publishing branch and nothing would be lost.
+    pub fn fast_forward(&self) {
+        let repository = &self.peer.repository;
+        if let Some(base) = &self.base
+            && let Ok(Branches { publishing, .. }) = base.branches(&self.site)
+            && let Some(tip) = base.listing.tip(&publishing)
+            && repository.current_branch() == Some(publishing)
+            && repository.target("HEAD") != Some(tip)
+        {
+            fast_forward(repository.root(), tip).ok();
+        }
+    }
+
+    /// The publishing branch, if its posts or decisions are not those of the work tree.
+    pub fn branch_unlike_work_tree(&self) -> Option<String> {
+        let base = self.base.as_ref()?;
+        let branch = base.branches(&self.site).ok()?.publishing;
+        let tip = base.listing.tip(&branch)?.to_string();
+        let changed = self.peer.repository.changed_since(&tip, "").ok()?;
+        let is_read =
+            |path: &String| [&*base.config.content, LEDGER].iter().any(|it| Path::new(path).starts_with(it));
+        changed.iter().any(is_read).then_some(branch)
+    }
+
+    /// The config, and the newest ledger commit's message if its seal holds. The next fetch reuses this one.
+    pub fn peek(&mut self) -> Result<(Config, Option<String>)> {
+        let config = self.fetch_now()?.config;
+        let base = self.base()?.clone();
+        let branches = base.branches(&self.site)?;
+        let tip = base.listing.tip(branches.target());
+        let message =
+            tip.and_then(|tip| self.peer.repository.sealed_message(tip, base.tip_beside(&branches)));
+        self.early_survey = Some(base);
+        Ok((config, message))
+    }
+
+    /// Tries a push without making it. This proves write access, but runs no hook or branch rule.
+    pub fn check_push(&mut self) -> Result<()> {
+        self.fetch_now()?;
+        let base = self.base()?;
+        let branches = base.branches(&self.site)?;
+        let commit =
+            self.peer.repository.build_commit(base.listing.tip(branches.target()), &[], "Dry run", None)?;
+        match self.offer(base, &branches, commit, true)? {
+            // A dry run is rejected only when a branch has moved, which it sees only once it is let in.
+            Answer::Accepted | Answer::Rejected(_) => Ok(()),
+            Answer::Denied(words) | Answer::Silence(words) => Err(self.refusal(&branches, &words)),
+        }
+    }
+
+    fn fetch_now(&mut self) -> Result<Snapshot> {
+        let survey = self.early_survey.take().map_or_else(|| self.peer.survey(), Ok)?;
+        let Branches { publishing, ledger } = survey.branches(&self.site)?;
+        let mut config = self.peer.config_on(&survey.listing, &publishing)?;
+        config.select(Some(&self.site))?;
+        survey.impose_branches(&mut config);
+        let tip = self.peer.tip(&survey.listing, &publishing)?;
+        let ledger_tip = ledger.as_ref().and_then(|branch| survey.listing.tip(branch));
+        if let Some((branch, tip)) = ledger.as_ref().zip(ledger_tip) {
+            self.peer.obtain_branch(branch, tip)?;
+        }
+        let repository = &self.peer.repository;
+        let files = repository.with_records(repository.files_of(tip)?, ledger_tip)?;
+        let folder = format!("{LEDGER}/{}", self.site);
+        check_markers(&mut self.peer, &survey.listing, ledger.as_deref(), &*files, &folder)?;
+        self.base = Some(survey);
+        Ok(Snapshot { commit: tip.to_string(), config, files })
+    }
+
+    fn base(&self) -> Result<&Survey> {
+        self.base.as_ref().ok_or_else(|| Problem::new("cannot push before fetching"))
+    }
+
+    fn push_now(&mut self, changes: &[Change], message: &str) -> Result<Pushed> {
+        let base = self.base()?.clone();
+        let first_try = self.unanswered.take().filter(|(sent, _)| sent == changes).map(|(_, base)| base);
+        // A snapshot does not show that a ledger branch has moved, so a repeat may rest on a stale plan.
+        if first_try.as_ref().is_some_and(|earlier| !base.is_same_for(earlier, &self.site)) {
+            return Ok(Pushed::Lost);
+        }
+        match self.commit_and_push(base.clone(), changes, message)? {
+            Pushed::Unknown(words) => {
+                self.unanswered = Some((changes.to_vec(), base));
+                Ok(Pushed::Unknown(words))
+            }
+            // What moved the branch may have been the first try, landing late.
+            Pushed::Lost if first_try.is_some() => {
+                Ok(Pushed::Unknown("the branch has moved since".to_owned()))
+            }
+            pushed => Ok(pushed),
+        }
+    }
+
+    fn commit_and_push(&mut self, mut base: Survey, changes: &[Change], message: &str) -> Result<Pushed> {
+        let branches = base.branches(&self.site)?;
+        let (parent, beside) = (base.listing.tip(branches.target()), base.tip_beside(&branches));
+        let commit = self.peer.repository.build_commit(parent, changes, message, beside)?;
+        let mut offers = 0;
+        loop {
+            offers += 1;
+            let words = match self.offer(&base, &branches, commit, false)? {
+                Answer::Accepted => return Ok(self.landed(base, &branches, commit)),
+                Answer::Denied(words) => return Err(self.refusal(&branches, &words)),
+                Answer::Silence(words) => return Ok(Pushed::Unknown(words)),
+                Answer::Rejected(words) => words,
+            };
+            let now = self.peer.survey().map_err(|_| self.refusal(&branches, &words))?;
+            let default_moved = now.default_tip() != base.default_tip();
+            if now.listing.tip(branches.target()) == Some(commit) {
+                return Ok(self.landed(base, &branches, commit));
+            } else if !now.is_same_for(&base, &self.site) || (default_moved && offers == OFFERS) {
+                return Ok(Pushed::Lost);
+            } else if offers == OFFERS || !(default_moved || is_busy(&words)) {
+                return Err(self.refusal(&branches, &words));
+            }
+            std::thread::sleep(BUSY_PAUSE * offers);
+            base = now;
+        }
+    }
+
+    /// Pushes `commit` on condition that every branch that `base` was read from stands still.
+    fn offer(&self, base: &Survey, branches: &Branches, commit: ObjectId, dry_run: bool) -> Result<Answer> {
+        let update = |name: String, to| Update { from: base.listing.refs.get(&name).copied(), name, to };
+        let mut watched = vec![&branches.publishing, &base.default_branch];
+        watched.dedup();
+        watched.retain(|branch| *branch != branches.target());
+        let conditions =
+            watched.iter().filter_map(|branch| Some(update(branch_ref(branch), base.listing.tip(branch)?)));
+        let marker = branches.ledger.as_deref().map(|branch| update(marker(branch), commit));
+        let others: Vec<_> = conditions.chain(marker).collect();
+        self.peer.push(&update(branch_ref(branches.target()), commit), &others, dry_run)
+    }
+
+    fn landed(&mut self, mut base: Survey, branches: &Branches, commit: ObjectId) -> Pushed {
+        base.listing.refs.insert(branch_ref(branches.target()), commit);
+        base.listing.refs.extend(branches.ledger.as_deref().map(|branch| (marker(branch), commit)));
+        self.peer.note_tip(branches.target(), commit);
+        self.base = Some(base);
+        Pushed::Landed
+    }
+
+    fn refusal(&self, branches: &Branches, words: &str) -> Problem {
+        let branch = branches.target();
+        let Some(remote) = &self.peer.remote else {
+            return Problem::new(format!("cannot commit the records on `{branch}`: {words}"))
+                .hint("finish, commit or stash what git names, then run again");
+        };
+        let other_way = match branches.ledger {
+            Some(_) => format!("and to {}, or choose another `ledger_branch`", marker(branch)),
+            None => "past its branch protection, or set `ledger_branch` to keep records on another branch"
+                .to_owned(),
+        };
+        Problem::new(format!("the git remote `{remote}` refused the push to `{branch}`: {words}"))
+            .hint(format!("let the job's git credentials write to `{branch}` {other_way}"))
+    }
+
+    /// Waits for git on another thread, so that signals and requests in flight are still served.
+    async fn in_background<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut copy = self.clone();
+        let task = tokio::task::spawn_blocking(move || (work(&mut copy), copy));
+        let (result, copy) = task.await.context("git work was cut short")?;
+        *self = copy;
+        result
+    }
+}
+
+#[async_trait(?Send)]
+impl Remote for GitRemote {
+    async fn fetch(&mut self) -> Result<Snapshot> {
+        self.in_background(Self::fetch_now).await
+    }
+
+    async fn push(&mut self, changes: &[Change], message: &str) -> Result<Pushed> {
+        let (changes, message) = (changes.to_vec(), message.to_owned());
+        self.in_background(move |remote| remote.push_now(&changes, &message)).await
+    }
+}
+
+/// Whether another push held a lock: it may not have moved the branch yet.
+fn is_busy(words: &str) -> bool {
+    words.contains("cannot lock ref") || words.contains(".lock'")
+}
+
+/// The remote's name is the one setting that comes from the work tree: it says where to find the rest.
+fn configured_peer(repository: &Repository) -> Result<Peer> {
+    let config = Config::load(&*repository.work_tree());
+    let peer =
+        Peer::new(repository, config.as_ref().map_or(Some("origin"), |config| config.remote.as_deref()));
+    // If the guess is wrong too, the unreadable config is the thing to mend.
+    peer.check_exists().map_err(|missing| config.err().unwrap_or(missing))?;
+    Ok(peer)
+}

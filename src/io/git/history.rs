@@ -1,0 +1,238 @@
+//! What commits changed, and who made them.
+
+use std::collections::BTreeSet;
+
+use gix::ObjectId;
+use gix::diff::tree::recorder::Change as Recorded;
+use gix::objs::TreeRefIter;
+
+use super::repository::UNSHALLOW;
+use super::tree::prefix;
+use super::{Identity, Repository};
+use crate::support::problem::{Context, Problem, Result};
+
+/// One commit's new trees are the next one's old trees.
+const TREE_CACHE_BYTES: usize = 16 << 20;
+const UNREADABLE: &str = "cannot read git's history";
+
+/// Paths, each list sorted. A renamed file is removed and added.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    pub added: Vec<String>,
+    pub changed: Vec<String>,
+    pub removed: Vec<String>,
+}
+
+/// A commit that added or changed a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub commit: String,
+    pub author: Identity,
+}
+
+/// A commit, and how it differs from its parents.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Revision {
+    pub commit: String,
+    pub parents: Vec<String>,
+    pub author: Identity,
+    /// Against the first parent, sorted by path; then what a merge changed or dropped of each other parent.
+    pub files: Vec<FileChange>,
+}
+
+/// `None` is a side that lacks the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileChange<Content = Vec<u8>> {
+    pub path: String,
+    pub old: Option<Content>,
+    pub new: Option<Content>,
+}
+
+impl Repository {
+    /// How the files below `folder` differ between two commits.
+    pub fn changes(&self, from: &str, to: &str, folder: &str) -> Result<Changes> {
+        let (from, to) = (self.commit_id(from)?, self.commit_id(to)?);
+        let mut changes = Changes::default();
+        for file in self.with_handle(|handle| diff(handle, Some(from), to, folder))? {
+            match file {
+                FileChange { old: None, path, .. } => changes.added.push(path),
+                FileChange { new: None, path, .. } => changes.removed.push(path),
+                FileChange { path, .. } => changes.changed.push(path),
+            }
+        }
+        Ok(changes)
+    }
+
+    /// The paths below `folder` at which the work tree, untracked files included, differs from `rev`.
+    pub fn changed_since(&self, rev: &str, folder: &str) -> Result<BTreeSet<String>> {
+        let (commit, below) = (self.resolve(rev)?, format!(":(top,literal){folder}"));
+        let list = |command: &[&str]| self.git().args(command).args(["-z", "--", &below]).run(UNREADABLE);
+        let tracked = list(&["--no-optional-locks", "diff", "--name-only", "--no-renames", &commit])?;
+        let untracked = list(&["ls-files", "--others", "--exclude-standard"])?;
+        Ok((tracked + &untracked).split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// Who last changed any of `paths`, as of HEAD; `None` if none was ever committed.
+    pub fn last_author(&self, paths: &[&str]) -> Result<Option<Identity>> {
+        let paths = paths.iter().map(|path| format!(":(top,literal){path}"));
+        let last = self
+            .git()
+            .args(["rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--"])
+            .args(paths)
+            .run(UNREADABLE)?;
+        let Some(commit) = last.lines().next() else { return Ok(None) };
+        // The oldest commit of a shallow clone seems to add every file.
+        if self.is_shallow() && self.commit_id(&format!("{commit}^")).is_err() {
+            return Err(
+                Problem::new("this shallow clone cannot tell who last changed the file").hint(UNSHALLOW)
+            );
+        }
+        let commit = self.commit_id(commit)?;
+        self.with_handle(|handle| author(handle, commit)).map(Some)
+    }
+
+    /// The commits up to HEAD that added or changed `path`, newest first. History is read as needed.
+    pub fn versions_of(&self, path: &str) -> impl Iterator<Item = Result<Version>> + use<> {
+        let (repository, path) = (self.clone(), path.to_owned());
+        let mut skip = self.target("HEAD").map(|_| 0);
+        let pages = std::iter::from_fn(move || {
+            let start = skip.take()?;
+            let count = 1 + 8 * start;
+            let page = repository.log(&path, start, count);
+            skip = page.as_ref().is_ok_and(|page| page.len() == count).then_some(start + count);
+            Some(page)
+        });
+        pages.flat_map(|page| match page {
+            Ok(page) => page.into_iter().flatten().map(Ok).collect(),
+            Err(problem) => vec![Err(problem)],
+        })
+    }
+
+    /// One item for each commit that touched `path`: `None` where it removed the file.
+    fn log(&self, path: &str, skip: usize, count: usize) -> Result<Vec<Option<Version>>> {
+        let log = self
+            .git()
+            .args(["rev-list", &format!("--skip={skip}"), &format!("--max-count={count}"), "HEAD", "--"])
+            .args([format!(":(top,literal){path}")])
+            .run(UNREADABLE)?;
+        let version = |commit: &str| {
+            let id = self.commit_id(commit)?;
+            let author = self.with_handle(|handle| author(handle, id))?;
+            Ok(self.files_of(id)?.kind(path).map(|_| Version { commit: commit.to_owned(), author }))
+        };
+        log.lines().map(version).collect()
+    }
+
+    /// The commits that `tips` reach and `known` do not, with what each changed below `folder`.
+    ///
+    /// Parents come before their children; otherwise the oldest is first.
+    pub fn history(
+        &self,
+        tips: &[String],
+        known: &[String],
+        folder: &str,
+    ) -> Result<impl Iterator<Item = Result<Revision>> + use<>> {
+        let listed = self.list_commits(tips, known)?;
+        let (mut handle, folder) = (self.new_handle(), folder.to_owned());
+        handle.object_cache_size(TREE_CACHE_BYTES);
+        Ok(listed.into_iter().map(move |(commit, parents)| revision(&handle, commit, &parents, &folder)))
+    }
+
+    /// The commit of every ref in this clone.
+    pub fn all_tips(&self) -> Result<Vec<String>> {
+        let tips = self.git().args(["rev-list", "--no-walk", "--all"]).run(UNREADABLE)?;
+        Ok(tips.lines().map(str::to_owned).collect())
+    }
+
+    /// Each commit with its parents.
+    fn list_commits(&self, tips: &[String], known: &[String]) -> Result<Vec<(ObjectId, Vec<ObjectId>)>> {
+        let wanted = tips.iter().map(|tip| Ok(format!("{}\n", self.resolve(tip)?)));
+        let unwanted = known.iter().map(|tip| Ok(format!("^{}\n", self.resolve(tip)?)));
+        let range = wanted.chain(unwanted).collect::<Result<String>>()?;
+        let list = ["rev-list", "--date-order", "--reverse", "--parents", "--stdin"];
+        let parse = |id: &str| ObjectId::from_hex(id.as_bytes()).context(UNREADABLE);
+        let parse_line = |line: &str| {
+            let (commit, parents) = line.split_once(' ').unwrap_or((line, ""));
+            Ok((parse(commit)?, parents.split_whitespace().map(parse).collect::<Result<_>>()?))
+        };
+        self.git().args(list).input(range).run(UNREADABLE)?.lines().map(parse_line).collect()
+    }
+}
+
+fn revision(
+    handle: &gix::Repository,
+    commit: ObjectId,
+    parents: &[ObjectId],
+    folder: &str,
+) -> Result<Revision> {
+    let mut changes = diff(handle, parents.first().copied(), commit, folder)?;
+    for &merged in parents.iter().skip(1) {
+        changes.extend(diff(handle, Some(merged), commit, folder)?.into_iter().filter(|it| it.old.is_some()));
+    }
+    let read = |id: Option<ObjectId>| {
+        id.map(|id| handle.find_blob(id).map(|blob| blob.data.clone())).transpose().context(UNREADABLE)
+    };
+    let files = changes
+        .into_iter()
+        .map(|file| Ok(FileChange { path: file.path, old: read(file.old)?, new: read(file.new)? }));
+    Ok(Revision {
+        commit: commit.to_string(),
+        parents: parents.iter().map(ObjectId::to_string).collect(),
+        author: author(handle, commit)?,
+        files: files.collect::<Result<_>>()?,
+    })
+}
+
+fn author(handle: &gix::Repository, commit: ObjectId) -> Result<Identity> {
+    let commit = handle.find_commit(commit).context(UNREADABLE)?;
+    let author = commit.author().context(UNREADABLE)?;
+    Ok(Identity { name: author.name.to_string(), email: author.email.to_string() })
+}
+
+/// The files and symlinks below `folder` whose content differs, sorted by path.
+fn diff(
+    handle: &gix::Repository,
+    from: Option<ObjectId>,
+    to: ObjectId,
+    folder: &str,
+) -> Result<Vec<FileChange<ObjectId>>> {
+    let [old, new] = [from, Some(to)].map(|commit| subtree(handle, commit, folder).context(UNREADABLE));
+    let (old, new) = (old?, new?);
+    let [old, new] = [&old, &new].map(|tree| TreeRefIter::from_bytes(&tree.data, handle.object_hash()));
+    let mut recorder = gix::diff::tree::Recorder::default();
+    gix::diff::tree(old, new, gix::diff::tree::State::default(), &handle.objects, &mut recorder)
+        .context(UNREADABLE)?;
+    let prefix = prefix(folder);
+    let mut files: Vec<_> = recorder.records.into_iter().filter_map(|change| file(&prefix, change)).collect();
+    files.sort_by(|one, other| one.path.cmp(&other.path));
+    Ok(files)
+}
+
+fn file(prefix: &str, change: Recorded) -> Option<FileChange<ObjectId>> {
+    let blob = |mode: gix::objs::tree::EntryMode, id| mode.is_blob_or_symlink().then_some(id);
+    let (path, old, new) = match change {
+        Recorded::Addition { path, entry_mode, oid, .. } => (path, None, blob(entry_mode, oid)),
+        Recorded::Deletion { path, entry_mode, oid, .. } => (path, blob(entry_mode, oid), None),
+        Recorded::Modification { path, previous_entry_mode, previous_oid, entry_mode, oid } => {
+            (path, blob(previous_entry_mode, previous_oid), blob(entry_mode, oid))
+        }
+    };
+    (old != new).then(|| FileChange { path: format!("{prefix}{path}"), old, new })
+}
+
+/// The tree of `folder` in a commit: empty if either is missing.
+fn subtree<'a>(
+    handle: &'a gix::Repository,
+    commit: Option<ObjectId>,
+    folder: &str,
+) -> gix::Result<gix::Tree<'a>> {
+    let Some(commit) = commit else { return Ok(handle.empty_tree()) };
+    let root = handle.find_commit(commit)?.tree()?;
+    if folder.is_empty() {
+        return Ok(root);
+    }
+    match root.lookup_entry(folder.split('/'))? {
+        Some(entry) if entry.mode().is_tree() => handle.find_tree(entry.object_id()),
+        _ => Ok(handle.empty_tree()),
+    }
+}

@@ -1,0 +1,163 @@
+//! Records kept on a branch of their own, and the markers that keep them from being forgotten.
+//!
+//! Each push to a ledger branch also moves the marker ref of the same name. A marker outlives the branch
+//! and the `ledger_branch` setting, and a run refuses to start while it holds records that the run
+//! would not see.
+
+use std::sync::Arc;
+
+use gix::ObjectId;
+use rayon::prelude::*;
+
+use super::Repository;
+use super::overlay::{LEDGER, Overlay, length};
+use super::peer::Peer;
+use super::replies::{Listing, branch_ref};
+use crate::model::config::Config;
+use crate::support::files::Files;
+use crate::support::problem::{Problem, Result};
+
+pub const MARKERS: &str = "refs/slotpress/ledger/";
+
+const RECORD_LIMIT: u64 = 64 << 20;
+
+pub fn marker(branch: &str) -> String {
+    format!("{MARKERS}{branch}")
+}
+
+impl Repository {
+    /// The work tree with every record that this clone knows of.
+    pub fn offline_files(&self, config: &Config) -> Result<Arc<dyn Files>> {
+        self.with_records(self.work_tree(), self.find_ledger_tip(config)?)
+    }
+
+    /// The files of `rev` with every record that this clone knows of.
+    pub fn offline_tree(&self, rev: &str, config: &Config) -> Result<Arc<dyn Files>> {
+        self.with_records(self.tree(rev)?, self.find_ledger_tip(config)?)
+    }
+
+    /// `files` with the records and decisions that `rev` has besides.
+    pub fn with_records_of(&self, rev: &str, files: Arc<dyn Files>) -> Result<Arc<dyn Files>> {
+        self.with_records(files, Some(self.commit_id(rev)?))
+    }
+
+    /// The last known commit of `ledger_branch`, if that is set and exists.
+    pub fn ledger_tip(&self, config: &Config) -> Result<Option<String>> {
+        Ok(self.find_ledger_tip(config)?.map(|tip| tip.to_string()))
+    }
+
+    /// The tip of a branch when this clone last heard of it.
+    pub fn last_seen(&self, config: &Config, branch: &str) -> Option<String> {
+        Some(Peer::new(self, config.remote.as_deref()).last_seen(branch)?.to_string())
+    }
+
+    /// Fetches the last commit of every ledger branch that the remote has ever had.
+    pub fn fetch_markers(&self, config: &Config) -> Result<Vec<String>> {
+        self.fetch_tips(config, |name| name.starts_with(MARKERS))
+    }
+
+    /// Fetches every tip that runners push to: the markers, and the sites' branches.
+    pub fn fetch_runners_tips(&self, config: &Config) -> Result<Vec<String>> {
+        let is_a_sites = |name: &str| config.sites.values().any(|site| branch_ref(&site.branch) == name);
+        self.fetch_tips(config, |name| name.starts_with(MARKERS) || is_a_sites(name))
+    }
+
+    fn fetch_tips(&self, config: &Config, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+        let mut peer = Peer::new(self, config.remote.as_deref());
+        peer.check_exists()?;
+        let refs = peer.list()?.refs.into_iter().filter(|(name, _)| is_wanted(name));
+        refs.map(|(_, tip)| peer.obtain(tip, "--depth=1").map(|()| tip.to_string())).collect()
+    }
+
+    /// Asks the remote only if this clone has never seen the branch.
+    fn find_ledger_tip(&self, config: &Config) -> Result<Option<ObjectId>> {
+        let Some(branch) = &config.ledger_branch else { return Ok(None) };
+        let mut peer = Peer::new(self, config.remote.as_deref());
+        if let Some(tip) = peer.last_seen(branch) {
+            return Ok(Some(tip));
+        }
+        peer.check_exists()?;
+        let listing = peer.list()?;
+        let Some(tip) = listing.tip(branch) else {
+            let files = self.work_tree();
+            return check_markers(&mut peer, &listing, Some(branch), &*files, LEDGER).map(|()| None);
+        };
+        peer.obtain_branch(branch, tip)?;
+        Ok(Some(tip))
+    }
+
+    pub(super) fn with_records(
+        &self,
+        base: Arc<dyn Files>,
+        ledger_tip: Option<ObjectId>,
+    ) -> Result<Arc<dyn Files>> {
+        match ledger_tip {
+            Some(tip) => Ok(Arc::new(Overlay { base, records: self.files_of(tip)? })),
+            None => Ok(base),
+        }
+    }
+}
+
+/// Refuses if a marker holds a record below `folder` that `files` lack, or have only an older version of.
+pub fn check_markers(
+    peer: &mut Peer,
+    listing: &Listing,
+    ledger_branch: Option<&str>,
+    files: &dyn Files,
+    folder: &str,
+) -> Result<()> {
+    let ledger_tip = ledger_branch.and_then(|branch| listing.tip(branch));
+    for (name, &commit) in &listing.refs {
+        let Some(marked) = name.strip_prefix(MARKERS).filter(|_| Some(commit) != ledger_tip) else {
+            continue;
+        };
+        // The next push moves the branch's own marker for every site.
+        let folder = if ledger_branch == Some(marked) { LEDGER } else { folder };
+        peer.obtain(commit, "--depth=1")?;
+        if let Some(path) = first_unseen(&*peer.repository.files_of(commit)?, files, folder)? {
+            let cause = unseen_cause(marked, ledger_branch, ledger_tip.is_some());
+            return Err(Problem::new(format!("{cause}, so recorded posts would look new"))
+                .in_file(path)
+                .hint(way_out(peer.name(), marked, ledger_branch, ledger_tip.is_some(), folder)));
+        }
+    }
+    Ok(())
+}
+
+fn first_unseen(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<Option<String>> {
+    let size = |files: &dyn Files, path: &str| files.read(path, RECORD_LIMIT).map(|record| length(&record));
+    let unseen = |path: String| match size(marked, &path) {
+        Ok(recorded) if size(files, &path).is_ok_and(|seen| seen >= recorded) => None,
+        result => Some(result.map(|_| path)),
+    };
+    marked.list(folder)?.into_par_iter().find_map_first(|entry| unseen(entry.path)).transpose()
+}
+
+fn unseen_cause(marked: &str, ledger_branch: Option<&str>, exists: bool) -> String {
+    let change = match ledger_branch {
+        None => "`ledger_branch` is no longer set".to_owned(),
+        Some(branch) if branch != marked => format!("`ledger_branch` is now `{branch}`"),
+        Some(_) if exists => "that branch no longer has it".to_owned(),
+        Some(_) => "that branch was deleted".to_owned(),
+    };
+    format!("this record was pushed to the branch `{marked}`, but {change}")
+}
+
+/// Commands that bring the marker's records to where the config looks for them.
+fn way_out(remote: &str, marked: &str, ledger_branch: Option<&str>, exists: bool, folder: &str) -> String {
+    let marker = marker(marked);
+    let fetch = format!("git fetch {remote} {marker}");
+    let place = match ledger_branch {
+        Some(branch) if !exists => {
+            let retire = if branch == marked { String::new() } else { format!(" :{marker}") };
+            let push = format!("git push --atomic {remote} FETCH_HEAD:refs/heads/{branch}{retire}");
+            return format!("start the branch from the records: `{fetch} && {push}`");
+        }
+        Some(branch) => format!("the branch {branch}"),
+        None => "the publishing branch".to_owned(),
+    };
+    format!(
+        "bring the records over: on {place}, run `{fetch} && git checkout FETCH_HEAD -- {folder} && \
+         git commit -m 'Restore the ledger' -- {folder} && git push {remote} HEAD`"
+    )
+}

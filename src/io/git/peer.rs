@@ -1,0 +1,190 @@
+//! The repository whose refs are the lock: a named remote, or this clone itself.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::path::Path;
+use std::time::Duration;
+
+use gix::ObjectId;
+
+use super::Repository;
+use super::ledger_branch::MARKERS;
+use super::process::{Git, Output};
+use super::replies::{Answer, Listing, branch_ref};
+use crate::support::problem::{Context, Problem, Result};
+
+/// How long one call of `git` may wait for a remote.
+const TIME_LIMIT: Duration = Duration::from_secs(300);
+
+/// How far a shallow clone reaches back from a new tip, to join it to the local branch of that name.
+const JOINING_DEPTH: &str = "--depth=32";
+
+const NO_HOUSEKEEPING: [&str; 2] = ["maintenance.auto=false", "gc.auto=0"];
+
+/// Records are small, so looking for deltas takes longer than sending them whole.
+const QUICK_PACK: [&str; 3] = ["pack.window=0", "pack.compression=1", "push.negotiate=false"];
+
+#[derive(Clone)]
+pub struct Peer {
+    pub repository: Repository,
+    /// `None` is this clone.
+    pub remote: Option<String>,
+    pub time_limit: Duration,
+    /// Commits known to be here with all their files.
+    whole: HashSet<ObjectId>,
+}
+
+/// Moves a ref only if it is still at `from`. With `from` equal to `to`, it is just a condition.
+pub struct Update {
+    pub name: String,
+    /// `None`: the ref must not exist.
+    pub from: Option<ObjectId>,
+    pub to: ObjectId,
+}
+
+impl Peer {
+    pub fn new(repository: &Repository, remote: Option<&str>) -> Self {
+        let (repository, remote) = (repository.clone(), remote.map(str::to_owned));
+        Self { repository, remote, time_limit: TIME_LIMIT, whole: HashSet::new() }
+    }
+
+    /// As git commands take it.
+    pub fn name(&self) -> &str {
+        self.remote.as_deref().unwrap_or(".")
+    }
+
+    pub fn check_exists(&self) -> Result<()> {
+        let Some(name) = &self.remote else { return Ok(()) };
+        let key = format!("remote.{name}.url");
+        if self.repository.with_handle(|handle| handle.config_snapshot().string(key.as_str()).is_some()) {
+            return Ok(());
+        }
+        Err(Problem::new(format!("this clone has no git remote called `{name}`")).hint(format!(
+            "run `git remote add {name} URL`; if no other clone will ever publish, set `remote = \"none\"`"
+        )))
+    }
+
+    fn git(&self) -> Git {
+        self.repository.git().settings(&NO_HOUSEKEEPING).networked(self.time_limit)
+    }
+
+    fn unreachable(&self, output: &Output) -> Problem {
+        let name = self.name();
+        output
+            .problem(&format!("cannot fetch from the git remote `{name}`"))
+            .hint(format!("check the network and git's credentials with `git ls-remote {name}`"))
+    }
+
+    /// The default branch, every tip and the ledger's markers, in one round trip.
+    pub fn list(&self) -> Result<Listing> {
+        let patterns = ["HEAD", "refs/heads/*", &format!("{MARKERS}*")];
+        let output = self.git().args(["ls-remote", "--symref", "--", self.name()]).args(patterns).output()?;
+        if output.succeeded() { Ok(Listing::parse(&output.stdout)) } else { Err(self.unreachable(&output)) }
+    }
+
+    /// Fetches `tip` unless it is here, and notes it as the tip of `branch`.
+    pub fn obtain_branch(&mut self, branch: &str, tip: ObjectId) -> Result<()> {
+        let local = self.repository.target(&branch_ref(branch));
+        if ![local, self.last_seen(branch), self.repository.target("HEAD")].contains(&Some(tip)) {
+            self.obtain(tip, if local.is_some() { JOINING_DEPTH } else { "--depth=1" })?;
+        }
+        self.note_tip(branch, tip);
+        Ok(())
+    }
+
+    /// Fetches by id, so that what arrives is what was listed. `depth` applies to a shallow clone only.
+    pub fn obtain(&mut self, commit: ObjectId, depth: &str) -> Result<()> {
+        if self.remote.is_none() || self.whole.contains(&commit) {
+            return Ok(());
+        }
+        let output = self
+            .git()
+            .args(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"])
+            .args(self.repository.is_shallow().then_some(depth))
+            .args(["--", self.name(), &commit.to_string()])
+            .output()?;
+        if !output.succeeded() {
+            return Err(self.unreachable(&output));
+        }
+        self.whole.insert(commit);
+        Ok(())
+    }
+
+    fn tracking_ref(&self, branch: &str) -> String {
+        self.remote
+            .as_ref()
+            .map_or_else(|| branch_ref(branch), |name| format!("refs/remotes/{name}/{branch}"))
+    }
+
+    /// The tip of `branch` when this clone last heard of it.
+    pub fn last_seen(&self, branch: &str) -> Option<ObjectId> {
+        self.repository.target(&self.tracking_ref(branch))
+    }
+
+    /// Keeps the remote-tracking ref current for offline commands. No run depends on it.
+    pub fn note_tip(&mut self, branch: &str, tip: ObjectId) {
+        self.whole.insert(tip);
+        if self.remote.is_some() && self.last_seen(branch) != Some(tip) {
+            let update = ["update-ref", "-m", "slotpress", &self.tracking_ref(branch), &tip.to_string()];
+            self.repository.git().args(update).output().ok();
+        }
+    }
+
+    /// Makes `update` and `others` together, or none of them.
+    pub fn push(&self, update: &Update, others: &[Update], dry_run: bool) -> Result<Answer> {
+        if self.remote.is_none() && !dry_run {
+            let query = ["for-each-ref", "--format=%(worktreepath)", &update.name];
+            let folder = self.repository.git().args(query).run("cannot list the work trees")?;
+            if !folder.trim().is_empty() {
+                return self.advance_checkout(Path::new(folder.trim_end_matches('\n')), update);
+            }
+        }
+        let updates = || std::iter::once(update).chain(others);
+        let lease = |update: &Update| {
+            let from = update.from.map(|id| id.to_string()).unwrap_or_default();
+            format!("--force-with-lease={}:{from}", update.name)
+        };
+        let output = self
+            .git()
+            .settings(&QUICK_PACK)
+            .args([
+                "push",
+                "--porcelain",
+                "--no-verify",
+                "--no-thin",
+                "--no-follow-tags",
+                "--recurse-submodules=no",
+            ])
+            .args((!others.is_empty()).then_some("--atomic"))
+            .args(dry_run.then_some("--dry-run"))
+            .args(updates().map(lease))
+            .args(["--", self.name()])
+            .args(updates().map(|update| format!("{}:{}", update.to, update.name)))
+            .output()?;
+        Ok(Answer::parse(&output, &update.name))
+    }
+
+    /// Moves a branch that is checked out in `folder`. Its index has to move too, or the next
+    /// `git commit` there would take the records out again.
+    fn advance_checkout(&self, folder: &Path, update: &Update) -> Result<Answer> {
+        let path = self.repository.with_handle(|handle| handle.common_dir().join("slotpress-runner"));
+        let lock = File::create(path).and_then(|file| file.lock().map(|()| file));
+        let _one_runner_at_a_time = lock.context("cannot lock the repository")?;
+        if self.repository.target(&update.name) != update.from {
+            return Ok(Answer::Rejected("the branch has moved".to_owned()));
+        }
+        let output = fast_forward(folder, update.to)?;
+        let landed = self.repository.target(&update.name) == Some(update.to) || output.succeeded();
+        Ok(if landed { Answer::Accepted } else { Answer::Rejected(output.stderr) })
+    }
+}
+
+/// Moves the branch checked out in `folder` on to `commit`, unless that would lose a commit or an edit.
+pub fn fast_forward(folder: &Path, commit: ObjectId) -> Result<Output> {
+    Git::at(folder)
+        .settings(&NO_HOUSEKEEPING)
+        .settings(&["core.hooksPath=/dev/null"])
+        .args(["merge", "--quiet", "--ff-only", "--no-squash", "--no-stat", "--no-autostash"])
+        .args(["--no-overwrite-ignore", "--no-verify-signatures", &commit.to_string()])
+        .output()
+}

@@ -1,0 +1,113 @@
+//! Which branches a site uses, and where they stand.
+
+use gix::ObjectId;
+
+use super::peer::Peer;
+use super::replies::Listing;
+use crate::model::config::{self, Config};
+use crate::support::problem::{Problem, Result};
+
+/// The remote's refs, and the config of its default branch, which says what they mean.
+#[derive(Clone)]
+pub struct Survey {
+    pub listing: Listing,
+    pub default_branch: String,
+    pub config: Config,
+}
+
+/// The branches that one site uses.
+#[derive(PartialEq)]
+pub struct Branches {
+    pub publishing: String,
+    pub ledger: Option<String>,
+}
+
+impl Branches {
+    /// Where records go.
+    pub fn target(&self) -> &str {
+        self.ledger.as_ref().unwrap_or(&self.publishing)
+    }
+}
+
+impl Peer {
+    pub fn survey(&mut self) -> Result<Survey> {
+        let listing = self.list()?;
+        let is_local = self.remote.is_none();
+        // A clone's own HEAD is just what is checked out, and no branch may name itself.
+        let has_config =
+            |tip| self.repository.files_of(tip).is_ok_and(|files| files.kind(config::FILE).is_some());
+        let head =
+            listing.head.clone().filter(|_| !(is_local && listing.tip("main").is_some_and(has_config)));
+        let default_branch = head.unwrap_or_else(|| "main".to_owned());
+        let config = self.config_on(&listing, &default_branch)?;
+        if is_local && config.remote.is_some() {
+            return Err(Problem::new(format!("`remote = \"none\"` is not committed on `{default_branch}`"))
+                .in_file(config::FILE)
+                .hint("commit it if no other clone will ever publish; otherwise take it out"));
+        }
+        Ok(Survey { listing, default_branch, config })
+    }
+
+    pub fn tip(&self, listing: &Listing, branch: &str) -> Result<ObjectId> {
+        listing.tip(branch).ok_or_else(|| {
+            let (cause, hint) = match &self.remote {
+                Some(name) => {
+                    (format!("the git remote `{name}`"), format!("run `git push {name} HEAD:{branch}`"))
+                }
+                None => ("this repository".to_owned(), "commit your posts on that branch".to_owned()),
+            };
+            Problem::new(format!("{cause} has no branch `{branch}`"))
+                .hint(format!("{hint}, or set `branch` in {} on the default branch", config::FILE))
+        })
+    }
+
+    pub fn config_on(&mut self, listing: &Listing, branch: &str) -> Result<Config> {
+        let tip = self.tip(listing, branch)?;
+        self.obtain_branch(branch, tip)?;
+        let files = self.repository.files_of(tip)?;
+        if files.kind(config::FILE).is_none() {
+            return Err(Problem::new(format!("the branch `{branch}` has no {}", config::FILE)).hint(
+                "slotpress publishes only what is merged: commit the file and push it to that branch",
+            ));
+        }
+        Config::load(&*files)
+    }
+}
+
+impl Survey {
+    pub fn branches(&self, site: &str) -> Result<Branches> {
+        let publishing =
+            self.config.select(Some(site))?.into_iter().map(|site| site.branch.as_str()).collect();
+        let ledger = self.config.ledger_branch.clone().filter(|ledger| *ledger != publishing);
+        Ok(Branches { publishing, ledger })
+    }
+
+    /// The publishing branch's tip, if records go elsewhere.
+    pub fn tip_beside(&self, branches: &Branches) -> Option<ObjectId> {
+        branches.ledger.as_ref().and_then(|_| self.listing.tip(&branches.publishing))
+    }
+
+    pub fn default_tip(&self) -> Option<ObjectId> {
+        self.listing.tip(&self.default_branch)
+    }
+
+    /// Whether a plan that was made for `site` on the `earlier` survey still stands.
+    pub fn is_same_for(&self, earlier: &Self, site: &str) -> bool {
+        let state = |survey: &Self| {
+            let branches = survey.branches(site).ok()?;
+            let tips = [&branches.publishing, branches.target()].map(|branch| survey.listing.tip(branch));
+            Some((branches, tips))
+        };
+        state(self) == state(earlier)
+    }
+
+    /// No branch can name itself: the default branch's word replaces the publishing branch's.
+    pub fn impose_branches(&self, config: &mut Config) {
+        config.ledger_branch.clone_from(&self.config.ledger_branch);
+        for (name, site) in &mut config.sites {
+            if let Some(named) = self.config.sites.get(name) {
+                site.branch.clone_from(&named.branch);
+            }
+        }
+    }
+}

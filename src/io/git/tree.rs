@@ -1,0 +1,135 @@
+//! A commit's tree as [`Files`].
+
+use std::collections::HashMap;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use gix::ObjectId;
+use gix::objs::tree::EntryKind;
+
+use super::Repository;
+use crate::support::files::{self, Entry, Files, Kind};
+use crate::support::problem::{Context, Problem, Result};
+
+pub struct TreeFiles {
+    repository: Repository,
+    root: ObjectId,
+    /// Each folder is decoded once, when first used.
+    folders: RwLock<HashMap<ObjectId, Arc<Folder>>>,
+}
+
+type Folder = HashMap<Box<str>, Node>;
+
+#[derive(Clone, Copy)]
+enum Node {
+    Folder(ObjectId),
+    Leaf(Kind, ObjectId),
+}
+
+impl Node {
+    fn new(kind: EntryKind, id: ObjectId) -> Self {
+        match kind {
+            EntryKind::Tree => Self::Folder(id),
+            EntryKind::Blob | EntryKind::BlobExecutable => Self::Leaf(Kind::File, id),
+            EntryKind::Link => Self::Leaf(Kind::Symlink, id),
+            EntryKind::Commit => Self::Leaf(Kind::Other, id),
+        }
+    }
+}
+
+impl TreeFiles {
+    pub fn of_commit(repository: &Repository, commit: ObjectId) -> Result<Self> {
+        let root =
+            repository.with_handle(|handle| handle.find_commit(commit)?.tree_id().map(|id| id.detach()));
+        let root = root.context(format_args!("cannot read commit {commit}"))?;
+        Ok(Self { repository: repository.clone(), root, folders: RwLock::default() })
+    }
+
+    fn folder(&self, id: ObjectId) -> Result<Arc<Folder>> {
+        if let Some(folder) = self.folders.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+            return Ok(folder.clone());
+        }
+        let folder = self.repository.with_handle(|handle| decode(handle, id));
+        let folder = Arc::new(folder.context(format_args!("cannot read git tree {id}"))?);
+        self.folders.write().unwrap_or_else(PoisonError::into_inner).insert(id, folder.clone());
+        Ok(folder)
+    }
+
+    /// What is at `path`, or the symlink that the path runs through.
+    fn find(&self, path: &str) -> Result<Option<Node>> {
+        let mut node = Node::Folder(self.root);
+        for name in path.split_terminator('/') {
+            node = match node {
+                Node::Folder(id) => match self.folder(id)?.get(name) {
+                    Some(child) => *child,
+                    None => return Ok(None),
+                },
+                Node::Leaf(Kind::Symlink, _) => break,
+                Node::Leaf(..) => return Ok(None),
+            };
+        }
+        Ok(Some(node))
+    }
+}
+
+fn decode(handle: &gix::Repository, id: ObjectId) -> gix::Result<Folder> {
+    let tree = handle.find_tree(id)?;
+    let entries = tree.decode()?.entries.into_iter();
+    Ok(entries
+        .map(|entry| {
+            (String::from_utf8_lossy(entry.filename).into(), Node::new(entry.mode.kind(), entry.oid.into()))
+        })
+        .collect())
+}
+
+impl Files for TreeFiles {
+    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        let Some(Node::Folder(top)) = self.find(folder)? else { return Ok(Vec::new()) };
+        let mut entries = Vec::new();
+        let mut unvisited = vec![(prefix(folder), top)];
+        while let Some((prefix, id)) = unvisited.pop() {
+            for (name, node) in self.folder(id)?.iter() {
+                match *node {
+                    Node::Folder(id) => unvisited.push((format!("{prefix}{name}/"), id)),
+                    Node::Leaf(kind, _) => entries.push(Entry { path: [&prefix, &**name].concat(), kind }),
+                }
+            }
+        }
+        entries.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        Ok(entries)
+    }
+
+    fn kind(&self, path: &str) -> Option<Kind> {
+        match self.find(path).ok()?? {
+            Node::Leaf(kind, _) => Some(kind),
+            Node::Folder(_) => None,
+        }
+    }
+
+    fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
+        let id = match self.find(path)? {
+            Some(Node::Leaf(Kind::File, id)) => id,
+            Some(Node::Leaf(kind, _)) => return Err(not_a_file(path, Some(kind))),
+            _ => return Err(not_a_file(path, None)),
+        };
+        let bytes = self.repository.blobs().read(id, limit).map_err(|problem| problem.in_file(path))?;
+        bytes.ok_or_else(|| files::too_large(path, limit))
+    }
+}
+
+/// What the paths below `folder` start with.
+pub fn prefix(folder: &str) -> String {
+    if folder.is_empty() { String::new() } else { format!("{folder}/") }
+}
+
+/// Why `path`, which holds something of this `kind`, cannot be read.
+pub fn not_a_file(path: &str, kind: Option<Kind>) -> Problem {
+    match kind {
+        Some(Kind::Symlink) => {
+            Problem::new("the path is or runs through a symbolic link, which is never followed")
+                .in_file(path)
+                .hint("put the real file or folder in the link's place")
+        }
+        Some(Kind::Other) => Problem::new("this is a submodule, not a file").in_file(path),
+        _ => files::missing(path),
+    }
+}

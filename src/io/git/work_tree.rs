@@ -1,0 +1,126 @@
+//! The work tree as [`Files`].
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::process::Git;
+use super::tree::{not_a_file, prefix};
+use crate::support::files::{self, Entry, Files, Kind};
+use crate::support::problem::{Context, Problem, Result};
+
+/// Tracked and untracked files, without ignored ones: those never reach the remote.
+pub struct WorkTree {
+    root: PathBuf,
+    /// By the first name of a path, so that the rest of a large repository is never walked.
+    listings: Mutex<HashMap<String, Arc<Scanned>>>,
+}
+
+type Listing = BTreeMap<String, Kind>;
+/// Filled outside the lock, so that posts and records are listed side by side.
+type Scanned = OnceLock<Result<Arc<Listing>>>;
+
+impl WorkTree {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.to_owned(), listings: Mutex::default() }
+    }
+
+    fn listing_for(&self, path: &str) -> Result<Arc<Listing>> {
+        let top = path.split_once('/').map_or(path, |(top, _)| top);
+        let scanned = Arc::clone(
+            self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(top.to_owned()).or_default(),
+        );
+        scanned
+            .get_or_init(|| if top == ".." { Ok(Arc::default()) } else { self.scan(top).map(Arc::new) })
+            .clone()
+    }
+
+    /// Git says which paths count, and the disk what they are now.
+    fn scan(&self, top: &str) -> Result<Listing> {
+        let known = Git::at(&self.root)
+            .args(["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard", "--"])
+            .args([format!(":(top,literal){top}")])
+            .run("cannot list the work tree")?;
+        let mut linked = HashMap::new();
+        let mut entries = Vec::new();
+        for line in known.split_terminator('\0') {
+            let untracked = line.strip_prefix("? ").map(|path| ("?", path));
+            let Some((facts, path)) = untracked.or_else(|| line.split_once('\t')) else { continue };
+            let is_repository = facts.contains(" 160000 ") || path.ends_with('/');
+            let path = path.trim_end_matches('/');
+            let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            if *linked.entry(folder).or_insert_with(|| crosses_link(&self.root, folder)) {
+                continue;
+            }
+            let kind = match fs::symlink_metadata(self.root.join(path)) {
+                Ok(found) if found.is_symlink() => Kind::Symlink,
+                Ok(found) if found.is_file() => Kind::File,
+                _ if is_repository => Kind::Other,
+                Err(_) if facts.starts_with('S') => return Err(left_out(path)),
+                // Reading it will fail and say so, which is better than taking it for deleted.
+                Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Kind::File,
+                Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => Kind::File,
+                _ => continue,
+            };
+            entries.push((path.to_owned(), kind));
+        }
+        Ok(entries.into_iter().collect())
+    }
+
+    fn find(&self, path: &str) -> Result<Option<Kind>> {
+        let listing = self.listing_for(path)?;
+        let mut folders = path.match_indices('/').filter_map(|(end, _)| listing.get(&path[..end]));
+        Ok(listing.get(path).or_else(|| folders.find(|kind| **kind == Kind::Symlink)).copied())
+    }
+}
+
+fn left_out(path: &str) -> Problem {
+    Problem::new("a sparse checkout leaves this file out")
+        .in_file(path)
+        .hint("run `git sparse-checkout disable`")
+}
+
+/// Whether `path`, or a folder on the way to it from `root`, is a symlink.
+pub fn crosses_link(root: &Path, path: &str) -> bool {
+    Path::new(path).ancestors().any(|part| !part.as_os_str().is_empty() && root.join(part).is_symlink())
+}
+
+impl Files for WorkTree {
+    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        let (listing, prefix) = (self.listing_for(folder)?, prefix(folder));
+        let below = listing.range(prefix.clone()..).take_while(|(path, _)| path.starts_with(&prefix));
+        Ok(below.map(|(path, &kind)| Entry { path: path.clone(), kind }).collect())
+    }
+
+    fn kind(&self, path: &str) -> Option<Kind> {
+        self.find(path).ok()?
+    }
+
+    fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
+        match self.find(path)? {
+            Some(Kind::File) => {}
+            None if !path.contains("..") && self.root.join(path).is_file() => {
+                return Err(
+                    files::missing(path).hint("git ignores this file, or spells its name another way")
+                );
+            }
+            kind => return Err(not_a_file(path, kind)),
+        }
+        let bytes = read_up_to(&self.root.join(path), limit).context("cannot read the file");
+        bytes.map_err(|problem| problem.in_file(path))?.ok_or_else(|| files::too_large(path, limit))
+    }
+}
+
+/// `None` if the file is longer than `limit`.
+fn read_up_to(path: &Path, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
+    let file = fs::File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > limit {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(size).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
+}

@@ -1,0 +1,53 @@
+//! The message of a ledger commit.
+
+use std::collections::BTreeMap;
+
+use crate::model::ledger::{Filed, Ledger, Record, file};
+use crate::model::plan::Idle;
+
+const MAX_LISTED: usize = 50;
+
+/// Names posts by their file stems, so that no text of a post's reaches the message.
+pub fn describe(ledger: &Ledger, agent: &str, idle: Option<Idle>) -> String {
+    let changes: Vec<_> =
+        ledger.unsaved().map(|filed| (file::stem(filed.record.post()), change(filed))).collect();
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    changes.iter().for_each(|(_, change)| *counts.entry(change).or_default() += 1);
+    let summary: Vec<_> = match changes.as_slice() {
+        [(first, _), .., (last, _)] if first != last => {
+            counts.iter().map(|(what, n)| format!("{what} ×{n}")).collect()
+        }
+        _ => counts.keys().map(|&what| what.to_owned()).collect(),
+    };
+    let subject = match changes.as_slice() {
+        [(first, _), .., (last, _)] if first != last => ledger.site().to_owned(),
+        [(post, _), ..] => format!("{}/{post}", ledger.site()),
+        [] => String::new(),
+    };
+    let mut body: Vec<_> =
+        changes.iter().take(MAX_LISTED).map(|(post, change)| format!("{post}: {change}")).collect();
+    if changes.len() > MAX_LISTED {
+        body.push(format!("and {} more", changes.len() - MAX_LISTED));
+    }
+    let idle = idle.map(|idle| super::idle::trailers(ledger.site(), idle)).unwrap_or_default();
+    format!("{subject}: {}\n\n{}\n\n[skip ci]\n\nAgent: {agent}\n{idle}", summary.join(", "), body.join("\n"))
+}
+
+fn change(filed: &Filed) -> String {
+    match &filed.record {
+        Record::Operation(operation) => {
+            let last = operation.attempts.iter().flat_map(|attempt| attempt.outcomes.last()).next_back();
+            let is_intent = operation.open_attempt().is_some_and(|attempt| attempt.outcomes.is_empty());
+            let fate = last.filter(|_| !is_intent).map_or("intended", |outcome| outcome.result.name());
+            format!("{} {fate}", operation.kind.name())
+        }
+        Record::Finding(finding) => {
+            format!(
+                "{} {}",
+                finding.evidence.reason.name(),
+                if finding.ended.is_some() { "ended" } else { "found" }
+            )
+        }
+        Record::Observation(_) => "verified".to_owned(),
+    }
+}

@@ -1,0 +1,183 @@
+//! The site's post types and taxonomies, and where the REST API keeps each field.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::client::Client;
+use crate::model::fields::{self, Fields, Values};
+use crate::support::problem::{Context, Problem, Result};
+
+#[derive(Debug)]
+pub(super) struct Catalog {
+    types: BTreeMap<String, Collection>,
+    taxonomies: BTreeMap<String, Collection>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Collection {
+    rest_base: String,
+    rest_namespace: Option<String>,
+    #[serde(default)]
+    hierarchical: bool,
+    /// The post types that have a taxonomy. PHP sends a list with gaps as an object.
+    #[serde(default)]
+    types: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Taxonomy {
+    pub route: String,
+    pub is_hierarchical: bool,
+}
+
+/// How to read and write some fields of one type of post.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    pub route: String,
+    /// Each field's key in the post's JSON.
+    keys: BTreeMap<String, String>,
+}
+
+impl Collection {
+    fn route(&self) -> String {
+        format!("/{}/{}", self.rest_namespace.as_deref().unwrap_or("wp/v2"), self.rest_base)
+    }
+
+    fn is_for(&self, post_type: &str) -> bool {
+        let listed = self.types.as_array().into_iter().flatten();
+        listed.chain(self.types.as_object().into_iter().flat_map(Map::values)).any(|name| name == post_type)
+    }
+}
+
+impl Catalog {
+    fn taxonomy(&self, name: &str) -> Option<&Collection> {
+        self.taxonomies.get(name).or_else(|| self.taxonomies.values().find(|known| known.rest_base == name))
+    }
+}
+
+impl Client {
+    /// Read only for what is not built in.
+    async fn catalog(&self) -> Result<&Catalog> {
+        let read = async |route| serde_json::from_value(self.get(route, &[]).await?).context(route);
+        let read_both = || async {
+            let (types, taxonomies) =
+                futures_util::future::try_join(read("/wp/v2/types"), read("/wp/v2/taxonomies")).await?;
+            Ok(Catalog { types, taxonomies })
+        };
+        self.catalog.get_or_try_init(read_both).await
+    }
+
+    pub async fn taxonomy(&self, name: &str) -> Result<Taxonomy> {
+        if matches!(name, fields::TAGS | fields::CATEGORIES) {
+            return Ok(Taxonomy {
+                route: format!("/wp/v2/{name}"),
+                is_hierarchical: name == fields::CATEGORIES,
+            });
+        }
+        let known = self.catalog().await?.taxonomy(name).ok_or_else(|| no_such("taxonomy", name))?;
+        Ok(Taxonomy { route: known.route(), is_hierarchical: known.hierarchical })
+    }
+
+    /// The names of the taxonomies that a type of post has, as files spell them.
+    pub async fn taxonomies_of(&self, post_type: &str) -> Result<Vec<String>> {
+        let known =
+            self.catalog().await?.taxonomies.iter().filter(|(_, taxonomy)| taxonomy.is_for(post_type));
+        let name = |(name, taxonomy): (&String, &Collection)| match taxonomy.rest_base.as_str() {
+            fields::TAGS | fields::CATEGORIES => taxonomy.rest_base.clone(),
+            _ => name.clone(),
+        };
+        Ok(known.map(name).collect())
+    }
+
+    /// Why the site cannot take a post of this type with these taxonomies, if it cannot.
+    pub async fn misfit(&self, post_type: &str, taxonomies: &[&str]) -> Result<Option<Problem>> {
+        let is_built_in = |name: &&str| matches!(*name, fields::TAGS | fields::CATEGORIES);
+        if !matches!(post_type, "post" | "page") && !self.catalog().await?.types.contains_key(post_type) {
+            return Ok(Some(no_such("post type", post_type)));
+        }
+        if post_type != "post" {
+            let route = self.shape(post_type, &Fields::new()).await?.route;
+            if let Some(denial) = self.denial(&route, &[("context", "edit"), ("status", "draft")]).await? {
+                return Ok(Some(denial));
+            }
+        }
+        if taxonomies.is_empty() || (post_type == "post" && taxonomies.iter().all(is_built_in)) {
+            return Ok(None);
+        }
+        let catalog = self.catalog().await?;
+        Ok(taxonomies.iter().find_map(|name| match catalog.taxonomy(name) {
+            None => Some(no_such("taxonomy", name)),
+            Some(taxonomy) if taxonomy.is_for(post_type) => None,
+            Some(_) => Some(
+                Problem::new(format!(
+                    "on this site a {post_type} has no {name}, so WordPress would drop them"
+                ))
+                .hint(format!("remove `{name}` from the front matter")),
+            ),
+        }))
+    }
+
+    pub async fn shape(&self, post_type: &str, fields: &Fields) -> Result<Shape> {
+        let route = match post_type {
+            "post" | "page" => format!("/wp/v2/{post_type}s"),
+            _ => self
+                .catalog()
+                .await?
+                .types
+                .get(post_type)
+                .ok_or_else(|| no_such("post type", post_type))?
+                .route(),
+        };
+        let mut keys = BTreeMap::new();
+        for field in fields {
+            let key = match fields::taxonomy(field) {
+                Some(name) if name != field => {
+                    self.catalog().await?.taxonomy(name).map_or(name, |it| &it.rest_base)
+                }
+                _ if fields::is_meta(field) => "meta",
+                _ => field,
+            };
+            keys.insert(field.clone(), key.to_owned());
+        }
+        Ok(Shape { route, keys })
+    }
+}
+
+fn no_such(what: &str, name: &str) -> Problem {
+    Problem::new(format!("the site has no {what} `{name}` in its REST API"))
+        .hint(format!("check the spelling, and that the {what} is registered with `show_in_rest`"))
+}
+
+impl Shape {
+    /// For `_fields`. Asking for no more than is needed halves the site's work.
+    pub(super) fn selection(&self, extra: &[&str]) -> String {
+        let key = |(field, key): (&String, &String)| {
+            if fields::is_html(field) { format!("{key}.raw") } else { key.clone() }
+        };
+        let keys: Fields = self.keys.iter().map(key).chain(extra.iter().map(|&key| key.to_owned())).collect();
+        Vec::from_iter(keys).join(",")
+    }
+
+    pub(super) fn values(&self, row: &Value) -> Values {
+        let value = |field: &str, key: &str| match field.strip_prefix(fields::META_PREFIX) {
+            Some(name) => row[key][name].clone(),
+            None if fields::is_html(field) => row[key]["raw"].clone(),
+            None => row[key].clone(),
+        };
+        self.keys.iter().map(|(field, key)| (field.clone(), value(field, key))).collect()
+    }
+
+    pub(super) fn body(&self, values: &Values) -> Value {
+        let mut body = Value::Object(Map::new());
+        for (field, value) in values {
+            let slot = &mut body[self.keys.get(field).unwrap_or(field)];
+            match field.strip_prefix(fields::META_PREFIX) {
+                Some(name) => slot[name] = value.clone(),
+                None => *slot = value.clone(),
+            }
+        }
+        body
+    }
+}

@@ -1,0 +1,89 @@
+//! Uploads, which are found again by a slug made from their bytes.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::client::Client;
+use crate::model::ledger::{Media, UploadedFile};
+use crate::support::problem::Result;
+
+pub(super) const ROUTE: &str = "/wp/v2/media";
+pub(super) const SELECTION: &str = "id,slug,source_url";
+const SLUG_PREFIX: &str = "slotpress-";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SiteMedia {
+    pub id: u64,
+    pub url: String,
+}
+
+impl SiteMedia {
+    pub fn read(row: &Value) -> Option<Self> {
+        Some(Self { id: row["id"].as_u64()?, url: row["source_url"].as_str()?.to_owned() })
+    }
+}
+
+pub(super) fn slug(hash: &str) -> String {
+    format!("{SLUG_PREFIX}{hash}")
+}
+
+/// The file's name without its folder, and its extension.
+pub(super) fn name_parts(path: &str) -> (&str, &str) {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').unwrap_or((name, ""))
+}
+
+/// Safe in a header, and not to be guessed: an uploaded file is public at once, under this name.
+pub(super) fn file_name(file: &UploadedFile) -> String {
+    const MAX_WORDS: usize = 6;
+    let (stem, extension) = name_parts(&file.path);
+    let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut parts: Vec<_> = words.take(MAX_WORDS).map(|word| &word[..word.len().min(20)]).collect();
+    parts.push(&file.hash);
+    let extension: String = extension.chars().filter(char::is_ascii_alphanumeric).collect();
+    format!("{}.{extension}", parts.join("-")).to_lowercase()
+}
+
+impl Client {
+    pub async fn media(&self, id: u64) -> Result<Option<SiteMedia>> {
+        let query = [("context", "edit"), ("_fields", SELECTION), ("include", &id.to_string())];
+        Ok(self.list(ROUTE, &query).await?.rows.first().and_then(SiteMedia::read))
+    }
+
+    /// The hashes of the recorded uploads that are gone, or whose ids now name something else.
+    pub async fn lost_uploads<'a>(&self, recorded: &BTreeMap<&'a str, &Media>) -> Result<Vec<&'a str>> {
+        let ids: Vec<_> = recorded.values().map(|media| media.id.to_string()).collect();
+        let listing =
+            self.list_any(ROUTE, &[("context", "view"), ("_fields", SELECTION)], "include", &ids).await?;
+        let rows: BTreeMap<_, _> = listing.rows.iter().map(|row| (row["id"].as_u64(), row)).collect();
+        let is_there = |hash: &str, media: &Media| {
+            rows.get(&Some(media.id))
+                .is_some_and(|row| row["source_url"] == media.url || row["slug"] == slug(hash))
+        };
+        Ok(recorded.iter().filter(|(hash, media)| !is_there(hash, media)).map(|(hash, _)| *hash).collect())
+    }
+
+    /// By hash.
+    pub async fn uploads(&self, hashes: &[&str]) -> Result<BTreeMap<String, SiteMedia>> {
+        let slugs: Vec<_> = hashes.iter().map(|hash| slug(hash)).collect();
+        let listing =
+            self.list_any(ROUTE, &[("context", "edit"), ("_fields", SELECTION)], "slug", &slugs).await?;
+        let upload = |row: &Value| {
+            Some((row["slug"].as_str()?.strip_prefix(SLUG_PREFIX)?.to_owned(), SiteMedia::read(row)?))
+        };
+        Ok(listing.rows.iter().rev().filter_map(upload).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_path_gives_a_plain_name_that_holds_the_hash() {
+        let name = |path: &str| file_name(&UploadedFile { path: path.to_owned(), hash: "f00d".to_owned() });
+        assert_eq!(name("content/Red Kite.PNG"), "red-kite-f00d.png");
+        assert_eq!(name("content/茶\"\r\n.jpg"), "f00d.jpg");
+    }
+}

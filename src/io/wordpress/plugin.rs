@@ -1,0 +1,99 @@
+//! The companion plugin's routes. `docs/plugin.md` describes the protocol.
+
+use std::time::Duration;
+
+use http::Method;
+use http::header::CONTENT_LENGTH;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::client::Client;
+use super::write::KEY_HEADER;
+use crate::support::problem::{Context, Result};
+
+const PROTOCOL: u32 = 1;
+const ROOT: &str = "/slotpress/v1";
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct PluginStatus {
+    pub protocol: u32,
+    pub mode: String,
+    /// In seconds.
+    pub retention: u64,
+}
+
+/// Proof that the plugin has just answered a repeated request from its store.
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    retention: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(tag = "state", rename_all = "lowercase")]
+pub enum KeyState {
+    Unseen,
+    Running,
+    Done { id: u64 },
+    Closed,
+}
+
+impl Guard {
+    /// How long a key is kept from its first use.
+    pub fn retention(&self) -> Duration {
+        self.retention
+    }
+}
+
+impl Client {
+    pub async fn plugin_status(&self) -> Option<PluginStatus> {
+        serde_json::from_value(self.get(&format!("{ROOT}/status"), &[]).await.ok()?).ok()
+    }
+
+    /// A plugin that cannot prove itself is treated as absent, which is always safe.
+    ///
+    /// A passing fault is an error instead: a write sent without the guard could cost a hold.
+    pub async fn prove_guard(&self) -> Result<Option<Guard>> {
+        let status = self.consult(Method::GET, "status", None).await?;
+        let status = status.and_then(|json| serde_json::from_value::<PluginStatus>(json).ok());
+        let Some(status) = status.filter(|it| it.protocol == PROTOCOL && it.mode == "enforce") else {
+            return Ok(None);
+        };
+        let key = format!("probe-{}", self.clock.nonce());
+        let token = async || -> Result<_> {
+            Ok(self
+                .consult(Method::POST, "probe", Some(&key))
+                .await?
+                .and_then(|json| json.get("token").cloned()))
+        };
+        let first = token().await?;
+        let is_enforcing = first.is_some() && first == token().await?;
+        Ok(is_enforcing
+            .then_some(Guard { retention: Duration::from_secs(status.retention.min(u32::MAX.into())) }))
+    }
+
+    pub async fn look_up_key(&self, _: Guard, key: &str) -> Result<KeyState> {
+        serde_json::from_value(self.get(&format!("{ROOT}/keys/{key}"), &[]).await?)
+            .context("the plugin's answer")
+    }
+
+    /// Gives the key's result, or makes sure that it never runs.
+    pub async fn close_key(&self, _: Guard, key: &str) -> Result<KeyState> {
+        let state = self.consult(Method::POST, &format!("keys/{key}/close"), None).await?;
+        serde_json::from_value(state.unwrap_or_default()).context("the plugin's answer")
+    }
+
+    /// `None` if the site turns the request down for good. Each of these routes is harmless to repeat.
+    async fn consult(&self, method: Method, path: &str, key: Option<&str>) -> Result<Option<Value>> {
+        let route = format!("{ROOT}/{path}");
+        let request = || {
+            // Some servers refuse a POST that does not state its length.
+            let request = self.request(method.clone(), &route, &[]).header(CONTENT_LENGTH, 0);
+            key.into_iter().fold(request, |request, key| request.header(KEY_HEADER, key))
+        };
+        match self.insist(request).await? {
+            answer if answer.is_success() => Ok(answer.json),
+            answer if matches!(answer.status, 409 | 429 | 500..) => Err(self.unreadable(&route, &answer)),
+            _ => Ok(None),
+        }
+    }
+}

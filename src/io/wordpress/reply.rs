@@ -1,0 +1,272 @@
+//! What a reply says, and what it proves about a write.
+
+use std::time::Duration;
+
+use http::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use http::{HeaderMap, header::AsHeaderName};
+use serde_json::Value;
+
+use crate::io::http::Response;
+use crate::model::render;
+use crate::support::clock::Time;
+
+/// WordPress raises these before it writes anything. Any other code may follow an insert.
+const RAISED_BEFORE_WRITING: [&str; 27] = [
+    "empty_content",
+    "empty_term_name",
+    "incorrect_password",
+    "invalid_username",
+    "missing_parent",
+    "rest_cannot_assign_sticky",
+    "rest_cannot_assign_term",
+    "rest_cannot_create",
+    "rest_cannot_edit",
+    "rest_cannot_edit_others",
+    "rest_cannot_publish",
+    "rest_invalid_author",
+    "rest_invalid_field",
+    "rest_invalid_json",
+    "rest_missing_callback_param",
+    "rest_no_route",
+    "rest_not_logged_in",
+    "rest_post_invalid_id",
+    "rest_taxonomy_not_hierarchical",
+    "rest_term_invalid",
+    "rest_upload_file_error",
+    "rest_upload_file_too_big",
+    "rest_upload_image_type_not_supported",
+    "rest_upload_limited_space",
+    "rest_upload_no_data",
+    "rest_upload_sideload_error",
+    "rest_upload_user_quota_exceeded",
+];
+
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
+
+/// A reply, with its JSON found.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub json: Option<Value>,
+    /// What a reply without JSON reads like.
+    pub page: String,
+}
+
+/// What a write's reply proves.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    /// The row, as the site stored it.
+    Stored(Value),
+    TermExists(u64),
+    /// Not accepted, for a reason that passes.
+    Refused {
+        why: String,
+        retry_after: Option<Duration>,
+    },
+    /// Not accepted in a request of this size, or not in a batch.
+    TooLarge(String),
+    Unauthorized(String),
+    /// Not accepted, and never will be as it is.
+    Rejected(String),
+    /// The plugin found the post changed since it was read.
+    Outdated,
+    KeyClosed,
+    /// One of the REST API's own errors, of those that may follow the write.
+    Erred(String),
+    Unknown(String),
+}
+
+impl Answer {
+    pub(super) fn read(response: Response, hide_secrets: impl Fn(&str) -> String) -> Self {
+        const MAX_PAGE_CHARS: usize = 120;
+        let (head, body) = response.into_parts();
+        let text = String::from_utf8_lossy(&body);
+        let mut answer = Self::of_item(head.status.as_u16(), find_json(&text));
+        answer.headers = head.headers;
+        if answer.json.is_none() {
+            let words = hide_secrets(&render::plain(&text[..text.floor_char_boundary(1 << 16)]));
+            answer.page =
+                words.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_PAGE_CHARS).collect();
+        }
+        answer
+    }
+
+    /// Early output from PHP fixes the status at 200, so an error's own status counts for more.
+    pub(super) fn of_item(status: u16, json: Option<Value>) -> Self {
+        let error = json.as_ref().filter(|json| json["code"].is_string());
+        let stated = error.and_then(|error| u16::try_from(error["data"]["status"].as_u64()?).ok());
+        Self { status: stated.filter(|_| status == 200).unwrap_or(status), json, ..Self::default() }
+    }
+
+    pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn error_code(&self) -> Option<&str> {
+        self.json.as_ref()?.get("code")?.as_str()
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status) && self.json.is_some() && self.error_code().is_none()
+    }
+
+    pub fn redirect(&self) -> Option<&str> {
+        self.header(LOCATION).filter(|_| (300..400).contains(&self.status))
+    }
+
+    pub fn retry_after(&self, now: Time) -> Option<Duration> {
+        let value = self.header(RETRY_AFTER)?.trim();
+        let until = || {
+            Some(
+                (chrono::DateTime::parse_from_rfc2822(value).ok()?.to_utc() - now)
+                    .to_std()
+                    .unwrap_or_default(),
+            )
+        };
+        Some(value.parse().ok().map(Duration::from_secs).or_else(until)?.min(MAX_RETRY_AFTER))
+    }
+
+    /// One line for a person.
+    pub fn describe(&self) -> String {
+        const MAX_MESSAGE_CHARS: usize = 400;
+        let status = self.status;
+        if let (Some(code), Some(error)) = (self.error_code(), &self.json) {
+            let details = error["data"]["params"].as_object().into_iter().flat_map(|params| params.values());
+            let parts: Vec<_> =
+                [&error["message"]].into_iter().chain(details).filter_map(Value::as_str).collect();
+            let message = format!("{status} {code}: {}", render::plain(&parts.join(" ")));
+            return message
+                .chars()
+                .take(MAX_MESSAGE_CHARS)
+                .map(|c| if c.is_control() { ' ' } else { c })
+                .collect();
+        }
+        let kind = self.header(CONTENT_TYPE).and_then(|kind| kind.split(';').next()).unwrap_or("text");
+        match (self.redirect(), &self.json) {
+            (Some(target), _) => {
+                format!("{status}, a redirect to {}", target.split('?').next().unwrap_or(target))
+            }
+            (_, Some(_)) => format!("{status}, with JSON that is not what WordPress sends"),
+            _ if matches!(status, 401 | 403 | 406) => {
+                format!(
+                    "{status} with a page ({kind}) in place of JSON, likely from a firewall: \"{}\"",
+                    self.page
+                )
+            }
+            _ => format!("{status} with a page ({kind}) in place of JSON: \"{}\"", self.page),
+        }
+    }
+
+    /// `why` is this answer described, with secrets hidden.
+    pub(super) fn into_reply(self, why: String, now: Time) -> Reply {
+        let data = self.json.as_ref().map_or(&Value::Null, |json| &json["data"]);
+        // A plugin's field can raise `rest_invalid_param` after the insert, but without `params`.
+        let is_unwritten = |code: &str| {
+            RAISED_BEFORE_WRITING.contains(&code)
+                || (code == "rest_invalid_param" && data["params"].is_object())
+        };
+        match (self.status, self.error_code()) {
+            (429, _) => Reply::Refused { why, retry_after: self.retry_after(now) },
+            (413, _) | (_, Some("rest_batch_not_allowed")) => Reply::TooLarge(why),
+            (_, Some("term_exists")) => {
+                data["term_id"].as_u64().map_or(Reply::Unknown(why), Reply::TermExists)
+            }
+            (_, Some("slotpress_state_changed")) => Reply::Outdated,
+            (_, Some("slotpress_key_closed")) => Reply::KeyClosed,
+            (401, Some(code)) if is_unwritten(code) => Reply::Unauthorized(why),
+            (_, Some(code)) if is_unwritten(code) => Reply::Rejected(why),
+            (_, Some(code)) if code.starts_with("rest_") => Reply::Erred(why),
+            _ if self.is_success() => {
+                self.json.filter(|row| row["id"].is_u64()).map_or(Reply::Unknown(why), Reply::Stored)
+            }
+            _ => Reply::Unknown(why),
+        }
+    }
+}
+
+/// The JSON in a body that may have a BOM or PHP's notices around it.
+fn find_json(body: &str) -> Option<Value> {
+    const MAX_STARTS: usize = 200;
+    let mut longest: Option<(usize, Value)> = None;
+    let mut from = 0;
+    for _ in 0..MAX_STARTS {
+        let Some(found) = body[from..].find(['{', '[']) else { break };
+        let start = from + found;
+        let mut values = serde_json::Deserializer::from_str(&body[start..]).into_iter::<Value>();
+        from = start + 1;
+        match values.next()? {
+            // What is nested in a reply that was cut short must not pass for the reply.
+            Err(error) if error.is_eof() => return None,
+            Err(_) => {}
+            Ok(value) => {
+                from = start + values.byte_offset();
+                let is_last = body[from..].trim().is_empty();
+                // A stray `[]` in a web page must not read as "nothing found".
+                let is_reply = value.get(0).unwrap_or(&value).as_object().is_some_and(|row| !row.is_empty());
+                let is_alone = start == 0 && body[from..].trim_start().starts_with('<');
+                if (is_last || is_alone || is_reply)
+                    && longest.as_ref().is_none_or(|(length, _)| from - start > *length)
+                {
+                    longest = Some((from - start, value));
+                }
+            }
+        }
+    }
+    longest.map(|(_, value)| value)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn reply(status: u16, body: &str) -> Reply {
+        let response = http::Response::builder().status(status).header(RETRY_AFTER, "7");
+        let answer = Answer::read(response.body(body.to_owned().into()).unwrap(), str::to_owned);
+        answer.into_reply("why".to_owned(), Time::default())
+    }
+
+    #[test]
+    fn json_is_found_among_notices() {
+        let row = Some(json!({"id": 5, "tags": []}));
+        for (before, after) in
+            [("\u{feff}", ""), ("<b>Notice</b>: Array ( [0] => {x} )", "\n"), ("", "<!-- 3 ms -->")]
+        {
+            assert_eq!(find_json(&format!(r#"{before}{{"id":5,"tags":[]}}{after}"#)), row);
+        }
+        assert_eq!(find_json("Warning: x in [plugin]\n[]"), Some(json!([])));
+    }
+
+    #[test]
+    fn neither_a_page_nor_half_a_reply_is_an_empty_list() {
+        assert_eq!(find_json("<html><script>var queue = [];</script></html>"), None);
+        assert_eq!(find_json(r#"[{"id":5,"tags":[]"#), None);
+    }
+
+    #[test]
+    fn only_errors_raised_before_writing_prove_anything() {
+        let (unknown, rejected) = (Reply::Unknown("why".into()), Reply::Rejected("why".into()));
+        let erred = Reply::Erred("why".into());
+        assert_eq!(reply(403, r#"{"code":"rest_cannot_create"}"#), rejected);
+        assert_eq!(reply(400, r#"{"code":"rest_invalid_param","data":{"params":{"slug":"bad"}}}"#), rejected);
+        assert_eq!(reply(400, r#"{"code":"rest_invalid_param","data":{"status":400}}"#), erred);
+        assert_eq!(reply(400, r#"{"code":"rest_invalid_type"}"#), erred);
+        for status in [200, 302, 403, 500, 504] {
+            assert_eq!(reply(status, "<h1>Hello</h1>"), unknown);
+        }
+    }
+
+    #[test]
+    fn an_errors_own_status_outranks_a_200() {
+        let body = r#"Notice: early {"code":"rest_cannot_create","data":{"status":401}}"#;
+        assert_eq!(reply(200, body), Reply::Unauthorized("why".into()));
+    }
+
+    #[test]
+    fn rate_limits_carry_their_wait() {
+        let refused = Reply::Refused { why: "why".into(), retry_after: Some(Duration::from_secs(7)) };
+        assert_eq!(reply(429, "slow down"), refused);
+    }
+}

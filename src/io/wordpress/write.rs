@@ -1,0 +1,208 @@
+//! Sending writes, singly or in a batch. Only a write whose record is on the remote can be sent.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::Method;
+use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use serde_json::{Value, json};
+
+use super::catalog::{Shape, Taxonomy};
+use super::client::{Client, query_string};
+use super::posts::SitePost;
+use super::reply::{Answer, Reply};
+use super::{media, posts};
+use crate::io::http::Failure;
+use crate::io::journal::Recorded;
+use crate::model::content::MAX_ASSET_BYTES;
+use crate::model::fields::{self, Values};
+use crate::model::ledger::{NewTerm, UploadedFile};
+use crate::model::render;
+use crate::support::files::Files;
+
+/// WordPress's default limit of items.
+pub const BATCH_LIMIT: usize = 25;
+pub(super) const KEY_HEADER: &str = "Idempotency-Key";
+const EXPECT_HEADER: &str = "Slotpress-Expect";
+const BATCH_ROUTE: &str = "/batch/v1";
+
+#[derive(Clone)]
+pub enum Write {
+    /// Creates a post, or updates the one with that id. The reply has the fields of `shape`.
+    Post {
+        id: Option<u64>,
+        values: Values,
+        shape: Shape,
+    },
+    Term {
+        taxonomy: Taxonomy,
+        term: NewTerm,
+    },
+    /// The bytes are read only as the request leaves.
+    Upload {
+        file: UploadedFile,
+        source: Arc<dyn Files>,
+        post: u64,
+    },
+}
+
+pub struct Outgoing<'a> {
+    pub write: &'a Recorded<Write>,
+    /// For a write by id, the post as it was just read.
+    pub reread: Option<&'a SitePost>,
+}
+
+impl Write {
+    /// Roughly what it adds to a batch.
+    pub fn size(&self) -> usize {
+        const ENVELOPE: usize = 500;
+        let body = match self {
+            Self::Post { values, .. } => {
+                values.get(fields::CONTENT).and_then(Value::as_str).map_or(0, str::len)
+            }
+            _ => 0,
+        };
+        ENVELOPE + body + body / 8
+    }
+
+    fn route(&self) -> String {
+        match self {
+            Self::Post { id: Some(id), shape, .. } => format!("{}/{id}", shape.route),
+            Self::Post { shape, .. } => shape.route.clone(),
+            Self::Term { taxonomy, .. } => taxonomy.route.clone(),
+            Self::Upload { .. } => media::ROUTE.to_owned(),
+        }
+    }
+
+    fn selection(&self) -> String {
+        match self {
+            Self::Post { shape, .. } => shape.selection(&posts::EXTRAS),
+            Self::Term { .. } => "id".to_owned(),
+            Self::Upload { .. } => media::SELECTION.to_owned(),
+        }
+    }
+
+    fn json(&self) -> Value {
+        match self {
+            Self::Post { values, shape, .. } => shape.body(values),
+            Self::Term { term: NewTerm { name, parent: 0, .. }, .. } => json!({ "name": render::text(name) }),
+            Self::Term { term, .. } => json!({ "name": render::text(&term.name), "parent": term.parent }),
+            Self::Upload { .. } => Value::Null,
+        }
+    }
+}
+
+impl Outgoing<'_> {
+    fn headers(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let key = (KEY_HEADER, self.write.operation().id.as_str());
+        let state = self.reread.and_then(|post| post.state.as_deref());
+        [key].into_iter().chain(state.map(|state| (EXPECT_HEADER, state)))
+    }
+
+    fn json(&self) -> Value {
+        let mut body = self.write.payload().json();
+        // An update without tags assigns them again by name, which turns `C#` into `C`.
+        let tags = self.reread.and_then(|post| post.values.get(fields::TAGS)?.as_array());
+        if let Some(tags) = tags.filter(|tags| !tags.is_empty() && body[fields::TAGS].is_null()) {
+            body[fields::TAGS] = tags.clone().into();
+        }
+        body
+    }
+}
+
+impl Client {
+    /// Found with an empty batch, once. A firewall may block the route that WordPress itself offers.
+    pub async fn can_batch(&self) -> bool {
+        let try_empty = || async {
+            let request = self.json_request(BATCH_ROUTE, &[]);
+            let answer = self.exchange(request, Bytes::from_static(br#"{"requests":[]}"#)).await;
+            answer.is_ok_and(|answer| answer.json.is_some_and(|json| json["responses"].is_array()))
+        };
+        *self.batches.get_or_init(try_empty).await
+    }
+
+    /// One request, and one reply for each write. Uploads cannot share a request.
+    pub async fn send(&self, writes: &[Outgoing<'_>]) -> Vec<Reply> {
+        match writes {
+            [] => Vec::new(),
+            [write] => vec![self.send_one(write).await],
+            _ => self.send_batch(writes).await.unwrap_or_else(|reply| vec![reply; writes.len()]),
+        }
+    }
+
+    async fn send_one(&self, outgoing: &Outgoing<'_>) -> Reply {
+        let write = outgoing.write.payload();
+        let (route, selection) = (write.route(), write.selection());
+        let (request, body) = match write {
+            Write::Upload { file, source, post } => {
+                let bytes = match source.read(&file.path, MAX_ASSET_BYTES) {
+                    Ok(bytes) => bytes,
+                    Err(problem) => return Reply::Rejected(problem.cause),
+                };
+                let (slug, post) = (media::slug(&file.hash), post.to_string());
+                let title = render::text(media::name_parts(&file.path).0);
+                let query =
+                    [("slug", slug.as_str()), ("post", &post), ("title", &title), ("_fields", &selection)];
+                let request = self
+                    .request(Method::POST, &route, &query)
+                    .header(CONTENT_TYPE, mime_guess::from_path(&file.path).first_or_octet_stream().as_ref())
+                    .header(
+                        CONTENT_DISPOSITION,
+                        format!("attachment; filename=\"{}\"", media::file_name(file)),
+                    );
+                (request, bytes)
+            }
+            _ => (
+                self.json_request(&route, &[("_fields", &selection)]),
+                outgoing.json().to_string().into_bytes(),
+            ),
+        };
+        let request = outgoing.headers().fold(request, |request, (name, value)| request.header(name, value));
+        self.exchange(request, body.into()).await.map_or_else(unanswered, |answer| self.interpret(answer))
+    }
+
+    /// An error is what became of every item.
+    async fn send_batch(&self, writes: &[Outgoing<'_>]) -> Result<Vec<Reply>, Reply> {
+        let item = |outgoing: &Outgoing| {
+            let write = outgoing.write.payload();
+            let path = format!("{}?{}", write.route(), query_string(&[("_fields", &write.selection())]));
+            json!({ "method": "POST", "path": path, "headers": Value::from_iter(outgoing.headers()), "body": outgoing.json() })
+        };
+        // `json!` would copy every post's body once more.
+        let body = Value::from_iter([("requests", Value::from_iter(writes.iter().map(item)))]).to_string();
+        let mut answer =
+            self.exchange(self.json_request(BATCH_ROUTE, &[]), body.into()).await.map_err(unanswered)?;
+        match answer.json.as_mut().and_then(|json| json.get_mut("responses")?.as_array_mut()) {
+            Some(items) if items.len() == writes.len() => {
+                let read = |item: &mut Value| {
+                    let status =
+                        item["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or(0);
+                    self.interpret(Answer::of_item(status, item.get_mut("body").map(Value::take)))
+                };
+                Ok(items.iter_mut().map(read).collect())
+            }
+            _ => Err(match self.interpret(answer) {
+                // The batch itself was turned down, as by a lower limit on items; its writes were not.
+                Reply::Rejected(why) => Reply::TooLarge(why),
+                reply @ (Reply::Refused { .. }
+                | Reply::TooLarge(_)
+                | Reply::Unauthorized(_)
+                | Reply::Unknown(_)) => reply,
+                Reply::Erred(why) => Reply::Unknown(why),
+                _ => Reply::Unknown("the reply to a batch had no results".to_owned()),
+            }),
+        }
+    }
+
+    fn interpret(&self, answer: Answer) -> Reply {
+        let why = self.describe(&answer);
+        answer.into_reply(why, self.clock.now())
+    }
+}
+
+fn unanswered(failure: Failure) -> Reply {
+    match failure {
+        Failure::NotSent(why) => Reply::Refused { why, retry_after: None },
+        Failure::NoReply(why) => Reply::Unknown(format!("no reply: {why}")),
+    }
+}

@@ -1,0 +1,63 @@
+//! Follows each file through history, and blames every loss on the one commit that caused it.
+
+use std::collections::HashMap;
+
+use super::version::{Harm, Version};
+use crate::io::git::FileChange;
+
+#[derive(Debug)]
+pub struct Damage {
+    pub path: String,
+    pub harm: Harm,
+    /// The version that was lost.
+    pub sound: Version,
+    /// The commit that did it, then the merges that carried it on.
+    pub commits: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Damages {
+    pub all: Vec<Damage>,
+    /// Which damage left a path with these bytes, or with no file.
+    traces: HashMap<String, HashMap<Option<Vec<u8>>, usize>>,
+}
+
+impl Damages {
+    /// Says whether the change leaves the file sound. `new` is the file's new version.
+    pub fn follow(
+        &mut self,
+        commit: usize,
+        is_merge: bool,
+        file: &FileChange,
+        new: Option<&Version>,
+    ) -> bool {
+        let old = file.old.as_ref().and_then(|bytes| Version::parse(&file.path, bytes));
+        let earlier = self.trace(&file.path, &file.old);
+        let Some(sound) = earlier.map(|index| &self.all[index].sound).or(old.as_ref()) else { return true };
+        let Some(harm) = sound.harm(new, file.new.is_some()) else { return true };
+        let carried = self.trace(&file.path, &file.new).filter(|_| is_merge);
+        let is_no_worse = old.as_ref().is_none_or(|old| old.lives_on_in(new));
+        let index = match (earlier.filter(|_| is_no_worse), carried) {
+            (Some(index), _) => index,
+            (_, Some(index)) => {
+                self.all[index].commits.push(commit);
+                index
+            }
+            _ => {
+                self.all.push(Damage {
+                    path: file.path.clone(),
+                    harm,
+                    sound: sound.clone(),
+                    commits: vec![commit],
+                });
+                self.all.len() - 1
+            }
+        };
+        self.traces.entry(file.path.clone()).or_default().insert(file.new.clone(), index);
+        false
+    }
+
+    fn trace(&self, path: &str, bytes: &Option<Vec<u8>>) -> Option<usize> {
+        self.traces.get(path)?.get(bytes).copied()
+    }
+}

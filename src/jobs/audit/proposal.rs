@@ -1,0 +1,121 @@
+//! What a change that is not merged yet does to the ledger.
+
+use std::collections::BTreeMap;
+
+use super::short;
+use super::version::Version;
+use crate::io::git::Repository;
+use crate::model::config::Config;
+use crate::model::ledger::file::{Name, ROOT};
+use crate::support::files::Files;
+use crate::support::problem::{Problem, Result};
+use crate::support::text::shell_word;
+
+/// A ledger file that differs from the merge base's, by more than a new decision.
+struct Edit {
+    old: Option<Version>,
+    new: Option<Version>,
+    exists: bool,
+    /// The sound versions that trusted branches have had, oldest first.
+    lineage: Vec<Version>,
+}
+
+/// By path.
+type Edits = BTreeMap<String, Edit>;
+
+/// The records and decisions that the work tree removes, edits or forges, counted from its merge base with `base`.
+pub fn tampering(repository: &Repository, base: &str, own_config: &Config) -> Result<Vec<Problem>> {
+    let fork = repository.merge_base(base, "HEAD")?;
+    let (before, after, tip) = (repository.tree(&fork)?, repository.work_tree(), repository.tree(base)?);
+    let mut edits = Edits::new();
+    for path in repository.changed_since(&fork, ROOT)? {
+        let edit = Edit::between(&*before, &*after, &path);
+        edits.extend(edit.filter(|edit| edit.new != Version::read(&*tip, &path)).map(|edit| (path, edit)));
+    }
+    // The change does not get to say which branches vouch for it.
+    let config = Config::load(&*tip).unwrap_or_else(|_| own_config.clone());
+    if edits.values().any(|edit| edit.new.is_some()) {
+        clear_known(repository, base, &config, &mut edits)?;
+    }
+    Ok(edits.iter().filter_map(|(path, edit)| edit.problem(path, short(&fork))).collect())
+}
+
+/// Drops the edits that only bring a version which runners wrote, here or on another branch.
+fn clear_known(repository: &Repository, base: &str, config: &Config, edits: &mut Edits) -> Result<()> {
+    let common = Vec::from_iter([base.to_owned()].into_iter().chain(repository.ledger_tip(config)?));
+    clear_by(repository, &common, &[], ROOT, edits)?;
+    for site in config.sites.values() {
+        let branch = Vec::from_iter(repository.last_seen(config, &site.branch));
+        clear_by(repository, &branch, &common, &format!("{ROOT}/{}", site.name), edits)?;
+    }
+    if edits.values().any(|edit| edit.new.is_some()) {
+        // A clone does not fetch markers by itself. Offline, the edits stay refused.
+        clear_by(repository, &repository.fetch_markers(config).unwrap_or_default(), &common, ROOT, edits)?;
+    }
+    Ok(())
+}
+
+fn clear_by(
+    repository: &Repository,
+    tips: &[String],
+    known: &[String],
+    folder: &str,
+    edits: &mut Edits,
+) -> Result<()> {
+    if tips.is_empty() || edits.is_empty() {
+        return Ok(());
+    }
+    for revision in repository.history(tips, known, folder)? {
+        for file in revision?.files {
+            if let Some((edit, bytes)) = edits.get_mut(&file.path).zip(file.new) {
+                edit.learn(Version::parse(&file.path, &bytes));
+            }
+        }
+    }
+    edits.retain(|_, edit| !edit.is_known());
+    Ok(())
+}
+
+impl Edit {
+    fn between(before: &dyn Files, after: &dyn Files, path: &str) -> Option<Self> {
+        let name = Name::of(path)?;
+        let (old, new) = (Version::read(before, path), Version::read(after, path));
+        let is_new_decision = old.is_none() && name.is_decision();
+        (old != new && !is_new_decision).then(|| Self {
+            old,
+            new,
+            exists: after.kind(path).is_some(),
+            lineage: Vec::new(),
+        })
+    }
+
+    fn learn(&mut self, version: Option<Version>) {
+        let last = self.lineage.last();
+        self.lineage
+            .extend(version.filter(|version| last.is_none_or(|last| last.lives_on_in(Some(version)))));
+    }
+
+    /// An earlier version restores a damaged record, but only takes facts away from a sound one.
+    fn is_known(&self) -> bool {
+        self.new.as_ref().is_some_and(|new| self.lineage.contains(new) && !new.lives_on_in(self.old.as_ref()))
+    }
+
+    fn problem(&self, path: &str, fork: &str) -> Option<Problem> {
+        let version = self.old.as_ref().or(self.new.as_ref())?;
+        let harm = self.old.as_ref().and_then(|old| old.harm(self.new.as_ref(), self.exists));
+        let cause = match (harm, &self.old) {
+            (Some(harm), _) => format!("{} {harm}", version.title()),
+            (None, Some(_)) => format!("{} has gained facts that no run recorded", version.title()),
+            (None, None) => format!("{} was not written by a run", version.title()),
+        };
+        let undo = match self.old {
+            Some(_) => format!("undo that with `git checkout {fork} -- {}`", shell_word(path)),
+            None => "remove it, or `git fetch` if a run has just pushed it".to_owned(),
+        };
+        let way = match version.is_decision() {
+            true => "a decision is ended by a new one, such as `slotpress release`",
+            false => "only runs write records; people use `slotpress resolve`",
+        };
+        Some(Problem::new(cause).in_file(path).hint(format!("{undo}: {way}")))
+    }
+}

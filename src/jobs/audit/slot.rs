@@ -1,0 +1,63 @@
+//! Whether a recorded claim to a slot still stood when another post was given that slot.
+
+use super::tenure::Overlap;
+use super::version::Version;
+use crate::io::git::Repository;
+use crate::model::config::Config;
+use crate::model::content::{self, Content, Post};
+use crate::model::ledger::{Ledger, Operation};
+use crate::support::clock::Time;
+
+/// It stood if the earlier post had the slot in an open write, or in its file. `commit` holds the later claim.
+pub fn claim_stood(
+    repository: &Repository,
+    ledger: &Ledger,
+    (earlier, later): &Overlap<Time>,
+    commit: &str,
+) -> bool {
+    let (Some(write), Ok(then)) = (later.write(), repository.tree(commit)) else { return false };
+    let records = ledger.history(earlier.post).records().iter();
+    let mut records_then = records.filter_map(|filed| Version::read(&*then, &filed.path));
+    let is_claiming =
+        |operation: &Operation| operation.is_open() && operation.about.claim() == Some(later.held);
+    let claim = Claim { repository, site: ledger.site(), post: earlier.post, slot: later.held };
+    // A ledger branch has no content, and a rebase leaves `source` behind.
+    let source = repository.resolve(&write.source).unwrap_or_else(|_| commit.to_owned());
+    let was_given_up = || earlier.write().and_then(|first| claim.is_given_up(&first.source, &source));
+    records_then.any(|record| record.operation().is_some_and(is_claiming))
+        || (was_given_up() != Some(true) && claim.is_filed(&source) == Some(true))
+}
+
+/// Its questions give `None` where a commit cannot be read.
+struct Claim<'a> {
+    repository: &'a Repository,
+    site: &'a str,
+    post: &'a str,
+    slot: Time,
+}
+
+impl Claim<'_> {
+    fn is_made_by(&self, post: &Post) -> bool {
+        post.id == self.post && post.is_for(self.site) && post.timing.claim() == Some(self.slot)
+    }
+
+    /// Reads only the files that changed, which settles the usual case: a post was moved or cancelled.
+    fn is_given_up(&self, from: &str, to: &str) -> Option<bool> {
+        let (before, after) = (self.repository.tree(from).ok()?, self.repository.tree(to).ok()?);
+        let config = Config::load(&*after).ok()?;
+        let changes = self.repository.changes(from, to, &config.content).ok()?;
+        let is_among = |files, others: &[String]| {
+            let paths = changes.changed.iter().chain(others).filter(|path| content::is_markdown(path));
+            paths
+                .filter_map(|path| content::read_alone(files, &config, path))
+                .any(|post| self.is_made_by(&post))
+        };
+        Some(is_among(&*before, &changes.removed) && !is_among(&*after, &changes.added))
+    }
+
+    fn is_filed(&self, commit: &str) -> Option<bool> {
+        let files = self.repository.tree(commit).ok()?;
+        let content = Content::load(&*files, &Config::load(&*files).ok()?).ok()?;
+        Some(self.is_made_by(content.posts.get(self.post)?))
+    }
+}

@@ -1,0 +1,134 @@
+//! What a walk through history learns: who committed what, and in which order.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::damage::Damages;
+use super::version::Version;
+use crate::io::git::{Identity, Revision};
+use crate::model::ledger::file::Name;
+use crate::model::ledger::{Attempt, Operation};
+
+/// Commits are named by their place in `commits`.
+#[derive(Default)]
+pub struct Trail {
+    pub commits: Vec<Commit>,
+    /// How many of them changed the ledger.
+    pub ledger_commits: usize,
+    pub sites: BTreeSet<String>,
+    pub damages: Damages,
+    /// By path and nonce.
+    pub unannounced: BTreeMap<(String, String), Unannounced>,
+    intents: HashSet<(String, String)>,
+    /// The commits that first held an intent.
+    runners_commits: Vec<usize>,
+    /// By site, post and id.
+    arrivals: HashMap<[String; 3], Arrival>,
+    places: HashMap<String, usize>,
+}
+
+pub struct Commit {
+    pub id: String,
+    pub author: Identity,
+    pub first_parent: Option<String>,
+}
+
+/// An attempt with an outcome, that no commit has shown without one.
+pub struct Unannounced {
+    pub commit: usize,
+    pub version: Version,
+}
+
+/// When a record or a decision came.
+#[derive(Clone, Copy, Default)]
+pub struct Arrival {
+    pub first: usize,
+    /// For an operation, the commit that confirmed it.
+    pub confirmed: Option<usize>,
+}
+
+impl Trail {
+    /// Takes the next commit. Its parents have been taken already.
+    pub fn follow(&mut self, revision: Revision) {
+        let Revision { commit: id, parents, author, files } = revision;
+        let commit = self.commits.len();
+        for file in &files {
+            let new = file.new.as_ref().and_then(|bytes| Version::parse(&file.path, bytes));
+            let is_sound = self.damages.follow(commit, parents.len() > 1, file, new.as_ref());
+            if let Some(new) = new {
+                self.note_arrival(commit, &file.path, &new);
+                self.note_attempts(commit, &file.path, &new, is_sound);
+            }
+        }
+        self.ledger_commits += usize::from(!files.is_empty());
+        self.places.insert(id.clone(), commit);
+        self.commits.push(Commit { id, author, first_parent: parents.into_iter().next() });
+    }
+
+    /// Takes a commit of another branch, only as proof of its intents.
+    pub fn hear(&mut self, revision: &Revision) {
+        for file in &revision.files {
+            let new = file.new.as_ref().and_then(|bytes| Version::parse(&file.path, bytes));
+            for intent in new.iter().flat_map(attempts).filter(|attempt| attempt.outcomes.is_empty()) {
+                self.unannounced.remove(&(file.path.clone(), intent.nonce.clone()));
+            }
+        }
+    }
+
+    fn note_arrival(&mut self, commit: usize, path: &str, version: &Version) {
+        let site = Name::of(path).map_or("", |name| name.site);
+        self.sites.insert(site.to_owned());
+        let key = [site, version.post(), version.id()].map(str::to_owned);
+        let arrival = self.arrivals.entry(key).or_insert(Arrival { first: commit, confirmed: None });
+        if version.operation().is_some_and(Operation::is_confirmed) {
+            arrival.confirmed.get_or_insert(commit);
+        }
+    }
+
+    /// Stripping a record of its outcomes does not make it an intent, hence `is_sound`.
+    fn note_attempts(&mut self, commit: usize, path: &str, version: &Version, is_sound: bool) {
+        for attempt in attempts(version) {
+            let key = (path.to_owned(), attempt.nonce.clone());
+            if self.intents.contains(&key) {
+                continue;
+            }
+            if !attempt.outcomes.is_empty() {
+                self.unannounced
+                    .entry(key)
+                    .or_insert_with(|| Unannounced { commit, version: version.clone() });
+            } else if is_sound {
+                // Only clocks order the commits of two branches, so the outcome may have been taken first.
+                self.unannounced.remove(&key);
+                self.intents.insert(key);
+                self.runners_commits.push(commit);
+            }
+        }
+    }
+
+    pub fn arrival(&self, site: &str, post: &str, id: &str) -> Arrival {
+        self.arrivals.get(&[site, post, id].map(str::to_owned)).copied().unwrap_or_default()
+    }
+
+    pub fn place(&self, commit: &str) -> Option<usize> {
+        self.places.get(commit).copied()
+    }
+
+    /// The commits that a run can have read, as against a pull request's steps before its merge.
+    ///
+    /// Pushing the merge that `git pull` makes turns the branch's past into a second parent. The
+    /// runners' commits show where it was.
+    pub fn published(&self, tips: &[String]) -> HashSet<usize> {
+        let mut published = HashSet::new();
+        for start in tips.iter().filter_map(|tip| self.place(tip)).chain(self.runners_commits.iter().copied())
+        {
+            let mut next = Some(start);
+            while let Some(commit) = next.filter(|&commit| published.insert(commit)) {
+                next = self.commits[commit].first_parent.as_ref().and_then(|parent| self.place(parent));
+            }
+        }
+        published
+    }
+}
+
+fn attempts(version: &Version) -> &[Attempt] {
+    version.operation().map_or(&[], |operation| &operation.attempts)
+}

@@ -1,0 +1,160 @@
+//! One version of a ledger file, and the rule between versions: a record only gains facts, and a
+//! decision never changes.
+
+use std::fmt;
+
+use toml::{Table, Value};
+
+use crate::model::ledger::file::{MAX_BYTES, Name, Parsed};
+use crate::model::ledger::{Operation, Record};
+use crate::support::files::{Files, decode_text};
+
+/// A file that reads as a record or a decision. Any other file holds no facts.
+#[derive(Clone, Debug)]
+pub struct Version {
+    pub parsed: Parsed,
+    facts: Table,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Harm {
+    Removed,
+    Garbled,
+    /// The key of the first fact that differs.
+    Changed(String),
+}
+
+impl Version {
+    pub fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
+        let name = Name::of(path).filter(|_| bytes.len() as u64 <= MAX_BYTES)?;
+        let text = decode_text(bytes).ok()?;
+        Some(Self { parsed: name.parse(&text).ok()?, facts: text.parse().ok()? })
+    }
+
+    pub fn read(files: &dyn Files, path: &str) -> Option<Self> {
+        Self::parse(path, &files.read(path, MAX_BYTES).ok()?)
+    }
+
+    pub fn post(&self) -> &str {
+        match &self.parsed {
+            Parsed::Record(_, record) => record.post(),
+            Parsed::Decision(decision) => &decision.post,
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        match &self.parsed {
+            Parsed::Record(_, record) => record.id(),
+            Parsed::Decision(decision) => &decision.id,
+        }
+    }
+
+    pub fn operation(&self) -> Option<&Operation> {
+        match &self.parsed {
+            Parsed::Record(_, Record::Operation(operation)) => Some(operation),
+            _ => None,
+        }
+    }
+
+    pub fn is_decision(&self) -> bool {
+        matches!(self.parsed, Parsed::Decision(_))
+    }
+
+    /// As in "the create record of `tea`".
+    pub fn title(&self) -> String {
+        match &self.parsed {
+            Parsed::Record(_, record) => format!("the {} record of `{}`", record.kind_name(), record.post()),
+            Parsed::Decision(it) => format!("the {} decision on `{}`", it.action.name(), it.post),
+        }
+    }
+
+    /// What is lost when `later` takes this version's place. `exists` tells a garbled file from none.
+    pub fn harm(&self, later: Option<&Self>, exists: bool) -> Option<Harm> {
+        let Some(later) = later else { return Some(if exists { Harm::Garbled } else { Harm::Removed }) };
+        let gained = || lost_key(&later.facts, &self.facts);
+        lost_key(&self.facts, &later.facts).or_else(|| self.is_decision().then(gained)?).map(Harm::Changed)
+    }
+
+    pub fn lives_on_in(&self, later: Option<&Self>) -> bool {
+        self.harm(later, false).is_none()
+    }
+}
+
+/// The same facts, however they are spelt.
+impl PartialEq for Version {
+    fn eq(&self, other: &Self) -> bool {
+        self.facts == other.facts
+    }
+}
+
+/// Reads on from a record's title.
+impl fmt::Display for Harm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Removed => f.write_str("was removed"),
+            Self::Garbled => f.write_str("was made unreadable"),
+            Self::Changed(key) => write!(f, "was rewritten: `{key}` is not as it was"),
+        }
+    }
+}
+
+fn lost_key(old: &Table, new: &Table) -> Option<String> {
+    old.iter().find_map(|(key, old)| Some(format!("{key}{}", lost_below(old, new.get(key))?)))
+}
+
+/// The rest of the key of the first fact in `old` that `new` lacks. Tables and lists may grow.
+fn lost_below(old: &Value, new: Option<&Value>) -> Option<String> {
+    match (old, new) {
+        (Value::Table(old), Some(Value::Table(new))) => Some(format!(".{}", lost_key(old, new)?)),
+        (Value::Array(old), Some(Value::Array(new))) => {
+            old.iter().enumerate().find_map(|(index, old)| lost_below(old, new.get(index)))
+        }
+        _ => (Some(old) != new).then(String::new),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FINDING: &str = "ledger/blog/0001/tea.2.finding.toml";
+    const FOUND: &str = "format = 1\nfinding = 'f'\npost = 'tea'\nafter = 'a'\nagent = 'ci'\n\
+        at = '2027-01-01T00:00:00Z'\n[evidence]\nreason = 'stray'\n\
+        [[evidence.candidate]]\nid = 7\nslug = 'tea-2'\nstatus = 'draft'\n";
+    const HOLD: &str = "ledger/blog/decisions/00/tea.d.hold.toml";
+    const HELD: &str =
+        "format = 1\ndecision = 'd'\naction = 'hold'\npost = 'tea'\nby = 'x'\nat = '2027-01-01T00:00:00Z'\n";
+
+    fn harm(path: &str, old: &str, new: &str) -> Option<Harm> {
+        Version::parse(path, old.as_bytes())
+            .unwrap()
+            .harm(Version::parse(path, new.as_bytes()).as_ref(), true)
+    }
+
+    fn changed(key: &str) -> Option<Harm> {
+        Some(Harm::Changed(key.to_owned()))
+    }
+
+    #[test]
+    fn spelling_is_no_fact() {
+        let respelt = format!("\u{feff}# A note\n{FOUND}").replace('\'', "\"").replace('\n', "\r\n");
+        assert_eq!(harm(FINDING, FOUND, &respelt), None);
+    }
+
+    #[test]
+    fn a_record_may_gain_facts_and_lose_none() {
+        let ended = format!("ended = '2027-01-02T00:00:00Z'\n{FOUND}");
+        assert_eq!(harm(FINDING, FOUND, &ended), None);
+        assert_eq!(harm(FINDING, &ended, FOUND), changed("ended"));
+        assert_eq!(
+            harm(FINDING, FOUND, &FOUND.replace("id = 7", "id = 8")),
+            changed("evidence.candidate.id")
+        );
+        assert_eq!(harm(FINDING, FOUND, "<<<<<<< HEAD"), Some(Harm::Garbled));
+    }
+
+    #[test]
+    fn a_decision_may_not_even_gain() {
+        assert_eq!(harm(HOLD, HELD, &format!("{HELD}reason = 'afterthought'")), changed("reason"));
+    }
+}

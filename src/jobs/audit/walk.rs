@@ -1,0 +1,211 @@
+//! Walks the history of HEAD and of the ledger branch, and words what the rules find.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use super::damage::Damage;
+use super::tenure::{SecondId, Tenure, Tenures};
+use super::trail::{Trail, Unannounced};
+use super::version::{Harm, Version};
+use super::{Audit, Fault, Rule, short, slot};
+use crate::io::git::{Repository, UNSHALLOW};
+use crate::model::config::Config;
+use crate::model::ledger::file::{Name, ROOT};
+use crate::model::ledger::{Ledger, Operation};
+use crate::support::files::Files;
+use crate::support::problem::{Problem, Result};
+use crate::support::text::{count, local_time, shell_word};
+
+const FORGET: &str = "end the wrong binding with `slotpress resolve POST --forget --reason TEXT`";
+
+/// Faults in `reviewed` commits and their ancestors are left out.
+pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> Result<Audit> {
+    if repository.is_shallow() {
+        return Err(Problem::new(
+            "this clone is shallow, so it cannot tell whether the ledger's history is sound",
+        )
+        .hint(UNSHALLOW));
+    }
+    let tips = tips(repository, config)?;
+    let mut trail = Trail::default();
+    for revision in repository.history(&tips, &[], ROOT)? {
+        trail.follow(revision?);
+    }
+    hear_other_branches(repository, config, &tips, &mut trail)?;
+    let walk = Walk { repository, config, files: repository.offline_tree("HEAD", config)?, trail };
+    let (mut faults, warnings) = walk.unannounced_outcomes();
+    faults.extend(walk.damages(&tips));
+    let known = tips[1..]
+        .iter()
+        .try_fold(repository.tree("HEAD")?, |files, tip| repository.with_records_of(tip, files))?;
+    for site in &walk.trail.sites {
+        faults.extend(walk.contradictions(&Ledger::load(&*known, site)?));
+    }
+    if !reviewed.is_empty() && !faults.is_empty() {
+        let since = repository.history(&tips, reviewed, ROOT)?.map(|revision| Ok(revision?.commit));
+        let since = since.collect::<Result<HashSet<_>>>()?;
+        faults.retain(|fault| since.contains(&fault.commit));
+    }
+    faults.sort_by_key(|fault| walk.trail.place(&fault.commit));
+    Ok(Audit { commits: walk.trail.ledger_commits, faults, warnings })
+}
+
+/// HEAD first. A ledger branch's records rest on decisions that only the sites' branches may have yet.
+fn tips(repository: &Repository, config: &Config) -> Result<Vec<String>> {
+    let mut tips = vec![repository.resolve("HEAD")?];
+    if let Some(ledger) = repository.ledger_tip(config)? {
+        tips.push(ledger);
+        tips.extend(config.sites.values().filter_map(|site| repository.last_seen(config, &site.branch)));
+    }
+    Ok(tips)
+}
+
+/// A squash merge, or the end of a ledger branch, brings records whole and leaves their intents behind.
+fn hear_other_branches(
+    repository: &Repository,
+    config: &Config,
+    tips: &[String],
+    trail: &mut Trail,
+) -> Result<()> {
+    let hear = |trail: &mut Trail, others: Vec<String>| {
+        repository.history(&others, tips, ROOT)?.try_for_each(|revision| revision.map(|it| trail.hear(&it)))
+    };
+    if !trail.unannounced.is_empty() {
+        hear(trail, repository.all_tips()?)?;
+    }
+    if !trail.unannounced.is_empty() {
+        // Offline, the faults stand, and their hint says what may clear them.
+        hear(trail, repository.fetch_runners_tips(config).unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+struct Walk<'a> {
+    repository: &'a Repository,
+    config: &'a Config,
+    /// As they are now.
+    files: Arc<dyn Files>,
+    trail: Trail,
+}
+
+impl Walk<'_> {
+    /// Without a hint, it counts as restored.
+    fn fault(
+        &self,
+        rule: Rule,
+        commit: usize,
+        (post, file): (&str, &str),
+        cause: String,
+        hint: Option<String>,
+    ) -> Fault {
+        let (commit, post, file) = (&self.trail.commits[commit], post.to_owned(), file.to_owned());
+        let (commit, author) = (commit.id.clone(), commit.author.to_string());
+        Fault { rule, commit, author, post, file, cause, restored: hint.is_none(), hint }
+    }
+
+    fn damages(&self, tips: &[String]) -> Vec<Fault> {
+        let published = self.trail.published(tips);
+        let fault = |Damage { path, harm, sound, commits }: &Damage| {
+            let is_restored = sound.lives_on_in(Version::read(&*self.files, path).as_ref());
+            // Until its merge, a pull request may take back a mistake, or a decision of its own.
+            let is_taken_back = is_restored || sound.is_decision();
+            if is_taken_back && !commits.iter().any(|commit| published.contains(commit)) {
+                return None;
+            }
+            let rule = if *harm == Harm::Removed { Rule::Removed } else { Rule::Rewritten };
+            let hint = (!is_restored).then(|| self.way_back(commits[0], path, sound));
+            Some(self.fault(
+                rule,
+                commits[0],
+                (sound.post(), path),
+                format!("{} {harm}", sound.title()),
+                hint,
+            ))
+        };
+        self.trail.damages.all.iter().filter_map(fault).collect()
+    }
+
+    fn way_back(&self, commit: usize, path: &str, sound: &Version) -> String {
+        let commit = short(&self.trail.commits[commit].id);
+        let has_it = |rev: &String| {
+            self.repository
+                .tree(rev)
+                .is_ok_and(|files| sound.lives_on_in(Version::read(&*files, path).as_ref()))
+        };
+        match ["^", "^2"].map(|parent| format!("{commit}{parent}")).into_iter().find(has_it) {
+            Some(parent) => {
+                format!("restore it: `git checkout {} -- {}`", shell_word(&parent), shell_word(path))
+            }
+            None => "restore it from before the first commit that damaged it".to_owned(),
+        }
+    }
+
+    fn unannounced_outcomes(&self) -> (Vec<Fault>, Vec<Problem>) {
+        const HINT: &str = "a runner always commits its intent first: check the post on the site, and whether \
+                            history was squashed. If the record came from another branch, fetch that";
+        let (mut faults, mut squashed, mut seen) = (Vec::new(), BTreeMap::new(), HashSet::new());
+        for ((path, _), Unannounced { commit, version }) in &self.trail.unannounced {
+            let site = Name::of(path).map_or("", |name| name.site);
+            if !seen.insert((path, commit)) {
+                continue;
+            } else if version.operation().is_some_and(|operation| self.has_lost_its_branch(site, operation)) {
+                *squashed.entry(site).or_insert(0) += 1;
+                continue;
+            }
+            let cause = format!("{} has an outcome, and no earlier commit has its intent", version.title());
+            faults.push(self.fault(
+                Rule::NoIntent,
+                *commit,
+                (version.post(), path),
+                cause,
+                Some(HINT.to_owned()),
+            ));
+        }
+        let warning = |(site, records): (&str, usize)| {
+            let records = count(records, "record");
+            let cause = format!(
+                "cannot tell whether intents came first in {records}: their branch's commits are gone"
+            );
+            Problem::new(cause)
+                .in_file(format!("{ROOT}/{site}"))
+                .hint("merge that branch without squashing it")
+        };
+        (faults, squashed.into_iter().map(warning).collect())
+    }
+
+    /// Whether a record is of a staging branch that was squashed, and then reset or deleted.
+    fn has_lost_its_branch(&self, site: &str, operation: &Operation) -> bool {
+        let branches = BTreeSet::from_iter(self.config.sites.values().map(|site| &site.branch));
+        let may_be_staging = branches.len() > 1 || !self.config.sites.contains_key(site);
+        may_be_staging && self.trail.place(&operation.source).is_none()
+    }
+
+    fn contradictions(&self, ledger: &Ledger) -> Vec<Fault> {
+        let (tenures, site) = (Tenures { ledger, trail: &self.trail }, ledger.site());
+        let two_ids = tenures.second_ids().into_iter().map(|SecondId { first, second }| {
+            let Tenure { post, held, .. } = second;
+            let cause =
+                format!("`{post}` was given the id {held} after {first}, with no decision between them");
+            let hint = second.until.is_none().then(|| FORGET.to_owned());
+            self.fault(Rule::TwoIds, second.from, (post, &second.path(site)), cause, hint)
+        });
+        let shared_rows = tenures.shared_rows().into_iter().map(|(earlier, later)| {
+            let cause =
+                format!("`{}` was bound to post {}, which was `{}`'s", later.post, later.held, earlier.post);
+            let hint = earlier.until.or(later.until).is_none().then(|| FORGET.to_owned());
+            self.fault(Rule::SharedRow, later.from, (later.post, &later.path(site)), cause, hint)
+        });
+        let slots = tenures.shared_slots().into_iter().filter(|overlap| {
+            slot::claim_stood(self.repository, ledger, overlap, &self.trail.commits[overlap.1.from].id)
+        });
+        let shared_slots = slots.map(|(earlier, later)| {
+            let slot = local_time(later.held, self.config.timezone);
+            let cause =
+                format!("`{}` was given the slot {slot}, which `{}` still owned", later.post, earlier.post);
+            let hint =
+                earlier.until.or(later.until).is_none().then(|| "give one of them another slot".to_owned());
+            self.fault(Rule::SharedSlot, later.from, (later.post, &later.path(site)), cause, hint)
+        });
+        two_ids.chain(shared_rows).chain(shared_slots).collect()
+    }
+}

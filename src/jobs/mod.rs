@@ -1,0 +1,6 @@
+//! What commands do. A job joins the model to the outside, and returns values for a report.
+
+pub mod audit;
+pub mod publish;
+pub mod setup;
+pub mod sync;

@@ -1,0 +1,79 @@
+//! A new config, from a person's answers and from what the repository shows.
+
+use std::fmt::Write;
+
+use crate::model::config::Config;
+use crate::support::files::Files;
+use crate::support::problem::{Problem, Result};
+
+/// A site generator's folder of posts, and the folder that its rooted image paths start from.
+type Folders = (&'static str, &'static str);
+
+const JEKYLL_AND_HEXO: [Folders; 2] = [("source/_posts", "source"), ("_posts", ".")];
+const HUGO_AND_ZOLA: [Folders; 4] = [
+    ("content/posts", "static"),
+    ("content/post", "static"),
+    ("content/blog", "static"),
+    ("content", "static"),
+];
+const HUGO_AND_ZOLA_CONFIGS: [&str; 9] = [
+    "hugo.toml",
+    "hugo.yaml",
+    "hugo.json",
+    "zola.toml",
+    "config.toml",
+    "config.yaml",
+    "config/_default/hugo.toml",
+    "config/_default/hugo.yaml",
+    "config/_default/config.toml",
+];
+
+#[derive(Clone, Debug)]
+pub struct Answers {
+    pub url: String,
+    pub timezone: String,
+    pub slots: Vec<String>,
+    pub branch: String,
+    pub folders: Option<Folders>,
+}
+
+/// Valid, so that one answer at a time can be checked in place of its default.
+impl Default for Answers {
+    fn default() -> Self {
+        let (url, timezone, branch) = ("https://example.com".into(), "UTC".into(), "main".into());
+        Self { url, timezone, slots: Vec::new(), branch, folders: None }
+    }
+}
+
+impl Answers {
+    /// The config's text, once it has been read back without fault.
+    pub fn config_text(&self) -> Result<String> {
+        let quoted = |text: &str| toml::Value::from(text.trim());
+        let mut text = format!("timezone = {}\n", quoted(&self.timezone));
+        if self.branch != "main" {
+            let _ = writeln!(text, "branch = {}", quoted(&self.branch));
+        }
+        if let Some((content, static_folder)) = self.folders {
+            let _ = writeln!(text, "content = \"{content}\"\nstatic = \"{static_folder}\"");
+        }
+        if !self.slots.is_empty() {
+            let _ = writeln!(
+                text,
+                "slots = {}",
+                toml::Value::Array(self.slots.iter().map(|slot| quoted(slot)).collect())
+            );
+        }
+        let _ = writeln!(text, "\n[sites.blog]\nurl = {}", quoted(&self.url));
+        // There is no file yet to point into.
+        Config::parse(&text).map_err(|problem| Problem { file: None, line: None, ..problem })?;
+        Ok(text)
+    }
+}
+
+/// Where a Hugo, Zola, Jekyll or Hexo blog in this repository keeps its posts.
+pub fn existing_blog(files: &dyn Files) -> Option<Folders> {
+    let is_hugo_or_zola = HUGO_AND_ZOLA_CONFIGS.iter().any(|path| files.kind(path).is_some());
+    let mut layouts =
+        JEKYLL_AND_HEXO.into_iter().chain(HUGO_AND_ZOLA.into_iter().filter(|_| is_hugo_or_zola));
+    layouts.find(|(content, _)| files.list(content).is_ok_and(|entries| !entries.is_empty()))
+}

@@ -1,0 +1,91 @@
+//! What the workflows need to know of a config.
+//!
+//! Names go into YAML and into expressions unescaped: the config admits no quote or backslash in them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::schedule::{self, Schedule};
+use crate::model::config::{Config, Site};
+use crate::support::clock::Time;
+use crate::support::hash::digest;
+
+/// Starts the line of a workflow that says which config it was made for.
+pub const STAMP: &str = "# Made for config ";
+
+pub struct Jobs {
+    /// With no site, the workflows show what one would get, and run only by hand.
+    pub is_inert: bool,
+    pub sites: Vec<SiteJob>,
+    pub schedule: Schedule,
+    pub stamp: String,
+}
+
+/// One row of the matrix.
+#[derive(Serialize)]
+pub struct SiteJob {
+    #[serde(rename = "site")]
+    pub name: String,
+    pub branch: String,
+    pub wait: String,
+    #[serde(skip)]
+    pub secrets: Vec<String>,
+}
+
+impl Jobs {
+    pub fn of(config: &Config, now: Time) -> Self {
+        let (mut config, is_inert) = (config.clone(), config.sites.is_empty());
+        if is_inert {
+            let example = Config::parse("timezone = 'UTC'\n[sites.blog]\nurl = 'https://example.com'");
+            config.sites = example.expect("a valid config").sites;
+        }
+        let site_job = |site: &Site| SiteJob {
+            name: site.name.clone(),
+            branch: site.branch.clone(),
+            wait: format!("{}m", schedule::wait(&config, site.release)),
+            secrets: match &site.token_env {
+                Some(token) => vec![token.clone()],
+                None => vec![site.user_env.clone(), site.password_env.clone()],
+            },
+        };
+        let sites: Vec<_> = config.sites.values().map(site_job).collect();
+        let rows = Vec::from_iter(sites.iter().map(|site| (site, &site.secrets)));
+        let facts = json(&(is_inert, config.timezone.name(), &config.slots, rows));
+        let stamp = format!("{STAMP}{}", &digest(&facts)[..12]);
+        Self { is_inert, sites, schedule: Schedule::of(&config, now), stamp }
+    }
+
+    pub fn branches(&self) -> Vec<&str> {
+        BTreeSet::from_iter(self.sites.iter().map(|site| site.branch.as_str())).into_iter().collect()
+    }
+
+    /// The branches as GitHub's patterns, in which `+` repeats a letter.
+    pub fn branch_filter(&self) -> String {
+        json(&Vec::from_iter(self.branches().iter().map(|branch| branch.replace('+', r"\+"))))
+    }
+
+    /// The rows of one branch, or all of them.
+    pub fn matrix(&self, branch: Option<&str>) -> String {
+        json(&Vec::from_iter(self.sites.iter().filter(|site| branch.is_none_or(|name| site.branch == name))))
+    }
+
+    /// Each variable, with an expression that gives its secret only to the sites that use it.
+    pub fn github_secrets(&self) -> Vec<(&str, String)> {
+        let mut users: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        for site in &self.sites {
+            for name in &site.secrets {
+                users.entry(name).or_default().insert(format!("matrix.site == '{}'", site.name));
+            }
+        }
+        let expression = |name, tests: BTreeSet<String>| match tests.len() == self.sites.len() {
+            true => format!("secrets.{name}"),
+            false => format!("({}) && secrets.{name} || ''", Vec::from_iter(tests).join(" || ")),
+        };
+        users.into_iter().map(|(name, tests)| (name, expression(name, tests))).collect()
+    }
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("lists of text are valid JSON")
+}

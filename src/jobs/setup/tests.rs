@@ -1,0 +1,84 @@
+use std::path::Path;
+
+use super::*;
+use crate::support::files::MemoryFiles;
+
+fn now() -> Time {
+    "2027-01-01T00:00:00Z".parse().unwrap()
+}
+
+fn with_files(paths: &[&str]) -> MemoryFiles {
+    paths.iter().map(|path| (*path, "")).collect()
+}
+
+#[test]
+fn this_repository_has_the_files_that_init_writes() {
+    let read =
+        |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    let config = Config::parse(&read(config::FILE)).unwrap();
+    let setup = Setup { config, new_config: None, host: Some(Host::Github), source: None };
+    for Change { path, text } in setup.files(&MemoryFiles::default(), now()).unwrap() {
+        assert_eq!(read(&path), text, "delete {path}, and run `cargo run init`");
+    }
+}
+
+#[test]
+fn a_generators_folder_of_posts_is_noticed() {
+    let content = |paths| existing_blog(&with_files(paths));
+    assert_eq!(
+        content(&["hugo.toml", "content/about.md", "content/posts/a.md"]),
+        Some(("content/posts", "static"))
+    );
+    assert_eq!(content(&["config.toml", "content/blog/a.md"]), Some(("content/blog", "static")));
+    assert_eq!(content(&["_config.yml", "_posts/2024-01-01-a.md"]), Some(("_posts", ".")));
+    assert_eq!(content(&["_config.yml", "source/_posts/a.md"]), Some(("source/_posts", "source")));
+    assert_eq!(content(&["content/a.md", "content/blog/b.md"]), None);
+}
+
+#[test]
+fn an_answer_cannot_add_keys_to_the_config() {
+    let timezone = "UTC\"\nremote = \"none".to_owned();
+    let problem = Answers { timezone, ..Answers::default() }.config_text().unwrap_err();
+    assert!(problem.cause.contains("IANA time zone") && problem.file.is_none(), "{problem}");
+}
+
+#[test]
+fn a_source_is_a_repository_or_a_binary_with_its_checksum() {
+    let binary = format!("https://example.com/releases/slotpress#sha256={}", "ab".repeat(32));
+    for good in
+        ["https://example.com/s.git", "git@example.com:a/s.git#v1.2", "ssh://git@example.com/s#a/b", &binary]
+    {
+        assert_eq!(source(&format!(" {good}\n")).as_deref(), Ok(good));
+    }
+    assert_eq!(source(&binary.replace("ab", "AB")), Ok(binary));
+    let bad = [
+        "",
+        "slotpress",
+        "--upload-pack=x",
+        "http://example.com/s.git",
+        "https://example.com/s.git#",
+        "https://example.com/a b",
+        "https://example.com/s#sha256=abc",
+        "https://example.com/releases/download/v1/slotpress",
+        "https://hunter2@example.com/s.git",
+        "ssh://me:hunter2@example.com/s.git",
+    ];
+    for bad in bad {
+        assert!(!source(bad).expect_err(bad).to_string().contains("hunter2"));
+    }
+}
+
+#[test]
+fn a_workflow_goes_stale_only_with_what_it_depends_on() {
+    let config = |top: &str, site: &str| {
+        Config::parse(&format!("timezone = 'UTC'\n{top}\n[sites.a]\nurl = 'https://example.com'\n{site}"))
+            .unwrap()
+    };
+    let written = Host::Gitlab.files(&config("", ""), now()).unwrap();
+    let files: MemoryFiles = written.into_iter().map(|file| (file.path, file.text)).collect();
+    let is_stale = |top, site| !stale_workflows(&files, &config(top, site), now()).is_empty();
+    assert!(!is_stale("approvals = 1\nledger_branch = 'records'", "timeout = '5s'"));
+    assert!(is_stale("slots = ['07:30']", "") && is_stale("branch = 'live'", ""));
+    assert!(is_stale("", "token_env = 'TOKEN'") && is_stale("", "release = 'wordpress'"));
+    assert!(is_stale("", "[sites.b]\nurl = 'https://example.org'"));
+}

@@ -1,0 +1,204 @@
+//! `import --bind`: ties the files that are already here to the site's posts, by type and slug.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::comparison::{Comparison, Pair};
+use super::lookup::Ids;
+use super::{Filter, LeftOut, Sources, naming};
+use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost};
+use crate::jobs::publish::by_type;
+use crate::jobs::publish::values::Resolver;
+use crate::model::content::Post;
+use crate::model::fields::{self, Fields, status};
+use crate::model::ledger::{Binding, Decision};
+use crate::model::plan::{self, wanted};
+use crate::support::problem::{Problem, Result};
+use crate::support::text::{count, shell_word};
+
+#[derive(Debug, Default)]
+pub struct Bound {
+    /// Each lists the fields that differ.
+    pub decisions: Vec<Decision>,
+    pub left_out: LeftOut,
+    /// The ids of the files whose slugs no post has.
+    pub unmatched: Vec<String>,
+    /// How many of the site's posts have no file.
+    pub unfiled: usize,
+    pub problems: Vec<Problem>,
+}
+
+/// A file, and the id of its post.
+type Match<'a> = (&'a Post, u64);
+
+pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
+    sources.check_ledger()?;
+    let (mut ids, mut bound) = (Ids::new(sources).await?, Bound::default());
+    let mut matches = BTreeMap::new();
+    for (post_type, posts) in by_type(unbound_files(sources, filter, &mut bound)?, |post| &post.post_type) {
+        if let Some(misfit) = sources.client.misfit(post_type, &[]).await? {
+            bound.problems.push(misfit);
+            continue;
+        }
+        let rows = sources.unbound(post_type, filter, &mut bound.left_out).await?;
+        matches.insert(post_type, pair_up(sources, posts, &rows, &mut ids, &mut bound));
+    }
+    // Only now is every post known that a body may link to.
+    for (post_type, matches) in matches {
+        for chunk in matches.chunks(PAGE_SIZE * READS_AT_ONCE) {
+            compare_all(sources, post_type, chunk, &mut ids, &mut bound).await?;
+            (sources.progress)(&format!(
+                "{}: compared {}",
+                sources.world.site.name,
+                count(bound.decisions.len(), "file")
+            ));
+        }
+    }
+    Ok(bound)
+}
+
+/// A post with an open write is left to the next run, which looks for it by more than its slug.
+fn unbound_files<'a>(sources: &Sources<'a>, filter: &Filter, bound: &mut Bound) -> Result<Vec<&'a Post>> {
+    let (world, head) = (sources.world, sources.repository.tree("HEAD")?);
+    let is_free =
+        |id: &str| world.ledger.binding(id).is_none() && !world.ledger.history(id).has_open_operation();
+    let broken = world.content.broken.iter().filter(|(id, _)| is_free(id));
+    bound.problems.extend(broken.flat_map(|(_, problems)| problems.clone()));
+    let is_asked_for = |post: &Post| filter.types.is_empty() || filter.types.contains(&post.post_type);
+    // A binding records the file's slot, which must not be another post's.
+    let mut conflicts = plan::conflicts(&world);
+    let mut sound = Vec::new();
+    for post in world.posts().filter(|post| is_free(&post.id) && is_asked_for(post)) {
+        match conflicts.remove(&post.id).or_else(|| sources.check_committed(&*head, post).err()) {
+            Some(problem) => bound.problems.push(problem),
+            None => sound.push(post),
+        }
+    }
+    Ok(sound)
+}
+
+/// Parents go first, since pages that share a slug are told apart by them.
+fn pair_up<'a>(
+    sources: &Sources<'a>,
+    mut posts: Vec<&'a Post>,
+    rows: &[SitePost],
+    ids: &mut Ids,
+    bound: &mut Bound,
+) -> Vec<Match<'a>> {
+    let parent_of = |post: &&'a Post| sources.world.post(post.parent.as_ref()?);
+    posts.sort_by_cached_key(|&post| std::iter::successors(Some(post), parent_of).count());
+    let (mut by_slug, mut files_with_slug) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, usize>::new());
+    for row in rows {
+        let slugs = HashSet::from(naming::slugs(row, &posts[0].post_type));
+        slugs.into_iter().for_each(|slug| by_slug.entry(slug).or_default().push(row));
+    }
+    posts.iter().for_each(|post| *files_with_slug.entry(&post.slug).or_default() += 1);
+    let (mut matches, mut taken) = (Vec::new(), HashSet::new());
+    for &post in &posts {
+        let parent = post.parent.as_ref().and_then(|parent| ids.ledger.binding(parent));
+        let parent = parent.map(|parent| parent.remote_id.to_string()).unwrap_or_default();
+        let is_sibling = |row: &SitePost| row.marks.get(fields::PARENT) == parent;
+        let namesakes = by_slug.get(&post.slug).into_iter().flatten().copied();
+        let possible = namesakes.filter(|row| !taken.contains(&row.id));
+        let possible = possible.filter(|row| files_with_slug[&post.slug] == 1 || is_sibling(row));
+        match likeliest(post, possible.collect(), is_sibling).as_slice() {
+            [] => bound.unmatched.push(post.id.clone()),
+            [row] => {
+                let binding =
+                    Pair::new(post, row, &ids.resolver(), sources.world.now).binding(Default::default());
+                ids.ledger.assume(sources.decision(&post.id, binding));
+                taken.insert(row.id);
+                matches.push((post, row.id));
+            }
+            several => bound.problems.push(ambiguous(post, several)),
+        }
+    }
+    bound.unfiled +=
+        rows.iter().filter(|row| !taken.contains(&row.id) && row.status() != status::TRASH).count();
+    matches
+}
+
+fn likeliest<'r>(
+    post: &Post,
+    mut rows: Vec<&'r SitePost>,
+    is_sibling: impl Fn(&SitePost) -> bool,
+) -> Vec<&'r SitePost> {
+    let rank = |row: &SitePost| {
+        (
+            row.status() != status::TRASH,
+            row.slug() == post.slug,
+            is_sibling(row),
+            status::is_live(row.status()),
+        )
+    };
+    let best = rows.iter().map(|row| rank(row)).max();
+    rows.retain(|row| Some(rank(row)) == best);
+    rows
+}
+
+fn ambiguous(post: &Post, rows: &[&SitePost]) -> Problem {
+    let ids = Vec::from_iter(rows.iter().map(|row| row.id.to_string())).join(", ");
+    Problem::new(format!("several posts on the site have the slug `{}`: {ids}", post.slug))
+        .in_file(&post.path)
+        .hint(format!("choose with `slotpress resolve {} --adopt ID --reason TEXT`", shell_word(&post.id)))
+}
+
+async fn compare_all(
+    sources: &Sources<'_>,
+    post_type: &str,
+    matches: &[Match<'_>],
+    ids: &mut Ids<'_>,
+    bound: &mut Bound,
+) -> Result<()> {
+    let (posts, row_ids): (Vec<&Post>, Vec<u64>) = matches.iter().copied().unzip();
+    ids.learn(sources.client, &posts).await?;
+    let (resolver, now) = (ids.resolver(), sources.world.now);
+    let file_marks = |post: &&Post| wanted::file_marks(post, Some(now), resolver.ledger);
+    let fields =
+        posts.iter().flat_map(|post| Binding { file: file_marks(post), ..Binding::default() }.watched());
+    let rows = sources.client.posts_by_id(post_type, &row_ids, &fields.collect()).await?;
+    let compare = |&(post, id): &Match| match (resolver.directory.misfit(&post.id), rows.get(&id)) {
+        (Some(misfit), _) => Err(misfit.clone()),
+        (None, None) => {
+            Err(Problem::new(format!("its post, {id}, has just been deleted")).in_file(&post.path))
+        }
+        (None, Some(row)) => Ok(as_filed(Pair::new(post, row, &resolver, now), &resolver)),
+    };
+    for (post, compared) in posts.iter().zip(matches.par_iter().map(compare).collect::<Vec<_>>()) {
+        match compared {
+            Ok((binding, differs)) => {
+                let differs = Vec::from_iter(differs);
+                bound.decisions.push(Decision { differs, ..sources.decision(&post.id, binding) });
+            }
+            Err(problem) => bound.problems.push(problem),
+        }
+    }
+    Ok(())
+}
+
+/// Where the site differs, the binding expects the file's value: so the difference is drift.
+fn as_filed(pair: Pair, resolver: &Resolver) -> (Binding, Fields) {
+    let mut fields = pair.watched(resolver);
+    if pair.row.is_undated(pair.now) && pair.row.date() != pair.slot {
+        // Nobody chose that date, so the file's is simply sent.
+        fields.remove(fields::DATE);
+    }
+    let Comparison { differing, resolved } = pair.compare(&fields, resolver);
+    let mut file = resolved.file;
+    file.update(&pair.file_marks(resolver).only(differing.iter().map(String::as_str)));
+    let mut binding = Binding { links: resolved.links, ..pair.binding(file) };
+    for field in &differing {
+        let expected = resolved.values.get(field).map(|value| fields::mark(field, value)).unwrap_or_default();
+        let expected = match field.as_str() {
+            fields::STATUS => pair.filed_status().to_owned(),
+            // All that differs is terms that the site does not have, and so has no ids for.
+            _ if fields::agrees(field, &expected, pair.row.marks.get(field)) => {
+                format!("{expected},new").trim_start_matches(',').to_owned()
+            }
+            _ => expected,
+        };
+        binding.stored.update(&[(field.as_str(), expected)].into_iter().collect());
+    }
+    (binding, differing)
+}

@@ -1,0 +1,81 @@
+//! Which of the site's posts a person has asked for, and may be given.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Sources;
+use crate::io::wordpress::SitePost;
+use crate::jobs::publish::directory::Directory;
+use crate::model::fields::{self, Fields};
+use crate::model::ledger::Reason;
+use crate::support::clock::Time;
+use crate::support::problem::Result;
+
+/// An empty list asks for no particular ones.
+#[derive(Default)]
+pub struct Filter {
+    pub types: BTreeSet<String>,
+    pub statuses: Vec<String>,
+    pub authors: Vec<String>,
+    /// At or after.
+    pub after: Option<Time>,
+    pub before: Option<Time>,
+    pub includes_private: bool,
+}
+
+/// How many posts were passed over, and why.
+#[derive(Debug, Default)]
+pub struct LeftOut {
+    /// This user may not edit them.
+    pub hidden: usize,
+    pub confidential: usize,
+    pub already_bound: usize,
+    /// Drafts that the ledger knows as stray copies.
+    pub strays: usize,
+}
+
+impl Sources<'_> {
+    /// The posts of a type that pass the filter and belong to no file, without their bodies. Trash too.
+    pub(super) async fn unbound(
+        &self,
+        post_type: &str,
+        filter: &Filter,
+        left_out: &mut LeftOut,
+    ) -> Result<Vec<SitePost>> {
+        let listed =
+            [fields::TITLE, fields::SLUG, fields::STATUS, fields::DATE, fields::AUTHOR, fields::PARENT];
+        let authors = self.author_ids(&filter.authors).await?;
+        (self.progress)(&format!("{}: listing every {post_type}", self.world.site.name));
+        let (mut rows, hidden) =
+            self.client.all_posts(post_type, &Fields::from(listed.map(str::to_owned))).await?;
+        rows.retain(|row| filter.admits(row, &authors));
+        let findings =
+            self.world.ledger.histories().filter_map(|(_, history)| history.finding(Reason::Stray));
+        let strays: HashSet<_> =
+            findings.flat_map(|it| &it.evidence.candidates).map(|stray| stray.id).collect();
+        let owners = self.world.ledger.owners();
+        left_out.hidden += hidden;
+        left_out.already_bound += rows.extract_if(.., |row| owners.contains_key(&row.id)).count();
+        left_out.strays += rows.extract_if(.., |row| strays.contains(&row.id)).count();
+        Ok(rows)
+    }
+
+    async fn author_ids(&self, names: &[String]) -> Result<Vec<String>> {
+        let mut directory = Directory::default();
+        if !names.is_empty() {
+            directory.learn_authors(self.client).await?;
+        }
+        names.iter().map(|name| Ok(directory.author(name)?.to_string())).collect()
+    }
+}
+
+impl Filter {
+    fn admits(&self, row: &SitePost, authors: &[String]) -> bool {
+        let is_among = |wanted: &[String], field| {
+            wanted.is_empty() || wanted.iter().any(|it| it == row.marks.get(field))
+        };
+        is_among(&self.statuses, fields::STATUS)
+            && is_among(authors, fields::AUTHOR)
+            && self.after.is_none_or(|after| row.date().is_some_and(|date| date >= after))
+            && self.before.is_none_or(|before| row.date().is_some_and(|date| date < before))
+    }
+}

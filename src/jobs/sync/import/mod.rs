@@ -1,0 +1,233 @@
+//! `import`: a new file, and a binding, for each of the site's posts that has neither.
+
+mod claims;
+mod filing;
+
+use std::collections::{BTreeMap, HashSet};
+
+use rayon::prelude::*;
+
+use self::claims::Claims;
+use self::filing::Filed;
+use super::comparison::Pair;
+use super::lookup::{Ids, Names};
+use super::proposal::Proposal;
+use super::{Filter, LeftOut, Sources, Texts, keys};
+use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost, edit_link};
+use crate::model::content::{Content, Post};
+use crate::model::convert;
+use crate::model::fields::{self, Fields, status};
+use crate::model::ledger::{Binding, Decision};
+use crate::support::clock::Time;
+use crate::support::problem::{Problem, Result};
+use crate::support::text::count;
+
+const FRONT_MATTER_BYTES: usize = 400;
+
+#[derive(Debug, Default)]
+pub struct Imported {
+    pub texts: Texts,
+    pub decisions: Vec<Decision>,
+    pub left_out: LeftOut,
+    /// The ids of the unbound files that have the slug of a post on the site.
+    pub to_bind: Vec<String>,
+    /// The paths of the files whose slug only stands in for the site's.
+    pub stand_ins: Vec<String>,
+    /// Why each of the posts that could not be imported was not.
+    pub problems: Vec<Problem>,
+}
+
+/// A post of the site, with its body as Markdown.
+struct Converted {
+    post_type: String,
+    /// Of the body, it keeps only the mark.
+    row: SitePost,
+    /// The file to be. This is the only copy, since the texts are most of an import's memory.
+    text: String,
+    body_start: usize,
+}
+
+struct Import<'a> {
+    sources: &'a Sources<'a>,
+    filter: &'a Filter,
+    names: Names,
+    ids: Ids<'a>,
+    posts: Vec<Converted>,
+    outcome: Imported,
+}
+
+pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> {
+    sources.check_ledger()?;
+    let (ids, names) = (Ids::new(sources).await?, Names::new(sources.client).await?);
+    let mut import = Import { sources, filter, names, ids, posts: Vec::new(), outcome: Imported::default() };
+    let claims = Claims::of(sources);
+    let given = Vec::from_iter(filter.types.iter().map(String::as_str));
+    for post_type in if given.is_empty() { vec!["post", "page"] } else { given } {
+        let wanted = import.choose(post_type, &claims).await?;
+        import.read(post_type, &wanted).await?;
+    }
+    // A post that is skipped changes the files of its children, so they are all written again.
+    while !import.posts.is_empty() && !import.file_all().await? {}
+    Ok(import.outcome)
+}
+
+impl Import<'_> {
+    async fn choose(&mut self, post_type: &str, claims: &Claims<'_>) -> Result<Vec<u64>> {
+        let mut wanted = Vec::new();
+        for row in self.sources.unbound(post_type, self.filter, &mut self.outcome.left_out).await? {
+            match claims.claimant(&row, post_type) {
+                _ if row.status() == status::TRASH => {}
+                Some(id) => self.outcome.to_bind.push(id.to_owned()),
+                None if self.admits(&row) => wanted.push(row.id),
+                None => {}
+            }
+        }
+        Ok(wanted)
+    }
+
+    fn admits(&mut self, row: &SitePost) -> bool {
+        let is_withheld = row.is_confidential() && !self.filter.includes_private;
+        self.outcome.left_out.confidential += usize::from(is_withheld);
+        !is_withheld && row.status() != status::TRASH
+    }
+
+    /// Only so many posts are held as HTML at once.
+    async fn read(&mut self, post_type: &str, wanted: &[u64]) -> Result<()> {
+        let (client, mut done) = (self.sources.client, 0);
+        let fields = keys::all_fields(client, post_type).await?;
+        for chunk in wanted.chunks(PAGE_SIZE * READS_AT_ONCE) {
+            let mut rows = self.read_readable(post_type, chunk, &fields).await?;
+            // It may have been made private since it was listed.
+            rows.retain(|row| self.admits(row));
+            self.names.learn(client, &Vec::from_iter(&rows)).await?;
+            self.posts.par_extend(rows.into_par_iter().map(|row| Converted::of(row, post_type)));
+            done += chunk.len();
+            let site = &self.sources.world.site.name;
+            (self.sources.progress)(&format!(
+                "{site}: read {done} of {} of the type {post_type}",
+                wanted.len()
+            ));
+        }
+        Ok(())
+    }
+
+    /// One post on which a plugin dies spoils its whole page. Halving finds it.
+    async fn read_readable(
+        &mut self,
+        post_type: &str,
+        ids: &[u64],
+        fields: &Fields,
+    ) -> Result<Vec<SitePost>> {
+        const MAX_UNREADABLE: usize = 20;
+        let (client, mut groups, mut rows) = (self.sources.client, vec![ids], BTreeMap::new());
+        let limit = self.outcome.problems.len() + MAX_UNREADABLE;
+        while let Some(group) = groups.pop() {
+            match (client.posts_by_id(post_type, group, fields).await, group) {
+                (Ok(found), _) => rows.extend(found),
+                (Err(problem), _) if self.outcome.problems.len() == limit || !client.is_answering().await => {
+                    return Err(problem);
+                }
+                (Err(problem), &[id]) => self.skip(post_type, id, &problem.cause),
+                (Err(_), _) => groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2))),
+            }
+        }
+        Ok(rows.into_values().collect())
+    }
+
+    fn skip(&mut self, post_type: &str, id: u64, why: &str) {
+        let link = edit_link(self.sources.client.home(), id);
+        let problem = Problem::new(format!("{post_type} {id} was not imported: {why}"));
+        self.outcome.problems.push(problem.hint(format!("change it at {link} and import again")));
+    }
+
+    /// Writes every post's file and loads them all back. Says whether all were faithful; drops the others.
+    async fn file_all(&mut self) -> Result<bool> {
+        let sources = self.sources;
+        (sources.progress)(&format!(
+            "{}: checking {}",
+            sources.world.site.name,
+            count(self.posts.len(), "file")
+        ));
+        let filed = filing::file(sources, &mut self.posts, &self.names);
+        let texts = filed.iter().zip(&self.posts).map(|(filed, it)| (&*filed.path, &*it.text)).collect();
+        let content = Content::load(&Proposal { base: sources.files, texts }, sources.world.config)?;
+        self.ids.ledger = sources.world.ledger.clone();
+        // Only a parent's id is ever looked up: a file that links to another is not imported.
+        let parents: HashSet<_> = content.posts.values().filter_map(|post| post.parent.as_ref()).collect();
+        for (filed, converted) in filed.iter().zip(&self.posts).filter(|(it, _)| parents.contains(&it.id)) {
+            let binding = Binding { remote_id: converted.row.id, ..Binding::default() };
+            self.ids.ledger.assume(sources.decision(&filed.id, binding));
+        }
+        let loaded: Vec<_> = filed.iter().filter_map(|filed| content.posts.get(&filed.id)).collect();
+        self.ids.learn(sources.client, &loaded).await?;
+        let (ids, now) = (&self.ids, sources.world.now);
+        let bind =
+            |(filed, it): (&Filed, &Converted)| binding(loaded_post(&content, filed)?, &it.row, ids, now);
+        let bindings: Vec<_> = filed.par_iter().zip(&self.posts).map(bind).collect();
+        if bindings.iter().any(Result::is_err) {
+            for (converted, binding) in std::mem::take(&mut self.posts).into_iter().zip(bindings) {
+                match binding {
+                    Ok(_) => self.posts.push(converted),
+                    Err(why) => self.skip(&converted.post_type, converted.row.id, &why),
+                }
+            }
+            return Ok(false);
+        }
+        for ((filed, converted), binding) in
+            filed.into_iter().zip(self.posts.drain(..)).zip(bindings.into_iter().flatten())
+        {
+            let slug = binding.stored.get(fields::SLUG);
+            if !slug.is_empty() && slug != binding.about.slug {
+                self.outcome.stand_ins.push(filed.path.clone());
+            }
+            self.outcome.decisions.push(sources.decision(&filed.id, binding));
+            self.outcome.texts.insert(filed.path, converted.text);
+        }
+        Ok(true)
+    }
+}
+
+impl Converted {
+    fn of(mut row: SitePost, post_type: &str) -> Self {
+        let html = row.values.remove(fields::CONTENT).unwrap_or_default();
+        let mut text = convert::to_markdown(html.as_str().unwrap_or_default(), &|_| None);
+        // Room for the front matter, so that no text has to move to another thread's heap.
+        text.reserve_exact(FRONT_MATTER_BYTES);
+        text.shrink_to(text.len() + FRONT_MATTER_BYTES);
+        Self { post_type: post_type.to_owned(), row, text, body_start: 0 }
+    }
+
+    fn set_front_matter(&mut self, front_matter: &str) {
+        let head = [front_matter, if self.text.len() == self.body_start { "" } else { "\n" }].concat();
+        self.text.replace_range(..self.body_start, &head);
+        self.body_start = head.len();
+    }
+}
+
+fn loaded_post<'a>(content: &'a Content, filed: &Filed) -> Result<&'a Post, String> {
+    content.posts.get(&filed.id).ok_or_else(|| {
+        match content.broken.get(&filed.id).and_then(|it| it.first()) {
+            Some(problem) => format!("its file would not pass `check`: {}", problem.cause),
+            None => format!("{} would not be read as a post", filed.path),
+        }
+    })
+}
+
+/// The binding, if the file says what the site has and so gives a run nothing to do.
+fn binding(post: &Post, row: &SitePost, ids: &Ids, now: Time) -> Result<Binding, String> {
+    let resolver = ids.resolver();
+    let pair = Pair::new(post, row, &resolver, now);
+    if row.status() == status::FUTURE && pair.slot.is_some_and(|slot| slot <= now) {
+        return Err("it has missed its schedule, so the next run would publish it".to_owned());
+    }
+    if let Some(destination) = post.references.keys().next() {
+        return Err(format!("its link to `{destination}` would be taken for a file of this repository"));
+    }
+    // The conversion has checked the body.
+    let mut fields = pair.watched(&resolver);
+    fields.remove(fields::CONTENT);
+    match Vec::from_iter(pair.compare(&fields, &resolver).differing).join(", ").as_str() {
+        "" => Ok(pair.binding(pair.file_marks(&resolver))),
+        differing => Err(format!("front matter cannot spell its {differing}")),
+    }
+}

@@ -1,0 +1,117 @@
+//! What must be asked of the site to compare files with its posts: ids for names, and names for ids.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::Sources;
+use crate::io::wordpress::{Client, SitePost, SiteTerm};
+use crate::jobs::publish::directory::Directory;
+use crate::jobs::publish::values::Resolver;
+use crate::model::content::{Post, slugify};
+use crate::model::fields::{self, Fields};
+use crate::model::ledger::{Ledger, Media};
+use crate::support::files::Files;
+use crate::support::problem::Result;
+
+/// The site's ids and addresses for what files name.
+pub struct Ids<'a> {
+    files: &'a dyn Files,
+    /// With the bindings and uploads that are not recorded yet.
+    pub ledger: Ledger,
+    directory: Directory,
+    user: u64,
+}
+
+impl<'a> Ids<'a> {
+    pub async fn new(sources: &Sources<'a>) -> Result<Self> {
+        let user = sources.client.account().await?.id;
+        Ok(Self {
+            files: sources.files,
+            ledger: sources.world.ledger.clone(),
+            directory: Directory::default(),
+            user,
+        })
+    }
+
+    /// Looks up all that these posts name. Uploads are found by their hashes, should the ledger have lost them.
+    pub async fn learn(&mut self, client: &Client, posts: &[&Post]) -> Result<()> {
+        let hashes = posts.iter().flat_map(|post| post.assets()).map(|asset| asset.hash.as_str());
+        let unknown: BTreeSet<_> = hashes.filter(|hash| self.ledger.media(hash).is_none()).collect();
+        for (hash, found) in client.uploads(&Vec::from_iter(unknown)).await? {
+            self.ledger.assume_media(hash, Media { id: found.id, url: found.url });
+        }
+        let taxonomies: BTreeSet<_> = posts.iter().flat_map(|post| post.terms.keys()).collect();
+        let mut naming = Fields::from([fields::CONTENT, fields::AUTHOR].map(str::to_owned));
+        naming.extend(taxonomies.into_iter().map(|taxonomy| fields::of_taxonomy(taxonomy)));
+        let wants: Vec<_> = posts.iter().map(|&post| (post, &naming)).collect();
+        self.directory.learn(client, &self.ledger, &wants).await
+    }
+
+    pub fn resolver(&self) -> Resolver<'_> {
+        Resolver { files: self.files, ledger: &self.ledger, directory: &self.directory, user: self.user }
+    }
+}
+
+/// What files call the site's authors and terms.
+pub struct Names {
+    authors: BTreeMap<u64, String>,
+    /// By taxonomy and id.
+    terms: BTreeMap<String, BTreeMap<u64, SiteTerm>>,
+}
+
+impl Names {
+    pub async fn new(client: &Client) -> Result<Self> {
+        let nameable =
+            client.authors().await?.into_iter().filter(|author| slugify(&author.slug) == author.slug);
+        Ok(Self {
+            authors: nameable.map(|author| (author.id, author.slug)).collect(),
+            terms: BTreeMap::new(),
+        })
+    }
+
+    /// Looks up the terms of these posts, and their ancestors.
+    pub async fn learn(&mut self, client: &Client, rows: &[&SitePost]) -> Result<()> {
+        let mut wanted: BTreeMap<&str, BTreeSet<u64>> = BTreeMap::new();
+        for (field, value) in rows.iter().flat_map(|row| &row.values) {
+            if let Some(taxonomy) = fields::taxonomy(field) {
+                wanted.entry(taxonomy).or_default().extend(term_ids(value));
+            }
+        }
+        for (taxonomy, mut ids) in wanted {
+            let known = self.terms.entry(taxonomy.to_owned()).or_default();
+            loop {
+                let unknown = ids.iter().filter(|id| **id != 0 && !known.contains_key(id));
+                let unknown: Vec<_> = unknown.map(u64::to_string).collect();
+                if unknown.is_empty() {
+                    break;
+                }
+                let found = client.terms_by_id(&client.taxonomy(taxonomy).await?, &unknown).await?;
+                let new = found.into_iter().filter_map(|term| {
+                    let parent = term.parent;
+                    known.insert(term.id, term).is_none().then_some(parent)
+                });
+                ids = new.collect();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn author(&self, id: u64) -> Option<&str> {
+        self.authors.get(&id).map(String::as_str)
+    }
+
+    /// Such as `Drinks > Tea`.
+    pub fn term(&self, taxonomy: &str, id: u64) -> Option<String> {
+        let terms = self.terms.get(taxonomy)?;
+        let lineage = std::iter::successors(Some(terms.get(&id)?), |term| terms.get(&term.parent));
+        // A damaged site can have a cycle of parents.
+        let mut names: Vec<_> = lineage.take(terms.len()).map(|term| term.name.as_str()).collect();
+        names.reverse();
+        Some(names.join(" > "))
+    }
+}
+
+pub fn term_ids(value: &Value) -> impl Iterator<Item = u64> {
+    value.as_array().into_iter().flatten().filter_map(Value::as_u64)
+}

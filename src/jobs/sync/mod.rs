@@ -1,0 +1,69 @@
+//! Brings a site's posts into git: `import`, `import --bind` and `pull`. Nothing here writes to the site.
+//!
+//! Each gives files and `bind` decisions for one commit. No file is trusted to say what was meant: it is
+//! loaded back as a run will load it, and compared with the site.
+
+mod bind;
+mod choice;
+mod comparison;
+mod import;
+mod keys;
+mod lookup;
+mod naming;
+mod proposal;
+mod pull;
+
+use std::collections::BTreeMap;
+
+pub use bind::{Bound, bind};
+pub use choice::{Filter, LeftOut};
+pub use import::{Imported, import};
+pub use pull::{Conflict, Pull, Pulled, pull};
+
+use crate::io::git::Repository;
+use crate::io::wordpress::Client;
+use crate::model::content::Post;
+use crate::model::ledger::{Action, Binding, Decision};
+use crate::model::plan::World;
+use crate::support::clock::Clock;
+use crate::support::files::{Files, read_text};
+use crate::support::problem::{Problem, Result};
+
+/// The repository as a person has it, and the site to read.
+pub struct Sources<'a> {
+    pub world: World<'a>,
+    pub repository: &'a Repository,
+    /// The work tree.
+    pub files: &'a dyn Files,
+    pub client: &'a Client,
+    pub clock: &'a dyn Clock,
+    /// The email address of whoever decides.
+    pub by: &'a str,
+    pub progress: &'a dyn Fn(&str),
+}
+
+/// Texts by path.
+pub type Texts = BTreeMap<String, String>;
+
+impl Sources<'_> {
+    fn decision(&self, post: &str, binding: Binding) -> Decision {
+        let answers = vec![self.world.ledger.history(post).basis().to_owned()];
+        Decision { binding: Some(binding), ..Decision::new(Action::Bind, post, answers, self.by, self.clock) }
+    }
+
+    /// A record that cannot be read may own any of the site's posts.
+    fn check_ledger(&self) -> Result<()> {
+        self.world.ledger.unreadable().values().next().cloned().map_or(Ok(()), Err)
+    }
+
+    /// A binding vouches for the file that a run will see, which is the committed one.
+    fn check_committed(&self, head: &dyn Files, post: &Post) -> Result<()> {
+        let text = |files| read_text(files, &post.path, crate::model::content::MAX_POST_BYTES).ok();
+        if text(head) == text(self.files) {
+            return Ok(());
+        }
+        Err(Problem::new("the file has uncommitted changes")
+            .in_file(&post.path)
+            .hint("commit or stash them first"))
+    }
+}

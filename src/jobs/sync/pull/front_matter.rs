@@ -1,0 +1,146 @@
+//! Pure: changes a field under whichever key the file has for it.
+
+use serde_json::{Map, Value};
+
+use crate::jobs::sync::keys;
+use crate::model::content::{Post, Split, Timing};
+use crate::model::convert;
+use crate::model::document::{self, Field};
+use crate::model::fields::{self, status};
+use crate::support::problem::Result;
+
+/// The keys that keep a post back, each with the value that does so.
+const SWITCHES: [(&str, bool); 5] =
+    [("draft", true), ("headless", true), ("published", false), ("publish", false), ("render", false)];
+
+#[derive(Clone)]
+pub struct FrontMatter<'a> {
+    text: &'a str,
+    split: Split,
+    post: &'a Post,
+    fields: Vec<Field>,
+    /// By key, as the file spells it. Null removes the key.
+    changes: Vec<(String, Value)>,
+}
+
+impl<'a> FrontMatter<'a> {
+    pub fn of(text: &'a str, split: &Split, post: &'a Post) -> Result<Self> {
+        Ok(Self { text, split: split.clone(), post, fields: split.fields(text)?, changes: Vec::new() })
+    }
+
+    /// All of the file before its body.
+    pub fn written(&self) -> Result<String> {
+        let (text, Split { syntax, front_matter, body }) = (self.text, &self.split);
+        let changes: Vec<_> = self.changes.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
+        let edited = match syntax {
+            _ if changes.is_empty() => return Ok(text[..body.start].to_owned()),
+            Some(syntax) => convert::set_keys(&text[front_matter.clone()], *syntax, &changes)?,
+            None if text.contains("\r\n") => convert::yaml(&changes).replace('\n', "\r\n"),
+            None => convert::yaml(&changes),
+        };
+        Ok([&text[..front_matter.start], &edited, &text[front_matter.end..body.start]].concat())
+    }
+
+    pub fn set_field(&mut self, field: &str, value: Value) {
+        let is_timed =
+            field == fields::DATE && self.post.timing != Timing::Undated && self.post.timing_line > 1;
+        let timing =
+            self.fields.iter().find(|it| is_timed && it.line == self.post.timing_line && !is(it, "path"));
+        match (timing, keys::SIMPLE.iter().find(|(simple, _)| *simple == field)) {
+            (Some(timing), _) => self.changes.push((timing.key.clone(), value)),
+            (None, Some((_, spellings))) => self.set(spellings, value),
+            (None, None) => {}
+        }
+    }
+
+    /// Sets the first of these keys that the file has, else the first. Null removes them all.
+    pub fn set(&mut self, spellings: &[&str], value: Value) {
+        let mut present: Vec<_> =
+            spellings.iter().filter_map(|name| Some(self.find(name)?.key.clone())).collect();
+        if !value.is_null() {
+            present.push(spellings[0].to_owned());
+            present.truncate(1);
+        }
+        self.changes.extend(present.into_iter().map(|key| (key, value.clone())));
+    }
+
+    pub fn set_status(&mut self, status: &str) {
+        if matches!(status, status::DRAFT | status::TRASH) {
+            return self.set(&["draft"], true.into());
+        }
+        for (name, keeps_back) in SWITCHES {
+            if self.find(name).and_then(Field::flag) == Some(keeps_back) {
+                self.set(&[name], Value::Null);
+            }
+        }
+        let stated = self.find("status").and_then(Field::scalar).unwrap_or_default().to_lowercase();
+        match status {
+            status::PRIVATE | status::PENDING => self.set(&["status"], status.into()),
+            _ if matches!(stated.as_str(), status::PRIVATE | status::PENDING | status::DRAFT) => {
+                self.set(&["status"], Value::Null);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn set_meta(&mut self, key: &str, value: Value) {
+        let value = if value == "" { Value::Null } else { value };
+        self.set_inner("meta", self.post.meta.clone().into_iter().collect(), key, value);
+    }
+
+    /// Names that stay keep their order.
+    pub fn set_terms(&mut self, taxonomy: &str, mut names: Vec<String>) {
+        let spellings: &[&str] = match taxonomy {
+            fields::TAGS => &["tags", "tag", "post_tag"],
+            fields::CATEGORIES => &["categories", "category"],
+            _ => &[taxonomy],
+        };
+        let is_list = |field: &&Field| spellings.iter().any(|name| is(field, name));
+        let nested = self.find("taxonomies").and_then(Field::map).unwrap_or_default().to_vec();
+        let is_built_in = spellings.len() > 1;
+        let top: Vec<_> = self.fields.iter().filter(is_list).filter(|_| is_built_in).cloned().collect();
+        let inner = nested.iter().find(is_list);
+        let items = top.iter().chain(inner).flat_map(Field::items).filter_map(Field::scalar);
+        let listed: Vec<_> =
+            items.flat_map(|item| [item].into_iter().chain(item.split(',').map(str::trim))).collect();
+        names.sort_by_key(|name| listed.iter().position(|item| item == name).unwrap_or(usize::MAX));
+        // The whole list goes under one key.
+        let mut value = Some(names).filter(|names| !names.is_empty());
+        for field in &top {
+            self.changes.push((field.key.clone(), value.take().into()));
+        }
+        if inner.is_some() || !is_built_in {
+            let others = nested.iter().map(|field| (field.key.clone(), json(field))).collect();
+            self.set_inner("taxonomies", others, inner.map_or(taxonomy, |inner| &inner.key), value.into());
+        } else if value.is_some() {
+            self.set(spellings, value.into());
+        }
+    }
+
+    /// Sets one key of a map that has `entries` in the file.
+    fn set_inner(&mut self, map: &str, entries: Map<String, Value>, key: &str, value: Value) {
+        let earlier = self.changes.extract_if(.., |(name, _)| name.eq_ignore_ascii_case(map)).last();
+        let mut entries =
+            earlier.map_or(entries, |(_, value)| value.as_object().cloned().unwrap_or_default());
+        entries.insert(key.to_owned(), value);
+        entries.retain(|_, value| !value.is_null());
+        self.set(&[map], Some(entries).filter(|entries| !entries.is_empty()).into());
+    }
+
+    fn find(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| is(field, name))
+    }
+}
+
+/// Keys are read without regard to case and punctuation.
+fn is(field: &Field, name: &str) -> bool {
+    let letters = |key: &str| key.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
+    letters(&field.key) == letters(name)
+}
+
+fn json(field: &Field) -> Value {
+    match &field.value {
+        document::Value::List(items) => items.iter().map(json).collect(),
+        _ => field.scalar().filter(|_| !field.is_empty()).into(),
+    }
+}

@@ -1,0 +1,215 @@
+//! `pull`: takes what an editor changed into a post's file, and binds the file anew.
+
+mod base;
+mod case;
+mod front_matter;
+mod merge;
+mod sides;
+mod terms;
+
+use std::collections::BTreeMap;
+
+use self::case::{Case, command};
+use self::merge::Merge;
+use super::comparison::Pair;
+use super::lookup::{Ids, Names};
+use super::proposal::Proposal;
+use super::{Sources, Texts, keys};
+use crate::jobs::publish::by_type;
+use crate::jobs::publish::values::Resolver;
+use crate::model::content::{Content, Post};
+use crate::model::fields::{self, Fields};
+use crate::model::ledger::{Binding, Decision, History};
+use crate::model::plan::{self, Conflicts, World};
+use crate::support::files::Files;
+use crate::support::problem::{Problem, Result};
+
+pub struct Pull<'a> {
+    pub posts: Vec<&'a str>,
+    pub includes_private: bool,
+    /// A person has merged the file by hand with the site's version that has this token.
+    pub resolved: Option<&'a str>,
+}
+
+#[derive(Debug, Default)]
+pub struct Pulled {
+    pub texts: Texts,
+    pub decisions: Vec<Decision>,
+    /// By post: the fields that were changed in WordPress, and those that the next run will send.
+    pub fields: BTreeMap<String, (Fields, Fields)>,
+    pub conflicts: Vec<Conflict>,
+    pub problems: Vec<Problem>,
+}
+
+/// A file to write, and not to commit.
+#[derive(Debug)]
+pub struct Conflict {
+    pub path: String,
+    /// With git's markers.
+    pub text: String,
+    /// Says how to finish.
+    pub problem: Problem,
+}
+
+pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
+    let (client, mut pulled) = (sources.client, Pulled::default());
+    let mut ids = Ids::new(sources).await?;
+    let mut cases = read_cases(sources, request, &ids, &mut pulled).await?;
+    if cases.is_empty() {
+        return Ok(pulled);
+    }
+    if request.resolved.is_none() {
+        let mut names = Names::new(client).await?;
+        names.learn(client, &Vec::from_iter(cases.iter().map(|case| &case.row))).await?;
+        let posts = cases.iter().flat_map(|case| case.base.iter().map(|base| &base.post).chain([case.post]));
+        ids.learn(client, &Vec::from_iter(posts)).await?;
+        let owners = sources.world.ledger.owners();
+        let merge = Merge { world: sources.world, resolver: ids.resolver(), names: &names, owners: &owners };
+        cases.retain_mut(|case| pulled.take_merge(sources, &merge, case));
+    }
+    rebind_all(sources, request, cases, &mut ids, &mut pulled).await?;
+    Ok(pulled)
+}
+
+/// Loads the merged files back, and binds each as it then reads.
+async fn rebind_all(
+    sources: &Sources<'_>,
+    request: &Pull<'_>,
+    cases: Vec<Case<'_>>,
+    ids: &mut Ids<'_>,
+    pulled: &mut Pulled,
+) -> Result<()> {
+    let texts = cases.iter().map(|case| (case.post.path.as_str(), case.text.as_str())).collect();
+    let files = &Proposal { base: sources.files, texts };
+    let content = Content::load(files, sources.world.config)?;
+    let merged: Vec<_> = cases.iter().filter_map(|case| content.posts.get(&case.post.id)).collect();
+    ids.learn(sources.client, &merged).await?;
+    // A binding records the file's slot, which must not be another post's.
+    let conflicts = plan::conflicts(&World { content: &content, ..sources.world });
+    for case in &cases {
+        let (id, resolver) = (&case.post.id, Resolver { files, ..ids.resolver() });
+        let history = sources.world.ledger.history(id);
+        let rebound = sound(&content, &conflicts, id).and_then(|post| {
+            let pair = Pair::new(post, &case.row, &resolver, sources.world.now);
+            case.sides.rebind(pair, &resolver, request.resolved.is_some())
+        });
+        match rebound {
+            Ok((binding, _)) if is_old_news(&binding, history) => {}
+            Ok((binding, unsent)) => {
+                pulled.decisions.push(sources.decision(id, binding));
+                pulled.fields.insert(id.clone(), (case.sides.theirs.clone(), unsent));
+                pulled.texts.insert(case.post.path.clone(), case.text.clone());
+            }
+            Err(problem) => pulled.problems.push(case.by_hand(sources, problem)),
+        }
+    }
+    Ok(())
+}
+
+fn sound<'a>(content: &'a Content, conflicts: &Conflicts, id: &str) -> Result<&'a Post> {
+    match content.broken.get(id).into_iter().flatten().chain(conflicts.get(id)).next() {
+        Some(problem) => Err(problem.clone()),
+        None => content.posts.get(id).ok_or_else(|| Problem::new("it would no longer be a post")),
+    }
+}
+
+/// All that differed is what a file cannot say, such as a parent that has no file.
+fn is_old_news(new: &Binding, history: &History) -> bool {
+    let is_same =
+        |old: &Binding| (&old.about, &old.file, &old.stored) == (&new.about, &new.file, &new.stored);
+    !history.is_held_by_site() && history.binding().is_some_and(is_same)
+}
+
+/// The posts that have something to pull, or a hold to end.
+async fn read_cases<'a>(
+    sources: &Sources<'a>,
+    request: &Pull<'_>,
+    ids: &Ids<'_>,
+    pulled: &mut Pulled,
+) -> Result<Vec<Case<'a>>> {
+    let head = sources.repository.tree("HEAD")?;
+    let mut bound = Vec::new();
+    for id in &request.posts {
+        match pullable(sources, id, request.resolved.is_none().then_some(&*head)) {
+            Ok(found) => bound.push(found),
+            Err(problem) => pulled.problems.push(problem),
+        }
+    }
+    let mut cases = Vec::new();
+    for (post_type, bound) in by_type(bound, |(_, binding)| &binding.about.post_type) {
+        let mut fields = keys::all_fields(sources.client, post_type).await?;
+        for (post, binding) in &bound {
+            fields.extend(binding.watched());
+            fields.extend(post.meta.keys().map(|key| format!("{}{key}", fields::META_PREFIX)));
+        }
+        let wanted: Vec<_> = bound.iter().map(|(_, binding)| binding.remote_id).collect();
+        let mut rows = sources.client.posts_by_id(post_type, &wanted, &fields).await?;
+        for (post, binding) in bound {
+            let row = rows.remove(&binding.remote_id).ok_or_else(|| deleted(sources, post, binding));
+            match row.and_then(|row| Case::open(sources, request, ids, post, binding, row)) {
+                Ok(case) => cases.extend(case),
+                Err(problem) => pulled.problems.push(problem),
+            }
+        }
+    }
+    Ok(cases)
+}
+
+/// With `head`, the file must be as committed.
+fn pullable<'a>(
+    sources: &Sources<'a>,
+    id: &str,
+    head: Option<&dyn Files>,
+) -> Result<(&'a Post, &'a Binding)> {
+    let (world, history) = (sources.world, sources.world.ledger.history(id));
+    let errors = world.content.broken.get(id).into_iter().flatten();
+    if let Some(problem) = world.ledger.damage(id).into_iter().chain(errors).next() {
+        return Err(problem.clone());
+    }
+    let refuse = |cause: &str, hint| Problem::new(format!("`{id}` {cause}")).hint(hint);
+    let post =
+        world.post(id).ok_or_else(|| refuse("has no file for this site", "restore it from git history"))?;
+    if history.has_open_operation() {
+        return Err(refuse(
+            "has a write whose outcome is not known yet",
+            "run `slotpress reconcile`, then `git pull`",
+        ));
+    }
+    let hint = "`git pull` first; if the site has a post with its slug, run `slotpress import --bind`";
+    let binding = history.binding().ok_or_else(|| refuse("is not bound to a post on the site", hint))?;
+    head.map_or(Ok(()), |head| sources.check_committed(head, post))?;
+    Ok((post, binding))
+}
+
+fn deleted(sources: &Sources, post: &Post, binding: &Binding) -> Problem {
+    let cause =
+        format!("post {} was deleted in WordPress, or this user may no longer edit it", binding.remote_id);
+    Problem::new(cause).in_file(&post.path).hint(format!(
+        "to leave it gone, remove the file; to publish it as a new post, keep the file. Either way, run\n    \
+         {} --forget --reason TEXT",
+        command(sources, "resolve", post)
+    ))
+}
+
+impl Pulled {
+    /// Says whether the case merged cleanly, and so goes on.
+    fn take_merge(&mut self, sources: &Sources, merge: &Merge, case: &mut Case) -> bool {
+        match merge.file(case) {
+            Ok((text, conflicts)) if conflicts.is_empty() => {
+                case.text = text;
+                return true;
+            }
+            Ok((text, conflicts)) => {
+                let cause =
+                    format!("both git and WordPress changed its {}", Vec::from_iter(conflicts).join(", "));
+                let hint =
+                    format!("settle what stands between the markers, and run\n    {}", case.finish(sources));
+                let line = text.lines().position(|line| line.starts_with("<<<<<<<")).unwrap_or_default() + 1;
+                let problem = Problem::new(cause).in_file(&case.post.path).at_line(line).hint(hint);
+                self.conflicts.push(Conflict { path: case.post.path.clone(), text, problem });
+            }
+            Err(problem) => self.problems.push(case.by_hand(sources, problem)),
+        }
+        false
+    }
+}

@@ -1,0 +1,140 @@
+//! The config's tables: which keys each takes, and their defaults.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::{ADD_SITE, Config, Ids, Release, Site, values};
+use crate::model::document::{Field, parse_toml, suggest};
+use crate::support::problem::{Problem, Result};
+
+const TOP_KEYS: &[&str] = &[
+    "timezone",
+    "content",
+    "static",
+    "ids",
+    "branch",
+    "remote",
+    "ledger_branch",
+    "approvals",
+    "slots",
+    "max_late",
+    "sites",
+];
+const SITE_KEYS: &[&str] =
+    &["url", "branch", "timeout", "settle", "attempts", "release", "user_env", "password_env", "token_env"];
+
+pub fn config(text: &str) -> Result<Config> {
+    let fields = parse_toml(text)?;
+    let top = Table::new(&fields, TOP_KEYS)?;
+    let branch = top.get("branch", values::git_name)?.unwrap_or_else(|| "main".into());
+    let sites = top.get("sites", |field| sites(field, &branch))?.unwrap_or_default();
+    let remote = top.get("remote", values::git_name)?.unwrap_or_else(|| "origin".into());
+    Ok(Config {
+        timezone: top.get("timezone", values::timezone)?.ok_or_else(|| {
+            Problem::new("`timezone` is missing")
+                .at_line(1)
+                .hint("start the file with `timezone = \"Europe/Berlin\"`, or your own")
+        })?,
+        content: top.get("content", values::folder)?.unwrap_or_else(|| "content".into()),
+        static_folder: top.get("static", values::folder)?,
+        ids: top
+            .get("ids", |field| values::choice(field, [("name", Ids::Name), ("path", Ids::Path)]))?
+            .unwrap_or_default(),
+        remote: (remote != "none").then_some(remote),
+        ledger_branch: top.get("ledger_branch", |field| ledger_branch(field, &branch, &sites))?,
+        approvals: top.get("approvals", |field| values::count(field, 0..=20))?.unwrap_or(0),
+        slots: top.get("slots", values::grid)?.unwrap_or_default(),
+        max_late: top.get("max_late", |field| values::duration(field, "1s", "365d"))?,
+        sites,
+    })
+}
+
+fn ledger_branch(field: &Field, branch: &str, sites: &BTreeMap<String, Site>) -> Result<String> {
+    let name = values::git_name(field)?;
+    if name == branch || sites.values().any(|site| site.branch == name) {
+        return Err(field
+            .must_be("a branch of its own")
+            .hint("remove the key to keep the ledger beside the posts"));
+    }
+    Ok(name)
+}
+
+fn sites(field: &Field, branch: &str) -> Result<BTreeMap<String, Site>> {
+    let mut sites = BTreeMap::new();
+    let mut folders = BTreeMap::new();
+    for entry in site_table(field)? {
+        let site = site(entry, branch)?;
+        if let Some(other) = folders.insert(site.name.to_lowercase(), &entry.key) {
+            let cause = format!("the sites `{other}` and `{}` differ only in case", site.name);
+            return Err(entry
+                .problem(cause)
+                .hint("rename one: on some systems they would share a ledger folder"));
+        }
+        sites.insert(site.name.clone(), site);
+    }
+    Ok(sites)
+}
+
+fn site_table(field: &Field) -> Result<&[Field]> {
+    field.map().ok_or_else(|| field.problem("each site needs a table with its name").hint(ADD_SITE))
+}
+
+fn site(entry: &Field, branch: &str) -> Result<Site> {
+    let table = Table::new(site_table(entry)?, SITE_KEYS)?;
+    let name = values::site_name(entry)?;
+    let releases = [("slotpress", Release::Slotpress), ("wordpress", Release::Wordpress)];
+    Ok(Site {
+        url: table.get("url", values::url)?.ok_or_else(|| {
+            entry.problem(format!("the site `{name}` has no `url`")).hint("add the address of its home page")
+        })?,
+        branch: table.get("branch", values::git_name)?.unwrap_or_else(|| branch.into()),
+        timeout: table
+            .get("timeout", |field| values::duration(field, "100ms", "1h"))?
+            .unwrap_or(Duration::from_secs(60)),
+        settle: table
+            .get("settle", |field| values::duration(field, "1s", "7d"))?
+            .unwrap_or(Duration::from_secs(600)),
+        attempts: table.get("attempts", |field| values::count(field, 1..=10))?.unwrap_or(3),
+        release: table.get("release", |field| values::choice(field, releases))?.unwrap_or_default(),
+        user_env: table.get("user_env", values::variable)?.unwrap_or_else(|| "WP_USER".into()),
+        password_env: table
+            .get("password_env", values::variable)?
+            .unwrap_or_else(|| "WP_APP_PASSWORD".into()),
+        token_env: table.get("token_env", values::variable)?,
+        name,
+    })
+}
+
+/// Fields whose keys are all known.
+struct Table<'a>(&'a [Field]);
+
+impl<'a> Table<'a> {
+    fn new(fields: &'a [Field], keys: &[&str]) -> Result<Self> {
+        match fields.iter().find(|field| !keys.contains(&field.key.as_str())) {
+            Some(field) => Err(unknown(field, keys)),
+            None => Ok(Self(fields)),
+        }
+    }
+
+    fn get<T>(&self, key: &str, read: impl Fn(&Field) -> Result<T>) -> Result<Option<T>> {
+        self.0.iter().find(|field| field.key == key).map(read).transpose()
+    }
+}
+
+fn unknown(field: &Field, keys: &[&str]) -> Problem {
+    let key = field.key.as_str();
+    let lower = key.to_lowercase();
+    if ["password", "pass", "passwd", "token", "secret"].iter().any(|word| lower.ends_with(word)) {
+        return field.problem(format!("`{key}` puts a secret in git")).hint(
+            "remove it and revoke the secret; slotpress reads WP_APP_PASSWORD, or the variable that \
+             `password_env` or `token_env` names",
+        );
+    }
+    let hint = match key {
+        "user" | "username" => "slotpress reads WP_USER, or the variable that `user_env` names".into(),
+        _ if TOP_KEYS.contains(&key) => "move it above the first `[sites.…]` line".into(),
+        _ if SITE_KEYS.contains(&key) => "move it below a site's `[sites.NAME]` line".into(),
+        _ => suggest(key, keys),
+    };
+    field.problem(format!("unknown key `{key}`")).hint(hint)
+}

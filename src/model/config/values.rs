@@ -1,0 +1,160 @@
+//! One reader for each kind of value. None repeats a value that could be a misplaced secret.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use chrono::NaiveTime;
+use chrono_tz::{TZ_VARIANTS, Tz};
+use url::{Host, Url};
+
+use crate::model::document::{Field, closest, suggest};
+use crate::support::path::join_path;
+use crate::support::problem::Result;
+use crate::support::typed_time::parse_clock;
+
+pub fn timezone(field: &Field) -> Result<Tz> {
+    let name = field.text()?.replace(' ', "_");
+    Tz::from_str_insensitive(&name).map_err(|_| {
+        let names = || TZ_VARIANTS.iter().map(|zone| zone.name());
+        let city = |zone: &&str| zone.rsplit('/').next().is_some_and(|city| city.eq_ignore_ascii_case(&name));
+        let hint =
+            match names().find(city).or_else(|| closest(&name, names().filter(|zone| zone.contains('/')))) {
+                Some(zone) => format!("did you mean `{zone}`?"),
+                None => "name a place, such as `Asia/Kuala_Lumpur`, or use `UTC`".into(),
+            };
+        field.must_be("an IANA time zone").hint(hint)
+    })
+}
+
+pub fn folder(field: &Field) -> Result<String> {
+    let text = field.text()?.replace('\\', "/");
+    let is_absolute = text.starts_with(['/', '~']) || text.contains(':');
+    match join_path("", &text) {
+        Some(path) if matches!(path.split('/').next(), Some("ledger" | ".git")) => {
+            Err(field.must_be("outside `ledger` and `.git`").hint("choose another folder"))
+        }
+        Some(path) if !is_absolute => Ok(path),
+        _ => Err(field
+            .must_be("a folder inside the repository")
+            .hint("start from its top, as in \"site/posts\"")),
+    }
+}
+
+/// A branch or a remote that git can take for nothing else: not an option, a refspec or a URL.
+pub fn git_name(field: &Field) -> Result<String> {
+    let name = field.text()?;
+    let is_plain = |part: &str| {
+        part.starts_with(|first: char| first.is_alphanumeric() || first == '_')
+            && part.chars().all(|letter| letter.is_alphanumeric() || "-_.+".contains(letter))
+            && !(part.ends_with('.') || part.ends_with(".lock") || part.contains(".."))
+    };
+    if name.split('/').all(is_plain) && name != "HEAD" && !name.starts_with("refs/") {
+        return Ok(name.into());
+    }
+    Err(field
+        .must_be("a short git name, such as `main` or `origin`")
+        .hint("use letters, digits and `-_./`, and start with a letter or a digit"))
+}
+
+pub fn site_name(entry: &Field) -> Result<String> {
+    let name = &entry.key;
+    let inside = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+    if (1..=64).contains(&name.len())
+        && name.chars().all(inside)
+        && name.trim_matches(['-', '_', '.']) == name
+    {
+        return Ok(name.clone());
+    }
+    Err(entry
+        .problem("a site's name must be usable as a folder's name")
+        .hint("use up to 64 ASCII letters and digits, with `-`, `_` or `.` between them"))
+}
+
+/// Capitals only, so that a password pasted here is refused, and never printed as a missing variable.
+pub fn variable(field: &Field) -> Result<String> {
+    let name = field.text()?;
+    let is_name = name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    if is_name && name.starts_with(|first: char| !first.is_ascii_digit()) {
+        return Ok(name.into());
+    }
+    Err(field
+        .must_be("the name of an environment variable, not its value")
+        .hint("use capitals, digits and `_`, without `$`; if a secret was committed here, revoke it"))
+}
+
+pub fn url(field: &Field) -> Result<Url> {
+    let url = Url::parse(field.text()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let mut url =
+        url.ok_or_else(|| field.must_be("a full address").hint("write it as \"https://blog.example.com\""))?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(field
+            .must_be("free of a user name and password")
+            .hint("revoke the password, and set WP_USER and WP_APP_PASSWORD in the environment"));
+    }
+    if url.scheme() == "http" && !is_loopback(&url) {
+        return Err(field
+            .must_be("https, or the password would travel in the clear")
+            .hint("http is for localhost, 127.0.0.1 and [::1] only"));
+    }
+    let inner = |part: &&str| matches!(*part, "wp-json" | "wp-admin") || part.ends_with(".php");
+    if let Some(part) = url.path().split('/').find(inner) {
+        return Err(field
+            .must_be("the site's home page")
+            .hint(format!("remove `/{part}` and what follows it")));
+    }
+    if url.query().is_some() || url.fragment().is_some() {
+        return Err(field.must_be("the site's home page").hint("remove `?` or `#` and what follows it"));
+    }
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+pub fn duration(field: &Field, least: &str, most: &str) -> Result<Duration> {
+    let parse = |text| humantime::parse_duration(text).ok();
+    let duration =
+        parse(field.text()?).filter(|&duration| (parse(least)..=parse(most)).contains(&Some(duration)));
+    duration.ok_or_else(|| {
+        field
+            .must_be(&format!("a duration from {least} to {most}"))
+            .hint("give it a unit, as in \"90s\", \"10m\" or \"1h\"")
+    })
+}
+
+pub fn count(field: &Field, range: RangeInclusive<usize>) -> Result<usize> {
+    let count = field.text()?.parse().ok().filter(|count| range.contains(count));
+    count.ok_or_else(|| {
+        let problem = field.must_be(&format!("a whole number from {} to {}", range.start(), range.end()));
+        problem.hint("remove the key to get the default")
+    })
+}
+
+pub fn choice<T>(field: &Field, choices: [(&str, T); 2]) -> Result<T> {
+    let word = field.text()?;
+    let names = [choices[0].0, choices[1].0];
+    let chosen = choices.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+    chosen
+        .map(|(_, value)| value)
+        .ok_or_else(|| field.must_be(&names.join(" or ")).hint(suggest(word, &names)))
+}
+
+pub fn grid(field: &Field) -> Result<Vec<NaiveTime>> {
+    let time = |item: &Field| {
+        let refusal = || {
+            field.must_be("times of day").at_line(item.line).hint("write `slots = [\"07:30\", \"14:30\"]`")
+        };
+        item.scalar().and_then(parse_clock).ok_or_else(refusal)
+    };
+    let mut times = field.items().map(time).collect::<Result<Vec<_>>>()?;
+    times.sort();
+    times.dedup();
+    Ok(times)
+}

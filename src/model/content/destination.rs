@@ -1,0 +1,123 @@
+//! What the destination of a link or an image means: a file, another post, or an address.
+
+use percent_encoding::percent_decode_str;
+use unicode_normalization::UnicodeNormalization;
+
+use super::assets::is_media;
+use super::layout;
+use crate::model::config::Config;
+use crate::support::files::Files;
+use crate::support::path::{extension, folder_of, join_path, without_extension};
+use crate::support::problem::{Problem, Result};
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// It is published as written.
+    Address,
+    /// It is published as written, and probably leads nowhere.
+    Doubtful(Problem),
+    File(String),
+    Markdown {
+        path: String,
+        fragment: Option<String>,
+    },
+}
+
+/// Follows destinations from one post.
+pub struct Finder<'a> {
+    pub files: &'a dyn Files,
+    pub config: &'a Config,
+    pub post: &'a str,
+}
+
+impl Finder<'_> {
+    pub fn meaning(&self, destination: &str, is_image: bool) -> Result<Meaning> {
+        let text = destination.trim();
+        if let Some(scheme) = scheme(text) {
+            return match (scheme.len() == 1 || scheme.eq_ignore_ascii_case("file"), is_image) {
+                (true, true) => Err(Problem::new(format!("the image `{text}` is on one person's computer"))
+                    .hint("commit it beside the post")),
+                _ => Ok(Meaning::Address),
+            };
+        }
+        // The renderer refuses a generator's tags, with a better message.
+        let is_generated = text.contains("{{") || text.contains("{%");
+        if text.is_empty() || text.starts_with(['#', '?']) || text.starts_with("//") || is_generated {
+            return Ok(Meaning::Address);
+        }
+        let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
+        let written = address.split('?').next().unwrap_or(address);
+        let decoded = percent_decode_str(written).decode_utf8_lossy().replace('\\', "/");
+        let is_markdown = layout::is_markdown(&decoded) && !is_image;
+        let is_page =
+            !is_image && !is_markdown && matches!(extension(&decoded).as_str(), "html" | "htm" | "php");
+        let found = self.find(&decoded, is_markdown).or_else(|| {
+            let spellings = [decoded.nfc().collect(), decoded.nfd().collect(), text.to_owned()];
+            spellings.iter().find_map(|path| self.find(path, is_markdown))
+        });
+        match found.filter(|_| !is_page) {
+            Some(path) if is_markdown => {
+                Ok(Meaning::Markdown { path, fragment: (!fragment.is_empty()).then(|| fragment.into()) })
+            }
+            Some(path) => Ok(Meaning::File(path)),
+            None => self.not_found(&decoded, is_image || is_markdown),
+        }
+    }
+
+    /// The first place that has something at `path`.
+    pub fn find(&self, path: &str, is_markdown: bool) -> Option<String> {
+        let (content, beside) = (self.config.content.as_str(), folder_of(self.post));
+        let static_folder = self.config.static_folder.as_deref();
+        let (folders, path) = match path.strip_prefix("@/").or(path.strip_prefix('/')) {
+            // Zola's `@/` starts at its content folder, which may be above ours.
+            Some(path) if is_markdown => ([Some(content), Some(folder_of(content)), Some("")], path),
+            Some(path) if path.split('/').any(|part| part == "..") => return None,
+            Some(path) => ([static_folder, Some(content), None], path),
+            None if is_markdown || path.split('/').any(|part| part == "..") => {
+                ([Some(beside), None, None], path)
+            }
+            // Hexo keeps a post's files in a folder of the same name.
+            None => ([Some(beside), Some(without_extension(self.post)), static_folder], path),
+        };
+        let mut places = folders.into_iter().flatten().filter_map(|folder| join_path(folder, path));
+        places.find(|place| self.files.kind(place).is_some())
+    }
+
+    fn not_found(&self, path: &str, must_exist: bool) -> Result<Meaning> {
+        let is_rooted = path.starts_with('/');
+        let hint = match &self.config.static_folder {
+            _ if !is_rooted || layout::is_markdown(path) => {
+                "check the spelling and its case, and that the file is committed".into()
+            }
+            Some(folder) => format!(
+                "such paths start at the `static` folder, `{folder}/`; for a file on the site, give its full URL"
+            ),
+            None => "set `static` in slotpress.toml to the folder that such paths start from".to_owned(),
+        };
+        let missing = Problem::new(format!("there is no file `{path}`")).hint(hint);
+        match (is_rooted, must_exist || is_media(path)) {
+            (true, _) if path.contains("/wp-content/") => Ok(Meaning::Address),
+            (true, false) => Ok(Meaning::Address),
+            (true, true) if !must_exist => Ok(Meaning::Doubtful(missing)),
+            (false, _)
+                if join_path(folder_of(self.post), path).is_none() && (must_exist || is_media(path)) =>
+            {
+                Err(Problem::new(format!("`{path}` leaves the repository"))
+                    .hint("commit the file beside the post"))
+            }
+            (_, true) => Err(missing),
+            (false, false) => Ok(Meaning::Doubtful(
+                Problem::new(format!(
+                    "the link `{path}` is not to a post or a file, and is published as written"
+                ))
+                .hint("link to a post's `.md` file, or give a full URL"),
+            )),
+        }
+    }
+}
+
+fn scheme(text: &str) -> Option<&str> {
+    let (scheme, _) = text.split_once(':')?;
+    let is_scheme = scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+    (is_scheme && scheme.starts_with(|first: char| first.is_ascii_alphabetic())).then_some(scheme)
+}

@@ -1,0 +1,137 @@
+//! The front matter's keys: each is taken by its reader, and what is left belongs to a theme.
+
+use crate::model::config::Config;
+use crate::model::document::Field;
+use crate::support::problem::{Problem, Result};
+
+/// What there is to say about one file.
+#[derive(Debug, Default)]
+pub struct Notes {
+    pub errors: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Notes {
+    /// Notes a failure and carries on, so that one run reports everything.
+    pub fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|problem| self.errors.push(problem)).ok()
+    }
+}
+
+pub struct Keys<'a> {
+    /// Each under its key in lower case, without `_`, `-` and spaces.
+    unread: Vec<(String, Field)>,
+    /// Known keys whose values are meant for a theme.
+    foreign: Vec<String>,
+    given: Vec<&'static str>,
+    pub notes: &'a mut Notes,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(fields: Vec<Field>, notes: &'a mut Notes) -> Self {
+        let normal = |key: &str| {
+            key.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+        };
+        let unread = fields.into_iter().map(|field| (normal(&field.key), field)).collect();
+        Self { unread, foreign: Vec::new(), given: Vec::new(), notes }
+    }
+
+    /// The field of that name, even if it is empty.
+    pub fn take_any(&mut self, name: &'static str) -> Option<Field> {
+        let mut found = self.unread.extract_if(.., |(key, _)| key == name).map(|(_, field)| field);
+        let first = found.next()?;
+        for again in found {
+            let cause = format!("`{}` is given twice; the first is on line {}", again.key, first.line);
+            self.notes.errors.push(again.problem(cause).hint("keep one of the two"));
+        }
+        self.given.push(name);
+        Some(first)
+    }
+
+    pub fn take(&mut self, name: &'static str) -> Option<Field> {
+        self.take_any(name).filter(|field| !field.is_empty())
+    }
+
+    /// The value of the first of `names` that has one. `read` gives `None` for what is a theme's.
+    pub fn read<T>(
+        &mut self,
+        names: &[&'static str],
+        mut read: impl FnMut(&Field) -> Result<Option<T>>,
+    ) -> Option<T> {
+        let mut decided = None;
+        for name in names {
+            let Some(field) = self.take(name).filter(|_| decided.is_none()) else { continue };
+            match read(&field) {
+                Ok(None) => self.foreign.push(field.key),
+                result => decided = Some(self.notes.keep(result).flatten()),
+            }
+        }
+        decided.flatten()
+    }
+
+    /// Refuses near misses of the keys that decide publication, and gives the theme's keys.
+    pub fn finish(mut self, config: &Config) -> Vec<String> {
+        for (name, field) in std::mem::take(&mut self.unread) {
+            match self.meant(&name, &field, config) {
+                Some(meant) => self.notes.errors.push(
+                    field
+                        .problem(format!("unknown key `{}`; did you mean `{meant}`?", field.key))
+                        .hint("correct it, or move it under `extra` if it is your theme's"),
+                ),
+                None => self.foreign.push(field.key),
+            }
+        }
+        self.foreign
+    }
+
+    fn meant(&self, name: &str, field: &Field, config: &Config) -> Option<&'static str> {
+        const DECIDING: [&str; 8] =
+            ["slot", "date", "draft", "published", "publishdate", "status", "sites", "title"];
+        // These are keys in their own right, so their values must look the part too.
+        const WORDS: [&str; 22] = [
+            "data",
+            "dates",
+            "rate",
+            "gate",
+            "late",
+            "plot",
+            "shot",
+            "spot",
+            "lot",
+            "slow",
+            "craft",
+            "publisher",
+            "publishers",
+            "stats",
+            "states",
+            "statue",
+            "site",
+            "cites",
+            "sizes",
+            "sides",
+            "suites",
+            "tile",
+        ];
+        let text = field.items().next().and_then(Field::scalar).unwrap_or_default();
+        let is_time = || crate::support::typed_time::parse_time(text, config.timezone).is_ok();
+        let is_slip = |key: &&str| {
+            let slips = if key.len() > 8 { 2 } else { 1 };
+            key.len().abs_diff(name.len()) <= slips && strsim::osa_distance(name, key) <= slips
+        };
+        let meant = match name {
+            "schedule" | "scheduled" | "scheduledat" | "publishat" | "publishon" if is_time() => "slot",
+            "isdraft" | "unpublished" => "draft",
+            "poststatus" => "status",
+            _ => DECIDING.into_iter().find(is_slip)?,
+        };
+        let looks_the_part = || match meant {
+            "slot" | "date" => is_time() && !self.given.contains(&meant),
+            "draft" | "published" => field.flag().is_some(),
+            "sites" => config.sites.contains_key(text),
+            "title" => !self.given.contains(&meant),
+            _ => matches!(text, "draft" | "private" | "pending"),
+        };
+        let is_word = WORDS.contains(&name) || meant == "title";
+        (field.map().is_none() && (!is_word || looks_the_part())).then_some(meant)
+    }
+}

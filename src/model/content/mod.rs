@@ -1,0 +1,160 @@
+//! Files to validated posts.
+//!
+//! `layout` picks the files, `source` reads each by itself, and `relations` checks them against each other.
+
+mod assets;
+mod destination;
+mod fingerprint;
+mod header;
+mod keys;
+mod layout;
+mod order;
+mod post;
+mod relations;
+mod schedule;
+mod sections;
+mod slug;
+mod source;
+mod split;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+pub use fingerprint::body_hash;
+pub use header::one_line;
+pub use layout::{default_id, is_markdown, undated};
+pub use post::{Asset, Featured, Post, Reference, Status, Term, Timing};
+use rayon::iter::Either;
+use rayon::prelude::*;
+pub use slug::{is_reserved as is_reserved_slug, slugify};
+pub use split::{Split, Syntax, split};
+
+use self::assets::Assets;
+use self::destination::Finder;
+use self::fingerprint::{content_hash, source_hash};
+use self::source::Source;
+use crate::model::config::Config;
+use crate::support::clock::Time;
+use crate::support::files::{Entry, Files};
+use crate::support::problem::{Problem, Result};
+
+/// The largest image or linked file.
+pub const MAX_ASSET_BYTES: u64 = 256 << 20;
+
+/// The largest Markdown file.
+pub const MAX_POST_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Content {
+    /// By id.
+    pub posts: BTreeMap<String, Post>,
+    /// What stops each of the other posts, by id (from the file's name, if its `id` cannot be read).
+    pub broken: BTreeMap<String, Vec<Problem>>,
+    /// Worth knowing; they stop nothing.
+    pub warnings: Vec<Problem>,
+    pub links: Vec<Link>,
+}
+
+/// Where one post links to another, by their ids.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub from: String,
+    pub to: String,
+    pub line: usize,
+}
+
+/// As much of one file as can be read, errors or not. It has no parent or links to posts, and of its hashes only the body's.
+pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post> {
+    let entry = |path: String| Some(Entry { kind: files.kind(&path)?, path });
+    let finder = Finder { files, config, post: path };
+    let mut sources = [source::read(&entry(path.to_owned())?, &finder, &Assets::new(files))?];
+    let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([""]);
+    let indexes: Vec<_> = folders.filter_map(|folder| entry(format!("{folder}_index.md"))).collect();
+    sections::keep_back(&mut sources, &sections::drafted(files, &indexes));
+    sources[0].post.take().map(|post| *post)
+}
+
+impl Content {
+    /// Fails only if the files cannot be listed; a bad post lands in `broken`.
+    ///
+    /// Call [`Content::refuse_early_links`] next.
+    pub fn load(files: &dyn Files, config: &Config) -> Result<Self> {
+        Self::load_without(files, config, &HashSet::new())
+    }
+
+    /// The posts as commands see them: loaded, and with the links that are too early refused.
+    pub fn at(files: &dyn Files, config: &Config, now: Time) -> Result<Self> {
+        let mut content = Self::load(files, config)?;
+        content.refuse_early_links(now);
+        Ok(content)
+    }
+
+    /// Passes over these paths, but for those that the other files need. Such a post may land in `broken`.
+    pub fn load_without(files: &dyn Files, config: &Config, spared: &HashSet<&str>) -> Result<Self> {
+        let entries = files.list(&config.content)?;
+        let drafted = sections::drafted(files, &entries);
+        let visible = entries.iter().filter(|entry| !layout::is_skipped(&entry.path, config));
+        let (markdown, others): (Vec<_>, Vec<_>) =
+            visible.partition(|entry| layout::is_markdown(&entry.path));
+
+        let assets = Assets::new(files);
+        let read = |entry: &Entry| source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
+        let (spared, wanted): (Vec<&Entry>, Vec<_>) =
+            markdown.into_iter().partition(|entry| spared.contains(entry.path.as_str()));
+        let (mut sources, plain): (Vec<_>, Vec<_>) = wanted
+            .par_iter()
+            .partition_map(|entry| read(entry).map_or(Either::Right(entry.path.as_str()), Either::Left));
+        sources.par_extend(relations::needed(&sources, spared).into_par_iter().filter_map(read));
+        sections::keep_back(&mut sources, &drafted);
+        let mut content = Self { links: relations::connect(&mut sources, config), ..Self::default() };
+
+        let theme_keys: BTreeSet<_> =
+            sources.iter().flat_map(|source| &source.theme_keys).map(String::as_str).collect();
+        let unread =
+            others.iter().map(|entry| entry.path.as_str()).filter(|path| layout::is_other_format(path));
+        content.summarize("keys with no effect, presumably a theme's", theme_keys);
+        content.summarize("not posts, since they have no front matter", plain);
+        content.summarize("not posts, since they are not Markdown", unread);
+        content.summarize("folders of drafts, since their `_index.md` says so", drafted.iter().copied());
+        if entries.is_empty() {
+            let warning = Problem::new(format!("there are no files in `{}/`", config.content));
+            content
+                .warnings
+                .push(warning.hint("run `slotpress new TITLE`, or set `content` in slotpress.toml"));
+        }
+        sources.into_iter().for_each(|source| content.admit(source));
+        content.posts.par_iter_mut().for_each(|(_, post)| {
+            (post.source_hash, post.content_hash) = (source_hash(post), content_hash(post));
+        });
+        Ok(content)
+    }
+
+    /// One warning for what would otherwise be one for each post.
+    fn summarize<'a>(&mut self, what: &str, names: impl IntoIterator<Item = &'a str>) {
+        const SHOWN: usize = 20;
+        let mut names = names.into_iter();
+        let shown: Vec<_> = names.by_ref().take(SHOWN).collect();
+        let more = match names.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        if !shown.is_empty() {
+            self.warnings.push(Problem::new(format!("{what}: {}{more}", shown.join(", "))));
+        }
+    }
+
+    fn admit(&mut self, source: Source) {
+        let placed = |problems: Vec<Problem>| -> BTreeSet<_> {
+            problems.into_iter().map(|problem| problem.in_file(&source.path)).collect()
+        };
+        self.warnings.extend(placed(source.notes.warnings));
+        match source.post {
+            Some(post) if source.notes.errors.is_empty() => {
+                self.posts.insert(source.id, *post);
+            }
+            _ => self.broken.entry(source.id).or_default().extend(placed(source.notes.errors)),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A validated post: everything in a file that has an effect, but for the text of its body.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{MAX_POST_BYTES, body_hash, split};
+use crate::support::clock::Time;
+use crate::support::files::{Files, read_text};
+use crate::support::problem::{Problem, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Post {
+    pub id: String,
+    /// The file has an `id` key.
+    pub id_is_explicit: bool,
+    pub path: String,
+    /// Plain text.
+    pub title: String,
+    /// In WordPress's own form.
+    pub slug: String,
+    /// `post`, `page` or a custom type's name.
+    pub post_type: String,
+    pub timing: Timing,
+    /// The line of the key that set `timing`.
+    pub timing_line: usize,
+    pub status: Status,
+    /// It has a password on the site, which git never holds.
+    pub is_protected: bool,
+    /// Empty means every site.
+    pub sites: Vec<String>,
+    /// Plain text.
+    pub excerpt: Option<String>,
+    /// A login, a user's slug or a display name.
+    pub author: Option<String>,
+    /// Another post's id.
+    pub parent: Option<String>,
+    pub sticky: bool,
+    pub template: Option<String>,
+    pub comments: Option<bool>,
+    pub pings: Option<bool>,
+    /// By taxonomy: `tags`, `categories` or a custom one's name. Sorted, without repeats or empty lists.
+    pub terms: BTreeMap<String, Vec<Term>>,
+    pub meta: BTreeMap<String, serde_json::Value>,
+    pub image: Option<Featured>,
+    /// The body's HTML elements that WordPress strips for a user without `unfiltered_html`.
+    pub filtered_tags: BTreeSet<String>,
+    /// What the body's first line starts with. Its hash leaves that out, but it can make the line code.
+    pub indent: Option<String>,
+    /// What each local destination in the body means, by its text as the renderer reports it.
+    pub references: BTreeMap<String, Reference>,
+    /// Of the body's text alone, without outer blank space.
+    pub body_hash: String,
+    /// Of the body, and of the files and posts that it refers to.
+    pub source_hash: String,
+    /// Of all that a reviewer saw: the effective front matter, the body and the images' bytes.
+    pub content_hash: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Undated,
+    /// `slot: now`; the first record fixes the instant.
+    Now,
+    /// Claims the instant, in whole seconds.
+    Slot(Time),
+    Date(Time),
+}
+
+/// What the post becomes when its time comes. `Draft` and `Pending` also take a live post down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Publish,
+    Private,
+    Pending,
+    Draft,
+}
+
+/// A term's name in plain text, after those of its ancestors.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Term(pub Vec<String>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Featured {
+    File(Asset),
+    /// Already in the site's media library.
+    Media(u64),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reference {
+    File(Asset),
+    Post { id: String, fragment: Option<String> },
+}
+
+/// A file in the repository that a post shows or links to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Asset {
+    pub path: String,
+    pub hash: String,
+}
+
+impl Timing {
+    pub fn instant(self) -> Option<Time> {
+        match self {
+            Self::Slot(time) | Self::Date(time) => Some(time),
+            Self::Undated | Self::Now => None,
+        }
+    }
+
+    pub fn claim(self) -> Option<Time> {
+        match self {
+            Self::Slot(time) => Some(time),
+            _ => None,
+        }
+    }
+}
+
+impl Post {
+    /// Markdown with `\n` line ends, read again: bodies would be most of a large blog's memory.
+    pub fn body_in(&self, files: &dyn Files) -> Result<String> {
+        let text = read_text(files, &self.path, MAX_POST_BYTES)?;
+        let body = &text[split(&text)?.body];
+        let changed = || Problem::new("the file changed while it was being read").in_file(&self.path);
+        (body_hash(body) == self.body_hash).then(|| body.to_owned()).ok_or_else(changed)
+    }
+
+    pub fn is_for(&self, site: &str) -> bool {
+        self.sites.is_empty() || self.sites.iter().any(|name| name == site)
+    }
+
+    /// The featured image and the body's files.
+    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
+        let featured = self.image.iter().filter_map(|image| match image {
+            Featured::File(asset) => Some(asset),
+            Featured::Media(_) => None,
+        });
+        featured.chain(self.references.values().filter_map(|reference| match reference {
+            Reference::File(asset) => Some(asset),
+            Reference::Post { .. } => None,
+        }))
+    }
+
+    /// The ids of the posts that the body links to.
+    pub fn links(&self) -> impl Iterator<Item = &str> {
+        self.references.values().filter_map(|reference| match reference {
+            Reference::Post { id, .. } => Some(id.as_str()),
+            Reference::File(_) => None,
+        })
+    }
+}

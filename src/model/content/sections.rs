@@ -1,0 +1,35 @@
+//! Folders that their `_index.md` keeps back: Zola's `draft`, and Hugo's `cascade`.
+
+use std::collections::BTreeSet;
+
+use super::source::Source;
+use super::{MAX_POST_BYTES, Status, split};
+use crate::model::document::Field;
+use crate::support::files::{Entry, Files, read_text};
+use crate::support::path::{folder_of, name_of};
+
+pub fn drafted<'a>(files: &dyn Files, entries: &'a [Entry]) -> BTreeSet<&'a str> {
+    let is_drafted = |path: &&str| {
+        let fields = read_text(files, path, MAX_POST_BYTES).and_then(|text| split(&text)?.fields(&text));
+        fields.is_ok_and(|fields| says_draft(&fields))
+    };
+    let indexes = entries.iter().map(|entry| entry.path.as_str()).filter(|path| name_of(path) == "_index.md");
+    indexes.filter(is_drafted).map(folder_of).collect()
+}
+
+fn says_draft(fields: &[Field]) -> bool {
+    fields.iter().any(|field| match field.key.to_lowercase().as_str() {
+        "draft" => field.flag() == Some(true),
+        "cascade" => field.items().filter_map(Field::map).any(says_draft),
+        _ => false,
+    })
+}
+
+pub fn keep_back(sources: &mut [Source], drafted: &BTreeSet<&str>) {
+    for post in sources.iter_mut().filter_map(|source| source.post.as_mut()) {
+        let folders = post.path.match_indices('/').map(|(slash, _)| &post.path[..slash]);
+        if folders.chain([""]).any(|folder| drafted.contains(folder)) {
+            post.status = Status::Draft;
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! One file, read without regard to the other posts.
+
+use std::collections::BTreeSet;
+
+use super::assets::{self, Assets};
+use super::destination::{Finder, Meaning};
+use super::keys::{Keys, Notes};
+use super::split::{salvage_id, split};
+use super::{Asset, Featured, MAX_POST_BYTES, Post, Reference, fingerprint, header, layout};
+use crate::model::document::{Field, Lines};
+use crate::model::render;
+use crate::support::files::{Entry, Kind, read_text};
+use crate::support::path::name_of;
+use crate::support::problem::{Problem, Result};
+
+#[derive(Default)]
+pub struct Source {
+    pub path: String,
+    pub id: String,
+    /// As much as could be read, even if there are errors.
+    pub post: Option<Box<Post>>,
+    pub notes: Notes,
+    pub theme_keys: Vec<String>,
+    pub parent: Option<Field>,
+    pub anchors: Vec<String>,
+    pub links: Vec<FileLink>,
+}
+
+/// A link to a Markdown file whose id is not known yet.
+pub struct FileLink {
+    pub destination: String,
+    pub path: String,
+    pub fragment: Option<String>,
+    pub line: usize,
+}
+
+/// `None` for a file with neither front matter nor a date in its name.
+pub fn read(entry: &Entry, finder: &Finder, assets: &Assets) -> Option<Source> {
+    let id = layout::default_id(&entry.path, finder.config);
+    let source = Source { path: entry.path.clone(), id, ..Source::default() };
+    let mut reader = Reader { finder, assets, source };
+    match reader.text(entry).and_then(|text| reader.post(&text)) {
+        Ok(post) => reader.source.post = Some(Box::new(post?)),
+        Err(problem) => reader.source.notes.errors.push(problem),
+    }
+    Some(reader.source)
+}
+
+struct Reader<'a> {
+    finder: &'a Finder<'a>,
+    assets: &'a Assets<'a>,
+    source: Source,
+}
+
+impl Reader<'_> {
+    fn text(&self, entry: &Entry) -> Result<String> {
+        match entry.kind {
+            Kind::File => read_text(self.finder.files, &entry.path, MAX_POST_BYTES),
+            _ => {
+                Err(Problem::new("a post cannot be a symlink or a submodule").hint("commit the file itself"))
+            }
+        }
+    }
+
+    fn post(&mut self, text: &str) -> Result<Option<Post>> {
+        let parsed = split(text).and_then(|split| Ok((split.fields(text)?, split)));
+        let (fields, split) = parsed.inspect_err(|_| {
+            if let Some(Ok(id)) = salvage_id(text).filter(|field| !field.is_empty()).as_ref().map(header::id)
+            {
+                self.source.id = id;
+            }
+        })?;
+        let is_dated = layout::split_date(name_of(&self.source.id)).is_some();
+        if split.syntax.is_none() && (!is_dated || text.trim().is_empty()) {
+            return Ok(None);
+        }
+        let mut keys = Keys::new(fields, &mut self.source.notes);
+        let mut post = header::read(&mut keys, &self.source.path, self.finder.config);
+        self.source.parent = keys.take("parent").filter(|field| field.scalar() != Some("0"));
+        let image = keys.read(&["image", "featuredimage"], |field| {
+            let name = field
+                .scalar_or(&["path", "src", "url"])
+                .filter(|name| !matches!(*name, "true" | "false" | "0"));
+            Ok(name.map(|name| (name.to_owned(), field.line)))
+        });
+        self.source.theme_keys = keys.finish(self.finder.config);
+        self.source.id.clone_from(&post.id);
+
+        post.image = image.and_then(|(name, line)| self.featured(&name, line));
+        let body = &text[split.body.clone()];
+        post.body_hash = fingerprint::body_hash(body);
+        post.indent = fingerprint::first_indent(body).map(str::to_owned);
+        let lines = Lines::new(text);
+        self.scan_body(&mut post, body, &|offset| lines.at(split.body.start + offset));
+        Ok(Some(post))
+    }
+
+    fn featured(&mut self, name: &str, line: usize) -> Option<Featured> {
+        if let Ok(id) = name.parse() {
+            return Some(Featured::Media(id));
+        }
+        let problem = |cause: &str| {
+            Problem::new(cause).at_line(line).hint("give a committed image's path, or a media id")
+        };
+        match self.finder.meaning(name, true) {
+            Ok(Meaning::File(path)) if assets::is_image(&path) => {
+                return self.asset(path, line).map(Featured::File);
+            }
+            Ok(Meaning::File(_)) => {
+                self.source.notes.errors.push(problem("the featured image is not an image file"))
+            }
+            Ok(_) => self
+                .source
+                .notes
+                .warnings
+                .push(problem("a URL cannot be the featured image, so it has no effect")),
+            Err(problem) => self.source.notes.errors.push(problem.at_line(line)),
+        }
+        None
+    }
+
+    fn scan_body(&mut self, post: &mut Post, body: &str, line_at: &dyn Fn(usize) -> usize) {
+        let scan = render::scan(body);
+        let problem =
+            |fault: render::Fault| Problem::new(fault.cause).at_line(line_at(fault.offset)).hint(fault.hint);
+        self.source.notes.errors.extend(scan.faults.into_iter().map(problem));
+        self.source.notes.warnings.extend(scan.warnings.into_iter().map(problem));
+        self.source.anchors = scan.anchors;
+        post.filtered_tags = scan.filtered_tags;
+
+        let mut seen = BTreeSet::new();
+        for found in scan.destinations.iter().filter(|found| seen.insert((&found.text, found.is_image))) {
+            let (destination, line) = (|| found.text.clone(), || line_at(found.offset));
+            match self.finder.meaning(&found.text, found.is_image) {
+                Ok(Meaning::Address) => {}
+                Ok(Meaning::Doubtful(warning)) => self.source.notes.warnings.push(warning.at_line(line())),
+                Ok(Meaning::File(path)) => {
+                    post.references.extend(
+                        self.asset(path, line()).map(|asset| (destination(), Reference::File(asset))),
+                    );
+                }
+                Ok(Meaning::Markdown { path, fragment }) => {
+                    self.source.links.push(FileLink {
+                        destination: destination(),
+                        path,
+                        fragment,
+                        line: line(),
+                    });
+                }
+                Err(problem) => self.source.notes.errors.push(problem.at_line(line())),
+            }
+        }
+    }
+
+    fn asset(&mut self, path: String, line: usize) -> Option<Asset> {
+        let notes = &mut self.source.notes;
+        let asset = notes.keep(self.assets.get(path).map_err(|problem| problem.at_line(line)))?;
+        notes.warnings.extend(assets::type_warning(&asset.path).map(|warning| warning.at_line(line)));
+        Some(asset)
+    }
+}

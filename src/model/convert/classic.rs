@@ -1,0 +1,200 @@
+//! Content from the classic editor, in which blank lines make paragraphs and line ends make breaks.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::json;
+
+use super::piece::Piece;
+use crate::model::render::html::{self, Token};
+use crate::model::render::source::{Span, merged};
+use crate::model::render::{delimiter, embed_figure, marker, pattern, plain};
+
+static BLANK_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\n[ \t\r\n]*\n"));
+static SHORTCODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[(/)?([A-Za-z][\w-]*)(?:[\s/=][^\[\]]*)?\]"));
+static LONE_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?im)^[ \t]*https?://[^\s<>"]+[ \t\r]*$"#));
+
+const BLANK: [char; 4] = [' ', '\t', '\r', '\n'];
+
+pub fn pieces(html: &str, breaks_count: bool) -> Vec<Piece> {
+    let chunks =
+        chunks(html).into_iter().map(|chunk| chunk.trim_matches(BLANK)).filter(|chunk| !chunk.is_empty());
+    chunks.map(|chunk| piece(chunk, breaks_count)).collect()
+}
+
+/// Whether a URL has a line or a paragraph to itself outside code, so that WordPress may show an embed.
+pub fn has_embed(html: &str) -> bool {
+    static IN_PARAGRAPH: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i)<p(?: [^>]*)?>\s*https?://[^\s<>"]+\s*</p>"#));
+    IN_PARAGRAPH.is_match(html) || LONE_URL.is_match(html) && !html.contains("<pre")
+}
+
+fn piece(chunk: &str, breaks_count: bool) -> Piece {
+    let bare = chunk
+        .strip_prefix("<p>")
+        .and_then(|rest| rest.strip_suffix("</p>"))
+        .unwrap_or(chunk)
+        .trim_matches(BLANK);
+    let is_all = |pattern: &Regex| pattern.find(bare).is_some_and(|found| found.len() == bare.len());
+    if let Some(marker) = marker(bare) {
+        Piece::wrapped(marker, &format!("<!--{marker}-->"))
+    } else if is_all(&LONE_URL) {
+        let url = plain(bare);
+        Piece::block(delimiter::wrap("embed", json!({"url": url}), &embed_figure(&url, "")))
+    } else if is_all(&SHORTCODE) || !enclosing_shortcodes(chunk).is_empty() || has_embed(chunk) {
+        // A shortcode block gets its paragraphs from WordPress as classic content does, so no byte need change.
+        Piece::wrapped(if breaks_count { "shortcode" } else { "html" }, chunk)
+    } else {
+        let html = if breaks_count { with_paragraphs(chunk) } else { chunk.to_owned() };
+        Piece {
+            html: Some(html.replace("\n</code></pre>", "</code></pre>")),
+            ..Piece::wrapped("html", &html)
+        }
+    }
+}
+
+/// Cuts at blank lines and around block-level elements, but never inside an element or a shortcode.
+fn chunks(html: &str) -> Vec<&str> {
+    let mut cuts = Vec::new();
+    let mut whole = enclosing_shortcodes(html);
+    let mut open: HashMap<String, Vec<usize>> = HashMap::new();
+    for (token, span) in html::tokens(html) {
+        match token {
+            Token::Text(_) => {
+                cuts.extend(BLANK_LINE.find_iter(&html[span.clone()]).map(|blank| span.start + blank.start()))
+            }
+            Token::Comment(_) if marker(&html[span.clone()]).is_some() => cuts.extend([span.start, span.end]),
+            Token::Comment(_) => {}
+            Token::Start { name, .. } => {
+                cuts.extend(html::is_block(&name).then_some(span.start));
+                cuts.extend((name == "hr").then_some(span.end));
+                open.entry(name).or_default().push(span.start);
+            }
+            Token::End(name) => {
+                cuts.extend(html::is_block(&name).then_some(span.end));
+                whole.extend(open.get_mut(&name).and_then(Vec::pop).map(|start| start..span.end));
+            }
+        }
+    }
+    let whole = merged(whole);
+    cuts.retain(|&cut| {
+        whole.get(whole.partition_point(|span| span.end <= cut)).is_none_or(|span| cut <= span.start)
+    });
+    let bounds: Vec<usize> = [0].into_iter().chain(cuts).chain([html.len()]).collect();
+    bounds.windows(2).map(|pair| &html[pair[0]..pair[1]]).collect()
+}
+
+/// From each `[name]` to its `[/name]`.
+fn enclosing_shortcodes(html: &str) -> Vec<Span> {
+    let mut open: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut found = Vec::new();
+    for tag in SHORTCODE.captures_iter(html) {
+        let starts = open.entry(tag.get(2).map_or("", |name| name.as_str())).or_default();
+        match tag.get(1) {
+            Some(_) => found.extend(starts.pop().map(|start| start..tag.get_match().end())),
+            None => starts.push(tag.get_match().start()),
+        }
+    }
+    found
+}
+
+/// Writes out the paragraphs and breaks that WordPress adds when it shows classic content.
+fn with_paragraphs(chunk: &str) -> String {
+    let mut writer = Paragraphs::default();
+    let mut untouched = 0_usize;
+    let is_untouched = |name: &str| {
+        html::is_raw_text(name) || matches!(name, "pre" | "svg" | "select" | "object" | "video" | "audio")
+    };
+    for (token, span) in html::tokens(chunk) {
+        let typed = &chunk[span];
+        match &token {
+            _ if untouched > 0 => writer.run += typed,
+            Token::Start { name, .. } if name == "p" => writer.start_paragraph(typed),
+            Token::End(name) if name == "p" => writer.end_run(),
+            Token::Start { name, .. } if html::is_block(name) => {
+                writer.block_tag(typed, !matches!(name.as_str(), "blockquote" | "hr"))
+            }
+            Token::End(name) if html::is_block(name) => writer.block_tag(typed, false),
+            Token::Start { name, .. } if name == "br" => writer.line_break(typed),
+            Token::Text(_) => writer.text(typed),
+            _ => writer.show(typed),
+        }
+        match &token {
+            Token::Start { name, .. } if is_untouched(name) => untouched += 1,
+            Token::End(name) if is_untouched(name) => {
+                untouched = untouched.saturating_sub(1);
+                if name == "pre" {
+                    writer.end_run();
+                }
+            }
+            _ => {}
+        }
+    }
+    writer.end_run();
+    writer.out
+}
+
+#[derive(Default)]
+struct Paragraphs {
+    out: String,
+    /// The words since the last block-level tag or blank line.
+    run: String,
+    /// Blank space after the last word, and any `<br>` in it.
+    blank: String,
+    /// The `<p>` that the author wrote for this run.
+    start_tag: Option<String>,
+    /// Words that directly follow a tag such as `<li>` get no paragraph.
+    is_bare: bool,
+}
+
+impl Paragraphs {
+    fn text(&mut self, typed: &str) {
+        for piece in typed.split_inclusive(BLANK) {
+            let word = piece.trim_end_matches(BLANK);
+            if !word.is_empty() {
+                self.show(word);
+            }
+            self.blank += &piece[word.len()..];
+        }
+    }
+
+    fn line_break(&mut self, typed: &str) {
+        self.blank += if self.blank.contains('<') { "\n\n" } else { typed };
+    }
+
+    fn show(&mut self, typed: &str) {
+        if BLANK_LINE.is_match(&self.blank) {
+            self.blank.clear();
+            self.end_run();
+        }
+        let blank = std::mem::take(&mut self.blank);
+        if self.run.is_empty() && !blank.contains('<') {
+            self.out += &blank;
+        } else {
+            self.run += if blank.contains('\n') && !blank.contains('<') { "<br>\n" } else { &blank };
+        }
+        self.run += typed;
+    }
+
+    fn start_paragraph(&mut self, typed: &str) {
+        self.end_run();
+        self.start_tag = Some(typed.to_owned());
+    }
+
+    fn block_tag(&mut self, typed: &str, is_bare: bool) {
+        self.end_run();
+        self.out += typed;
+        self.is_bare = is_bare;
+    }
+
+    fn end_run(&mut self) {
+        let (run, blank) = (std::mem::take(&mut self.run), std::mem::take(&mut self.blank));
+        match self.start_tag.take() {
+            None if run.is_empty() || self.is_bare => self.out += &run,
+            start_tag => self.out += &format!("{}{run}</p>", start_tag.as_deref().unwrap_or("<p>")),
+        }
+        self.out.extend(blank.contains('\n').then_some('\n'));
+        self.is_bare = false;
+    }
+}

@@ -1,0 +1,65 @@
+//! Converts one piece, and judges the result by rendering it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::Unresolve;
+use super::draft::{Escapes, draft};
+use super::piece::{Piece, without_conflict_markers};
+use super::simple::shows_the_same;
+use crate::model::render::{self, Resolve, Target};
+
+pub struct Converter<'a> {
+    resolve: Resolve<'a>,
+    unresolve: Unresolve<'a>,
+    /// Where each destination that `unresolve` gave came from.
+    unresolved: RefCell<HashMap<String, Target>>,
+}
+
+impl<'a> Converter<'a> {
+    pub fn new(resolve: Resolve<'a>, unresolve: Unresolve<'a>) -> Self {
+        Self { resolve, unresolve, unresolved: RefCell::default() }
+    }
+
+    pub fn resolve(&self, destination: &str) -> Option<Target> {
+        (self.resolve)(destination).or_else(|| self.unresolved.borrow().get(destination).cloned())
+    }
+
+    /// Markdown for the piece, if there is any that shows the same.
+    pub fn markdown(&self, piece: &Piece) -> Option<String> {
+        let drafts =
+            [Escapes::None, Escapes::All].into_iter().filter_map(|escapes| self.draft(piece, escapes));
+        drafts.into_iter().find(|markdown| {
+            let rendered = render::blocks(markdown, &|destination| self.resolve(destination));
+            let scan = render::scan(markdown);
+            scan.faults.is_empty()
+                && scan.warnings.is_empty()
+                && !is_html_block(&rendered)
+                && is_shown_by(piece, &rendered)
+        })
+    }
+
+    /// Markdown for the piece that may well be wrong.
+    pub fn draft(&self, piece: &Piece, escapes: Escapes) -> Option<String> {
+        draft(piece.html.as_ref()?, escapes, &|target| {
+            let destination = (self.unresolve)(&target.url)?;
+            let mut unresolved = self.unresolved.borrow_mut();
+            let known = unresolved.entry(destination.clone()).or_insert(target.clone());
+            known.media_id = known.media_id.or(target.media_id);
+            Some(destination)
+        })
+    }
+}
+
+pub fn is_shown_by(piece: &Piece, rendered: &str) -> bool {
+    match &piece.html {
+        _ if piece.verbatim == without_conflict_markers(rendered) => true,
+        Some(html) if !is_html_block(rendered) => shows_the_same(html, rendered),
+        _ => render::canonical(&piece.verbatim) == render::canonical(rendered),
+    }
+}
+
+/// Raw HTML is no easier to read than the site's own markup, and the editor can do less with it.
+fn is_html_block(rendered: &str) -> bool {
+    rendered.contains("<!-- wp:html")
+}

@@ -1,0 +1,182 @@
+//! A first try at Markdown for some HTML. `htmd` writes the structure; the text is escaped here.
+
+use std::sync::LazyLock;
+
+use htmd::HtmlToMarkdown;
+use htmd::element_handler::{Element, Handlers};
+use htmd::options::{BulletListMarker, NestingDepthLimit, Options, TranslationMode};
+use regex::{Captures, Regex};
+
+use super::simple::{self, HeadingIds, SHIELDED_BRACKET};
+use super::table;
+use crate::model::render::html::{self, Attributes, MAX_DEPTH, Token};
+use crate::model::render::pattern;
+use crate::model::render::{self, Library, Target};
+
+/// Most text needs no backslash at all, and reads better without.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Escapes {
+    None,
+    All,
+}
+
+/// `destination` gives the spelling of a link's or an image's target, if it is not the URL itself.
+pub fn draft(html: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Option<String>) -> Option<String> {
+    let simple = simple::simple(html, HeadingIds::Kept);
+    if render::marker(&simple).is_some() {
+        return Some(simple);
+    }
+    let prepared =
+        html::is_shallow(&simple).then(|| prepared(&table::with_header(&simple), escapes, destination))?;
+    let markdown: String = library(escapes).convert(prepared.as_str()).ok()?.chars().map(revealed).collect();
+    let markdown = table::aligned(&markdown, &simple);
+    // Blank space at the end of a line matters only in code, which the second try leaves alone.
+    let lines =
+        markdown.lines().map(|line| if escapes == Escapes::None { line.trim_end_matches(' ') } else { line });
+    Some(Vec::from_iter(lines).join("\n").trim_matches([' ', '\n']).to_owned())
+}
+
+fn library(escapes: Escapes) -> HtmlToMarkdown {
+    let options = Options {
+        translation_mode: TranslationMode::Faithful,
+        bullet_list_marker: BulletListMarker::Dash,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        preformatted_code: true,
+        nesting_depth_limit: NestingDepthLimit::Error(MAX_DEPTH),
+        ..Options::default()
+    };
+    let struck = |handlers: &dyn Handlers, element: &Element| {
+        Some(format!("~~{}~~", handlers.walk_children_content(element.node, element.context)).into())
+    };
+    let spelled = |markdown: &'static str| move |_: &dyn Handlers, _: &Element| Some(markdown.into());
+    // A backslash makes no break in a heading, in a cell or at the end of a paragraph.
+    let line_break = if escapes == Escapes::None { "\\\n" } else { "<br>" };
+    HtmlToMarkdown::builder()
+        .options(options)
+        .add_handler(vec!["s"], struck)
+        .add_handler(vec!["hr"], spelled("\n\n---\n\n"))
+        .add_handler(vec!["br"], spelled(line_break))
+        .build()
+}
+
+fn prepared(simple: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Option<String>) -> String {
+    let mut out = String::new();
+    let (mut in_code, mut in_link) = (false, false);
+    let mut heading: Option<(String, String)> = None;
+    for (token, span) in html::tokens(simple) {
+        match token {
+            Token::Start { name, mut attributes, .. } => {
+                match name.as_str() {
+                    "code" => in_code = true,
+                    "a" => {
+                        in_link = true;
+                        respell(attributes.get_mut("href"), None, destination);
+                    }
+                    "th" | "td" => _ = attributes.remove("align"),
+                    "img" => attributes = image(attributes, destination),
+                    _ if simple::is_heading(&name) => {
+                        heading = attributes.remove("id").map(|id| (id, String::new()))
+                    }
+                    _ => {}
+                }
+                out += &render::start_tag(&name, &attributes);
+            }
+            Token::End(name) => {
+                (in_code, in_link) = (in_code && name != "code", in_link && name != "a");
+                if let Some((id, words)) = heading.take_if(|_| simple::is_heading(&name))
+                    && id != render::slug(&words)
+                {
+                    out += &hidden(&format!(" {{#{id}}}"));
+                }
+                out += &simple[span];
+            }
+            Token::Text(text) => {
+                heading.iter_mut().for_each(|(_, words)| *words += &text);
+                out += &if in_code {
+                    simple[span].to_owned()
+                } else {
+                    hidden(&markdown_text(&text, &out, escapes, in_link))
+                };
+            }
+            Token::Comment(_) => out += &simple[span],
+        }
+    }
+    // The last line end of a code block is not part of its code.
+    out.replace("</code></pre>", "\n</code></pre>")
+}
+
+/// Whether the address is now spelled as a file would spell it.
+fn respell(
+    address: Option<&mut String>,
+    media_id: Option<u64>,
+    destination: &dyn Fn(Target) -> Option<String>,
+) -> bool {
+    address
+        .and_then(|url| destination(Target { url: url.clone(), media_id }).map(|written| *url = written))
+        .is_some()
+}
+
+/// Moves an image's classes to the fragment of its address, and its caption to its title.
+fn image(attributes: Attributes, destination: &dyn Fn(Target) -> Option<String>) -> Attributes {
+    let is_spellable =
+        attributes.keys().all(|key| ["src", "alt", "title", "class", "data-caption"].contains(&key.as_str()));
+    let Some(library) = simple::library(&attributes).filter(|_| is_spellable) else { return attributes };
+    let mut image = attributes.clone();
+    let is_local = respell(image.get_mut("src"), library.id, destination);
+    let classes = Library { id: library.id.filter(|_| !is_local), ..library }.classes();
+    if let Some(src) = image.get_mut("src").filter(|_| !classes.is_empty()) {
+        *src += &format!("#{}", classes.join("."));
+    }
+    image.remove("class");
+    if let Some(caption) = image.remove("data-caption") {
+        image.insert("title".to_owned(), caption);
+    }
+    image
+}
+
+/// `before` is the HTML so far.
+fn markdown_text(text: &str, before: &str, escapes: Escapes, in_link: bool) -> String {
+    static SYNTAX: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[\\*`~|${]|\b_+|_+\b|<[^ ]|&[#\w]+;|\[(?:[^A-Za-z/]|$)|\]\("));
+    static AT_LINE_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\d+)([.)](?: |$))|^()([-+#>=])"));
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"()(://)|(\bwww)(\.)|(\w)(@\w)"));
+    let mut text = text.to_owned();
+    if escapes == Escapes::All {
+        let backslashed =
+            |c: char| if r"\*`~|${_<&[(".contains(c) { format!("\\{c}") } else { c.to_string() };
+        text = SYNTAX
+            .replace_all(&text, |found: &Captures| found[0].chars().map(backslashed).collect::<String>())
+            .into_owned();
+        if ["<p>", "<li>", "<br>"].iter().any(|tag| before.ends_with(tag)) {
+            text = AT_LINE_START.replace(&text, r"$1$3\$2$4").into_owned();
+        }
+        if !in_link {
+            text = ADDRESS.replace_all(&text, r"$1$3$5\$2$4$6").into_owned();
+        }
+    }
+    for (mark, task) in [("☑ ", "[x] "), ("☐ ", "[ ] ")] {
+        if before.ends_with("<li>") && text.starts_with(mark) {
+            text = text.replacen(mark, task, 1);
+        }
+    }
+    text.replace(SHIELDED_BRACKET, r"\[").replace('\u{a0}', "&nbsp;")
+}
+
+/// Punctuation moves to a private plane while `htmd` works, or it would be escaped a second time.
+const PRIVATE_PLANE: u32 = 0xf_0000;
+
+fn hidden(markdown: &str) -> String {
+    let hide = |c: char| {
+        char::from_u32(PRIVATE_PLANE + u32::from(c)).filter(|_| c.is_ascii_punctuation()).unwrap_or(c)
+    };
+    markdown.chars().map(hide).collect()
+}
+
+fn revealed(c: char) -> char {
+    u32::from(c)
+        .checked_sub(PRIVATE_PLANE)
+        .and_then(char::from_u32)
+        .filter(char::is_ascii_punctuation)
+        .unwrap_or(c)
+}

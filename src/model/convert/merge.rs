@@ -1,0 +1,222 @@
+//! Takes an editor's changes into a body, and leaves the rest of it byte for byte.
+
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::mem::take;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag, TextMerge, capture_diff_slices};
+
+use super::converter::Converter;
+use super::document::{self, Document, Passage};
+use super::patch::likeness;
+use super::piece::{self, Piece};
+use super::simple::{HeadingIds, simple};
+use super::{Unresolve, keeping_line_ends, with_unix_line_ends};
+use crate::model::render::{self, Part, Rendered, Resolve, delimiter};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Merged {
+    pub markdown: String,
+    /// How many places both sides changed in different ways. Each has git's markers in `markdown`.
+    pub conflicts: usize,
+}
+
+/// Merges the site's HTML (`theirs`) into the Markdown in git (`ours`). Both descend from `base`, the
+/// Markdown as last sent, and `resolve` gives the targets that `base` was sent with.
+pub fn merge_body(base: &str, ours: &str, theirs: &str, resolve: Resolve, unresolve: Unresolve) -> Merged {
+    let converter = Converter::new(resolve, unresolve);
+    let base = with_unix_line_ends(base);
+    let edited = [Footnotes::Kept, Footnotes::AsOnTheSite]
+        .into_iter()
+        .find_map(|footnotes| edited(&base, theirs, footnotes, &converter).settle())
+        .unwrap_or_else(|| document::from_scratch(theirs, &converter));
+    let mut conflicts = 0;
+    let Ok(markdown) = keeping_line_ends::<Infallible>(ours, |ours| {
+        let mut merge = TextMerge::from_lines(base.as_str(), ours, edited.as_str());
+        conflicts = merge.conflict_count();
+        Ok(merge.labels("last sent", "git", "WordPress").to_string())
+    });
+    Merged { markdown, conflicts }
+}
+
+/// An editor can make footnotes that Markdown cannot spell, such as a note that nothing refers to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Footnotes {
+    Kept,
+    AsOnTheSite,
+}
+
+/// What became of one stretch of the base, or what was added before the next one.
+enum Step<'a> {
+    Became(&'a Part, Vec<Piece>),
+    Added(Piece),
+    Note(&'a Part, Piece),
+}
+
+/// The base as it would be had the editor worked on the file.
+fn edited<'a>(base: &str, theirs: &str, footnotes: Footnotes, converter: &'a Converter) -> Document<'a> {
+    let rendered = render::parts(base, &|destination| converter.resolve(destination));
+    let mut pieces = piece::split(theirs);
+    let list_at = pieces.iter().rposition(|piece| piece.verbatim.contains("id=\"fn-1\""));
+    let list = list_at
+        .filter(|_| footnotes == Footnotes::Kept && !rendered.notes.is_empty())
+        .map(|at| pieces.remove(at));
+    let steps = with_notes(steps(&rendered.parts, pieces), &rendered, list.as_ref());
+
+    let mut file = File { base, at: 0, gap: String::new(), removed: false, passages: Vec::new() };
+    for step in steps {
+        let from_source = |text, part: &Part, goal| {
+            Passage::from_source(text, Piece::block(part.html.clone()), goal, converter)
+        };
+        let passage = match step {
+            Step::Became(part, pieces) if pieces.is_empty() => {
+                file.remove(part);
+                continue;
+            }
+            Step::Became(part, pieces)
+                if footnotes == Footnotes::AsOnTheSite && part.html.contains("\"#fn-") =>
+            {
+                file.take(part);
+                Passage::new(Piece::joined(&pieces), converter)
+            }
+            Step::Became(part, pieces) => from_source(file.take(part), part, Piece::joined(&pieces)),
+            Step::Note(part, item) => from_source(file.take(part), part, item).unchecked(),
+            Step::Added(piece) => Passage::new(piece, converter),
+        };
+        file.add(passage);
+    }
+    let (end, passages) = (file.end(), file.passages);
+    let familiar: HashSet<String> =
+        render::scan(base).destinations.into_iter().map(|found| found.text).collect();
+    Document { passages, end, footnotes: Piece::joined(list.as_slice()), familiar, converter }
+}
+
+/// Walks through the base, and keeps what stands between its parts.
+struct File<'a> {
+    base: &'a str,
+    at: usize,
+    gap: String,
+    removed: bool,
+    passages: Vec<Passage>,
+}
+
+impl<'a> File<'a> {
+    /// The part's text. Neighbours can both claim a `{% raw %}` wrapper: the first gets it.
+    fn take(&mut self, part: &Part) -> &'a str {
+        let start = part.span.start.max(self.at);
+        self.gap += &self.base[self.at..start];
+        self.at = part.span.end.max(start);
+        &self.base[start..self.at]
+    }
+
+    fn remove(&mut self, part: &Part) {
+        self.take(part);
+        let blank_lines =
+            self.base[self.at..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
+        self.at += blank_lines.map(str::len).sum::<usize>();
+        self.removed = true;
+    }
+
+    fn add(&mut self, mut passage: Passage) {
+        (passage.gap, passage.follows_removal) = (take(&mut self.gap), take(&mut self.removed));
+        self.passages.push(passage);
+    }
+
+    fn end(&self) -> String {
+        let end = self.gap.clone() + &self.base[self.at..];
+        let is_lost = self.removed || self.base.is_empty();
+        if is_lost && end.trim().is_empty() && !self.passages.is_empty() { "\n".to_owned() } else { end }
+    }
+}
+
+/// Gives each of the site's pieces to the part of the base that it came from.
+fn steps(parts: &[Part], pieces: Vec<Piece>) -> Vec<Step<'_>> {
+    let blocks = parts
+        .iter()
+        .enumerate()
+        .flat_map(|(index, part)| piece::split(&part.html).into_iter().map(move |block| (index, block)));
+    let (owners, blocks): (Vec<usize>, Vec<Piece>) = blocks.unzip();
+    let mut steps = Vec::new();
+    let mut next_part = 0;
+    for (origin, piece) in origins(&blocks, &pieces).into_iter().zip(pieces) {
+        let Some(owner) = origin.map(|block| owners[block]) else {
+            steps.push(Step::Added(piece));
+            continue;
+        };
+        while next_part <= owner {
+            steps.push(Step::Became(&parts[next_part], Vec::new()));
+            next_part += 1;
+        }
+        // Pieces added between two blocks of one part belong to that part.
+        let own = steps.iter().rposition(|step| matches!(step, Step::Became(..))).unwrap_or_default();
+        let between = steps
+            .split_off(own + 1)
+            .into_iter()
+            .filter_map(|step| if let Step::Added(piece) = step { Some(piece) } else { None });
+        if let Some(Step::Became(_, pieces)) = steps.last_mut() {
+            pieces.extend(between.chain([piece]));
+        }
+    }
+    steps.extend(parts[next_part..].iter().map(|part| Step::Became(part, Vec::new())));
+    steps
+}
+
+/// For each new piece, the old block that it is or was edited from.
+fn origins(old: &[Piece], new: &[Piece]) -> Vec<Option<usize>> {
+    let key = |piece: &Piece| simple(piece.html.as_ref().unwrap_or(&piece.verbatim), HeadingIds::Dropped);
+    let (old, new): (Vec<String>, Vec<String>) =
+        (old.iter().map(key).collect(), new.iter().map(key).collect());
+    let mut origins = Vec::new();
+    for (tag, gone, added) in
+        capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(|op| op.as_tag_tuple())
+    {
+        if tag == DiffTag::Equal || gone.len() == 1 && added.len() == 1 {
+            origins.extend(gone.map(Some));
+        } else {
+            origins.extend(likeliest(&old, gone, &new[added]));
+        }
+    }
+    origins
+}
+
+/// Pairs edited pieces with old ones, in order.
+fn likeliest(old: &[String], mut gone: Range<usize>, added: &[String]) -> Vec<Option<usize>> {
+    const LOOK_AHEAD: usize = 8;
+    let origin = |(done, new): (usize, &String)| {
+        let new = render::plain(new);
+        let scores =
+            gone.clone().take(LOOK_AHEAD).map(|index| (index, likeness(&render::plain(&old[index]), &new)));
+        let likeliest = scores.rev().filter(|&(_, score)| score >= 0.5).max_by(|a, b| a.1.total_cmp(&b.1));
+        let by_position = (gone.len() == added.len() - done).then_some(gone.start);
+        likeliest.map(|(index, _)| index).or(by_position).inspect(|index| gone.start = index + 1)
+    };
+    added.iter().enumerate().map(origin).collect()
+}
+
+/// Adds the definitions of footnotes at their places, each with its item of the site's list.
+fn with_notes<'a>(steps: Vec<Step<'a>>, rendered: &'a Rendered, list: Option<&Piece>) -> Vec<Step<'a>> {
+    let list = list.map_or("", |list| list.verbatim.as_str());
+    let blocks = delimiter::complete_blocks(list).into_iter().skip(1).map(|block| &list[block]);
+    let is_note = |block: &&str| {
+        block.split_once("-->").is_some_and(|(_, html)| html.trim_start().starts_with("<li><span id=\"fn-"))
+    };
+    let items = blocks.filter(is_note);
+    let mut notes: Vec<(&Part, &str)> = rendered.notes.iter().zip(items).collect();
+    notes.sort_by_key(|(note, _)| note.span.start);
+    let mut notes = notes.into_iter().peekable();
+    let note = |(part, item): (&'a Part, &str)| Step::Note(part, Piece::block(item.to_owned()));
+    let mut all = Vec::new();
+    for step in steps {
+        if let Step::Became(part, _) = &step {
+            all.extend(
+                std::iter::from_fn(|| notes.next_if(|(note, _)| note.span.start < part.span.start)).map(note),
+            );
+            // A definition inside a quote or a list is part of that.
+            while notes.next_if(|(note, _)| note.span.start < part.span.end).is_some() {}
+        }
+        all.push(step);
+    }
+    all.extend(notes.map(note));
+    all
+}

@@ -1,0 +1,97 @@
+//! Carries an edit over to another spelling of the same text, word by word.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use similar::{Algorithm, DiffTag, capture_diff_slices, diff_ratio};
+
+use crate::model::render::pattern;
+
+/// `source` with the changes that turn `old` into `new`, where `source` and `old` say the same.
+/// All else keeps the source's spelling and wrapping. The result is a guess, for the caller to check.
+pub fn patched(source: &str, old: &str, new: &str) -> String {
+    let (source, old, new) = (words(source), words(old), words(new));
+    let places = places(&old, &source);
+    // Where the source resumes after each of the first `n` old words, and before the last ones.
+    let after = running(places.iter().map(|place| place.map(|at| at + 1)), 0);
+    let mut before = running(places.iter().rev().copied(), source.len());
+    before.reverse();
+    let mut out = String::new();
+    let mut at = 0;
+    for (tag, gone, added) in
+        capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(|op| op.as_tag_tuple())
+    {
+        if tag == DiffTag::Equal {
+            continue;
+        }
+        let follows_known = gone.start > 0 && places[gone.start - 1].is_some();
+        let (start, end) = match &places[gone.clone()] {
+            [] if follows_known => (after[gone.start], after[gone.start]),
+            [] => (before[gone.start], before[gone.start]),
+            gone_places => {
+                let last = gone_places[gone_places.len() - 1];
+                (gone_places[0].unwrap_or(after[gone.start]), last.map_or(before[gone.end], |at| at + 1))
+            }
+        };
+        out.extend(source[at..start.max(at)].iter().chain(&new[added]).copied());
+        at = end.max(at);
+    }
+    out + &source[at..].concat()
+}
+
+/// How much two texts have in common, from 0 to 1.
+pub fn likeness(one: &str, other: &str) -> f32 {
+    let spoken = |text| Vec::from_iter(words(text).into_iter().filter(|word| !is_blank(word)));
+    let (one, other) = (spoken(one), spoken(other));
+    diff_ratio(&capture_diff_slices(Algorithm::Myers, &one, &other), one.len(), other.len())
+}
+
+/// Words, runs of blank space, and single marks or ideographs.
+fn words(text: &str) -> Vec<&str> {
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[\p{L}\p{N}\p{M}--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\s+|."));
+    WORD.find_iter(text).map(|word| word.as_str()).collect()
+}
+
+/// Where each old word is in the source. Blank space follows its neighbours, since any one matches any other.
+fn places(old: &[&str], source: &[&str]) -> Vec<Option<usize>> {
+    fn spoken<'a>(words: &[&'a str]) -> (Vec<usize>, Vec<&'a str>) {
+        let meaning = |word| if word == "_" { "*" } else { word };
+        words
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| !is_blank(word))
+            .map(|(index, &word)| (index, meaning(word)))
+            .unzip()
+    }
+    let ((old_indices, old_words), (indices, words)) = (spoken(old), spoken(source));
+    let mut places = vec![None; old.len()];
+    for op in capture_diff_slices(Algorithm::Myers, &old_words, &words) {
+        if op.tag() == DiffTag::Equal {
+            op.old_range()
+                .zip(op.new_range())
+                .for_each(|(old, at)| places[old_indices[old]] = Some(indices[at]));
+        }
+    }
+    for index in (0..old.len()).filter(|&index| is_blank(old[index])) {
+        let after = index.checked_sub(1).and_then(|before| Some(places[before]? + 1));
+        let before = places.get(index + 1).and_then(|&next| next?.checked_sub(1));
+        places[index] =
+            after.into_iter().chain(before).find(|&at| source.get(at).is_some_and(|word| is_blank(word)));
+    }
+    places
+}
+
+fn is_blank(word: &str) -> bool {
+    word.trim().is_empty()
+}
+
+/// `first`, then the latest known value at each step.
+fn running(values: impl Iterator<Item = Option<usize>>, first: usize) -> Vec<usize> {
+    let mut latest = first;
+    let known = values.map(|value| {
+        latest = value.unwrap_or(latest);
+        latest
+    });
+    [first].into_iter().chain(known).collect()
+}

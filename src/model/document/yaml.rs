@@ -1,0 +1,156 @@
+//! Built from the parser's events, since deserializing would turn `1.10` into a number.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput};
+
+use super::{Field, MAX_DEPTH, Value, refuse_conflict, too_deep};
+use crate::support::problem::{Problem, Result};
+
+/// The most that anchors and aliases may copy, in bytes of memory.
+const MAX_COPIED: usize = 4 << 20;
+
+/// The top-level fields, in order and with any repeats.
+pub fn parse(text: &str) -> Result<Vec<Field>> {
+    refuse_conflict(text)?;
+    Reader { text, parser: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0 }.document()
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Field>,
+    copied: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn document(&mut self) -> Result<Vec<Field>> {
+        let Some((root, _)) = self.node(0)? else { return Ok(Vec::new()) };
+        if let Some((second, _)) = self.node(0)? {
+            return Err(second
+                .problem("a second YAML document starts here")
+                .hint("put `---` alone on its line"));
+        }
+        match root.value {
+            Value::Map(fields) => Ok(fields),
+            _ if root.is_empty() => Ok(Vec::new()),
+            _ => Err(root.problem("expected lines of `key: value`").hint("put a space after each colon")),
+        }
+    }
+
+    /// The next value, or `None` at the end of its list, map or text.
+    fn node(&mut self, depth: usize) -> Result<Option<(Field, Span)>> {
+        while let Some(event) = self.parser.next_event() {
+            let (event, span) = event.map_err(|error| explain(&error, self.text))?;
+            let (line, anchor) = (span.start.line(), event.anchor_id());
+            let mut is_cut = event.tag().is_some_and(|tag| tag.is_custom());
+            let value = match event {
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => break,
+                _ if depth > MAX_DEPTH => return Err(too_deep(line)),
+                Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => {
+                    is_cut |= anchor.is_some() || self.comment_follows(span);
+                    Value::Bare(value.into_owned())
+                }
+                Event::Scalar { value, .. } => {
+                    is_cut = false;
+                    Value::Quoted(value.into_owned())
+                }
+                Event::SequenceStart { .. } => Value::List(self.list(depth + 1)?),
+                Event::MappingStart { .. } => Value::Map(self.map(depth + 1)?),
+                Event::Alias { anchor_id, .. } => self.alias(anchor_id, line, depth)?,
+                _ => continue,
+            };
+            let field = Field { is_cut, ..Field::new(String::new(), line, value) };
+            if let Some(anchor) = anchor {
+                charge(&mut self.copied, &field, depth)?;
+                self.anchors.insert(anchor, field.clone());
+            }
+            return Ok(Some((field, span)));
+        }
+        Ok(None)
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Vec<Field>> {
+        let mut items = Vec::new();
+        while let Some((item, _)) = self.node(depth)? {
+            items.push(item);
+        }
+        Ok(items)
+    }
+
+    fn map(&mut self, depth: usize) -> Result<Vec<Field>> {
+        let (mut fields, mut merged) = (Vec::new(), Vec::new());
+        while let Some((key, key_span)) = self.node(depth)?
+            && let Some((field, _)) = self.node(depth)?
+        {
+            let name = key.scalar().unwrap_or("?");
+            if name == "<<" {
+                merged.extend(field.items().filter_map(Field::map).flatten().cloned());
+                continue;
+            }
+            let is_cut = field.is_cut || (field.is_empty() && self.comment_follows(key_span));
+            fields.push(Field { key: name.to_owned(), line: key.line, value: field.value, is_cut });
+        }
+        if !merged.is_empty() {
+            let mut taken: HashSet<_> = fields.iter().map(|field| field.key.clone()).collect();
+            fields.extend(merged.into_iter().filter(|field| taken.insert(field.key.clone())));
+        }
+        Ok(fields)
+    }
+
+    fn alias(&mut self, anchor: usize, line: usize, depth: usize) -> Result<Value> {
+        let field = self.anchors.get(&anchor);
+        let field = field.ok_or_else(|| Problem::new("a YAML alias contains itself").at_line(line))?;
+        charge(&mut self.copied, field, depth).map_err(|problem| problem.at_line(line))?;
+        Ok(field.value.clone())
+    }
+
+    fn comment_follows(&self, span: Span) -> bool {
+        let rest = span.end.byte_offset().and_then(|end| self.text.get(end..)).unwrap_or_default();
+        rest.trim_start_matches([' ', '\t', ':']).starts_with('#')
+    }
+}
+
+/// Counts a copy before it is made, so that a few lines cannot unfold into gigabytes.
+fn charge(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
+    *copied += size_of::<Field>() + field.key.len();
+    if let Value::Bare(text) | Value::Quoted(text) = &field.value {
+        *copied += text.len();
+    }
+    match &field.value {
+        _ if depth > MAX_DEPTH => Err(too_deep(field.line)),
+        _ if *copied > MAX_COPIED => Err(field
+            .problem(format!("YAML aliases unfold past the limit of {} MiB", MAX_COPIED >> 20))
+            .hint("write the values out")),
+        Value::List(fields) | Value::Map(fields) => {
+            fields.iter().try_for_each(|field| charge(copied, field, depth + 1))
+        }
+        Value::Bare(_) | Value::Quoted(_) => Ok(()),
+    }
+}
+
+fn explain(error: &ScanError, text: &str) -> Problem {
+    // A line without a real colon runs into the next, where the parser stops.
+    let mut nearby = text.lines().take(error.marker().line()).skip(error.marker().line().saturating_sub(2));
+    let has_look_alike =
+        nearby.any(|line| line.contains(":\u{a0}") || (line.contains('：') && !line.contains(':')));
+    let hint = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => return too_deep(error.marker().line()),
+        _ if has_look_alike => {
+            "after each key, type a plain colon and a plain space: not `：` or a no-break space"
+        }
+        ErrorKind::UnclosedQuotedScalar => "close the quotes",
+        ErrorKind::TabNotAllowed
+        | ErrorKind::TabInBlockIndentation
+        | ErrorKind::TabInIndentation
+        | ErrorKind::TabInPlainScalar => "indent with spaces, not tabs",
+        ErrorKind::SimpleKeyExpected => {
+            "write `key: value`, with a space after the colon, and close the front matter with `---`"
+        }
+        ErrorKind::UnknownQuotedScalarEscape => "put text with a backslash in 'single quotes'",
+        _ => {
+            "put a value in straight quotes if it holds `: ` or starts with punctuation, and check the indentation"
+        }
+    };
+    Problem::new(format!("invalid YAML: {}", error.info())).at_line(error.marker().line()).hint(hint)
+}

@@ -1,0 +1,206 @@
+//! One post's records, and the questions that can be asked of them.
+
+use super::decision::{Action, Decision};
+use super::operation::{Attempt, Fate, Kind, Operation};
+use super::record::{About, Binding, Finding, Reason, Record};
+use super::state::State;
+use crate::model::fields::{Fields, Marks};
+use crate::support::clock::Time;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filed {
+    pub path: String,
+    pub number: u32,
+    pub record: Record,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// The runners' records, in order.
+    pub(super) records: Vec<Filed>,
+    /// Oldest first.
+    pub(super) decisions: Vec<Decision>,
+    pub(super) state: State,
+}
+
+impl History {
+    pub(super) fn refold(&mut self) {
+        self.state = State::fold(self, |_, _| {});
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty() && self.decisions.is_empty()
+    }
+
+    pub fn records(&self) -> &[Filed] {
+        &self.records
+    }
+
+    pub fn decisions(&self) -> &[Decision] {
+        &self.decisions
+    }
+
+    pub fn operations(&self) -> impl DoubleEndedIterator<Item = &Operation> {
+        self.records.iter().filter_map(|filed| filed.record.operation())
+    }
+
+    pub fn operation(&self, id: &str) -> Option<&Operation> {
+        self.operations().rfind(|operation| operation.id == id)
+    }
+
+    pub fn open_operations(&self) -> impl Iterator<Item = &Operation> {
+        self.operations().filter(|operation| operation.is_open())
+    }
+
+    pub fn has_open_operation(&self) -> bool {
+        self.open_operations().next().is_some()
+    }
+
+    pub fn binding(&self) -> Option<&Binding> {
+        self.state.binding.as_ref()
+    }
+
+    /// The id of the record or decision that last changed the binding.
+    pub fn basis(&self) -> &str {
+        &self.state.basis
+    }
+
+    /// Differences on the site that a person has accepted.
+    pub fn accepted(&self) -> &Marks {
+        &self.state.accepted
+    }
+
+    /// The file as last recorded, unless the post was forgotten since.
+    pub fn about(&self) -> Option<&About> {
+        self.state.about.as_ref()
+    }
+
+    /// The slot that the post is recorded with, and since when.
+    pub fn claim(&self) -> Option<(Time, Time)> {
+        Some((self.about()?.claim()?, self.state.slot_since))
+    }
+
+    /// A second id that the records give the post, with no decision to end the first.
+    pub fn second_id(&self) -> Option<u64> {
+        self.state.second_id
+    }
+
+    /// The finding for this reason that has neither ended nor been decided.
+    pub fn finding(&self, reason: Reason) -> Option<&Finding> {
+        let standing = self.state.findings.iter().filter_map(|&index| self.records[index].record.finding());
+        standing.into_iter().find(|finding| finding.evidence.reason == reason)
+    }
+
+    /// The fields of the standing drift.
+    pub fn drifted_fields(&self) -> Fields {
+        let drift = self.finding(Reason::Drift).into_iter();
+        drift.flat_map(|finding| finding.evidence.seen.fields()).map(str::to_owned).collect()
+    }
+
+    /// Whether what was last seen on the site stands in the post's way.
+    pub fn is_held_by_site(&self) -> bool {
+        let reasons = [Reason::Drift, Reason::Deleted, Reason::Undone];
+        self.altered().is_some()
+            || self.has_unrecorded_drift()
+            || reasons.into_iter().any(|reason| self.finding(reason).is_some())
+    }
+
+    /// It was bound to a post that differs from its file, and no run has recorded that as drift yet.
+    pub fn has_unrecorded_drift(&self) -> bool {
+        self.decisions.iter().any(|decision| decision.id == self.basis() && !decision.differs.is_empty())
+            && self.records.iter().all(|filed| filed.record.after() != self.basis())
+    }
+
+    /// The write that the site stored differently, while nobody has answered that.
+    pub fn altered(&self) -> Option<&Operation> {
+        self.records[self.state.altered?].record.operation()
+    }
+
+    /// The rows that a person has accepted in a finding for this reason.
+    pub fn accepted_rows(&self, reason: Reason) -> impl Iterator<Item = u64> {
+        let findings = self.records.iter().filter_map(|filed| filed.record.finding());
+        findings
+            .filter(move |found| found.evidence.reason == reason && self.decided(Action::Accept, &found.id))
+            .flat_map(|finding| finding.evidence.candidates.iter().map(|candidate| candidate.id))
+    }
+
+    pub fn decision(&self, action: Action, question: &str) -> Option<&Decision> {
+        self.decisions.iter().rfind(|decision| decision.action == action && decision.is_answer_to(question))
+    }
+
+    pub fn decided(&self, action: Action, question: &str) -> bool {
+        self.decision(action, question).is_some()
+    }
+
+    pub fn holds(&self) -> impl Iterator<Item = &Decision> {
+        let holds = self.decisions.iter().filter(|decision| decision.action == Action::Hold);
+        holds.filter(|hold| !self.decided(Action::Release, &hold.id))
+    }
+
+    /// The people who approved exactly this content for this slot.
+    pub fn approvers(&self, content_hash: &str, slot: Option<Time>) -> std::collections::BTreeSet<String> {
+        let approvals = self.decisions.iter().filter(|decision| decision.action == Action::Approve);
+        approvals
+            .filter(|approval| approval.is_answer_to(content_hash) && approval.slot == slot)
+            .map(|approval| approval.by.to_lowercase())
+            .collect()
+    }
+
+    /// What a decision to adopt must name: the open create's attempt, else the basis.
+    pub fn adoption_question(&self) -> &str {
+        let create = self.open_operations().find(|operation| operation.kind == Kind::Create);
+        create.and_then(Operation::open_attempt).map_or(self.basis(), |attempt| &attempt.nonce)
+    }
+
+    /// The decision to adopt that waits for a run to verify it.
+    pub fn adoption(&self) -> Option<&Decision> {
+        let was_declined = |decision: &Decision| {
+            let mut findings = self.records.iter().filter_map(|filed| filed.record.finding());
+            findings.any(|finding| finding.evidence.subject.as_ref() == Some(&decision.id))
+        };
+        let adoptions = self.decisions.iter().filter(|decision| decision.action == Action::Adopt);
+        adoptions.rev().find(|adopt| adopt.is_answer_to(self.adoption_question()) && !was_declined(adopt))
+    }
+
+    /// The operations, newest first, that have tried in vain to bring this content to the site.
+    pub fn tries<'a>(&'a self, content_hash: &'a str) -> impl Iterator<Item = &'a Operation> {
+        let is_current = move |operation: &&Operation| {
+            operation.after == self.basis() && operation.about.content_hash == content_hash
+        };
+        self.operations().rev().take_while(is_current).filter(|operation| !operation.is_confirmed())
+    }
+
+    /// Whether a write since the last confirmed one has had no usable reply.
+    pub fn has_lost_a_reply(&self) -> bool {
+        let since = self.operations().rev().take_while(|operation| !operation.is_confirmed());
+        since.flat_map(|it| &it.attempts).flat_map(|it| &it.outcomes).any(|it| it.result == Fate::Unknown)
+    }
+
+    /// The earlier operation that sending this one would be another attempt at.
+    pub fn resumable(&self, intended: &Operation) -> Option<&Operation> {
+        let is_same_intent =
+            |operation: &&Operation| operation.after == self.basis() && operation.about == intended.about;
+        let mut tries = self.operations().rev().take_while(is_same_intent);
+        let earlier = tries.find(|operation| !operation.is_confirmed() && operation.has_goal_of(intended))?;
+        // Decisions on drift apply at the finding's place, so what follows them must be a new record.
+        let mut since = self.records.iter().rev().take_while(|filed| filed.record.id() != earlier.id);
+        let has_drifted =
+            since.any(|filed| filed.record.finding().is_some_and(|it| it.evidence.reason == Reason::Drift));
+        // The plugin would answer the same key with the same error.
+        let is_key_spent = earlier.is_closed()
+            || earlier
+                .attempts
+                .iter()
+                .any(|it| it.guarded_until.is_some() && it.fate() == Some(Fate::Rejected));
+        (earlier.sends_same_as(intended) && !is_key_spent && !has_drifted).then_some(earlier)
+    }
+
+    /// The attempts at an operation's goal that count against the budget, newest first.
+    pub fn spent<'a>(&'a self, goal: &'a Operation) -> impl Iterator<Item = &'a Attempt> {
+        let tries = self.tries(&goal.about.content_hash).filter(|operation| operation.has_goal_of(goal));
+        tries
+            .flat_map(|operation| operation.attempts.iter().rev())
+            .take_while(|attempt| !self.decided(Action::Retry, &attempt.nonce))
+            .filter(|attempt| attempt.fate() != Some(Fate::NotSent))
+    }
+}

@@ -1,0 +1,267 @@
+//! The record of one intended write, its attempts and what became of them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::record::About;
+use crate::model::fields::{self, Marks};
+use crate::support::clock::Time;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Operation {
+    pub format: u32,
+    /// Sent as the `Idempotency-Key` of every attempt.
+    #[serde(rename = "operation")]
+    pub id: String,
+    pub kind: Kind,
+    pub post: String,
+    pub after: String,
+    /// The commit that the content came from.
+    pub source: String,
+    /// The site's id of the user that sends it, who is the post's author unless `sent` names one.
+    pub author: u64,
+    /// The row written: the post, the media item or the term. Absent until proved.
+    pub remote_id: Option<u64>,
+    /// A live post's permalink, or an upload's address.
+    pub link: Option<String>,
+    /// The post's `modified_gmt` just after the write.
+    pub modified: Option<String>,
+    /// The fields that the site stored differently, and how.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub altered: Vec<String>,
+    pub difference: Option<String>,
+    pub about: About,
+    pub upload: Option<UploadedFile>,
+    pub term: Option<NewTerm>,
+    /// The file's marks, where they are not those of `sent`.
+    #[serde(default, skip_serializing_if = "Marks::is_empty")]
+    pub file: Marks,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Marks::is_empty")]
+    pub sent: Marks,
+    #[serde(default, skip_serializing_if = "Marks::is_empty")]
+    pub stored: Marks,
+    #[serde(rename = "attempt", deserialize_with = "snug")]
+    pub attempts: Vec<Attempt>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    #[default]
+    Create,
+    Upload,
+    Term,
+    Update,
+    Schedule,
+    Unschedule,
+    Publish,
+    Unpublish,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UploadedFile {
+    pub path: String,
+    pub hash: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewTerm {
+    pub taxonomy: String,
+    pub name: String,
+    pub parent: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Attempt {
+    pub agent: String,
+    /// Makes this runner's commit differ from every rival's.
+    pub nonce: String,
+    pub at: Time,
+    /// When the request is taken to have landed, if it ever does.
+    pub settles: Time,
+    /// The companion plugin had just proved that it enforces keys, and keeps them until then.
+    pub guarded_until: Option<Time>,
+    #[serde(default, rename = "outcome", deserialize_with = "snug", skip_serializing_if = "Vec::is_empty")]
+    pub outcomes: Vec<Outcome>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Outcome {
+    pub result: Fate,
+    pub at: Time,
+    /// The run that found this out, if not the one that made the attempt.
+    pub agent: Option<String>,
+    pub detail: Option<String>,
+    pub retry_at: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fate {
+    Confirmed,
+    Unknown,
+    NotSent,
+    /// Not accepted, and worth another attempt.
+    Refused,
+    /// Not accepted, and never will be as it is.
+    Rejected,
+    /// A write by id that had not been applied when it settled.
+    Lapsed,
+    /// A person said that it never arrived, and a look-up agreed.
+    Absent,
+    /// The plugin guarantees that the key has not run and never will.
+    Closed,
+    /// Its reply was reported after the attempt had been given up.
+    Late,
+}
+
+/// What the site is proved to have stored.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Proof {
+    pub remote_id: u64,
+    pub link: Option<String>,
+    pub modified: Option<String>,
+    pub stored: Marks,
+    pub altered: Vec<String>,
+    pub difference: Option<String>,
+}
+
+/// Most lists here have one item, and a growing `Vec` starts with room for four.
+fn snug<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    Box::<[T]>::deserialize(deserializer).map(Vec::from)
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Upload => "upload",
+            Self::Term => "term",
+            Self::Update => "update",
+            Self::Schedule => "schedule",
+            Self::Unschedule => "unschedule",
+            Self::Publish => "publish",
+            Self::Unpublish => "unpublish",
+        }
+    }
+
+    /// Repeating it makes a second row. The other kinds write a known post by id.
+    pub fn inserts(self) -> bool {
+        matches!(self, Self::Create | Self::Upload | Self::Term)
+    }
+
+    pub fn writes_post(self) -> bool {
+        !matches!(self, Self::Upload | Self::Term)
+    }
+}
+
+impl Fate {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Unknown => "unknown",
+            Self::NotSent => "not sent",
+            Self::Refused => "refused",
+            Self::Rejected => "rejected",
+            Self::Lapsed => "lapsed",
+            Self::Absent => "absent",
+            Self::Closed => "closed",
+            Self::Late => "late",
+        }
+    }
+}
+
+impl Attempt {
+    /// The outcome that ended it.
+    pub fn end(&self) -> Option<&Outcome> {
+        self.outcomes.iter().find(|outcome| outcome.result != Fate::Unknown)
+    }
+
+    pub fn fate(&self) -> Option<Fate> {
+        self.end().map(|outcome| outcome.result)
+    }
+}
+
+impl Operation {
+    fn ended_as(&self, fate: Fate) -> bool {
+        self.attempts.iter().any(|attempt| attempt.fate() == Some(fate))
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        self.ended_as(Fate::Confirmed)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.ended_as(Fate::Closed)
+    }
+
+    /// The attempts that may have been applied, or may yet be. Only the plugin allows more than one.
+    pub fn open_attempts(&self) -> impl Iterator<Item = &Attempt> {
+        let is_over = self.is_confirmed() || self.is_closed();
+        self.attempts.iter().filter(move |attempt| !is_over && attempt.end().is_none())
+    }
+
+    pub fn open_attempt(&self) -> Option<&Attempt> {
+        self.open_attempts().last()
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open_attempts().next().is_some()
+    }
+
+    pub fn attempt(&self, nonce: &str) -> Option<&Attempt> {
+        self.attempts.iter().find(|attempt| attempt.nonce == nonce)
+    }
+
+    pub fn is_meta_only(&self) -> bool {
+        self.kind == Kind::Update && self.sent.fields().all(fields::is_meta)
+    }
+
+    /// Whether the two are tries at the same step of a post.
+    pub fn has_goal_of(&self, other: &Self) -> bool {
+        (self.kind, &self.upload, &self.term) == (other.kind, &other.upload, &other.term)
+    }
+
+    /// Whether the two would send the same request.
+    pub fn sends_same_as(&self, other: &Self) -> bool {
+        self.has_goal_of(other)
+            && (&self.about, self.author, &self.sent, &self.file, &self.links)
+                == (&other.about, other.author, &other.sent, &other.file, &other.links)
+    }
+
+    /// Adds what became of an attempt, and says whether that was news. The first end stands.
+    pub fn conclude(&mut self, nonce: &str, mut outcome: Outcome, proof: Option<&Proof>) -> bool {
+        let (was_confirmed, was_closed, known_id) = (self.is_confirmed(), self.is_closed(), self.remote_id);
+        let Some(attempt) = self.attempts.iter_mut().find(|attempt| attempt.nonce == nonce) else {
+            return false;
+        };
+        let was_over = was_confirmed || was_closed || attempt.end().is_some();
+        match proof {
+            Some(proof) if was_confirmed && known_id == Some(proof.remote_id) => return false,
+            Some(proof) if was_over => {
+                outcome.result = Fate::Late;
+                outcome.detail = Some(format!("applied as row {}", proof.remote_id));
+            }
+            Some(proof) => {
+                let Proof { remote_id, link, modified, stored, altered, difference } = proof.clone();
+                (self.remote_id, self.link, self.stored) = (Some(remote_id), link, stored);
+                (self.modified, self.altered, self.difference) = (modified, altered, difference);
+            }
+            None if was_over => return false,
+            None => {}
+        }
+        let is_news = attempt.outcomes.iter().all(|known| known.result != outcome.result);
+        if is_news {
+            attempt.outcomes.push(outcome);
+        }
+        is_news
+    }
+}

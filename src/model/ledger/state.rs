@@ -1,0 +1,202 @@
+//! Folds a post's records and decisions, in order, into what is known now.
+
+use super::decision::{Action, Decision};
+use super::history::{Filed, History};
+use super::operation::{Kind, Operation};
+use super::record::{About, Binding, Finding, Observation, Reason, Record, UNSENT};
+use crate::model::fields::{self, Marks};
+use crate::support::clock::Time;
+
+/// The basis of a post that has never been bound.
+pub const START: &str = "start";
+
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    pub basis: String,
+    pub binding: Option<Binding>,
+    pub accepted: Marks,
+    pub about: Option<About>,
+    pub slot_since: Time,
+    pub second_id: Option<u64>,
+    /// Indexes into the records.
+    pub findings: Vec<usize>,
+    pub altered: Option<usize>,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            basis: START.to_owned(),
+            binding: None,
+            accepted: Marks::default(),
+            about: None,
+            slot_since: Time::default(),
+            second_id: None,
+            findings: Vec::new(),
+            altered: None,
+        }
+    }
+}
+
+/// What a post held once a record or a decision had taken effect.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment<'a> {
+    pub cause: Cause<'a>,
+    pub remote_id: Option<u64>,
+    pub second_id: Option<u64>,
+    pub claim: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Cause<'a> {
+    Record(&'a Filed),
+    Decision(&'a Decision),
+}
+
+impl History {
+    /// Every step by which the post came to its state.
+    pub fn moments(&self) -> Vec<Moment<'_>> {
+        let mut moments = Vec::new();
+        State::fold(self, |state, cause| {
+            let remote_id = state.binding.as_ref().map(|binding| binding.remote_id);
+            let claim = state.about.as_ref().and_then(About::claim);
+            moments.push(Moment { cause, remote_id, second_id: state.second_id, claim });
+        });
+        moments
+    }
+}
+
+impl State {
+    pub fn fold<'a>(history: &'a History, mut after_each: impl FnMut(&Self, Cause<'a>)) -> Self {
+        let mut state = Self::default();
+        let mut rebindings: Vec<_> = history.decisions.iter().filter(|decision| decision.rebinds()).collect();
+        for (index, filed) in history.records.iter().enumerate() {
+            // Decisions have no number: a record names the one that it rests on, which fixes its place.
+            if let Some(found) = rebindings.iter().position(|decision| decision.id == filed.record.after()) {
+                let decision = rebindings.remove(found);
+                state.rebind(decision, history);
+                after_each(&state, Cause::Decision(decision));
+            }
+            match &filed.record {
+                Record::Operation(operation) => state.operate(index, operation, history),
+                Record::Finding(finding) => state.find(index, finding, history),
+                Record::Observation(observation) => state.observe(observation, history),
+            }
+            after_each(&state, Cause::Record(filed));
+        }
+        while let Some(found) = rebindings.iter().position(|decision| decision.is_answer_to(&state.basis))
+            && !history.has_open_operation()
+        {
+            let decision = rebindings.remove(found);
+            state.rebind(decision, history);
+            after_each(&state, Cause::Decision(decision));
+        }
+        state
+    }
+
+    fn describe(&mut self, about: &About, at: Time) {
+        if self.about.as_ref().and_then(About::claim) != about.claim() {
+            self.slot_since = at;
+        }
+        self.about = Some(about.clone());
+    }
+
+    /// A new basis voids what was found against the old one. Stray copies stay stray.
+    fn rebase(&mut self, basis: &str, history: &History) {
+        basis.clone_into(&mut self.basis);
+        self.altered = None;
+        self.findings.retain(|&index| reason_at(history, index) == Some(Reason::Stray));
+    }
+
+    fn rebind(&mut self, decision: &Decision, history: &History) {
+        match &decision.binding {
+            Some(binding) => self.describe(&binding.about, decision.at),
+            None => self.about = None,
+        }
+        self.binding.clone_from(&decision.binding);
+        (self.accepted, self.second_id) = Default::default();
+        self.rebase(&decision.id, history);
+    }
+
+    fn observe(&mut self, observation: &Observation, history: &History) {
+        // That other fields have come to match the file says nothing of a take-down.
+        let is_same = |was: &Binding| {
+            (was.remote_id, was.status()) == (observation.binding.remote_id, observation.binding.status())
+        };
+        let undone =
+            self.findings.iter().copied().find(|&index| reason_at(history, index) == Some(Reason::Undone));
+        let undone = undone.filter(|_| self.binding.as_ref().is_some_and(is_same));
+        // Any other observation repeats an earlier description, and claims nothing anew.
+        if observation.adopts.is_some() {
+            self.describe(&observation.binding.about, observation.at);
+        }
+        self.binding = Some(observation.binding.clone());
+        self.rebase(&observation.id, history);
+        self.findings.extend(undone);
+    }
+
+    fn operate(&mut self, index: usize, operation: &Operation, history: &History) {
+        self.describe(&operation.about, operation.attempts[0].at);
+        let proved = operation.remote_id.filter(|_| operation.kind.writes_post() && operation.is_confirmed());
+        let Some(remote_id) = proved else { return };
+        let binding = self.binding.get_or_insert_with(|| Binding { remote_id, ..Binding::default() });
+        if binding.remote_id != remote_id {
+            self.second_id = Some(remote_id);
+            return;
+        }
+        binding.file.update(&operation.sent);
+        binding.file.update(&operation.file);
+        binding.stored.update(&operation.stored);
+        binding.link.clone_from(&operation.link);
+        binding.modified.clone_from(&operation.modified);
+        if operation.sent.has(fields::CONTENT) {
+            binding.links.clone_from(&operation.links);
+        }
+        operation.sent.fields().for_each(|field| self.accepted.remove(field));
+        if operation.kind == Kind::Unschedule {
+            // It answers a hold, and must not end it.
+            operation.id.clone_into(&mut self.basis);
+            return;
+        }
+        binding.about.clone_from(&operation.about);
+        let is_altered = !operation.altered.is_empty() && !history.decided(Action::Accept, &operation.id);
+        if is_altered {
+            operation.altered.iter().for_each(|field| binding.file.set(field, UNSENT));
+        }
+        self.rebase(&operation.id, history);
+        self.altered = (is_altered && !history.decided(Action::Retry, &operation.id)).then_some(index);
+    }
+
+    fn find(&mut self, index: usize, finding: &Finding, history: &History) {
+        let evidence = &finding.evidence;
+        if finding.after != self.basis && evidence.reason != Reason::Stray {
+            return;
+        }
+        self.findings.retain(|&earlier| reason_at(history, earlier) != Some(evidence.reason));
+        if finding.ended.is_some() {
+            return;
+        }
+        let keeps_git = history.decided(Action::KeepGit, &finding.id);
+        let is_accepted = history.decided(Action::Accept, &finding.id);
+        match &mut self.binding {
+            Some(binding) if keeps_git => {
+                binding.stored.update(&evidence.seen);
+                evidence.seen.fields().for_each(|field| binding.file.set(field, UNSENT));
+            }
+            Some(binding) if is_accepted => {
+                binding.file.update(&evidence.file);
+                if evidence.seen.has(fields::CONTENT) {
+                    // The body is the editor's now, and so are its links.
+                    binding.links.clear();
+                }
+                evidence.seen.iter().for_each(|(field, mark)| self.accepted.set(field, mark));
+            }
+            None if is_accepted => {}
+            _ => self.findings.push(index),
+        }
+    }
+}
+
+fn reason_at(history: &History, index: usize) -> Option<Reason> {
+    Some(history.records[index].record.finding()?.evidence.reason)
+}

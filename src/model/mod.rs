@@ -1,0 +1,10 @@
+//! What slotpress knows and decides. Everything here is pure: no network, no git, no clock of its own.
+
+pub mod config;
+pub mod content;
+pub mod convert;
+pub mod document;
+pub mod fields;
+pub mod ledger;
+pub mod plan;
+pub mod render;

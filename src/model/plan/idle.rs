@@ -1,0 +1,30 @@
+//! Whether a run would have nothing to do and nothing to say, and for how long.
+
+use rayon::prelude::*;
+
+use super::{World, conflicts};
+use crate::model::ledger::Reason;
+use crate::support::clock::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Idle {
+    /// The next time in any post's file. Nothing else changes a plan while the files stand still.
+    pub until: Option<Time>,
+}
+
+impl World<'_> {
+    pub fn idle(&self) -> Option<Idle> {
+        let conflicts = conflicts(self);
+        let is_quiet = |id: &&str| {
+            let (verdict, history) = (self.verdict(id, &conflicts), self.ledger.history(id));
+            verdict.step.is_none()
+                && verdict.stop.is_none()
+                && !self.is_removed(id)
+                && !history.is_held_by_site()
+                && history.finding(Reason::Stray).is_none()
+        };
+        let is_idle = self.ledger.unreadable().is_empty() && self.ids().par_iter().all(is_quiet);
+        let times = self.posts().filter_map(|post| post.timing.instant());
+        is_idle.then(|| Idle { until: times.filter(|&time| time > self.now).min() })
+    }
+}

@@ -1,0 +1,49 @@
+//! A clock that can be wound on, so that nobody sits through `settle`.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use chrono::TimeDelta;
+
+use crate::support::clock::{Clock, SystemClock, Time};
+
+pub struct WoundClock {
+    ahead: Cell<TimeDelta>,
+    /// How many times faster than real time a sleep passes.
+    haste: u32,
+}
+
+impl WoundClock {
+    /// For a real site, whose pauses are there to be kept.
+    pub fn steady() -> Self {
+        Self { ahead: Cell::default(), haste: 1 }
+    }
+
+    /// For the stand-in, which needs no rest.
+    pub fn hasty() -> Self {
+        Self { haste: 100, ..Self::steady() }
+    }
+
+    /// Never winds back.
+    pub fn wind_to(&self, time: Time) {
+        self.ahead.set(self.ahead.get().max(time - SystemClock.now()));
+    }
+}
+
+#[async_trait(?Send)]
+impl Clock for WoundClock {
+    fn now(&self) -> Time {
+        SystemClock.now() + self.ahead.get()
+    }
+
+    async fn sleep(&self, duration: Duration) {
+        let end = self.now() + duration;
+        SystemClock.sleep(duration / self.haste).await;
+        self.wind_to(end);
+    }
+
+    fn random(&self) -> u64 {
+        SystemClock.random()
+    }
+}

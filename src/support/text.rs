@@ -1,0 +1,122 @@
+//! Small pieces of terminal output.
+
+use std::fmt::Display;
+use std::sync::LazyLock;
+
+use anstyle::{AnsiColor, Style};
+use chrono_tz::Tz;
+use regex::{Captures, Regex};
+
+use crate::support::clock::Time;
+use crate::support::problem::Problem;
+
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const NOTICE: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// Keeps users' text from steering the terminal, or from reading as a CI runner's command.
+pub fn defuse(text: &str) -> String {
+    static DANGER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)(\x1b\[(?:[012]|3[1-6])m)|[\x00-\x08\x0b-\x1f\x7f-\x9f]").expect("a valid pattern")
+    });
+    let keep_colours =
+        |found: &Captures| found.get(1).map_or("\u{fffd}", |colour| colour.as_str()).to_owned();
+    let has_controls = text.chars().any(|c| c.is_control() && c != '\n');
+    let text = if has_controls { DANGER.replace_all(text, keep_colours) } else { text.into() };
+    let lines = text.split_inclusive('\n').map(|line| {
+        let is_command = line.contains("::")
+            && anstream::adapter::strip_str(line).to_string().trim_start().starts_with("::");
+        if is_command { line.replacen("::", ": :", 1) } else { line.to_owned() }.replace("##[", "## [")
+    });
+    lines.collect()
+}
+
+/// Users' text on one line, with the characters that would hide or reorder others spelled out.
+pub fn visible(text: &str) -> String {
+    static HIDDEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}--\t\u200c\u200d]").expect("a valid pattern"));
+    defuse(&HIDDEN.replace_all(text, |found: &Captures| found[0].escape_default().to_string()))
+}
+
+pub fn local_time(time: Time, zone: Tz) -> String {
+    let has_seconds = time.timestamp() % 60 != 0;
+    time.with_timezone(&zone).format(if has_seconds { "%F %T %Z" } else { "%F %R %Z" }).to_string()
+}
+
+/// In the team's zone, then in UTC.
+pub fn both_zones(time: Time, zone: Tz) -> String {
+    match (local_time(time, zone), local_time(time, Tz::UTC)) {
+        (local, utc) if local == utc => utc,
+        (local, utc) => format!("{local} ({utc})"),
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Breaks prose into lines of at most `width` characters, where its words allow.
+pub fn wrap(prose: &str, width: usize) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in prose.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < width => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}
+
+/// A word that a POSIX shell passes on as it is.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:@+".contains(c);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+pub fn error(problem: &Problem) -> String {
+    format!("{} {problem}\n", paint(BAD.bold(), "error:"))
+}
+
+pub fn one_line(problem: &Problem) -> String {
+    problem.to_string().replace("\n  hint:", "; hint:")
+}
+
+pub fn warning(problem: &Problem) -> String {
+    format!("{} {problem}\n", paint(NOTICE.bold(), "warning:"))
+}
+
+/// A line of evidence, coloured if it is one side of a difference.
+pub fn evidence(line: &str) -> String {
+    match line.get(..2) {
+        Some("- ") => paint(BAD, line),
+        Some("+ ") => paint(GOOD, line),
+        _ => line.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_cannot_command_the_terminal_or_the_runner() {
+        let text = format!("{}\n  ::error::x\n##[group]y \x1b]0;z\x07 Vec::new", paint(GOOD, "ok"));
+        let expected =
+            format!("{}\n  : :error::x\n## [group]y \u{fffd}]0;z\u{fffd} Vec::new", paint(GOOD, "ok"));
+        assert_eq!(defuse(&text), expected);
+    }
+
+    #[test]
+    fn ids_are_quoted_for_the_shell() {
+        assert_eq!(["tea", "it's $(x)"].map(shell_word), ["tea", r"'it'\''s $(x)'"]);
+    }
+}
