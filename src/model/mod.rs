@@ -1,5 +1,6 @@
 //! What slotpress knows and decides. Everything here is pure: no network, no git, no clock of its own.
 
+pub mod canonical;
 pub mod config;
 pub mod content;
 pub mod convert;

@@ -3,12 +3,13 @@
 use std::error::Error;
 use std::{env, io};
 
+use slotpress::model::canonical::canonical;
 use slotpress::model::render;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let function: fn(&str) -> String = match env::args().nth(1).as_deref() {
         Some("blocks") => |markdown| render::blocks(markdown, &|_| None),
-        Some("canonical") => render::canonical,
+        Some("canonical") => canonical,
         Some("markdown") => |html| slotpress::model::convert::to_markdown(html, &|_| None),
         _ => return Err("usage: render blocks|canonical|markdown".into()),
     };

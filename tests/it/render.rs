@@ -1,8 +1,9 @@
 //! What real WordPress does to rendered posts, and shows of converted ones.
 
 use serde_json::{Value, json};
+use slotpress::model::canonical::canonical;
 use slotpress::model::convert::to_markdown;
-use slotpress::model::render::{blocks, canonical, plain, scan, text};
+use slotpress::model::render::{blocks, plain, scan, text};
 use slotpress::sandbox::User;
 
 use crate::support::{Site, on_real_site};

@@ -7,6 +7,7 @@ use super::Unresolve;
 use super::draft::{Escapes, draft};
 use super::piece::{Piece, without_conflict_markers};
 use super::simple::shows_the_same;
+use crate::model::canonical::canonical;
 use crate::model::render::{self, Resolve, Target};
 
 pub struct Converter<'a> {
@@ -55,7 +56,7 @@ pub fn is_shown_by(piece: &Piece, rendered: &str) -> bool {
     match &piece.html {
         _ if piece.verbatim == without_conflict_markers(rendered) => true,
         Some(html) if !is_html_block(rendered) => shows_the_same(html, rendered),
-        _ => render::canonical(&piece.verbatim) == render::canonical(rendered),
+        _ => canonical(&piece.verbatim) == canonical(rendered),
     }
 }
 

@@ -9,6 +9,7 @@ use super::converter::{Converter, is_shown_by};
 use super::draft::Escapes;
 use super::patch::patched;
 use super::piece::{self, Piece};
+use crate::model::canonical::canonical;
 use crate::model::render::source::Span;
 use crate::model::render::{self, Part};
 
@@ -55,7 +56,7 @@ impl Passage {
     /// Starts as the file has it, which is right unless an editor has changed `rendered` into `goal`.
     pub fn from_source(text: &str, rendered: Piece, goal: Piece, converter: &Converter) -> Self {
         // The editor respells all that it saves, such as the reference that stops a shortcode.
-        let is_respelled = render::canonical(&goal.verbatim) == render::canonical(&rendered.verbatim);
+        let is_respelled = canonical(&goal.verbatim) == canonical(&rendered.verbatim);
         let goal = if is_respelled { rendered.clone() } else { goal };
         let is_untouched = is_shown_by(&goal, &rendered.verbatim);
         let fallbacks = vec![

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::model::canonical::canonical;
 use crate::model::render::html::{self, Attributes, Token};
 use crate::model::render::pattern;
 use crate::model::render::{self, Library, delimiter};
@@ -51,7 +52,7 @@ pub fn simple(html: &str, ids: HeadingIds) -> String {
     let html = written(&without_wrappers(&tokens));
     let html = TRAILING_BLANK.replace_all(&LEADING_BLANK.replace_all(&html, "$2$1"), "$2$1").into_owned();
     // Inside a block, `canonical` drops the blank space that does not show.
-    let html = render::canonical(&format!("<!-- wp:html -->{html}"));
+    let html = canonical(&format!("<!-- wp:html -->{html}"));
     html.split_once('\n').map_or("", |(_, html)| html).to_owned()
 }
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 pub use marks::Marks;
 
-use crate::model::render;
+use crate::model::canonical::canonical;
 use crate::support::clock::Time;
 use crate::support::hash::digest;
 
@@ -89,7 +89,7 @@ pub fn parse_date(text: &str) -> Option<Time> {
 pub fn spelling(field: &str, value: &Value) -> String {
     match value {
         Value::Null | Value::Bool(false) => String::new(),
-        Value::String(html) if is_html(field) => render::canonical(html),
+        Value::String(html) if is_html(field) => canonical(html),
         Value::String(text) => text.clone(),
         Value::Number(number) if number.as_f64() == Some(0.0) => String::new(),
         Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),

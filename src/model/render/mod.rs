@@ -6,7 +6,6 @@
 mod anchors;
 mod autolink;
 mod blocks;
-mod canonical;
 pub(crate) mod delimiter;
 mod escape;
 mod footnotes;
@@ -27,7 +26,6 @@ mod tree;
 pub(crate) use anchors::slug;
 pub(crate) use autolink::embed_figure;
 pub(crate) use blocks::{Part, Rendered, parts};
-pub use canonical::canonical;
 pub(crate) use escape::start_tag;
 pub use escape::{plain, text};
 pub(crate) use image::Library;

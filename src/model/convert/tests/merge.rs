@@ -1,10 +1,11 @@
 use proptest::prelude::*;
 
 use super::{block, paragraph, unresolve};
+use crate::model::canonical::canonical;
 use crate::model::convert::{Merged, merge_body};
 use crate::model::render::tests::generate::{self, noise, post, seeded};
 use crate::model::render::tests::{SAMPLE, resolve};
-use crate::model::render::{blocks, canonical, plain};
+use crate::model::render::{blocks, plain};
 
 fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
     merge_body(base, ours, theirs, &resolve, &unresolve)

@@ -1,10 +1,11 @@
 use proptest::prelude::*;
 
 use super::{block, paragraph, unresolve};
+use crate::model::canonical::canonical;
 use crate::model::convert::to_markdown;
 use crate::model::render::tests::generate::{noise, post, seeded};
 use crate::model::render::tests::{SAMPLE, resolve};
-use crate::model::render::{blocks, canonical, plain, scan};
+use crate::model::render::{blocks, plain, scan};
 
 #[track_caller]
 fn assert_converts(cases: &[(&str, &str)]) {

@@ -1,5 +1,4 @@
 mod blocks;
-mod canonical;
 pub mod generate;
 mod properties;
 mod scan;

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 
 use super::generate::{noise, post, seeded};
 use super::resolve;
-use crate::model::render::{blocks, canonical, delimiter, plain, scan, source, text};
+use crate::model::canonical::canonical;
+use crate::model::render::{blocks, delimiter, plain, scan, source, text};
 
 proptest! {
     #![proptest_config(seeded())]

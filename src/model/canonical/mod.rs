@@ -1,15 +1,25 @@
-//! One spelling for HTML that WordPress, or its editor, may have respelled.
+//! FROZEN: the canonical form of HTML, which is the same before and after WordPress or its editor respells
+//! it.
 //!
-//! Ledgers hold hashes of this output for good. Any change to it makes every live post look edited, so the
-//! tests pin it, and it keeps its own lists of names rather than share those of the renderer.
+//! The mark of an HTML field is a hash of this form, and ledgers hold those marks for good. If the output
+//! changed for any input, posts that nobody has touched would look edited on the site, and would be held.
+//!
+//! So nothing in this folder may change its results, and it uses no other part of slotpress: the renderer
+//! borrows from it, never the reverse. The tests pin exact output. If an upgrade of `html5gum`, `html-escape`
+//! or `serde_json` fails them, keep the old behaviour; do not update the tests.
+
+pub(crate) mod delimiter;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tokens;
 
 use std::collections::BTreeSet;
 
 use html_escape::{decode_html_entities, encode_text};
 use serde_json::Value;
 
-use super::delimiter::{self, Delimiter, Role};
-use super::html::{self, Attributes, Token};
+use self::delimiter::{Delimiter, Role};
+use self::tokens::{Attributes, Token, tokens, without_controls};
 
 /// Inside a block, blank space next to these elements does not show.
 const BLOCK_LEVEL: [&str; 25] = [
@@ -46,7 +56,7 @@ const BLANK: [char; 4] = [' ', '\t', '\n', '\r'];
 /// One spelling for all the HTML that differs only as WordPress respells it on saving.
 pub fn canonical(html: &str) -> String {
     let mut writer = Writer { at_edge: true, ..Writer::default() };
-    for (token, span) in html::tokens(html) {
+    for (token, span) in tokens(html) {
         match token {
             Token::Text(text) => writer.text(&text),
             Token::Start { name, attributes, .. } => writer.start(&name, attributes),
@@ -79,7 +89,7 @@ struct Writer {
 
 impl Writer {
     fn text(&mut self, text: &str) {
-        let text = html::without_controls(text);
+        let text = without_controls(text);
         let text =
             if self.unescaped { text.into_owned() } else { encode_text(&text).replace('\u{a0}', "&nbsp;") };
         if self.unescaped || self.preformatted > 0 {
@@ -168,7 +178,7 @@ fn attribute(key: &str, value: String) -> Option<String> {
         "style" => {
             value.split(';').map(str::trim).filter(|rule| !rule.is_empty()).collect::<Vec<_>>().join(";")
         }
-        _ => html::without_controls(&value).into_owned(),
+        _ => without_controls(&value).into_owned(),
     };
     let says_nothing = value.is_empty() && matches!(key, "class" | "rel" | "style");
     (!says_nothing).then(|| format!(" {key}=\"{}\"", encode_text(&value).replace('"', "&quot;")))
