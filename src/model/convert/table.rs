@@ -4,13 +4,12 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::model::render::html::{self, Token};
 use crate::model::render::pattern;
-
-static CELL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"<t[hd](?: align="(\w+)")?[ >]"#));
 
 /// The renderer takes an empty header for none.
 pub fn with_header(simple: &str) -> String {
-    let header = "<th></th>".repeat(CELL.find_iter(first_row(simple)).count());
+    let header = "<th></th>".repeat(column_alignments(simple).len());
     simple.replace("<table><tbody>", &format!("<table><thead><tr>{header}</tr></thead><tbody>"))
 }
 
@@ -18,9 +17,9 @@ pub fn with_header(simple: &str) -> String {
 pub fn aligned(markdown: &str, simple: &str) -> String {
     static DASHES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^([> ]*)\|((?: *-+ *\|)+)$"));
     let aligned = DASHES.replace(markdown, |row: &Captures| {
-        let columns = row[2].split_terminator('|').zip(CELL.captures_iter(first_row(simple)));
-        let columns = columns.map(|(dashes, cell)| {
-            let (left, right) = match cell.get(1).map(|side| side.as_str()) {
+        let columns = row[2].split_terminator('|').zip(column_alignments(simple));
+        let columns = columns.map(|(dashes, side)| {
+            let (left, right) = match side.as_deref() {
                 Some("left") => (':', '-'),
                 Some("right") => ('-', ':'),
                 Some("center") => (':', ':'),
@@ -33,6 +32,14 @@ pub fn aligned(markdown: &str, simple: &str) -> String {
     aligned.into_owned()
 }
 
-fn first_row(simple: &str) -> &str {
-    simple.split_once("</tr>").map_or("", |(row, _)| row)
+/// The `align` attribute of each cell in the first row.
+fn column_alignments(simple: &str) -> Vec<Option<String>> {
+    let first_row = simple.split_once("</tr>").map_or("", |(row, _)| row);
+    let cells = html::tokens(first_row).into_iter().filter_map(|(token, _)| match token {
+        Token::Start { name, mut attributes, .. } if name == "th" || name == "td" => {
+            Some(attributes.remove("align"))
+        }
+        _ => None,
+    });
+    cells.collect()
 }
