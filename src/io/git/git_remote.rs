@@ -8,7 +8,7 @@ use gix::ObjectId;
 
 use super::ledger_branch::{check_markers, marker};
 use super::overlay::LEDGER;
-use super::peer::{Peer, Update, fast_forward};
+use super::peer::{Peer, PushMode, Update, fast_forward};
 use super::replies::{Answer, branch_ref};
 use super::survey::{Branches, Survey};
 use super::{Change, Pushed, Remote, Repository, Snapshot};
@@ -106,7 +106,7 @@ impl GitRemote {
         let branches = base.branches(&self.site)?;
         let commit =
             self.peer.repository.build_commit(base.listing.tip(branches.target()), &[], "Dry run", None)?;
-        match self.offer(base, &branches, commit, true)? {
+        match self.offer(base, &branches, commit, PushMode::DryRun)? {
             // A dry run is rejected only when a branch has moved, which it sees only once it is let in.
             Answer::Accepted | Answer::Rejected(_) => Ok(()),
             Answer::Denied(words) | Answer::Silence(words) => Err(self.refusal(&branches, &words)),
@@ -163,7 +163,7 @@ impl GitRemote {
         let mut offers = 0;
         loop {
             offers += 1;
-            let words = match self.offer(&base, &branches, commit, false)? {
+            let words = match self.offer(&base, &branches, commit, PushMode::Real)? {
                 Answer::Accepted => return Ok(self.landed(base, &branches, commit)),
                 Answer::Denied(words) => return Err(self.refusal(&branches, &words)),
                 Answer::Silence(words) => return Ok(Pushed::Unknown(words)),
@@ -184,7 +184,7 @@ impl GitRemote {
     }
 
     /// Pushes `commit` on condition that every branch that `base` was read from stands still.
-    fn offer(&self, base: &Survey, branches: &Branches, commit: ObjectId, dry_run: bool) -> Result<Answer> {
+    fn offer(&self, base: &Survey, branches: &Branches, commit: ObjectId, mode: PushMode) -> Result<Answer> {
         let update = |name: String, to| Update { from: base.listing.refs.get(&name).copied(), name, to };
         let mut watched = vec![&branches.publishing, &base.default_branch];
         watched.dedup();
@@ -193,7 +193,7 @@ impl GitRemote {
             watched.iter().filter_map(|branch| Some(update(branch_ref(branch), base.listing.tip(branch)?)));
         let marker = branches.ledger.as_deref().map(|branch| update(marker(branch), commit));
         let others: Vec<_> = conditions.chain(marker).collect();
-        self.peer.push(&update(branch_ref(branches.target()), commit), &others, dry_run)
+        self.peer.push(&update(branch_ref(branches.target()), commit), &others, mode)
     }
 
     fn landed(&mut self, mut base: Survey, branches: &Branches, commit: ObjectId) -> Pushed {

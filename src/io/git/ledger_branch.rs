@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::Repository;
 use super::overlay::{LEDGER, Overlay, length};
-use super::peer::Peer;
+use super::peer::{Depth, Peer};
 use super::replies::{Listing, branch_ref};
 use crate::model::config::Config;
 use crate::support::files::Files;
@@ -66,7 +66,7 @@ impl Repository {
         let mut peer = Peer::new(self, config.remote.as_deref());
         peer.check_exists()?;
         let refs = peer.list()?.refs.into_iter().filter(|(name, _)| is_wanted(name));
-        refs.map(|(_, tip)| peer.obtain(tip, "--depth=1").map(|()| tip.to_string())).collect()
+        refs.map(|(_, tip)| peer.obtain(tip, Depth::TipOnly).map(|()| tip.to_string())).collect()
     }
 
     /// Asks the remote only if this clone has never seen the branch.
@@ -113,12 +113,12 @@ pub fn check_markers(
         };
         // The next push moves the branch's own marker for every site.
         let folder = if ledger_branch == Some(marked) { LEDGER } else { folder };
-        peer.obtain(commit, "--depth=1")?;
+        peer.obtain(commit, Depth::TipOnly)?;
         if let Some(path) = first_unseen(&*peer.repository.files_of(commit)?, files, folder)? {
-            let cause = unseen_cause(marked, ledger_branch, ledger_tip.is_some());
+            let cause = unseen_cause(marked, ledger_branch, ledger_tip);
             return Err(Problem::new(format!("{cause}, so recorded posts would look new"))
                 .in_file(path)
-                .hint(way_out(peer.name(), marked, ledger_branch, ledger_tip.is_some(), folder)));
+                .hint(way_out(peer.name(), marked, ledger_branch, ledger_tip, folder)));
         }
     }
     Ok(())
@@ -133,22 +133,28 @@ fn first_unseen(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<O
     marked.list(folder)?.into_par_iter().find_map_first(|entry| unseen(entry.path)).transpose()
 }
 
-fn unseen_cause(marked: &str, ledger_branch: Option<&str>, exists: bool) -> String {
+fn unseen_cause(marked: &str, ledger_branch: Option<&str>, ledger_tip: Option<ObjectId>) -> String {
     let change = match ledger_branch {
         None => "`ledger_branch` is no longer set".to_owned(),
         Some(branch) if branch != marked => format!("`ledger_branch` is now `{branch}`"),
-        Some(_) if exists => "that branch no longer has it".to_owned(),
+        Some(_) if ledger_tip.is_some() => "that branch no longer has it".to_owned(),
         Some(_) => "that branch was deleted".to_owned(),
     };
     format!("this record was pushed to the branch `{marked}`, but {change}")
 }
 
 /// Commands that bring the marker's records to where the config looks for them.
-fn way_out(remote: &str, marked: &str, ledger_branch: Option<&str>, exists: bool, folder: &str) -> String {
+fn way_out(
+    remote: &str,
+    marked: &str,
+    ledger_branch: Option<&str>,
+    ledger_tip: Option<ObjectId>,
+    folder: &str,
+) -> String {
     let marker = marker(marked);
     let fetch = format!("git fetch {remote} {marker}");
     let place = match ledger_branch {
-        Some(branch) if !exists => {
+        Some(branch) if ledger_tip.is_none() => {
             let retire = if branch == marked { String::new() } else { format!(" :{marker}") };
             let push = format!("git push --atomic {remote} FETCH_HEAD:refs/heads/{branch}{retire}");
             return format!("start the branch from the records: `{fetch} && {push}`");

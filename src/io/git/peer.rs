@@ -16,9 +16,6 @@ use crate::support::problem::{Context, Problem, Result};
 /// How long one call of `git` may wait for a remote.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
-/// How far a shallow clone reaches back from a new tip, to join it to the local branch of that name.
-const JOINING_DEPTH: &str = "--depth=32";
-
 const NO_HOUSEKEEPING: [&str; 2] = ["maintenance.auto=false", "gc.auto=0"];
 
 /// Records are small, so looking for deltas takes longer than sending them whole.
@@ -40,6 +37,21 @@ pub struct Update {
     /// `None`: the ref must not exist.
     pub from: Option<ObjectId>,
     pub to: ObjectId,
+}
+
+/// How much history a shallow clone fetches with a commit. A full clone fetches all of it.
+#[derive(Clone, Copy)]
+pub enum Depth {
+    TipOnly = 1,
+    /// Usually enough to join a new tip to the local branch of that name.
+    Joining = 32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PushMode {
+    Real,
+    /// Tests the credentials, and moves no ref.
+    DryRun,
 }
 
 impl Peer {
@@ -86,21 +98,21 @@ impl Peer {
     pub fn obtain_branch(&mut self, branch: &str, tip: ObjectId) -> Result<()> {
         let local = self.repository.target(&branch_ref(branch));
         if ![local, self.last_seen(branch), self.repository.target("HEAD")].contains(&Some(tip)) {
-            self.obtain(tip, if local.is_some() { JOINING_DEPTH } else { "--depth=1" })?;
+            self.obtain(tip, if local.is_some() { Depth::Joining } else { Depth::TipOnly })?;
         }
         self.note_tip(branch, tip);
         Ok(())
     }
 
     /// Fetches by id, so that what arrives is what was listed. `depth` applies to a shallow clone only.
-    pub fn obtain(&mut self, commit: ObjectId, depth: &str) -> Result<()> {
+    pub fn obtain(&mut self, commit: ObjectId, depth: Depth) -> Result<()> {
         if self.remote.is_none() || self.whole.contains(&commit) {
             return Ok(());
         }
         let output = self
             .git()
             .args(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"])
-            .args(self.repository.is_shallow().then_some(depth))
+            .args(self.repository.is_shallow().then(|| format!("--depth={}", depth as u32)))
             .args(["--", self.name(), &commit.to_string()])
             .output()?;
         if !output.succeeded() {
@@ -131,8 +143,8 @@ impl Peer {
     }
 
     /// Makes `update` and `others` together, or none of them.
-    pub fn push(&self, update: &Update, others: &[Update], dry_run: bool) -> Result<Answer> {
-        if self.remote.is_none() && !dry_run {
+    pub fn push(&self, update: &Update, others: &[Update], mode: PushMode) -> Result<Answer> {
+        if self.remote.is_none() && mode == PushMode::Real {
             let query = ["for-each-ref", "--format=%(worktreepath)", &update.name];
             let folder = self.repository.git().args(query).run("cannot list the work trees")?;
             if !folder.trim().is_empty() {
@@ -156,7 +168,7 @@ impl Peer {
                 "--recurse-submodules=no",
             ])
             .args((!others.is_empty()).then_some("--atomic"))
-            .args(dry_run.then_some("--dry-run"))
+            .args((mode == PushMode::DryRun).then_some("--dry-run"))
             .args(updates().map(lease))
             .args(["--", self.name()])
             .args(updates().map(|update| format!("{}:{}", update.to, update.name)))

@@ -15,7 +15,7 @@ use crate::support::problem::{Context, Problem, Result};
 /// Set inside hooks, where they would point git away from the folder that it is given.
 const LOCATIONS: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
 
-const SEALED: [(&str, &str); 9] = [
+const ISOLATION: [(&str, &str); 9] = [
     ("GIT_CONFIG_NOSYSTEM", "1"),
     ("GIT_ATTR_NOSYSTEM", "1"),
     ("GIT_CONFIG_GLOBAL", "/dev/null"),
@@ -53,13 +53,13 @@ impl Git {
     }
 
     /// Shuts out the user's settings, hooks, keys and identity, for a repository that is not theirs.
-    pub fn sealed(mut self) -> Self {
+    pub fn isolated(mut self) -> Self {
         let is_setting =
             |name: &OsString| name.as_encoded_bytes().starts_with(b"GIT_") && name != "GIT_EXEC_PATH";
         for name in std::env::vars_os().map(|(name, _)| name).filter(is_setting) {
             self.command.env_remove(name);
         }
-        self.command.envs(SEALED);
+        self.command.envs(ISOLATION);
         self
     }
 

@@ -29,8 +29,15 @@ struct Shared {
     /// A gix handle serves one thread at a time. Idle ones are kept for their caches.
     idle: Mutex<Vec<gix::Repository>>,
     blobs: Blobs,
-    /// See [`Git::sealed`].
-    is_sealed: bool,
+    settings: Settings,
+}
+
+/// Whose git settings, hooks and identity apply in a repository.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Settings {
+    User,
+    /// Nobody's: see [`Git::isolated`].
+    Isolated,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,18 +62,21 @@ impl Repository {
             )
             .hint("run `git refs migrate --ref-format=files`, or clone with `--ref-format=files`"));
         }
-        Self::open(root, false)
+        Self::open(root, Settings::User)
     }
 
     /// `root` is trusted: git has just applied its own `safe.directory` rule to it, or made it.
-    pub(super) fn open(root: PathBuf, is_sealed: bool) -> Result<Self> {
-        let options = if is_sealed { gix::open::Options::isolated() } else { gix::open::Options::default() };
+    pub(super) fn open(root: PathBuf, settings: Settings) -> Result<Self> {
+        let options = match settings {
+            Settings::User => gix::open::Options::default(),
+            Settings::Isolated => gix::open::Options::isolated(),
+        };
         let opened = options.with_trust(gix::sec::Trust::Full).config_overrides([DELTA_CACHE]).open(&root);
         let handle = opened.context("cannot open the git repository")?;
         refuse_partial_clone(&handle)?;
         let store = handle.into_sync();
         let blobs = Blobs::new(Arc::clone(&store.objects));
-        Ok(Self(Arc::new(Shared { root, store, idle: Mutex::default(), blobs, is_sealed })))
+        Ok(Self(Arc::new(Shared { root, store, idle: Mutex::default(), blobs, settings })))
     }
 
     /// The top of the work tree.
@@ -146,7 +156,7 @@ impl Repository {
 
     pub(super) fn git(&self) -> Git {
         let git = Git::at(self.root());
-        if self.0.is_sealed { git.sealed() } else { git }
+        if self.0.settings == Settings::Isolated { git.isolated() } else { git }
     }
 
     pub(super) fn blobs(&self) -> &Blobs {

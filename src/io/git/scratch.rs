@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::process::Git;
+use super::repository::Settings;
 use super::{Change, Repository};
 use crate::support::problem::Result;
 
@@ -20,12 +21,12 @@ impl ScratchClone {
         let (root, remote) = (folder.join("blog"), folder.join("remote.git"));
         for (path, bare) in [(&root, None), (&remote, Some("--bare"))] {
             let init = ["init", "--template=", "--initial-branch=main"];
-            Git::at(folder).sealed().args(init).args(bare).args([path]).run(FAILED)?;
+            Git::at(folder).isolated().args(init).args(bare).args([path]).run(FAILED)?;
             // It runs in the background, and would race with the removal of the folder.
             git(path, &["config", "maintenance.auto", "false"])?;
         }
         git(&root, &["remote", "add", "origin", "../remote.git"])?;
-        Ok(Self { repository: Repository::open(root, true)?, remote })
+        Ok(Self { repository: Repository::open(root, Settings::Isolated)?, remote })
     }
 
     /// Commits files and gets them onto the remote, as a merged pull request does.
@@ -51,5 +52,5 @@ impl ScratchClone {
 }
 
 fn git(folder: &Path, args: &[&str]) -> Result<String> {
-    Git::at(folder).sealed().args(args).run(FAILED)
+    Git::at(folder).isolated().args(args).run(FAILED)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::version::{Harm, Version};
+use super::version::{Harm, Successor, Version};
 use crate::io::git::FileChange;
 
 #[derive(Debug)]
@@ -22,20 +22,29 @@ pub struct Damages {
     traces: HashMap<String, HashMap<Option<Vec<u8>>, usize>>,
 }
 
+/// Whether a ledger file still has every fact that it ever had.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Condition {
+    Sound,
+    Damaged,
+}
+
 impl Damages {
-    /// Says whether the change leaves the file sound. `new` is the file's new version.
+    /// Takes in one commit's change to one file, and notes any damage. `new` is the changed file, parsed.
     pub fn follow(
         &mut self,
         commit: usize,
-        is_merge: bool,
+        parents: &[String],
         file: &FileChange,
         new: Option<&Version>,
-    ) -> bool {
+    ) -> Condition {
         let old = file.old.as_ref().and_then(|bytes| Version::parse(&file.path, bytes));
         let earlier = self.trace(&file.path, &file.old);
-        let Some(sound) = earlier.map(|index| &self.all[index].sound).or(old.as_ref()) else { return true };
-        let Some(harm) = sound.harm(new, file.new.is_some()) else { return true };
-        let carried = self.trace(&file.path, &file.new).filter(|_| is_merge);
+        let Some(sound) = earlier.map(|index| &self.all[index].sound).or(old.as_ref()) else {
+            return Condition::Sound;
+        };
+        let Some(harm) = sound.harm(Successor::of(new, file.new.as_ref())) else { return Condition::Sound };
+        let carried = self.trace(&file.path, &file.new).filter(|_| parents.len() > 1);
         let is_no_worse = old.as_ref().is_none_or(|old| old.lives_on_in(new));
         let index = match (earlier.filter(|_| is_no_worse), carried) {
             (Some(index), _) => index,
@@ -54,7 +63,7 @@ impl Damages {
             }
         };
         self.traces.entry(file.path.clone()).or_default().insert(file.new.clone(), index);
-        false
+        Condition::Damaged
     }
 
     fn trace(&self, path: &str, bytes: &Option<Vec<u8>>) -> Option<usize> {

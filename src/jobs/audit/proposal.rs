@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::short;
-use super::version::Version;
+use super::version::{Successor, Version};
 use crate::io::git::Repository;
 use crate::model::config::Config;
 use crate::model::ledger::file::{Name, ROOT};
-use crate::support::files::Files;
+use crate::support::files::{Files, Kind};
 use crate::support::problem::{Problem, Result};
 use crate::support::text::shell_word;
 
@@ -15,7 +15,8 @@ use crate::support::text::shell_word;
 struct Edit {
     old: Option<Version>,
     new: Option<Version>,
-    exists: bool,
+    /// What is at the path now, whether or not it parses.
+    kind: Option<Kind>,
     /// The sound versions that trusted branches have had, oldest first.
     lineage: Vec<Version>,
 }
@@ -84,7 +85,7 @@ impl Edit {
         (old != new && !is_new_decision).then(|| Self {
             old,
             new,
-            exists: after.kind(path).is_some(),
+            kind: after.kind(path),
             lineage: Vec::new(),
         })
     }
@@ -102,7 +103,7 @@ impl Edit {
 
     fn problem(&self, path: &str, fork: &str) -> Option<Problem> {
         let version = self.old.as_ref().or(self.new.as_ref())?;
-        let harm = self.old.as_ref().and_then(|old| old.harm(self.new.as_ref(), self.exists));
+        let harm = self.old.as_ref().and_then(|old| old.harm(Successor::of(self.new.as_ref(), self.kind)));
         let cause = match (harm, &self.old) {
             (Some(harm), _) => format!("{} {harm}", version.title()),
             (None, Some(_)) => format!("{} has gained facts that no run recorded", version.title()),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::damage::Damages;
+use super::damage::{Condition, Damages};
 use super::version::Version;
 use crate::io::git::{Identity, Revision};
 use crate::model::ledger::file::Name;
@@ -53,10 +53,10 @@ impl Trail {
         let commit = self.commits.len();
         for file in &files {
             let new = file.new.as_ref().and_then(|bytes| Version::parse(&file.path, bytes));
-            let is_sound = self.damages.follow(commit, parents.len() > 1, file, new.as_ref());
+            let condition = self.damages.follow(commit, &parents, file, new.as_ref());
             if let Some(new) = new {
                 self.note_arrival(commit, &file.path, &new);
-                self.note_attempts(commit, &file.path, &new, is_sound);
+                self.note_attempts(commit, &file.path, &new, condition);
             }
         }
         self.ledger_commits += usize::from(!files.is_empty());
@@ -84,8 +84,8 @@ impl Trail {
         }
     }
 
-    /// Stripping a record of its outcomes does not make it an intent, hence `is_sound`.
-    fn note_attempts(&mut self, commit: usize, path: &str, version: &Version, is_sound: bool) {
+    /// Stripping a record of its outcomes does not make it an intent, hence `condition`.
+    fn note_attempts(&mut self, commit: usize, path: &str, version: &Version, condition: Condition) {
         for attempt in attempts(version) {
             let key = (path.to_owned(), attempt.nonce.clone());
             if self.intents.contains(&key) {
@@ -95,7 +95,7 @@ impl Trail {
                 self.unannounced
                     .entry(key)
                     .or_insert_with(|| Unannounced { commit, version: version.clone() });
-            } else if is_sound {
+            } else if condition == Condition::Sound {
                 // Only clocks order the commits of two branches, so the outcome may have been taken first.
                 self.unannounced.remove(&key);
                 self.intents.insert(key);

@@ -24,6 +24,26 @@ pub enum Harm {
     Changed(String),
 }
 
+/// What stands at a ledger file's path after a change.
+#[derive(Clone, Copy)]
+pub enum Successor<'a> {
+    Readable(&'a Version),
+    /// A file that is neither a record nor a decision.
+    Garbled,
+    Missing,
+}
+
+impl<'a> Successor<'a> {
+    /// `file` is whatever is at the path, and `version` is what it parsed as.
+    pub fn of<File>(version: Option<&'a Version>, file: Option<File>) -> Self {
+        match (version, file) {
+            (Some(version), _) => Self::Readable(version),
+            (None, Some(_)) => Self::Garbled,
+            (None, None) => Self::Missing,
+        }
+    }
+}
+
 impl Version {
     pub fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
         let name = Name::of(path).filter(|_| bytes.len() as u64 <= MAX_BYTES)?;
@@ -68,15 +88,19 @@ impl Version {
         }
     }
 
-    /// What is lost when `later` takes this version's place. `exists` tells a garbled file from none.
-    pub fn harm(&self, later: Option<&Self>, exists: bool) -> Option<Harm> {
-        let Some(later) = later else { return Some(if exists { Harm::Garbled } else { Harm::Removed }) };
+    /// What is lost when `later` takes this version's place.
+    pub fn harm(&self, later: Successor) -> Option<Harm> {
+        let later = match later {
+            Successor::Readable(version) => version,
+            Successor::Garbled => return Some(Harm::Garbled),
+            Successor::Missing => return Some(Harm::Removed),
+        };
         let gained = || lost_key(&later.facts, &self.facts);
         lost_key(&self.facts, &later.facts).or_else(|| self.is_decision().then(gained)?).map(Harm::Changed)
     }
 
     pub fn lives_on_in(&self, later: Option<&Self>) -> bool {
-        self.harm(later, false).is_none()
+        later.is_some_and(|later| self.harm(Successor::Readable(later)).is_none())
     }
 }
 
@@ -128,7 +152,7 @@ mod tests {
     fn harm(path: &str, old: &str, new: &str) -> Option<Harm> {
         Version::parse(path, old.as_bytes())
             .unwrap()
-            .harm(Version::parse(path, new.as_bytes()).as_ref(), true)
+            .harm(Successor::of(Version::parse(path, new.as_bytes()).as_ref(), Some(new)))
     }
 
     fn changed(key: &str) -> Option<Harm> {

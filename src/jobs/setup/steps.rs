@@ -18,7 +18,7 @@ pub fn steps_left(files: &dyn Files, config: &Config, host: Option<Host>, now: T
         "In WordPress, under Users > Profile, make an application password for a user with the Editor role."
             .to_owned(),
     ];
-    steps.extend(jobs.sites.iter().map(|site| secrets(site, jobs.branches().len() > 1, host)));
+    steps.extend(jobs.sites.iter().map(|site| secrets(site, &jobs, host)));
     if host.is_some_and(|host| files.kind(&host.source_file()).is_none()) {
         steps.push(
             "Say where jobs get slotpress, or they fail: run `slotpress init --source GIT_URL#TAG`\n\
@@ -39,9 +39,9 @@ pub fn steps_left(files: &dyn Files, config: &Config, host: Option<Host>, now: T
     steps
 }
 
-fn secrets(site: &SiteJob, has_several_branches: bool, host: Option<Host>) -> String {
+fn secrets(site: &SiteJob, jobs: &Jobs, host: Option<Host>) -> String {
     let (names, SiteJob { name: site, branch, .. }) = (site.secrets.join(" and "), site);
-    let schedules = if has_several_branches { " and the default branch" } else { "" };
+    let schedules = if jobs.branches().len() > 1 { " and the default branch" } else { "" };
     match host {
         Some(Host::Github) => format!(
             "Under Settings > Environments, make `slotpress-{site}`, limit it to {branch}{schedules},\n\

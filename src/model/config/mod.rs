@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use chrono::NaiveTime;
 use chrono_tz::Tz;
+use strum::{EnumString, VariantNames};
 use url::Url;
 
 use crate::model::document::suggest;
@@ -40,7 +41,8 @@ pub struct Config {
 }
 
 /// Where a post without an `id` key gets its id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Ids {
     #[default]
     Name,
@@ -65,7 +67,8 @@ pub struct Site {
 }
 
 /// Who makes a post live at its slot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Release {
     #[default]
     Slotpress,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{ADD_SITE, Config, Ids, Release, Site, values};
+use super::{ADD_SITE, Config, Site, values};
 use crate::model::document::{Field, parse_toml, suggest};
 use crate::support::problem::{Problem, Result};
 
@@ -37,9 +37,7 @@ pub fn config(text: &str) -> Result<Config> {
         })?,
         content: top.get("content", values::folder)?.unwrap_or_else(|| "content".into()),
         static_folder: top.get("static", values::folder)?,
-        ids: top
-            .get("ids", |field| values::choice(field, [("name", Ids::Name), ("path", Ids::Path)]))?
-            .unwrap_or_default(),
+        ids: top.get("ids", values::choice)?.unwrap_or_default(),
         remote: (remote != "none").then_some(remote),
         ledger_branch: top.get("ledger_branch", |field| ledger_branch(field, &branch, &sites))?,
         approvals: top.get("approvals", |field| values::count(field, 0..=20))?.unwrap_or(0),
@@ -82,7 +80,6 @@ fn site_table(field: &Field) -> Result<&[Field]> {
 fn site(entry: &Field, branch: &str) -> Result<Site> {
     let table = Table::new(site_table(entry)?, SITE_KEYS)?;
     let name = values::site_name(entry)?;
-    let releases = [("slotpress", Release::Slotpress), ("wordpress", Release::Wordpress)];
     Ok(Site {
         url: table.get("url", values::url)?.ok_or_else(|| {
             entry.problem(format!("the site `{name}` has no `url`")).hint("add the address of its home page")
@@ -95,7 +92,7 @@ fn site(entry: &Field, branch: &str) -> Result<Site> {
             .get("settle", |field| values::duration(field, "1s", "7d"))?
             .unwrap_or(Duration::from_secs(600)),
         attempts: table.get("attempts", |field| values::count(field, 1..=10))?.unwrap_or(3),
-        release: table.get("release", |field| values::choice(field, releases))?.unwrap_or_default(),
+        release: table.get("release", values::choice)?.unwrap_or_default(),
         user_env: table.get("user_env", values::variable)?.unwrap_or_else(|| "WP_USER".into()),
         password_env: table
             .get("password_env", values::variable)?

@@ -1,10 +1,12 @@
 //! One reader for each kind of value. None repeats a value that could be a misplaced secret.
 
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 use std::time::Duration;
 
 use chrono::NaiveTime;
 use chrono_tz::{TZ_VARIANTS, Tz};
+use strum::VariantNames;
 use url::{Host, Url};
 
 use crate::model::document::{Field, closest, suggest};
@@ -137,13 +139,10 @@ pub fn count(field: &Field, range: RangeInclusive<usize>) -> Result<usize> {
     })
 }
 
-pub fn choice<T>(field: &Field, choices: [(&str, T); 2]) -> Result<T> {
+/// The variant of an enum that the field names.
+pub fn choice<T: FromStr + VariantNames>(field: &Field) -> Result<T> {
     let word = field.text()?;
-    let names = [choices[0].0, choices[1].0];
-    let chosen = choices.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
-    chosen
-        .map(|(_, value)| value)
-        .ok_or_else(|| field.must_be(&names.join(" or ")).hint(suggest(word, &names)))
+    word.parse().map_err(|_| field.must_be(&T::VARIANTS.join(" or ")).hint(suggest(word, T::VARIANTS)))
 }
 
 pub fn grid(field: &Field) -> Result<Vec<NaiveTime>> {

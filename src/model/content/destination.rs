@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::assets::is_media;
 use super::layout;
 use crate::model::config::Config;
+use crate::model::render::Usage;
 use crate::support::files::Files;
 use crate::support::path::{extension, folder_of, join_path, without_extension};
 use crate::support::problem::{Problem, Result};
@@ -23,6 +24,15 @@ pub enum Meaning {
     },
 }
 
+/// What a local destination should lead to. It decides where to look, and whether a miss is an error.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sought {
+    Image,
+    Post,
+    /// A file to download, or a page of the site that is not in git.
+    Other,
+}
+
 /// Follows destinations from one post.
 pub struct Finder<'a> {
     pub files: &'a dyn Files,
@@ -31,7 +41,8 @@ pub struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    pub fn meaning(&self, destination: &str, is_image: bool) -> Result<Meaning> {
+    pub fn meaning(&self, destination: &str, usage: Usage) -> Result<Meaning> {
+        let is_image = usage == Usage::Image;
         let text = destination.trim();
         if let Some(scheme) = scheme(text) {
             return match (scheme.len() == 1 || scheme.eq_ignore_ascii_case("file"), is_image) {
@@ -51,21 +62,27 @@ impl Finder<'_> {
         let is_markdown = layout::is_markdown(&decoded) && !is_image;
         let is_page =
             !is_image && !is_markdown && matches!(extension(&decoded).as_str(), "html" | "htm" | "php");
-        let found = self.find(&decoded, is_markdown).or_else(|| {
+        let sought = match usage {
+            Usage::Image => Sought::Image,
+            Usage::Link if is_markdown => Sought::Post,
+            Usage::Link => Sought::Other,
+        };
+        let found = self.find(&decoded, sought).or_else(|| {
             let spellings = [decoded.nfc().collect(), decoded.nfd().collect(), text.to_owned()];
-            spellings.iter().find_map(|path| self.find(path, is_markdown))
+            spellings.iter().find_map(|path| self.find(path, sought))
         });
         match found.filter(|_| !is_page) {
             Some(path) if is_markdown => {
                 Ok(Meaning::Markdown { path, fragment: (!fragment.is_empty()).then(|| fragment.into()) })
             }
             Some(path) => Ok(Meaning::File(path)),
-            None => self.not_found(&decoded, is_image || is_markdown),
+            None => self.not_found(&decoded, sought),
         }
     }
 
     /// The first place that has something at `path`.
-    pub fn find(&self, path: &str, is_markdown: bool) -> Option<String> {
+    fn find(&self, path: &str, sought: Sought) -> Option<String> {
+        let is_markdown = sought == Sought::Post;
         let (content, beside) = (self.config.content.as_str(), folder_of(self.post));
         let static_folder = self.config.static_folder.as_deref();
         let (folders, path) = match path.strip_prefix("@/").or(path.strip_prefix('/')) {
@@ -83,7 +100,8 @@ impl Finder<'_> {
         places.find(|place| self.files.kind(place).is_some())
     }
 
-    fn not_found(&self, path: &str, must_exist: bool) -> Result<Meaning> {
+    fn not_found(&self, path: &str, sought: Sought) -> Result<Meaning> {
+        let must_exist = sought != Sought::Other;
         let is_rooted = path.starts_with('/');
         let hint = match &self.config.static_folder {
             _ if !is_rooted || layout::is_markdown(path) => {

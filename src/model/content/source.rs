@@ -8,7 +8,7 @@ use super::keys::{Keys, Notes};
 use super::split::{salvage_id, split};
 use super::{Asset, Featured, MAX_POST_BYTES, Post, Reference, fingerprint, header, layout};
 use crate::model::document::{Field, Lines};
-use crate::model::render;
+use crate::model::render::{self, Usage};
 use crate::support::files::{Entry, Kind, read_text};
 use crate::support::path::name_of;
 use crate::support::problem::{Problem, Result};
@@ -102,7 +102,7 @@ impl Reader<'_> {
         let problem = |cause: &str| {
             Problem::new(cause).at_line(line).hint("give a committed image's path, or a media id")
         };
-        match self.finder.meaning(name, true) {
+        match self.finder.meaning(name, Usage::Image) {
             Ok(Meaning::File(path)) if assets::is_image(&path) => {
                 return self.asset(path, line).map(Featured::File);
             }
@@ -129,9 +129,9 @@ impl Reader<'_> {
         post.filtered_tags = scan.filtered_tags;
 
         let mut seen = BTreeSet::new();
-        for found in scan.destinations.iter().filter(|found| seen.insert((&found.text, found.is_image))) {
+        for found in scan.destinations.iter().filter(|found| seen.insert((&found.text, found.usage))) {
             let (destination, line) = (|| found.text.clone(), || line_at(found.offset));
-            match self.finder.meaning(&found.text, found.is_image) {
+            match self.finder.meaning(&found.text, found.usage) {
                 Ok(Meaning::Address) => {}
                 Ok(Meaning::Doubtful(warning)) => self.source.notes.warnings.push(warning.at_line(line())),
                 Ok(Meaning::File(path)) => {

@@ -17,10 +17,19 @@ static LONE_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?im)^[ \t]*https
 
 const BLANK: [char; 4] = [' ', '\t', '\r', '\n'];
 
-pub fn pieces(html: &str, breaks_count: bool) -> Vec<Piece> {
+/// What WordPress makes of the line ends in content that stands outside any block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineEnds {
+    /// They become paragraphs and `<br>`: the post has no block at all.
+    Shown,
+    /// They are only blank space: the post has blocks elsewhere.
+    Ignored,
+}
+
+pub fn pieces(html: &str, line_ends: LineEnds) -> Vec<Piece> {
     let chunks =
         chunks(html).into_iter().map(|chunk| chunk.trim_matches(BLANK)).filter(|chunk| !chunk.is_empty());
-    chunks.map(|chunk| piece(chunk, breaks_count)).collect()
+    chunks.map(|chunk| piece(chunk, line_ends)).collect()
 }
 
 /// Whether a URL has a line or a paragraph to itself outside code, so that WordPress may show an embed.
@@ -30,7 +39,7 @@ pub fn has_embed(html: &str) -> bool {
     IN_PARAGRAPH.is_match(html) || LONE_URL.is_match(html) && !html.contains("<pre")
 }
 
-fn piece(chunk: &str, breaks_count: bool) -> Piece {
+fn piece(chunk: &str, line_ends: LineEnds) -> Piece {
     let bare = chunk
         .strip_prefix("<p>")
         .and_then(|rest| rest.strip_suffix("</p>"))
@@ -44,9 +53,9 @@ fn piece(chunk: &str, breaks_count: bool) -> Piece {
         Piece::block(delimiter::wrap("embed", json!({"url": url}), &embed_figure(&url, "")))
     } else if is_all(&SHORTCODE) || !enclosing_shortcodes(chunk).is_empty() || has_embed(chunk) {
         // A shortcode block gets its paragraphs from WordPress as classic content does, so no byte need change.
-        Piece::wrapped(if breaks_count { "shortcode" } else { "html" }, chunk)
+        Piece::wrapped(if line_ends == LineEnds::Shown { "shortcode" } else { "html" }, chunk)
     } else {
-        let html = if breaks_count { with_paragraphs(chunk) } else { chunk.to_owned() };
+        let html = if line_ends == LineEnds::Shown { with_paragraphs(chunk) } else { chunk.to_owned() };
         Piece {
             html: Some(html.replace("\n</code></pre>", "</code></pre>")),
             ..Piece::wrapped("html", &html)
@@ -113,9 +122,10 @@ fn with_paragraphs(chunk: &str) -> String {
             Token::Start { name, .. } if name == "p" => writer.start_paragraph(typed),
             Token::End(name) if name == "p" => writer.end_run(),
             Token::Start { name, .. } if html::is_block(name) => {
-                writer.block_tag(typed, !matches!(name.as_str(), "blockquote" | "hr"))
+                writer.block_tag(typed);
+                writer.is_bare = !matches!(name.as_str(), "blockquote" | "hr");
             }
-            Token::End(name) if html::is_block(name) => writer.block_tag(typed, false),
+            Token::End(name) if html::is_block(name) => writer.block_tag(typed),
             Token::Start { name, .. } if name == "br" => writer.line_break(typed),
             Token::Text(_) => writer.text(typed),
             _ => writer.show(typed),
@@ -182,10 +192,9 @@ impl Paragraphs {
         self.start_tag = Some(typed.to_owned());
     }
 
-    fn block_tag(&mut self, typed: &str, is_bare: bool) {
+    fn block_tag(&mut self, typed: &str) {
         self.end_run();
         self.out += typed;
-        self.is_bare = is_bare;
     }
 
     fn end_run(&mut self) {

@@ -86,8 +86,8 @@ impl Passage {
         Self { goal: None, ..self }
     }
 
-    /// Moves on to the next spelling, if there is one.
-    fn respell(&mut self, converter: &Converter) -> bool {
+    /// Rewrites the passage in the next spelling that can be made, and gives that. `None` if none is left.
+    fn respell(&mut self, converter: &Converter) -> Option<Spelling> {
         while let (Some(goal), Some(spelling)) = (&self.goal, self.fallbacks.pop()) {
             let text = match spelling {
                 Spelling::Patched(escapes) => self.source.as_ref().map(|(text, rendered)| {
@@ -101,10 +101,10 @@ impl Passage {
             };
             if let Some(text) = text {
                 self.text = text;
-                return true;
+                return Some(spelling);
             }
         }
-        false
+        None
     }
 }
 
@@ -144,7 +144,7 @@ impl Document<'_> {
                 wrong.retain(|&index| !self.passages[index].is_untouched);
             }
             let respelled =
-                wrong.into_iter().filter(|&index| self.passages[index].respell(self.converter)).count();
+                wrong.into_iter().filter_map(|index| self.passages[index].respell(self.converter)).count();
             if respelled == 0 {
                 break;
             }

@@ -11,7 +11,7 @@ use super::simple::{self, HeadingIds, SHIELDED_BRACKET};
 use super::table;
 use crate::model::render::html::{self, Attributes, MAX_DEPTH, Token};
 use crate::model::render::pattern;
-use crate::model::render::{self, Library, Target};
+use crate::model::render::{self, Library, Place, Target};
 
 /// Most text needs no backslash at all, and reads better without.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +62,7 @@ fn library(escapes: Escapes) -> HtmlToMarkdown {
 
 fn prepared(simple: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Option<String>) -> String {
     let mut out = String::new();
-    let (mut in_code, mut in_link) = (false, false);
+    let (mut in_code, mut place) = (false, Place::OutsideLinks);
     let mut heading: Option<(String, String)> = None;
     for (token, span) in html::tokens(simple) {
         match token {
@@ -70,8 +70,12 @@ fn prepared(simple: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Opti
                 match name.as_str() {
                     "code" => in_code = true,
                     "a" => {
-                        in_link = true;
-                        respell(attributes.get_mut("href"), None, destination);
+                        place = Place::InLink;
+                        if let Some(href) = attributes.get_mut("href")
+                            && let Some(local) = destination(Target { url: href.clone(), media_id: None })
+                        {
+                            *href = local;
+                        }
                     }
                     "th" | "td" => _ = attributes.remove("align"),
                     "img" => attributes = image(attributes, destination),
@@ -83,7 +87,11 @@ fn prepared(simple: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Opti
                 out += &render::start_tag(&name, &attributes);
             }
             Token::End(name) => {
-                (in_code, in_link) = (in_code && name != "code", in_link && name != "a");
+                match name.as_str() {
+                    "code" => in_code = false,
+                    "a" => place = Place::OutsideLinks,
+                    _ => {}
+                }
                 if let Some((id, words)) = heading.take_if(|_| simple::is_heading(&name))
                     && id != render::slug(&words)
                 {
@@ -96,7 +104,7 @@ fn prepared(simple: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Opti
                 out += &if in_code {
                     simple[span].to_owned()
                 } else {
-                    hidden(&markdown_text(&text, &out, escapes, in_link))
+                    hidden(&markdown_text(&text, &out, escapes, place))
                 };
             }
             Token::Comment(_) => out += &simple[span],
@@ -106,25 +114,16 @@ fn prepared(simple: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Opti
     out.replace("</code></pre>", "\n</code></pre>")
 }
 
-/// Whether the address is now spelled as a file would spell it.
-fn respell(
-    address: Option<&mut String>,
-    media_id: Option<u64>,
-    destination: &dyn Fn(Target) -> Option<String>,
-) -> bool {
-    address
-        .and_then(|url| destination(Target { url: url.clone(), media_id }).map(|written| *url = written))
-        .is_some()
-}
-
 /// Moves an image's classes to the fragment of its address, and its caption to its title.
 fn image(attributes: Attributes, destination: &dyn Fn(Target) -> Option<String>) -> Attributes {
     let is_spellable =
         attributes.keys().all(|key| ["src", "alt", "title", "class", "data-caption"].contains(&key.as_str()));
     let Some(library) = simple::library(&attributes).filter(|_| is_spellable) else { return attributes };
     let mut image = attributes.clone();
-    let is_local = respell(image.get_mut("src"), library.id, destination);
-    let classes = Library { id: library.id.filter(|_| !is_local), ..library }.classes();
+    let local =
+        image.get("src").and_then(|url| destination(Target { url: url.clone(), media_id: library.id }));
+    let classes = Library { id: library.id.filter(|_| local.is_none()), ..library }.classes();
+    image.extend(local.map(|path| ("src".to_owned(), path)));
     if let Some(src) = image.get_mut("src").filter(|_| !classes.is_empty()) {
         *src += &format!("#{}", classes.join("."));
     }
@@ -136,7 +135,7 @@ fn image(attributes: Attributes, destination: &dyn Fn(Target) -> Option<String>)
 }
 
 /// `before` is the HTML so far.
-fn markdown_text(text: &str, before: &str, escapes: Escapes, in_link: bool) -> String {
+fn markdown_text(text: &str, before: &str, escapes: Escapes, place: Place) -> String {
     static SYNTAX: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"[\\*`~|${]|\b_+|_+\b|<[^ ]|&[#\w]+;|\[(?:[^A-Za-z/]|$)|\]\("));
     static AT_LINE_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\d+)([.)](?: |$))|^()([-+#>=])"));
@@ -151,7 +150,7 @@ fn markdown_text(text: &str, before: &str, escapes: Escapes, in_link: bool) -> S
         if ["<p>", "<li>", "<br>"].iter().any(|tag| before.ends_with(tag)) {
             text = AT_LINE_START.replace(&text, r"$1$3\$2$4").into_owned();
         }
-        if !in_link {
+        if place == Place::OutsideLinks {
             text = ADDRESS.replace_all(&text, r"$1$3$5\$2$4$6").into_owned();
         }
     }

@@ -29,19 +29,36 @@ pub fn yaml(keys: &[(&str, Value)]) -> String {
     format!("---\n{lines}---\n")
 }
 
-fn yaml_line(key: &str, value: &Value) -> String {
-    format!("{}: {}\n", yaml_text(key, true), yaml_value(value, false))
+/// Where a YAML value stands, which decides the characters that force quotes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    /// After `key:` or `-`, with the rest of the line to itself.
+    OwnLine,
+    /// Inside `[…]` or `{…}`, where `,`, `?` and `:` end bare text. Keys are quoted by this rule too.
+    InBrackets,
 }
 
-fn yaml_value(value: &Value, in_brackets: bool) -> String {
+fn yaml_line(key: &str, value: &Value) -> String {
+    format!("{}: {}\n", yaml_text(key, Position::InBrackets), yaml_value(value, Position::OwnLine))
+}
+
+fn yaml_value(value: &Value, position: Position) -> String {
     match value {
-        Value::String(text) => yaml_text(text, in_brackets),
+        Value::String(text) => yaml_text(text, position),
         Value::Array(items) => {
-            format!("[{}]", Vec::from_iter(items.iter().map(|item| yaml_value(item, true))).join(", "))
+            format!(
+                "[{}]",
+                Vec::from_iter(items.iter().map(|item| yaml_value(item, Position::InBrackets))).join(", ")
+            )
         }
         Value::Object(entries) => {
-            let entry =
-                |(key, value): (&String, _)| format!("{}: {}", yaml_text(key, true), yaml_value(value, true));
+            let entry = |(key, value): (&String, _)| {
+                format!(
+                    "{}: {}",
+                    yaml_text(key, Position::InBrackets),
+                    yaml_value(value, Position::InBrackets)
+                )
+            };
             format!("{{{}}}", Vec::from_iter(entries.iter().map(entry)).join(", "))
         }
         other => other.to_string(),
@@ -49,7 +66,7 @@ fn yaml_value(value: &Value, in_brackets: bool) -> String {
 }
 
 /// Without quotes only where no version of YAML could read it as anything else, or it is a date.
-fn yaml_text(text: &str, in_brackets: bool) -> String {
+fn yaml_text(text: &str, position: Position) -> String {
     static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"^(?:[\p{L}_][\p{L}\p{N}\p{M} _.,'’!?()/&+-]*|https?://[\w./%~-]+|\d{4}-\d\d-\d\d(?:[ T][\d:Z+-]+\w)?)$",
@@ -58,7 +75,8 @@ fn yaml_text(text: &str, in_brackets: bool) -> String {
     let is_keyword = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "nan", "inf", "infinity"]
         .contains(&text.to_lowercase().as_str());
     let is_number = text.starts_with('_') && !text.contains(char::is_alphabetic);
-    let is_cut_short = text.ends_with(' ') || in_brackets && text.contains([',', '?', ':']);
+    let is_cut_short =
+        text.ends_with(' ') || position == Position::InBrackets && text.contains([',', '?', ':']);
     if PLAIN.is_match(text) && !(is_keyword || is_number || is_cut_short) {
         return text.to_owned();
     }
@@ -145,7 +163,7 @@ fn yaml_entry(old: &str, key: &str, value: &Value) -> String {
         }
         // Bare text before a comment reads as text that was cut short.
         (_, Value::String(text)) if !comment.is_empty() => format!("{key} {}{comment}\n", quoted(text)),
-        _ => format!("{key} {}{comment}\n", yaml_value(value, false)),
+        _ => format!("{key} {}{comment}\n", yaml_value(value, Position::OwnLine)),
     };
     if old.ends_with('\n') { new } else { new.trim_end().to_owned() }
 }
@@ -177,7 +195,7 @@ fn yaml_items(old: &str, dash: &str, items: &[Value]) -> String {
     }
     let line = |item: &Value| match lines.iter().find(|(old, _)| old == item) {
         Some((_, line)) => line.clone(),
-        None => format!("{dash}{}\n", yaml_value(item, false)),
+        None => format!("{dash}{}\n", yaml_value(item, Position::OwnLine)),
     };
     items.iter().map(line).collect()
 }

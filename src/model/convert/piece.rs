@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::classic;
+use super::classic::{self, LineEnds};
 use crate::model::render::delimiter::{self, Delimiter};
 use crate::model::render::source::replace;
 
@@ -41,11 +41,10 @@ pub fn without_conflict_markers(markup: &str) -> String {
 }
 
 pub fn split(html: &str) -> Vec<Piece> {
-    // WordPress makes paragraphs of line breaks only in a post that has no block at all.
-    let breaks_count = !html.contains("<!-- wp:");
+    let line_ends = if html.contains("<!-- wp:") { LineEnds::Ignored } else { LineEnds::Shown };
     let between = |text: &str| {
         let strays: Vec<_> = delimiter::all(text).map(|stray| stray.span).collect();
-        classic::pieces(&replace(text, &strays, |_| "\n\n".to_owned()), breaks_count)
+        classic::pieces(&replace(text, &strays, |_| "\n\n".to_owned()), line_ends)
     };
     let mut pieces = Vec::new();
     let mut at = 0;

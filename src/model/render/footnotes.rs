@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use pulldown_cmark::Tag;
 
+use super::inline::Place;
 use super::tree::{Kind, Node, walk};
 
 pub struct Footnotes<'a> {
@@ -26,7 +27,7 @@ impl<'a> Footnotes<'a> {
     }
 
     /// The mark in the text. Only the first one for a note has the id that the note links back to.
-    pub fn mark(&mut self, label: &str, in_link: bool) -> Option<String> {
+    pub fn reference(&mut self, label: &str, place: Place) -> Option<String> {
         let label = label.to_lowercase();
         let mut id = String::new();
         if let Some(note) = self.unused.remove(&label) {
@@ -35,8 +36,11 @@ impl<'a> Footnotes<'a> {
             id = format!(" id=\"fnref-{}\"", self.used.len());
         }
         let number = self.numbers.get(&label)?;
-        let link =
-            if in_link { number.to_string() } else { format!("<a href=\"#fn-{number}\">{number}</a>") };
+        let link = if place == Place::InLink {
+            number.to_string()
+        } else {
+            format!("<a href=\"#fn-{number}\">{number}</a>")
+        };
         Some(format!("<sup{id}>{link}</sup>"))
     }
 

@@ -53,8 +53,15 @@ pub fn is_wrapper(tag: &str) -> bool {
     WRAPPER.is_match(tag)
 }
 
-/// The `{% raw %}` (true) and `{% endraw %}` (false) tags to drop. A pair that opens in `code` is code.
-pub fn wrappers(text: &str, code: &[Span]) -> Vec<(Span, bool)> {
+/// One of the two tags that keep a generator from running the text between them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wrapper {
+    Raw,
+    EndRaw,
+}
+
+/// The `{% raw %}` and `{% endraw %}` tags to drop from a body. A pair that opens inside `code` stays.
+pub fn wrappers(text: &str, code: &[Span]) -> Vec<(Span, Wrapper)> {
     let mut found = Vec::new();
     let mut open = false;
     for tag in WRAPPER.find_iter(text) {
@@ -62,7 +69,7 @@ pub fn wrappers(text: &str, code: &[Span]) -> Vec<(Span, bool)> {
         let in_prose = !covers(code, tag.start()) && !is_escaped(text, tag.start());
         if if open { !opens } else { in_prose } {
             open = opens;
-            found.push((tag.range(), opens));
+            found.push((tag.range(), if opens { Wrapper::Raw } else { Wrapper::EndRaw }));
         }
     }
     found

@@ -7,10 +7,17 @@ use super::image::Image;
 use super::tree::{Kind, Node, walk};
 use super::{autolink, escape, html, raw};
 
+/// Whether text stands inside a link. Links do not nest, so nothing there may become another one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    InLink,
+    OutsideLinks,
+}
+
 impl<'a> Renderer<'a> {
     /// The content of a paragraph, heading, item or cell.
     pub(super) fn words(&mut self, nodes: &'a [Node<'a>]) -> String {
-        let mut html = self.inline(nodes, false);
+        let mut html = self.inline(nodes, Place::OutsideLinks);
         let mut has_raw_html = false;
         walk(nodes, &mut |node| has_raw_html |= matches!(node.kind, Kind::InlineHtml(_)));
         if has_raw_html && !self.in_html {
@@ -28,13 +35,13 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    fn inline(&mut self, nodes: &'a [Node<'a>], in_link: bool) -> String {
+    fn inline(&mut self, nodes: &'a [Node<'a>], place: Place) -> String {
         let mut html = String::new();
         for (index, node) in nodes.iter().enumerate() {
-            let in_link = in_link || self.filter.is_in(|name| name == "a");
+            let place = if self.filter.is_in(|name| name == "a") { Place::InLink } else { place };
             html += &match &node.kind {
                 Kind::Text(text) if self.filter.is_in(html::is_code) => escape::text(text),
-                Kind::Text(text) if in_link => escape::prose(text),
+                Kind::Text(text) if place == Place::InLink => escape::prose(text),
                 Kind::Text(text) => autolink::linked(text),
                 Kind::Literal(text) => escape::text(text),
                 Kind::Tex(tex) => escape::tex(tex),
@@ -48,34 +55,37 @@ impl<'a> Renderer<'a> {
                 Kind::Verbatim(text) => escape::text(text),
                 Kind::Footnote(label) => self
                     .footnotes
-                    .mark(label, in_link)
+                    .reference(label, place)
                     .unwrap_or_else(|| escape::text(&format!("[^{label}]"))),
-                Kind::Task(done) => if *done { "☑ " } else { "☐ " }.to_owned(),
+                Kind::Task { done } => if *done { "☑ " } else { "☐ " }.to_owned(),
                 Kind::Wrap if is_between_ideographs(&html, nodes.get(index + 1)) => String::new(),
                 Kind::Wrap | Kind::Rule => " ".to_owned(),
                 Kind::Break => "<br>".to_owned(),
-                Kind::Element(tag) => self.element(node, tag, in_link),
+                Kind::Element(tag) => self.element(node, tag, place),
             };
         }
         html
     }
 
-    fn element(&mut self, node: &'a Node<'a>, tag: &Tag, in_link: bool) -> String {
+    fn element(&mut self, node: &'a Node<'a>, tag: &Tag, place: Place) -> String {
         let name = match tag {
             Tag::Emphasis => "em",
             Tag::Strong => "strong",
             Tag::Strikethrough => "s",
-            Tag::Link { link_type, dest_url, title, .. } if !in_link => {
+            Tag::Link { link_type, dest_url, title, .. } if place == Place::OutsideLinks => {
                 let href = escape::address(&self.address(dest_url, *link_type));
                 let title = escape::optional("title", &escape::label(title));
-                return format!("<a href=\"{href}\"{title}>{}</a>", self.inline(&node.children, true));
+                return format!(
+                    "<a href=\"{href}\"{title}>{}</a>",
+                    self.inline(&node.children, Place::InLink)
+                );
             }
             _ => {
                 let image = Image::of(node, self.resolve);
-                return image.map_or_else(|| self.inline(&node.children, in_link), |image| image.inline());
+                return image.map_or_else(|| self.inline(&node.children, place), |image| image.inline());
             }
         };
-        format!("<{name}>{}</{name}>", self.inline(&node.children, in_link))
+        format!("<{name}>{}</{name}>", self.inline(&node.children, place))
     }
 }
 

@@ -18,6 +18,21 @@ struct Sorter<'a> {
     wrappers: HashSet<String>,
 }
 
+/// A start tag in running text whose end tag has not come yet.
+struct OpenTag {
+    /// Its position among the leaves.
+    index: usize,
+    /// A known element with an attribute's value is HTML, even if it is never closed.
+    is_sure: bool,
+}
+
+/// An element such as `<code>` or `<script>`, by the positions of its two tags among the leaves.
+struct CodeElement {
+    start: usize,
+    end: usize,
+    is_script: bool,
+}
+
 impl<'a> Sorter<'a> {
     fn blocks(&mut self, nodes: &mut [Node<'a>]) {
         for node in nodes {
@@ -40,9 +55,9 @@ impl<'a> Sorter<'a> {
     }
 
     fn running_text(&self, leaves: &mut [&mut Node<'a>]) {
-        let mut open: HashMap<String, Vec<(usize, bool)>> = HashMap::new();
+        let mut open: HashMap<String, Vec<OpenTag>> = HashMap::new();
         let mut prose = Vec::new();
-        let mut code: Vec<(usize, usize, bool)> = Vec::new();
+        let mut code: Vec<CodeElement> = Vec::new();
         let mut foreign = 0_usize;
         for (index, leaf) in leaves.iter().enumerate() {
             let Kind::InlineHtml(typed) = &leaf.kind else { continue };
@@ -56,13 +71,13 @@ impl<'a> Sorter<'a> {
                         matches!(name.as_str(), "br" | "hr" | "wbr") || self_closing && foreign > 0;
                     foreign += usize::from(html::is_foreign(&name) && is_sure);
                     if !is_whole {
-                        open.entry(name).or_default().push((index, is_sure));
+                        open.entry(name).or_default().push(OpenTag { index, is_sure });
                     }
                 }
                 Some(Token::End(name)) => match open.get_mut(&name).and_then(Vec::pop) {
-                    Some((start, _)) if html::is_code(&name) => {
-                        code.truncate(code.partition_point(|inner| inner.0 < start));
-                        code.push((start, index, html::is_raw_text(&name)));
+                    Some(OpenTag { index: start, .. }) if html::is_code(&name) => {
+                        code.truncate(code.partition_point(|inner| inner.start < start));
+                        code.push(CodeElement { start, end: index, is_script: html::is_raw_text(&name) });
                     }
                     Some(_) => foreign = foreign.saturating_sub(html::is_foreign(&name).into()),
                     None if name == "br" || self.wrappers.contains(&name) => {}
@@ -71,19 +86,20 @@ impl<'a> Sorter<'a> {
                 _ => prose.push(index),
             }
         }
-        prose.extend(open.into_values().flatten().filter(|(_, is_sure)| !is_sure).map(|(index, _)| index));
+        prose.extend(open.into_values().flatten().filter(|tag| !tag.is_sure).map(|tag| tag.index));
         for index in prose {
             if let Kind::InlineHtml(typed) = &leaves[index].kind {
                 leaves[index].kind = Kind::Literal(typed.clone());
             }
         }
-        for (start, end, is_script) in code {
-            self.keep_as_code(&mut leaves[start..=end], is_script);
+        for element in code {
+            self.keep_as_code(leaves, element);
         }
     }
 
     /// What stands between `<code>` and `</code>` is shown as it is; a script is taken as typed.
-    fn keep_as_code(&self, element: &mut [&mut Node<'a>], is_script: bool) {
+    fn keep_as_code(&self, leaves: &mut [&mut Node<'a>], CodeElement { start, end, is_script }: CodeElement) {
+        let element = &mut leaves[start..=end];
         let [start, .., end] = &*element else { return };
         let span = start.span.start..end.span.end;
         for leaf in element.iter_mut() {

@@ -30,8 +30,15 @@ pub struct Destination {
     pub text: String,
     /// In bytes, from the start of the body.
     pub offset: usize,
-    /// Shown in the page (an image, `src`, `poster`) rather than linked to.
-    pub is_image: bool,
+    pub usage: Usage,
+}
+
+/// What a body does with a destination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    Link,
+    /// Shows it in the page: a Markdown image, or a `src` or `poster` attribute.
+    Image,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,11 +87,11 @@ impl Scanner<'_> {
         for Node { kind, span, children } in nodes {
             match kind {
                 Kind::Element(Tag::Image { dest_url, .. }) => {
-                    self.destination(Library::split_from(dest_url).0, span.start, true);
+                    self.destination(Library::split_from(dest_url).0, span.start, Usage::Image);
                     continue;
                 }
                 Kind::Element(Tag::Link { dest_url, link_type, .. }) if *link_type != LinkType::Email => {
-                    self.destination(dest_url, span.start, false);
+                    self.destination(dest_url, span.start, Usage::Link);
                 }
                 Kind::Element(Tag::Heading { id: Some(id), .. }) => self.scan.anchors.push(id.to_string()),
                 Kind::Element(Tag::CodeBlock(_)) | Kind::Code(_) | Kind::Tex(_) => {
@@ -114,9 +121,8 @@ impl Scanner<'_> {
                     asks_for_markdown |=
                         attributes.get(kramdown::MARKDOWN_ATTRIBUTE).is_some_and(|on| on != "0");
                     for key in html::ADDRESSES {
-                        attributes
-                            .get(key)
-                            .inspect(|address| self.destination(address.trim(), start, key != "href"));
+                        let usage = if key == "href" { Usage::Link } else { Usage::Image };
+                        attributes.get(key).inspect(|address| self.destination(address.trim(), start, usage));
                     }
                     if html::is_known(&name) || name.contains('-') {
                         self.open.start(&name, self_closing, start);
@@ -231,9 +237,9 @@ impl Scanner<'_> {
         }
     }
 
-    fn destination(&mut self, text: &str, offset: usize, is_image: bool) {
+    fn destination(&mut self, text: &str, offset: usize, usage: Usage) {
         let offset = self.source.written_at(offset);
-        self.scan.destinations.push(Destination { text: text.to_owned(), offset, is_image });
+        self.scan.destinations.push(Destination { text: text.to_owned(), offset, usage });
     }
 
     fn fault(&mut self, offset: usize, cause: String, hint: &str) {

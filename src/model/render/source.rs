@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
+use super::generator::Wrapper;
 use super::{delimiter, generator, kramdown, tex};
 
 pub type Span = Range<usize>;
@@ -85,19 +86,21 @@ impl<'a> Source<'a> {
         let layout = Layout::of(&self);
         let wrappers = generator::wrappers(self.masked(), &layout.code).into_iter();
         let lists = kramdown::attribute_lists(self.masked(), &layout).into_iter();
-        let mut unshown: Vec<_> =
-            wrappers.map(|(span, opens)| (span, Some(opens))).chain(lists.map(|span| (span, None))).collect();
+        let mut unshown: Vec<_> = wrappers
+            .map(|(span, wrapper)| (span, Some(wrapper)))
+            .chain(lists.map(|span| (span, None)))
+            .collect();
         unshown.sort_by_key(|(span, _)| span.start);
         let spans: Vec<Span> = unshown.iter().map(|(span, _)| span.clone()).collect();
         let mut source = Self::with_verbatim(replace(&self.text, &spans, |_| String::new()).into());
         let (mut gone, mut opened) = (0, None);
-        for (span, opens_raw) in unshown {
+        for (span, wrapper) in unshown {
             let at = span.start - gone;
             gone += span.len();
             source.dropped.push((at, gone));
-            let Some(opens) = opens_raw else { continue };
+            let Some(wrapper) = wrapper else { continue };
             source.raw.extend(opened.take().map(|start| start..at));
-            opened = opens.then_some(at);
+            opened = (wrapper == Wrapper::Raw).then_some(at);
         }
         source.raw.extend(opened.map(|start| start..source.text.len()));
         source

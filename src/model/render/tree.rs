@@ -28,7 +28,9 @@ pub enum Kind<'a> {
     Html(String),
     Verbatim(&'a str),
     Footnote(CowStr<'a>),
-    Task(bool),
+    Task {
+        done: bool,
+    },
     Wrap,
     Break,
     Rule,
@@ -132,7 +134,7 @@ impl<'a> Builder<'a> {
                 self.push(Kind::Literal(text.into()), span);
             }
             Event::FootnoteReference(label) => self.push(Kind::Footnote(label), span),
-            Event::TaskListMarker(done) => self.push(Kind::Task(done), span),
+            Event::TaskListMarker(done) => self.push(Kind::Task { done }, span),
             Event::SoftBreak => self.push(Kind::Wrap, span),
             Event::HardBreak => self.push(Kind::Break, span),
             Event::Rule => self.push(Kind::Rule, span),

@@ -5,6 +5,7 @@ mod zone;
 
 use chrono::{Datelike, NaiveTime, Weekday};
 use chrono_tz::Tz;
+use strum::EnumString;
 use unicode_normalization::UnicodeNormalization;
 
 use self::zone::Zone;
@@ -60,13 +61,21 @@ fn separate_words(text: &str) -> String {
     spaced.replace("a.m.", "am").replace("p.m.", "pm")
 }
 
+/// The half of the day, on a twelve-hour clock.
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "lowercase")]
+enum Meridiem {
+    Am,
+    Pm,
+}
+
 #[derive(Default)]
 struct Parts<'a> {
     /// The year, the month and the day, in any order.
     day: Vec<&'a str>,
     weekday: Option<Weekday>,
     clock: Option<&'a str>,
-    is_pm: Option<bool>,
+    meridiem: Option<Meridiem>,
     zone: Zone<'a>,
 }
 
@@ -75,22 +84,23 @@ impl<'a> Parts<'a> {
         let mut parts = Self::default();
         let mut words = spaced.split_whitespace().peekable();
         while let Some(word) = words.next() {
-            parts.add(word, matches!(words.peek(), Some(&("am" | "pm"))))?;
+            parts.add(word, words.peek().copied())?;
         }
         Some(parts)
     }
 
-    fn add(&mut self, word: &'a str, before_meridiem: bool) -> Option<()> {
+    fn add(&mut self, word: &'a str, next_word: Option<&str>) -> Option<()> {
+        let before_meridiem = matches!(next_word, Some("am" | "pm"));
         let digits = word.find(|letter: char| !letter.is_ascii_digit() && !":.".contains(letter));
         let (number, rest) = word.split_at(digits.unwrap_or(word.len()));
         let is_clock = !number.is_empty()
             && (number.contains(':') || before_meridiem || matches!(rest, "am" | "pm") || self.has_day());
         match word {
             "" | "at" | "of" | "on" | "the" | "-" | "@" => {}
-            "am" | "pm" => set_once(&mut self.is_pm, word == "pm")?,
+            _ if let Ok(meridiem) = word.parse() => set_once(&mut self.meridiem, meridiem)?,
             _ if is_clock => {
                 set_once(&mut self.clock, number)?;
-                self.add(rest, false)?;
+                self.add(rest, None)?;
             }
             _ if let Ok(weekday) = word.trim_end_matches('.').parse() => {
                 set_once(&mut self.weekday, weekday)?
@@ -121,8 +131,8 @@ impl<'a> Parts<'a> {
 
     fn clock(&self) -> Result<Option<NaiveTime>> {
         let impossible = || Problem::new("has a time of day that does not exist").hint("use 00:00 to 23:59");
-        match (self.clock, self.is_pm) {
-            (Some(clock), is_pm) => time_of_day(clock, is_pm).map(Some).ok_or_else(impossible),
+        match (self.clock, self.meridiem) {
+            (Some(clock), meridiem) => time_of_day(clock, meridiem).map(Some).ok_or_else(impossible),
             (None, Some(_)) => Err(unreadable()),
             (None, None) => Ok(None),
         }
@@ -134,19 +144,20 @@ fn set_once<T>(place: &mut Option<T>, value: T) -> Option<()> {
 }
 
 /// Reads `7:30`, `07.30`, `07:30:15.250`, `073015`, and the `7` of `7 pm`.
-fn time_of_day(clock: &str, is_pm: Option<bool>) -> Option<NaiveTime> {
+fn time_of_day(clock: &str, meridiem: Option<Meridiem>) -> Option<NaiveTime> {
     let pieces: Vec<_> = clock.split([':', '.']).collect();
     let (hour, minute, second) = match pieces[..] {
         [packed] if packed.len() == 4 => (&packed[..2], &packed[2..], "00"),
         [packed] | [packed, _] if packed.len() == 6 => (&packed[..2], &packed[2..4], &packed[4..]),
-        [hour] if is_pm.is_some() => (hour, "00", "00"),
+        [hour] if meridiem.is_some() => (hour, "00", "00"),
         [hour, minute] if minute.len() == 2 => (hour, minute, "00"),
         [hour, minute, second] | [hour, minute, second, _] => (hour, minute, second),
         _ => return None,
     };
-    let hour = match (hour.parse().ok()?, is_pm) {
-        (hour, None) | (hour @ 13.., Some(true)) | (hour @ 0, Some(false)) => hour,
-        (hour @ 1..=12, Some(is_pm)) => hour % 12 + if is_pm { 12 } else { 0 },
+    let hour = match (hour.parse().ok()?, meridiem) {
+        (hour, None) | (hour @ 13.., Some(Meridiem::Pm)) | (hour @ 0, Some(Meridiem::Am)) => hour,
+        (hour @ 1..=12, Some(Meridiem::Am)) => hour % 12,
+        (hour @ 1..=12, Some(Meridiem::Pm)) => hour % 12 + 12,
         _ => return None,
     };
     NaiveTime::from_hms_opt(hour, minute.parse().ok()?, second.parse().ok()?)

@@ -1,4 +1,4 @@
-use crate::model::render::{Fault, scan};
+use crate::model::render::{Fault, Usage, scan};
 use crate::support::problem::line_at;
 
 fn lines(markdown: &str, faults: &[Fault]) -> Vec<usize> {
@@ -11,8 +11,10 @@ fn destinations_with_their_lines() {
         <video poster=' p.png' src=v&amp;.mp4></video>\n\n[r] <a@example.com>\n\n[r]: r.pdf\n\n\
         <!-- wp:image --><img src=\"no.png\"><!-- /wp:image -->\n\n<!-- <img src=\"no.png\"> -->";
     let found = scan(markdown).destinations;
-    let found: Vec<_> =
-        found.iter().map(|it| (it.text.as_str(), line_at(markdown, it.offset), it.is_image)).collect();
+    let found: Vec<_> = found
+        .iter()
+        .map(|it| (it.text.as_str(), line_at(markdown, it.offset), it.usage == Usage::Image))
+        .collect();
     assert_eq!(
         found,
         [
