@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::jobs::audit::{Audit, Fault, short};
+use crate::jobs::audit::{Audit, Violation, short};
 use crate::support::text::{self, BAD, GOOD, NOTICE, STRONG, count, paint};
 
 pub fn text(audit: &Audit) -> String {
@@ -19,7 +19,7 @@ pub fn text(audit: &Audit) -> String {
     lines + &summary(audit)
 }
 
-fn fault(fault: &Fault) -> String {
+fn fault(fault: &Violation) -> String {
     let label =
         if fault.restored { paint(NOTICE.bold(), "since restored:") } else { paint(BAD.bold(), "error:") };
     let hint = fault.hint.as_ref().map(|hint| format!("    hint: {hint}\n")).unwrap_or_default();

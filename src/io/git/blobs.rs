@@ -17,10 +17,10 @@ const FAILED: &str = "cannot read the file from git";
 
 pub struct Blobs {
     store: Arc<Store>,
-    idle: Mutex<Vec<Reader>>,
+    idle: Mutex<Vec<BlobReader>>,
 }
 
-struct Reader {
+struct BlobReader {
     objects: HandleArc,
     bytes_read: usize,
 }
@@ -34,7 +34,7 @@ impl Blobs {
     pub fn read(&self, id: ObjectId, limit: u64) -> Result<Option<Vec<u8>>> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = idle().pop();
-        let mut reader = kept.map_or_else(|| Reader::new(&self.store), Ok)?;
+        let mut reader = kept.map_or_else(|| BlobReader::new(&self.store), Ok)?;
         let bytes = reader.read(id, limit);
         if reader.bytes_read < BYTES_PER_READER {
             idle().push(reader);
@@ -43,7 +43,7 @@ impl Blobs {
     }
 }
 
-impl Reader {
+impl BlobReader {
     fn new(like: &Store) -> Result<Self> {
         let objects = Arc::new(Store::try_from(like).context(FAILED)?).to_cache_arc();
         // Records are much alike, so a packed ledger is long chains of deltas.

@@ -12,15 +12,15 @@ use crate::support::problem::{Context, Problem, Result};
 
 const FAILED: &str = "git did not make the commit";
 
-/// Texts by path. Git adds sorted paths to an index fastest.
-type Texts<'a> = BTreeMap<&'a str, &'a str>;
+/// TextsByPath by path. Git adds sorted paths to an index fastest.
+type TextsByPath<'a> = BTreeMap<&'a str, &'a str>;
 
 impl Repository {
     /// Writes `files` into the work tree and commits only them on the current branch. Other staged and
     /// unstaged work stays as it is, and a failure undoes everything. Returns the new HEAD, which is the
     /// old one if it had these files already.
     pub fn commit_files(&self, files: &[Change], message: &str) -> Result<String> {
-        let texts: Texts = files.iter().map(|file| (file.path.as_str(), file.text.as_str())).collect();
+        let texts: TextsByPath = files.iter().map(|file| (file.path.as_str(), file.text.as_str())).collect();
         self.check_ready_to_commit()?;
         texts.keys().try_for_each(|path| self.check_writable(path))?;
         self.check_no_edit_is_lost(&texts)?;
@@ -58,7 +58,7 @@ impl Repository {
         Ok(())
     }
 
-    fn check_no_edit_is_lost(&self, texts: &Texts) -> Result<()> {
+    fn check_no_edit_is_lost(&self, texts: &TextsByPath) -> Result<()> {
         let differs =
             |path, text: &str| fs::read(self.root().join(path)).is_ok_and(|old| old != text.as_bytes());
         let replaced: Vec<_> = texts.iter().filter(|(path, text)| differs(**path, text)).collect();

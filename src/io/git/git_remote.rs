@@ -7,10 +7,10 @@ use async_trait::async_trait;
 use gix::ObjectId;
 
 use super::ledger_branch::{check_markers, marker};
+use super::lock_repository::{LockRepository, PushMode, RefUpdate, fast_forward};
 use super::overlay::LEDGER;
-use super::peer::{Peer, PushMode, Update, fast_forward};
-use super::replies::{Answer, branch_ref};
-use super::survey::{Branches, Survey};
+use super::remote_state::{Branches, RemoteState};
+use super::replies::{PushReply, branch_ref};
 use super::{Change, Pushed, Remote, Repository, Snapshot};
 use crate::model::config::Config;
 use crate::support::problem::{Context, Problem, Result};
@@ -22,33 +22,33 @@ const BUSY_PAUSE: Duration = Duration::from_millis(100);
 /// One site's view of the remote.
 #[derive(Clone)]
 pub struct GitRemote {
-    peer: Peer,
+    lock_repository: LockRepository,
     site: String,
     /// Made by `open_all`, so that the first fetch needs no round trip of its own.
-    early_survey: Option<Survey>,
+    prefetched: Option<RemoteState>,
     /// What the next commit builds on.
-    base: Option<Survey>,
+    base: Option<RemoteState>,
     /// The last push, if it got no answer, and what it built on.
-    unanswered: Option<(Vec<Change>, Survey)>,
+    unanswered: Option<(Vec<Change>, RemoteState)>,
 }
 
 impl GitRemote {
     /// Reaches the remote only at the first fetch.
     pub fn open(repository: &Repository, site: &str) -> Result<Self> {
-        let peer = configured_peer(repository)?;
-        Ok(Self { peer, site: site.to_owned(), early_survey: None, base: None, unanswered: None })
+        let lock_repository = configured_lock_repository(repository)?;
+        Ok(Self { lock_repository, site: site.to_owned(), prefetched: None, base: None, unanswered: None })
     }
 
     /// One remote for the site of that name, or for every site in the default branch's config.
     pub fn open_all(repository: &Repository, site: Option<&str>) -> Result<Vec<Self>> {
         let mut unnamed = Self::open(repository, "")?;
-        let survey = unnamed.peer.survey()?;
-        let sites = survey.config.select(site)?.into_iter();
+        let state = unnamed.lock_repository.read_state()?;
+        let sites = state.config.select(site)?.into_iter();
         let mut remotes: Vec<_> =
             sites.map(|site| Self { site: site.name.clone(), ..unnamed.clone() }).collect();
-        // By a later site's turn, the survey would be stale.
+        // By a later site's turn, the state would be stale.
         if let Some(first) = remotes.first_mut() {
-            first.early_survey = Some(survey);
+            first.prefetched = Some(state);
         }
         Ok(remotes)
     }
@@ -59,13 +59,13 @@ impl GitRemote {
 
     /// Ends a call of `git` that waits for the remote after `limit`, not five minutes.
     pub fn with_time_limit(mut self, limit: Duration) -> Self {
-        self.peer.time_limit = limit;
+        self.lock_repository.time_limit = limit;
         self
     }
 
     /// Brings the checked-out branch up to date, if it is the publishing branch and nothing would be lost.
     pub fn fast_forward(&self) {
-        let repository = &self.peer.repository;
+        let repository = &self.lock_repository.repository;
         if let Some(base) = &self.base
             && let Ok(Branches { publishing, .. }) = base.branches(&self.site)
             && let Some(tip) = base.listing.tip(&publishing)
@@ -81,7 +81,7 @@ impl GitRemote {
         let base = self.base.as_ref()?;
         let branch = base.branches(&self.site).ok()?.publishing;
         let tip = base.listing.tip(&branch)?.to_string();
-        let changed = self.peer.repository.changed_since(&tip, "").ok()?;
+        let changed = self.lock_repository.repository.changed_since(&tip, "").ok()?;
         let is_read =
             |path: &String| [&*base.config.content, LEDGER].iter().any(|it| Path::new(path).starts_with(it));
         changed.iter().any(is_read).then_some(branch)
@@ -92,10 +92,11 @@ impl GitRemote {
         let config = self.fetch_now()?.config;
         let base = self.base()?.clone();
         let branches = base.branches(&self.site)?;
-        let tip = base.listing.tip(branches.target());
-        let message =
-            tip.and_then(|tip| self.peer.repository.sealed_message(tip, base.tip_beside(&branches)));
-        self.early_survey = Some(base);
+        let tip = base.listing.tip(branches.for_records());
+        let message = tip.and_then(|tip| {
+            self.lock_repository.repository.sealed_message(tip, base.separate_publishing_tip(&branches))
+        });
+        self.prefetched = Some(base);
         Ok((config, message))
     }
 
@@ -104,35 +105,39 @@ impl GitRemote {
         self.fetch_now()?;
         let base = self.base()?;
         let branches = base.branches(&self.site)?;
-        let commit =
-            self.peer.repository.build_commit(base.listing.tip(branches.target()), &[], "Dry run", None)?;
+        let commit = self.lock_repository.repository.build_commit(
+            base.listing.tip(branches.for_records()),
+            &[],
+            "Dry run",
+            None,
+        )?;
         match self.offer(base, &branches, commit, PushMode::DryRun)? {
             // A dry run is rejected only when a branch has moved, which it sees only once it is let in.
-            Answer::Accepted | Answer::Rejected(_) => Ok(()),
-            Answer::Denied(words) | Answer::Silence(words) => Err(self.refusal(&branches, &words)),
+            PushReply::Accepted | PushReply::Rejected(_) => Ok(()),
+            PushReply::Denied(words) | PushReply::Silence(words) => Err(self.refusal(&branches, &words)),
         }
     }
 
     fn fetch_now(&mut self) -> Result<Snapshot> {
-        let survey = self.early_survey.take().map_or_else(|| self.peer.survey(), Ok)?;
-        let Branches { publishing, ledger } = survey.branches(&self.site)?;
-        let mut config = self.peer.config_on(&survey.listing, &publishing)?;
+        let state = self.prefetched.take().map_or_else(|| self.lock_repository.read_state(), Ok)?;
+        let Branches { publishing, ledger } = state.branches(&self.site)?;
+        let mut config = self.lock_repository.config_on(&state.listing, &publishing)?;
         config.select(Some(&self.site))?;
-        survey.impose_branches(&mut config);
-        let tip = self.peer.tip(&survey.listing, &publishing)?;
-        let ledger_tip = ledger.as_ref().and_then(|branch| survey.listing.tip(branch));
+        state.impose_branches(&mut config);
+        let tip = self.lock_repository.tip(&state.listing, &publishing)?;
+        let ledger_tip = ledger.as_ref().and_then(|branch| state.listing.tip(branch));
         if let Some((branch, tip)) = ledger.as_ref().zip(ledger_tip) {
-            self.peer.obtain_branch(branch, tip)?;
+            self.lock_repository.fetch_branch(branch, tip)?;
         }
-        let repository = &self.peer.repository;
+        let repository = &self.lock_repository.repository;
         let files = repository.with_records(repository.files_of(tip)?, ledger_tip)?;
         let folder = format!("{LEDGER}/{}", self.site);
-        check_markers(&mut self.peer, &survey.listing, ledger.as_deref(), &*files, &folder)?;
-        self.base = Some(survey);
+        check_markers(&mut self.lock_repository, &state.listing, ledger.as_deref(), &*files, &folder)?;
+        self.base = Some(state);
         Ok(Snapshot { commit: tip.to_string(), config, files })
     }
 
-    fn base(&self) -> Result<&Survey> {
+    fn base(&self) -> Result<&RemoteState> {
         self.base.as_ref().ok_or_else(|| Problem::new("cannot push before fetching"))
     }
 
@@ -156,22 +161,29 @@ impl GitRemote {
         }
     }
 
-    fn commit_and_push(&mut self, mut base: Survey, changes: &[Change], message: &str) -> Result<Pushed> {
+    fn commit_and_push(
+        &mut self,
+        mut base: RemoteState,
+        changes: &[Change],
+        message: &str,
+    ) -> Result<Pushed> {
         let branches = base.branches(&self.site)?;
-        let (parent, beside) = (base.listing.tip(branches.target()), base.tip_beside(&branches));
-        let commit = self.peer.repository.build_commit(parent, changes, message, beside)?;
+        let (parent, publishing_tip) =
+            (base.listing.tip(branches.for_records()), base.separate_publishing_tip(&branches));
+        let commit =
+            self.lock_repository.repository.build_commit(parent, changes, message, publishing_tip)?;
         let mut offers = 0;
         loop {
             offers += 1;
             let words = match self.offer(&base, &branches, commit, PushMode::Real)? {
-                Answer::Accepted => return Ok(self.landed(base, &branches, commit)),
-                Answer::Denied(words) => return Err(self.refusal(&branches, &words)),
-                Answer::Silence(words) => return Ok(Pushed::Unknown(words)),
-                Answer::Rejected(words) => words,
+                PushReply::Accepted => return Ok(self.landed(base, &branches, commit)),
+                PushReply::Denied(words) => return Err(self.refusal(&branches, &words)),
+                PushReply::Silence(words) => return Ok(Pushed::Unknown(words)),
+                PushReply::Rejected(words) => words,
             };
-            let now = self.peer.survey().map_err(|_| self.refusal(&branches, &words))?;
+            let now = self.lock_repository.read_state().map_err(|_| self.refusal(&branches, &words))?;
             let default_moved = now.default_tip() != base.default_tip();
-            if now.listing.tip(branches.target()) == Some(commit) {
+            if now.listing.tip(branches.for_records()) == Some(commit) {
                 return Ok(self.landed(base, &branches, commit));
             } else if !now.is_same_for(&base, &self.site) || (default_moved && offers == OFFERS) {
                 return Ok(Pushed::Lost);
@@ -184,29 +196,35 @@ impl GitRemote {
     }
 
     /// Pushes `commit` on condition that every branch that `base` was read from stands still.
-    fn offer(&self, base: &Survey, branches: &Branches, commit: ObjectId, mode: PushMode) -> Result<Answer> {
-        let update = |name: String, to| Update { from: base.listing.refs.get(&name).copied(), name, to };
+    fn offer(
+        &self,
+        base: &RemoteState,
+        branches: &Branches,
+        commit: ObjectId,
+        mode: PushMode,
+    ) -> Result<PushReply> {
+        let update = |name: String, to| RefUpdate { from: base.listing.refs.get(&name).copied(), name, to };
         let mut watched = vec![&branches.publishing, &base.default_branch];
         watched.dedup();
-        watched.retain(|branch| *branch != branches.target());
+        watched.retain(|branch| *branch != branches.for_records());
         let conditions =
             watched.iter().filter_map(|branch| Some(update(branch_ref(branch), base.listing.tip(branch)?)));
         let marker = branches.ledger.as_deref().map(|branch| update(marker(branch), commit));
         let others: Vec<_> = conditions.chain(marker).collect();
-        self.peer.push(&update(branch_ref(branches.target()), commit), &others, mode)
+        self.lock_repository.push(&update(branch_ref(branches.for_records()), commit), &others, mode)
     }
 
-    fn landed(&mut self, mut base: Survey, branches: &Branches, commit: ObjectId) -> Pushed {
-        base.listing.refs.insert(branch_ref(branches.target()), commit);
+    fn landed(&mut self, mut base: RemoteState, branches: &Branches, commit: ObjectId) -> Pushed {
+        base.listing.refs.insert(branch_ref(branches.for_records()), commit);
         base.listing.refs.extend(branches.ledger.as_deref().map(|branch| (marker(branch), commit)));
-        self.peer.note_tip(branches.target(), commit);
+        self.lock_repository.note_tip(branches.for_records(), commit);
         self.base = Some(base);
         Pushed::Landed
     }
 
     fn refusal(&self, branches: &Branches, words: &str) -> Problem {
-        let branch = branches.target();
-        let Some(remote) = &self.peer.remote else {
+        let branch = branches.for_records();
+        let Some(remote) = &self.lock_repository.remote else {
             return Problem::new(format!("cannot commit the records on `{branch}`: {words}"))
                 .hint("finish, commit or stash what git names, then run again");
         };
@@ -250,11 +268,13 @@ fn is_busy(words: &str) -> bool {
 }
 
 /// The remote's name is the one setting that comes from the work tree: it says where to find the rest.
-fn configured_peer(repository: &Repository) -> Result<Peer> {
+fn configured_lock_repository(repository: &Repository) -> Result<LockRepository> {
     let config = Config::load(&*repository.work_tree());
-    let peer =
-        Peer::new(repository, config.as_ref().map_or(Some("origin"), |config| config.remote.as_deref()));
+    let lock_repository = LockRepository::new(
+        repository,
+        config.as_ref().map_or(Some("origin"), |config| config.remote.as_deref()),
+    );
     // If the guess is wrong too, the unreadable config is the thing to mend.
-    peer.check_exists().map_err(|missing| config.err().unwrap_or(missing))?;
-    Ok(peer)
+    lock_repository.check_exists().map_err(|missing| config.err().unwrap_or(missing))?;
+    Ok(lock_repository)
 }

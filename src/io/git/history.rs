@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use gix::ObjectId;
-use gix::diff::tree::recorder::Change as Recorded;
+use gix::diff::tree::recorder::Change as TreeChange;
 use gix::objs::TreeRefIter;
 
 use super::repository::UNSHALLOW;
@@ -17,7 +17,7 @@ const UNREADABLE: &str = "cannot read git's history";
 
 /// Paths, each list sorted. A renamed file is removed and added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Changes {
+pub struct ChangedPaths {
     pub added: Vec<String>,
     pub changed: Vec<String>,
     pub removed: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Changes {
 
 /// A commit that added or changed a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Version {
+pub struct FileCommit {
     pub commit: String,
     pub author: Identity,
 }
@@ -50,9 +50,9 @@ pub struct FileChange<Content = Vec<u8>> {
 
 impl Repository {
     /// How the files below `folder` differ between two commits.
-    pub fn changes(&self, from: &str, to: &str, folder: &str) -> Result<Changes> {
+    pub fn changes(&self, from: &str, to: &str, folder: &str) -> Result<ChangedPaths> {
         let (from, to) = (self.commit_id(from)?, self.commit_id(to)?);
-        let mut changes = Changes::default();
+        let mut changes = ChangedPaths::default();
         for file in self.with_handle(|handle| diff(handle, Some(from), to, folder))? {
             match file {
                 FileChange { old: None, path, .. } => changes.added.push(path),
@@ -92,7 +92,7 @@ impl Repository {
     }
 
     /// The commits up to HEAD that added or changed `path`, newest first. History is read as needed.
-    pub fn versions_of(&self, path: &str) -> impl Iterator<Item = Result<Version>> + use<> {
+    pub fn versions_of(&self, path: &str) -> impl Iterator<Item = Result<FileCommit>> + use<> {
         let (repository, path) = (self.clone(), path.to_owned());
         let mut skip = self.target("HEAD").map(|_| 0);
         let pages = std::iter::from_fn(move || {
@@ -109,7 +109,7 @@ impl Repository {
     }
 
     /// One item for each commit that touched `path`: `None` where it removed the file.
-    fn log(&self, path: &str, skip: usize, count: usize) -> Result<Vec<Option<Version>>> {
+    fn log(&self, path: &str, skip: usize, count: usize) -> Result<Vec<Option<FileCommit>>> {
         let log = self
             .git()
             .args(["rev-list", &format!("--skip={skip}"), &format!("--max-count={count}"), "HEAD", "--"])
@@ -118,7 +118,7 @@ impl Repository {
         let version = |commit: &str| {
             let id = self.commit_id(commit)?;
             let author = self.with_handle(|handle| author(handle, id))?;
-            Ok(self.files_of(id)?.kind(path).map(|_| Version { commit: commit.to_owned(), author }))
+            Ok(self.files_of(id)?.kind(path).map(|_| FileCommit { commit: commit.to_owned(), author }))
         };
         log.lines().map(version).collect()
     }
@@ -208,12 +208,12 @@ fn diff(
     Ok(files)
 }
 
-fn file(prefix: &str, change: Recorded) -> Option<FileChange<ObjectId>> {
+fn file(prefix: &str, change: TreeChange) -> Option<FileChange<ObjectId>> {
     let blob = |mode: gix::objs::tree::EntryMode, id| mode.is_blob_or_symlink().then_some(id);
     let (path, old, new) = match change {
-        Recorded::Addition { path, entry_mode, oid, .. } => (path, None, blob(entry_mode, oid)),
-        Recorded::Deletion { path, entry_mode, oid, .. } => (path, blob(entry_mode, oid), None),
-        Recorded::Modification { path, previous_entry_mode, previous_oid, entry_mode, oid } => {
+        TreeChange::Addition { path, entry_mode, oid, .. } => (path, None, blob(entry_mode, oid)),
+        TreeChange::Deletion { path, entry_mode, oid, .. } => (path, blob(entry_mode, oid), None),
+        TreeChange::Modification { path, previous_entry_mode, previous_oid, entry_mode, oid } => {
             (path, blob(previous_entry_mode, previous_oid), blob(entry_mode, oid))
         }
     };

@@ -10,9 +10,9 @@ use gix::ObjectId;
 use rayon::prelude::*;
 
 use super::Repository;
+use super::lock_repository::{Depth, LockRepository};
 use super::overlay::{LEDGER, Overlay, length};
-use super::peer::{Depth, Peer};
-use super::replies::{Listing, branch_ref};
+use super::replies::{RefListing, branch_ref};
 use crate::model::config::Config;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
@@ -48,7 +48,7 @@ impl Repository {
 
     /// The tip of a branch when this clone last heard of it.
     pub fn last_seen(&self, config: &Config, branch: &str) -> Option<String> {
-        Some(Peer::new(self, config.remote.as_deref()).last_seen(branch)?.to_string())
+        Some(LockRepository::new(self, config.remote.as_deref()).last_seen(branch)?.to_string())
     }
 
     /// Fetches the last commit of every ledger branch that the remote has ever had.
@@ -63,26 +63,28 @@ impl Repository {
     }
 
     fn fetch_tips(&self, config: &Config, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
-        let mut peer = Peer::new(self, config.remote.as_deref());
-        peer.check_exists()?;
-        let refs = peer.list()?.refs.into_iter().filter(|(name, _)| is_wanted(name));
-        refs.map(|(_, tip)| peer.obtain(tip, Depth::TipOnly).map(|()| tip.to_string())).collect()
+        let mut lock_repository = LockRepository::new(self, config.remote.as_deref());
+        lock_repository.check_exists()?;
+        let refs = lock_repository.list()?.refs.into_iter().filter(|(name, _)| is_wanted(name));
+        refs.map(|(_, tip)| lock_repository.fetch_commit(tip, Depth::TipOnly).map(|()| tip.to_string()))
+            .collect()
     }
 
     /// Asks the remote only if this clone has never seen the branch.
     fn find_ledger_tip(&self, config: &Config) -> Result<Option<ObjectId>> {
         let Some(branch) = &config.ledger_branch else { return Ok(None) };
-        let mut peer = Peer::new(self, config.remote.as_deref());
-        if let Some(tip) = peer.last_seen(branch) {
+        let mut lock_repository = LockRepository::new(self, config.remote.as_deref());
+        if let Some(tip) = lock_repository.last_seen(branch) {
             return Ok(Some(tip));
         }
-        peer.check_exists()?;
-        let listing = peer.list()?;
+        lock_repository.check_exists()?;
+        let listing = lock_repository.list()?;
         let Some(tip) = listing.tip(branch) else {
             let files = self.work_tree();
-            return check_markers(&mut peer, &listing, Some(branch), &*files, LEDGER).map(|()| None);
+            return check_markers(&mut lock_repository, &listing, Some(branch), &*files, LEDGER)
+                .map(|()| None);
         };
-        peer.obtain_branch(branch, tip)?;
+        lock_repository.fetch_branch(branch, tip)?;
         Ok(Some(tip))
     }
 
@@ -100,8 +102,8 @@ impl Repository {
 
 /// Refuses if a marker holds a record below `folder` that `files` lack, or have only an older version of.
 pub fn check_markers(
-    peer: &mut Peer,
-    listing: &Listing,
+    lock_repository: &mut LockRepository,
+    listing: &RefListing,
     ledger_branch: Option<&str>,
     files: &dyn Files,
     folder: &str,
@@ -113,18 +115,20 @@ pub fn check_markers(
         };
         // The next push moves the branch's own marker for every site.
         let folder = if ledger_branch == Some(marked) { LEDGER } else { folder };
-        peer.obtain(commit, Depth::TipOnly)?;
-        if let Some(path) = first_unseen(&*peer.repository.files_of(commit)?, files, folder)? {
-            let cause = unseen_cause(marked, ledger_branch, ledger_tip);
+        lock_repository.fetch_commit(commit, Depth::TipOnly)?;
+        if let Some(path) =
+            first_missing_record(&*lock_repository.repository.files_of(commit)?, files, folder)?
+        {
+            let cause = missing_record_cause(marked, ledger_branch, ledger_tip);
             return Err(Problem::new(format!("{cause}, so recorded posts would look new"))
                 .in_file(path)
-                .hint(way_out(peer.name(), marked, ledger_branch, ledger_tip, folder)));
+                .hint(restore_hint(lock_repository.name(), marked, ledger_branch, ledger_tip, folder)));
         }
     }
     Ok(())
 }
 
-fn first_unseen(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<Option<String>> {
+fn first_missing_record(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<Option<String>> {
     let size = |files: &dyn Files, path: &str| files.read(path, RECORD_LIMIT).map(|record| length(&record));
     let unseen = |path: String| match size(marked, &path) {
         Ok(recorded) if size(files, &path).is_ok_and(|seen| seen >= recorded) => None,
@@ -133,7 +137,7 @@ fn first_unseen(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<O
     marked.list(folder)?.into_par_iter().find_map_first(|entry| unseen(entry.path)).transpose()
 }
 
-fn unseen_cause(marked: &str, ledger_branch: Option<&str>, ledger_tip: Option<ObjectId>) -> String {
+fn missing_record_cause(marked: &str, ledger_branch: Option<&str>, ledger_tip: Option<ObjectId>) -> String {
     let change = match ledger_branch {
         None => "`ledger_branch` is no longer set".to_owned(),
         Some(branch) if branch != marked => format!("`ledger_branch` is now `{branch}`"),
@@ -144,7 +148,7 @@ fn unseen_cause(marked: &str, ledger_branch: Option<&str>, ledger_tip: Option<Ob
 }
 
 /// Commands that bring the marker's records to where the config looks for them.
-fn way_out(
+fn restore_hint(
     remote: &str,
     marked: &str,
     ledger_branch: Option<&str>,

@@ -18,17 +18,17 @@ const FAILED: &str = "cannot commit the records";
 const PACK_FROM: usize = 32;
 
 impl Repository {
-    /// A commit of `changes` on `parent`, or with no parent and nothing else in it. `beside` goes into its seal.
+    /// A commit of `changes` on `parent`, or with no parent and nothing else in it. `publishing_tip` goes into its seal.
     pub(super) fn build_commit(
         &self,
         parent: Option<ObjectId>,
         changes: &[Change],
         message: &str,
-        beside: Option<ObjectId>,
+        publishing_tip: Option<ObjectId>,
     ) -> Result<ObjectId> {
         let mut handle = self.new_handle().with_object_memory();
         handle.committer_or_set_fallback("slotpress", "slotpress@invalid").context(FAILED)?;
-        let commit = commit_in_memory(&handle, parent, changes, message, beside);
+        let commit = commit_in_memory(&handle, parent, changes, message, publishing_tip);
         let commit = commit.map_err(|error| error.probable_cause().to_string()).context(FAILED)?;
         let objects = handle.objects.take_object_memory().unwrap_or_default();
         if objects.len() < PACK_FROM {
@@ -49,7 +49,7 @@ fn commit_in_memory(
     parent: Option<ObjectId>,
     changes: &[Change],
     message: &str,
-    beside: Option<ObjectId>,
+    publishing_tip: Option<ObjectId>,
 ) -> gix::Result<ObjectId> {
     let base = parent.map(|parent| handle.find_commit(parent)?.tree()).transpose()?;
     let mut tree = base.unwrap_or_else(|| handle.empty_tree()).edit()?;
@@ -62,7 +62,7 @@ fn commit_in_memory(
         gix::actor::SignatureRef { time: &now, ..handle.committer().transpose()?.unwrap_or_default() };
     let author = gix::actor::SignatureRef { time: &now, ..handle.author().transpose()?.unwrap_or(committer) };
     let tree = tree.write()?.detach();
-    let message = seal::apply(message.replace('\0', " ").trim_end(), tree, beside) + "\n";
+    let message = seal::apply(message.replace('\0', " ").trim_end(), tree, publishing_tip) + "\n";
     let commit = handle.new_commit_as(committer, author, message, tree, parent)?;
     let signs = handle.config_snapshot().boolean("commit.gpgSign") == Some(true);
     Ok(if signs { commit.signed()?.id } else { commit.id })

@@ -105,7 +105,8 @@ impl Git {
         let piped = self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let started = piped.spawn().context("cannot run git");
         let mut child = started.map_err(|problem| problem.hint("install git, and put it on the PATH"))?;
-        let Ok((stdout, stderr)) = converse(&mut child, self.input).recv_timeout(self.limit) else {
+        let Ok((stdout, stderr)) = exchange_on_threads(&mut child, self.input).recv_timeout(self.limit)
+        else {
             end(child);
             let stderr = format!("git was ended after {}", humantime::format_duration(self.limit));
             return Ok(Output { code: None, stdout: String::new(), stderr });
@@ -129,7 +130,7 @@ impl Output {
 }
 
 /// Feeds and drains the child's pipes on threads, so that the caller can stop waiting.
-fn converse(child: &mut Child, input: Vec<u8>) -> mpsc::Receiver<(String, String)> {
+fn exchange_on_threads(child: &mut Child, input: Vec<u8>) -> mpsc::Receiver<(String, String)> {
     let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
     let (sender, receiver) = mpsc::channel();
     if let Some(mut stdin) = stdin.filter(|_| !input.is_empty()) {

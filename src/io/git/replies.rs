@@ -22,14 +22,14 @@ const DENIALS: [&str; 10] = [
 
 /// A remote's refs at one moment.
 #[derive(Clone, Debug, Default)]
-pub struct Listing {
+pub struct RefListing {
     /// The branch that HEAD names, unless it is unborn.
     pub head: Option<String>,
     /// By full name.
     pub refs: BTreeMap<String, ObjectId>,
 }
 
-impl Listing {
+impl RefListing {
     /// Reads the output of `git ls-remote --symref`.
     pub fn parse(output: &str) -> Self {
         let mut listing = Self::default();
@@ -54,7 +54,7 @@ pub fn branch_ref(branch: &str) -> String {
 
 /// The text is what git and the remote said.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Answer {
+pub enum PushReply {
     Accepted,
     /// A lost race and a refusal can read the same: only the refs tell them apart.
     Rejected(String),
@@ -63,7 +63,7 @@ pub enum Answer {
     Silence(String),
 }
 
-impl Answer {
+impl PushReply {
     /// What `git push --porcelain` says of the ref called `name`.
     pub fn parse(output: &Output, name: &str) -> Self {
         let status = output.stdout.lines().find_map(|line| {
@@ -88,36 +88,39 @@ impl Answer {
 mod tests {
     use super::*;
 
-    fn answer(stdout: &str, stderr: &str) -> Answer {
-        Answer::parse(&Output { code: Some(1), stdout: stdout.into(), stderr: stderr.into() }, "refs/heads/a")
+    fn answer(stdout: &str, stderr: &str) -> PushReply {
+        PushReply::parse(
+            &Output { code: Some(1), stdout: stdout.into(), stderr: stderr.into() },
+            "refs/heads/a",
+        )
     }
 
     #[test]
     fn only_the_line_of_the_pushed_ref_counts() {
         let stdout =
             "To x\n=\t1:refs/heads/b\t[up to date]\n!\t2:refs/heads/a\t[rejected] (stale info)\nDone\n";
-        assert_eq!(answer(stdout, ""), Answer::Rejected("[rejected] (stale info)".into()));
-        assert_eq!(answer("To x\n \t2:refs/heads/a\t1..2\nDone\n", ""), Answer::Accepted);
+        assert_eq!(answer(stdout, ""), PushReply::Rejected("[rejected] (stale info)".into()));
+        assert_eq!(answer("To x\n \t2:refs/heads/a\t1..2\nDone\n", ""), PushReply::Accepted);
     }
 
     #[test]
     fn a_missing_report_proves_nothing() {
         let stdout = "To x\n!\t2:refs/heads/a\t[remote failure] (remote failed to report status)\n";
-        assert_eq!(answer(stdout, "hung up"), Answer::Silence("hung up".into()));
+        assert_eq!(answer(stdout, "hung up"), PushReply::Silence("hung up".into()));
         let gateway = "The requested URL returned error: 502";
-        assert_eq!(answer("", gateway), Answer::Silence(gateway.into()));
+        assert_eq!(answer("", gateway), PushReply::Silence(gateway.into()));
     }
 
     #[test]
     fn a_token_without_write_access_is_a_denial() {
         let words = "fatal: unable to access 'https://example.com/': The requested URL returned error: 403";
-        assert_eq!(answer("", words), Answer::Denied(words.into()));
+        assert_eq!(answer("", words), PushReply::Denied(words.into()));
     }
 
     #[test]
     fn the_default_branch_is_the_one_that_head_itself_names() {
         let id = "1".repeat(40);
-        let listing = Listing::parse(&format!(
+        let listing = RefListing::parse(&format!(
             "ref: refs/heads/trunk\tHEAD\n{id}\tHEAD\n{id}\trefs/heads/trunk\nref: refs/heads/x\trefs/heads/HEAD\n"
         ));
         assert_eq!(listing.head.as_deref(), Some("trunk"));

@@ -21,9 +21,9 @@ pub const UNSHALLOW: &str =
 
 /// A clone with a work tree. Copies are cheap.
 #[derive(Clone)]
-pub struct Repository(Arc<Shared>);
+pub struct Repository(Arc<RepositoryInner>);
 
-struct Shared {
+struct RepositoryInner {
     root: PathBuf,
     store: gix::ThreadSafeRepository,
     /// A gix handle serves one thread at a time. Idle ones are kept for their caches.
@@ -76,7 +76,7 @@ impl Repository {
         refuse_partial_clone(&handle)?;
         let store = handle.into_sync();
         let blobs = Blobs::new(Arc::clone(&store.objects));
-        Ok(Self(Arc::new(Shared { root, store, idle: Mutex::default(), blobs, settings })))
+        Ok(Self(Arc::new(RepositoryInner { root, store, idle: Mutex::default(), blobs, settings })))
     }
 
     /// The top of the work tree.

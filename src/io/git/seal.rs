@@ -10,23 +10,30 @@ use crate::support::hash::digest;
 /// A message that ends in this gets the seal appended.
 pub const SEAL: &str = "Seal:";
 
-/// `beside` is the publishing branch's tip, when the commit is on a ledger branch.
-pub(super) fn apply(message: &str, tree: ObjectId, beside: Option<ObjectId>) -> String {
+/// `publishing_tip` is the publishing branch's tip, when the commit is on a ledger branch.
+pub(super) fn apply(message: &str, tree: ObjectId, publishing_tip: Option<ObjectId>) -> String {
     if !message.ends_with(SEAL) {
         return message.to_owned();
     }
-    let beside = beside.map(|tip| tip.to_string()).unwrap_or_default();
-    format!("{message} {}", digest(format!("{} {tree} {beside} {message}", env!("CARGO_PKG_VERSION"))))
+    let publishing_tip = publishing_tip.map(|tip| tip.to_string()).unwrap_or_default();
+    format!(
+        "{message} {}",
+        digest(format!("{} {tree} {publishing_tip} {message}", env!("CARGO_PKG_VERSION")))
+    )
 }
 
 impl Repository {
     /// The commit's message, if it has a seal that holds.
-    pub(super) fn sealed_message(&self, commit: ObjectId, beside: Option<ObjectId>) -> Option<String> {
+    pub(super) fn sealed_message(
+        &self,
+        commit: ObjectId,
+        publishing_tip: Option<ObjectId>,
+    ) -> Option<String> {
         let (message, tree) = self.with_handle(|handle| {
             let commit = handle.find_commit(commit).ok()?;
             Some((commit.message_raw_sloppy().to_string(), commit.tree_id().ok()?.detach()))
         })?;
         let (unsealed, _) = message.trim_end().rsplit_once(' ')?;
-        (apply(unsealed, tree, beside) == message.trim_end()).then(|| unsealed.to_owned())
+        (apply(unsealed, tree, publishing_tip) == message.trim_end()).then(|| unsealed.to_owned())
     }
 }

@@ -17,15 +17,15 @@ pub struct TreeFiles {
     folders: RwLock<HashMap<ObjectId, Arc<Folder>>>,
 }
 
-type Folder = HashMap<Box<str>, Node>;
+type Folder = HashMap<Box<str>, TreeNode>;
 
 #[derive(Clone, Copy)]
-enum Node {
+enum TreeNode {
     Folder(ObjectId),
     Leaf(Kind, ObjectId),
 }
 
-impl Node {
+impl TreeNode {
     fn new(kind: EntryKind, id: ObjectId) -> Self {
         match kind {
             EntryKind::Tree => Self::Folder(id),
@@ -55,16 +55,16 @@ impl TreeFiles {
     }
 
     /// What is at `path`, or the symlink that the path runs through.
-    fn find(&self, path: &str) -> Result<Option<Node>> {
-        let mut node = Node::Folder(self.root);
+    fn find(&self, path: &str) -> Result<Option<TreeNode>> {
+        let mut node = TreeNode::Folder(self.root);
         for name in path.split_terminator('/') {
             node = match node {
-                Node::Folder(id) => match self.folder(id)?.get(name) {
+                TreeNode::Folder(id) => match self.folder(id)?.get(name) {
                     Some(child) => *child,
                     None => return Ok(None),
                 },
-                Node::Leaf(Kind::Symlink, _) => break,
-                Node::Leaf(..) => return Ok(None),
+                TreeNode::Leaf(Kind::Symlink, _) => break,
+                TreeNode::Leaf(..) => return Ok(None),
             };
         }
         Ok(Some(node))
@@ -76,21 +76,26 @@ fn decode(handle: &gix::Repository, id: ObjectId) -> gix::Result<Folder> {
     let entries = tree.decode()?.entries.into_iter();
     Ok(entries
         .map(|entry| {
-            (String::from_utf8_lossy(entry.filename).into(), Node::new(entry.mode.kind(), entry.oid.into()))
+            (
+                String::from_utf8_lossy(entry.filename).into(),
+                TreeNode::new(entry.mode.kind(), entry.oid.into()),
+            )
         })
         .collect())
 }
 
 impl Files for TreeFiles {
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
-        let Some(Node::Folder(top)) = self.find(folder)? else { return Ok(Vec::new()) };
+        let Some(TreeNode::Folder(top)) = self.find(folder)? else { return Ok(Vec::new()) };
         let mut entries = Vec::new();
         let mut unvisited = vec![(prefix(folder), top)];
         while let Some((prefix, id)) = unvisited.pop() {
             for (name, node) in self.folder(id)?.iter() {
                 match *node {
-                    Node::Folder(id) => unvisited.push((format!("{prefix}{name}/"), id)),
-                    Node::Leaf(kind, _) => entries.push(Entry { path: [&prefix, &**name].concat(), kind }),
+                    TreeNode::Folder(id) => unvisited.push((format!("{prefix}{name}/"), id)),
+                    TreeNode::Leaf(kind, _) => {
+                        entries.push(Entry { path: [&prefix, &**name].concat(), kind })
+                    }
                 }
             }
         }
@@ -100,15 +105,15 @@ impl Files for TreeFiles {
 
     fn kind(&self, path: &str) -> Option<Kind> {
         match self.find(path).ok()?? {
-            Node::Leaf(kind, _) => Some(kind),
-            Node::Folder(_) => None,
+            TreeNode::Leaf(kind, _) => Some(kind),
+            TreeNode::Folder(_) => None,
         }
     }
 
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
         let id = match self.find(path)? {
-            Some(Node::Leaf(Kind::File, id)) => id,
-            Some(Node::Leaf(kind, _)) => return Err(not_a_file(path, Some(kind))),
+            Some(TreeNode::Leaf(Kind::File, id)) => id,
+            Some(TreeNode::Leaf(kind, _)) => return Err(not_a_file(path, Some(kind))),
             _ => return Err(not_a_file(path, None)),
         };
         let bytes = self.repository.blobs().read(id, limit).map_err(|problem| problem.in_file(path))?;

@@ -18,16 +18,16 @@ pub struct WorkTree {
     listings: Mutex<HashMap<String, Arc<Scanned>>>,
 }
 
-type Listing = BTreeMap<String, Kind>;
+type KindsByPath = BTreeMap<String, Kind>;
 /// Filled outside the lock, so that posts and records are listed side by side.
-type Scanned = OnceLock<Result<Arc<Listing>>>;
+type Scanned = OnceLock<Result<Arc<KindsByPath>>>;
 
 impl WorkTree {
     pub fn new(root: &Path) -> Self {
         Self { root: root.to_owned(), listings: Mutex::default() }
     }
 
-    fn listing_for(&self, path: &str) -> Result<Arc<Listing>> {
+    fn listing_for(&self, path: &str) -> Result<Arc<KindsByPath>> {
         let top = path.split_once('/').map_or(path, |(top, _)| top);
         let scanned = Arc::clone(
             self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(top.to_owned()).or_default(),
@@ -38,7 +38,7 @@ impl WorkTree {
     }
 
     /// Git says which paths count, and the disk what they are now.
-    fn scan(&self, top: &str) -> Result<Listing> {
+    fn scan(&self, top: &str) -> Result<KindsByPath> {
         let known = Git::at(&self.root)
             .args(["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard", "--"])
             .args([format!(":(top,literal){top}")])

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::version::{Harm, Successor, Version};
+use super::version::{FileVersion, Harm, Successor};
 use crate::io::git::FileChange;
 
 #[derive(Debug)]
@@ -10,7 +10,7 @@ pub struct Damage {
     pub path: String,
     pub harm: Harm,
     /// The version that was lost.
-    pub sound: Version,
+    pub sound: FileVersion,
     /// The commit that did it, then the merges that carried it on.
     pub commits: Vec<usize>,
 }
@@ -36,16 +36,16 @@ impl Damages {
         commit: usize,
         parents: &[String],
         file: &FileChange,
-        new: Option<&Version>,
+        new: Option<&FileVersion>,
     ) -> Condition {
-        let old = file.old.as_ref().and_then(|bytes| Version::parse(&file.path, bytes));
+        let old = file.old.as_ref().and_then(|bytes| FileVersion::parse(&file.path, bytes));
         let earlier = self.trace(&file.path, &file.old);
         let Some(sound) = earlier.map(|index| &self.all[index].sound).or(old.as_ref()) else {
             return Condition::Sound;
         };
         let Some(harm) = sound.harm(Successor::of(new, file.new.as_ref())) else { return Condition::Sound };
         let carried = self.trace(&file.path, &file.new).filter(|_| parents.len() > 1);
-        let is_no_worse = old.as_ref().is_none_or(|old| old.lives_on_in(new));
+        let is_no_worse = old.as_ref().is_none_or(|old| old.is_preserved_in(new));
         let index = match (earlier.filter(|_| is_no_worse), carried) {
             (Some(index), _) => index,
             (_, Some(index)) => {

@@ -22,14 +22,14 @@ pub struct Audit {
     /// How many commits changed the ledger.
     pub commits: usize,
     /// Oldest first.
-    pub faults: Vec<Fault>,
+    pub faults: Vec<Violation>,
     /// What history can no longer show.
     pub warnings: Vec<Problem>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Fault {
-    pub rule: Rule,
+pub struct Violation {
+    pub rule: AuditRule,
     pub commit: String,
     pub author: String,
     pub post: String,
@@ -43,7 +43,7 @@ pub struct Fault {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Rule {
+pub enum AuditRule {
     Removed,
     Rewritten,
     NoIntent,

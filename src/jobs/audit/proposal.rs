@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::short;
-use super::version::{Successor, Version};
+use super::version::{FileVersion, Successor};
 use crate::io::git::Repository;
 use crate::model::config::Config;
 use crate::model::ledger::file::{Name, ROOT};
@@ -12,17 +12,17 @@ use crate::support::problem::{Problem, Result};
 use crate::support::text::shell_word;
 
 /// A ledger file that differs from the merge base's, by more than a new decision.
-struct Edit {
-    old: Option<Version>,
-    new: Option<Version>,
+struct LedgerEdit {
+    old: Option<FileVersion>,
+    new: Option<FileVersion>,
     /// What is at the path now, whether or not it parses.
     kind: Option<Kind>,
     /// The sound versions that trusted branches have had, oldest first.
-    lineage: Vec<Version>,
+    lineage: Vec<FileVersion>,
 }
 
 /// By path.
-type Edits = BTreeMap<String, Edit>;
+type Edits = BTreeMap<String, LedgerEdit>;
 
 /// The records and decisions that the work tree removes, edits or forges, counted from its merge base with `base`.
 pub fn tampering(repository: &Repository, base: &str, own_config: &Config) -> Result<Vec<Problem>> {
@@ -30,33 +30,40 @@ pub fn tampering(repository: &Repository, base: &str, own_config: &Config) -> Re
     let (before, after, tip) = (repository.tree(&fork)?, repository.work_tree(), repository.tree(base)?);
     let mut edits = Edits::new();
     for path in repository.changed_since(&fork, ROOT)? {
-        let edit = Edit::between(&*before, &*after, &path);
-        edits.extend(edit.filter(|edit| edit.new != Version::read(&*tip, &path)).map(|edit| (path, edit)));
+        let edit = LedgerEdit::between(&*before, &*after, &path);
+        edits
+            .extend(edit.filter(|edit| edit.new != FileVersion::read(&*tip, &path)).map(|edit| (path, edit)));
     }
     // The change does not get to say which branches vouch for it.
     let config = Config::load(&*tip).unwrap_or_else(|_| own_config.clone());
     if edits.values().any(|edit| edit.new.is_some()) {
-        clear_known(repository, base, &config, &mut edits)?;
+        drop_runners_edits(repository, base, &config, &mut edits)?;
     }
     Ok(edits.iter().filter_map(|(path, edit)| edit.problem(path, short(&fork))).collect())
 }
 
 /// Drops the edits that only bring a version which runners wrote, here or on another branch.
-fn clear_known(repository: &Repository, base: &str, config: &Config, edits: &mut Edits) -> Result<()> {
+fn drop_runners_edits(repository: &Repository, base: &str, config: &Config, edits: &mut Edits) -> Result<()> {
     let common = Vec::from_iter([base.to_owned()].into_iter().chain(repository.ledger_tip(config)?));
-    clear_by(repository, &common, &[], ROOT, edits)?;
+    drop_edits_seen_in(repository, &common, &[], ROOT, edits)?;
     for site in config.sites.values() {
         let branch = Vec::from_iter(repository.last_seen(config, &site.branch));
-        clear_by(repository, &branch, &common, &format!("{ROOT}/{}", site.name), edits)?;
+        drop_edits_seen_in(repository, &branch, &common, &format!("{ROOT}/{}", site.name), edits)?;
     }
     if edits.values().any(|edit| edit.new.is_some()) {
         // A clone does not fetch markers by itself. Offline, the edits stay refused.
-        clear_by(repository, &repository.fetch_markers(config).unwrap_or_default(), &common, ROOT, edits)?;
+        drop_edits_seen_in(
+            repository,
+            &repository.fetch_markers(config).unwrap_or_default(),
+            &common,
+            ROOT,
+            edits,
+        )?;
     }
     Ok(())
 }
 
-fn clear_by(
+fn drop_edits_seen_in(
     repository: &Repository,
     tips: &[String],
     known: &[String],
@@ -69,7 +76,7 @@ fn clear_by(
     for revision in repository.history(tips, known, folder)? {
         for file in revision?.files {
             if let Some((edit, bytes)) = edits.get_mut(&file.path).zip(file.new) {
-                edit.learn(Version::parse(&file.path, &bytes));
+                edit.learn(FileVersion::parse(&file.path, &bytes));
             }
         }
     }
@@ -77,10 +84,10 @@ fn clear_by(
     Ok(())
 }
 
-impl Edit {
+impl LedgerEdit {
     fn between(before: &dyn Files, after: &dyn Files, path: &str) -> Option<Self> {
         let name = Name::of(path)?;
-        let (old, new) = (Version::read(before, path), Version::read(after, path));
+        let (old, new) = (FileVersion::read(before, path), FileVersion::read(after, path));
         let is_new_decision = old.is_none() && name.is_decision();
         (old != new && !is_new_decision).then(|| Self {
             old,
@@ -90,15 +97,17 @@ impl Edit {
         })
     }
 
-    fn learn(&mut self, version: Option<Version>) {
+    fn learn(&mut self, version: Option<FileVersion>) {
         let last = self.lineage.last();
         self.lineage
-            .extend(version.filter(|version| last.is_none_or(|last| last.lives_on_in(Some(version)))));
+            .extend(version.filter(|version| last.is_none_or(|last| last.is_preserved_in(Some(version)))));
     }
 
     /// An earlier version restores a damaged record, but only takes facts away from a sound one.
     fn is_known(&self) -> bool {
-        self.new.as_ref().is_some_and(|new| self.lineage.contains(new) && !new.lives_on_in(self.old.as_ref()))
+        self.new
+            .as_ref()
+            .is_some_and(|new| self.lineage.contains(new) && !new.is_preserved_in(self.old.as_ref()))
     }
 
     fn problem(&self, path: &str, fork: &str) -> Option<Problem> {

@@ -1,7 +1,7 @@
 //! Whether a recorded claim to a slot still stood when another post was given that slot.
 
 use super::tenure::Overlap;
-use super::version::Version;
+use super::version::FileVersion;
 use crate::io::git::Repository;
 use crate::model::config::Config;
 use crate::model::content::{self, Content, Post};
@@ -17,15 +17,15 @@ pub fn claim_stood(
 ) -> bool {
     let (Some(write), Ok(then)) = (later.write(), repository.tree(commit)) else { return false };
     let records = ledger.history(earlier.post).records().iter();
-    let mut records_then = records.filter_map(|filed| Version::read(&*then, &filed.path));
+    let mut records_then = records.filter_map(|filed| FileVersion::read(&*then, &filed.path));
     let is_claiming =
-        |operation: &Operation| operation.is_open() && operation.about.claim() == Some(later.held);
-    let claim = Claim { repository, site: ledger.site(), post: earlier.post, slot: later.held };
+        |operation: &Operation| operation.is_open() && operation.about.claim() == Some(later.owned);
+    let claim = Claim { repository, site: ledger.site(), post: earlier.post, slot: later.owned };
     // A ledger branch has no content, and a rebase leaves `source` behind.
     let source = repository.resolve(&write.source).unwrap_or_else(|_| commit.to_owned());
     let was_given_up = || earlier.write().and_then(|first| claim.is_given_up(&first.source, &source));
     records_then.any(|record| record.operation().is_some_and(is_claiming))
-        || (was_given_up() != Some(true) && claim.is_filed(&source) == Some(true))
+        || (was_given_up() != Some(true) && claim.is_in_file_at(&source) == Some(true))
 }
 
 /// Its questions give `None` where a commit cannot be read.
@@ -55,7 +55,7 @@ impl Claim<'_> {
         Some(is_among(&*before, &changes.removed) && !is_among(&*after, &changes.added))
     }
 
-    fn is_filed(&self, commit: &str) -> Option<bool> {
+    fn is_in_file_at(&self, commit: &str) -> Option<bool> {
         let files = self.repository.tree(commit).ok()?;
         let content = Content::load(&*files, &Config::load(&*files).ok()?).ok()?;
         Some(self.is_made_by(content.posts.get(self.post)?))

@@ -1,4 +1,4 @@
-//! Who held which row and which slot, from which commit to which.
+//! Who owned which row and which slot, from which commit to which.
 //!
 //! Records only gain facts, so today's ledger tells the whole past; the trail gives it its commits.
 
@@ -10,8 +10,8 @@ use crate::support::clock::Time;
 
 /// A time during which a post was recorded with a row or a slot.
 #[derive(Clone, Copy)]
-pub struct Tenure<'a, Held> {
-    pub held: Held,
+pub struct Tenure<'a, Owned> {
+    pub owned: Owned,
     pub post: &'a str,
     pub cause: Cause<'a>,
     pub from: usize,
@@ -19,7 +19,7 @@ pub struct Tenure<'a, Held> {
 }
 
 /// An earlier tenure, and one of the same thing that began before it had ended.
-pub type Overlap<'a, Held> = (Tenure<'a, Held>, Tenure<'a, Held>);
+pub type Overlap<'a, Owned> = (Tenure<'a, Owned>, Tenure<'a, Owned>);
 
 /// A post's id, and another that it was given with no decision between them.
 pub struct SecondId<'a> {
@@ -39,12 +39,13 @@ impl<'a> Tenures<'a> {
             let moments = history.moments();
             let stands = |moment: &Moment| history.second_id() == moment.second_id;
             for [before, now] in moments.array_windows() {
-                let (Some(first), Some(held)) = (before.remote_id, undecided_id(before, now, history)) else {
+                let (Some(first), Some(owned)) = (before.remote_id, undecided_id(before, now, history))
+                else {
                     continue;
                 };
                 let from = self.proved_in(post, now.cause);
                 let until = (!stands(now)).then_some(from);
-                found.push(SecondId { first, second: Tenure { held, post, cause: now.cause, from, until } });
+                found.push(SecondId { first, second: Tenure { owned, post, cause: now.cause, from, until } });
             }
         }
         found
@@ -59,20 +60,20 @@ impl<'a> Tenures<'a> {
         overlaps(self.tenures(|moment| moment.claim, Self::recorded_in))
     }
 
-    fn tenures<Held: Copy + PartialEq>(
+    fn tenures<Owned: Copy + PartialEq>(
         &self,
-        holding: impl Fn(&Moment) -> Option<Held>,
+        owned_at: impl Fn(&Moment) -> Option<Owned>,
         commit_of: impl Fn(&Self, &str, Cause) -> usize,
-    ) -> Vec<Tenure<'a, Held>> {
+    ) -> Vec<Tenure<'a, Owned>> {
         let mut all = Vec::new();
         for (post, history) in self.ledger.histories() {
             let mut moments = history.moments();
-            moments.dedup_by_key(|moment| holding(moment));
+            moments.dedup_by_key(|moment| owned_at(moment));
             for (index, moment) in moments.iter().enumerate() {
                 let from = commit_of(self, post, moment.cause);
                 let until = moments.get(index + 1).map(|next| commit_of(self, post, next.cause));
-                all.extend(holding(moment).map(|held| Tenure {
-                    held,
+                all.extend(owned_at(moment).map(|owned| Tenure {
+                    owned,
                     post,
                     cause: moment.cause,
                     from,
@@ -96,7 +97,7 @@ impl<'a> Tenures<'a> {
     }
 }
 
-impl<'a, Held> Tenure<'a, Held> {
+impl<'a, Owned> Tenure<'a, Owned> {
     pub fn path(&self, site: &str) -> String {
         match self.cause {
             Cause::Record(filed) => filed.path.clone(),
@@ -124,17 +125,17 @@ fn undecided_id(before: &Moment, now: &Moment, history: &History) -> Option<u64>
     }
 }
 
-fn overlaps<Held: Copy + Ord>(mut tenures: Vec<Tenure<Held>>) -> Vec<Overlap<Held>> {
+fn overlaps<Owned: Copy + Ord>(mut tenures: Vec<Tenure<Owned>>) -> Vec<Overlap<Owned>> {
     // A squash gives many records one commit, by which some tenures are over already.
     tenures.retain(|tenure| tenure.until.is_none_or(|until| until > tenure.from));
     tenures.sort_by_key(|tenure| (tenure.from, tenure.write().map(|write| write.attempts[0].at)));
-    let mut latest: BTreeMap<Held, Tenure<Held>> = BTreeMap::new();
+    let mut latest: BTreeMap<Owned, Tenure<Owned>> = BTreeMap::new();
     let mut found = Vec::new();
     for later in tenures {
-        let is_rival = |earlier: &Tenure<Held>| {
+        let is_rival = |earlier: &Tenure<Owned>| {
             earlier.post != later.post && earlier.until.is_none_or(|until| until > later.from)
         };
-        found.extend(latest.insert(later.held, later).filter(is_rival).map(|earlier| (earlier, later)));
+        found.extend(latest.insert(later.owned, later).filter(is_rival).map(|earlier| (earlier, later)));
     }
     found
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::damage::{Condition, Damages};
-use super::version::Version;
+use super::version::FileVersion;
 use crate::io::git::{Identity, Revision};
 use crate::model::ledger::file::Name;
 use crate::model::ledger::{Attempt, Operation};
@@ -17,7 +17,7 @@ pub struct Trail {
     pub sites: BTreeSet<String>,
     pub damages: Damages,
     /// By path and nonce.
-    pub unannounced: BTreeMap<(String, String), Unannounced>,
+    pub missing_intents: BTreeMap<(String, String), MissingIntent>,
     intents: HashSet<(String, String)>,
     /// The commits that first held an intent.
     runners_commits: Vec<usize>,
@@ -33,9 +33,9 @@ pub struct Commit {
 }
 
 /// An attempt with an outcome, that no commit has shown without one.
-pub struct Unannounced {
+pub struct MissingIntent {
     pub commit: usize,
-    pub version: Version,
+    pub version: FileVersion,
 }
 
 /// When a record or a decision came.
@@ -52,7 +52,7 @@ impl Trail {
         let Revision { commit: id, parents, author, files } = revision;
         let commit = self.commits.len();
         for file in &files {
-            let new = file.new.as_ref().and_then(|bytes| Version::parse(&file.path, bytes));
+            let new = file.new.as_ref().and_then(|bytes| FileVersion::parse(&file.path, bytes));
             let condition = self.damages.follow(commit, &parents, file, new.as_ref());
             if let Some(new) = new {
                 self.note_arrival(commit, &file.path, &new);
@@ -65,16 +65,16 @@ impl Trail {
     }
 
     /// Takes a commit of another branch, only as proof of its intents.
-    pub fn hear(&mut self, revision: &Revision) {
+    pub fn note_intents(&mut self, revision: &Revision) {
         for file in &revision.files {
-            let new = file.new.as_ref().and_then(|bytes| Version::parse(&file.path, bytes));
+            let new = file.new.as_ref().and_then(|bytes| FileVersion::parse(&file.path, bytes));
             for intent in new.iter().flat_map(attempts).filter(|attempt| attempt.outcomes.is_empty()) {
-                self.unannounced.remove(&(file.path.clone(), intent.nonce.clone()));
+                self.missing_intents.remove(&(file.path.clone(), intent.nonce.clone()));
             }
         }
     }
 
-    fn note_arrival(&mut self, commit: usize, path: &str, version: &Version) {
+    fn note_arrival(&mut self, commit: usize, path: &str, version: &FileVersion) {
         let site = Name::of(path).map_or("", |name| name.site);
         self.sites.insert(site.to_owned());
         let key = [site, version.post(), version.id()].map(str::to_owned);
@@ -85,19 +85,19 @@ impl Trail {
     }
 
     /// Stripping a record of its outcomes does not make it an intent, hence `condition`.
-    fn note_attempts(&mut self, commit: usize, path: &str, version: &Version, condition: Condition) {
+    fn note_attempts(&mut self, commit: usize, path: &str, version: &FileVersion, condition: Condition) {
         for attempt in attempts(version) {
             let key = (path.to_owned(), attempt.nonce.clone());
             if self.intents.contains(&key) {
                 continue;
             }
             if !attempt.outcomes.is_empty() {
-                self.unannounced
+                self.missing_intents
                     .entry(key)
-                    .or_insert_with(|| Unannounced { commit, version: version.clone() });
+                    .or_insert_with(|| MissingIntent { commit, version: version.clone() });
             } else if condition == Condition::Sound {
                 // Only clocks order the commits of two branches, so the outcome may have been taken first.
-                self.unannounced.remove(&key);
+                self.missing_intents.remove(&key);
                 self.intents.insert(key);
                 self.runners_commits.push(commit);
             }
@@ -129,6 +129,6 @@ impl Trail {
     }
 }
 
-fn attempts(version: &Version) -> &[Attempt] {
+fn attempts(version: &FileVersion) -> &[Attempt] {
     version.operation().map_or(&[], |operation| &operation.attempts)
 }

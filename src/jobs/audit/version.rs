@@ -11,7 +11,7 @@ use crate::support::files::{Files, decode_text};
 
 /// A file that reads as a record or a decision. Any other file holds no facts.
 #[derive(Clone, Debug)]
-pub struct Version {
+pub struct FileVersion {
     pub parsed: Parsed,
     facts: Table,
 }
@@ -27,7 +27,7 @@ pub enum Harm {
 /// What stands at a ledger file's path after a change.
 #[derive(Clone, Copy)]
 pub enum Successor<'a> {
-    Readable(&'a Version),
+    Readable(&'a FileVersion),
     /// A file that is neither a record nor a decision.
     Garbled,
     Missing,
@@ -35,7 +35,7 @@ pub enum Successor<'a> {
 
 impl<'a> Successor<'a> {
     /// `file` is whatever is at the path, and `version` is what it parsed as.
-    pub fn of<File>(version: Option<&'a Version>, file: Option<File>) -> Self {
+    pub fn of<File>(version: Option<&'a FileVersion>, file: Option<File>) -> Self {
         match (version, file) {
             (Some(version), _) => Self::Readable(version),
             (None, Some(_)) => Self::Garbled,
@@ -44,7 +44,7 @@ impl<'a> Successor<'a> {
     }
 }
 
-impl Version {
+impl FileVersion {
     pub fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
         let name = Name::of(path).filter(|_| bytes.len() as u64 <= MAX_BYTES)?;
         let text = decode_text(bytes).ok()?;
@@ -99,13 +99,13 @@ impl Version {
         lost_key(&self.facts, &later.facts).or_else(|| self.is_decision().then(gained)?).map(Harm::Changed)
     }
 
-    pub fn lives_on_in(&self, later: Option<&Self>) -> bool {
+    pub fn is_preserved_in(&self, later: Option<&Self>) -> bool {
         later.is_some_and(|later| self.harm(Successor::Readable(later)).is_none())
     }
 }
 
 /// The same facts, however they are spelt.
-impl PartialEq for Version {
+impl PartialEq for FileVersion {
     fn eq(&self, other: &Self) -> bool {
         self.facts == other.facts
     }
@@ -150,9 +150,9 @@ mod tests {
         "format = 1\ndecision = 'd'\naction = 'hold'\npost = 'tea'\nby = 'x'\nat = '2027-01-01T00:00:00Z'\n";
 
     fn harm(path: &str, old: &str, new: &str) -> Option<Harm> {
-        Version::parse(path, old.as_bytes())
+        FileVersion::parse(path, old.as_bytes())
             .unwrap()
-            .harm(Successor::of(Version::parse(path, new.as_bytes()).as_ref(), Some(new)))
+            .harm(Successor::of(FileVersion::parse(path, new.as_bytes()).as_ref(), Some(new)))
     }
 
     fn changed(key: &str) -> Option<Harm> {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::damage::Damage;
 use super::tenure::{SecondId, Tenure, Tenures};
-use super::trail::{Trail, Unannounced};
-use super::version::{Harm, Version};
-use super::{Audit, Fault, Rule, short, slot};
+use super::trail::{MissingIntent, Trail};
+use super::version::{FileVersion, Harm};
+use super::{Audit, AuditRule, Violation, short, slot};
 use crate::io::git::{Repository, UNSHALLOW};
 use crate::model::config::Config;
 use crate::model::ledger::file::{Name, ROOT};
@@ -31,9 +31,9 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
     for revision in repository.history(&tips, &[], ROOT)? {
         trail.follow(revision?);
     }
-    hear_other_branches(repository, config, &tips, &mut trail)?;
+    note_intents_on_other_branches(repository, config, &tips, &mut trail)?;
     let walk = Walk { repository, config, files: repository.offline_tree("HEAD", config)?, trail };
-    let (mut faults, warnings) = walk.unannounced_outcomes();
+    let (mut faults, warnings) = walk.outcomes_without_intent();
     faults.extend(walk.damages(&tips));
     let known = tips[1..]
         .iter()
@@ -44,9 +44,9 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
     if !reviewed.is_empty() && !faults.is_empty() {
         let since = repository.history(&tips, reviewed, ROOT)?.map(|revision| Ok(revision?.commit));
         let since = since.collect::<Result<HashSet<_>>>()?;
-        faults.retain(|fault| since.contains(&fault.commit));
+        faults.retain(|violation| since.contains(&violation.commit));
     }
-    faults.sort_by_key(|fault| walk.trail.place(&fault.commit));
+    faults.sort_by_key(|violation| walk.trail.place(&violation.commit));
     Ok(Audit { commits: walk.trail.ledger_commits, faults, warnings })
 }
 
@@ -61,21 +61,23 @@ fn tips(repository: &Repository, config: &Config) -> Result<Vec<String>> {
 }
 
 /// A squash merge, or the end of a ledger branch, brings records whole and leaves their intents behind.
-fn hear_other_branches(
+fn note_intents_on_other_branches(
     repository: &Repository,
     config: &Config,
     tips: &[String],
     trail: &mut Trail,
 ) -> Result<()> {
-    let hear = |trail: &mut Trail, others: Vec<String>| {
-        repository.history(&others, tips, ROOT)?.try_for_each(|revision| revision.map(|it| trail.hear(&it)))
+    let note_intents = |trail: &mut Trail, others: Vec<String>| {
+        repository
+            .history(&others, tips, ROOT)?
+            .try_for_each(|revision| revision.map(|it| trail.note_intents(&it)))
     };
-    if !trail.unannounced.is_empty() {
-        hear(trail, repository.all_tips()?)?;
+    if !trail.missing_intents.is_empty() {
+        note_intents(trail, repository.all_tips()?)?;
     }
-    if !trail.unannounced.is_empty() {
+    if !trail.missing_intents.is_empty() {
         // Offline, the faults stand, and their hint says what may clear them.
-        hear(trail, repository.fetch_runners_tips(config).unwrap_or_default())?;
+        note_intents(trail, repository.fetch_runners_tips(config).unwrap_or_default())?;
     }
     Ok(())
 }
@@ -90,31 +92,31 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// Without a hint, it counts as restored.
-    fn fault(
+    fn violation(
         &self,
-        rule: Rule,
+        rule: AuditRule,
         commit: usize,
         (post, file): (&str, &str),
         cause: String,
         hint: Option<String>,
-    ) -> Fault {
+    ) -> Violation {
         let (commit, post, file) = (&self.trail.commits[commit], post.to_owned(), file.to_owned());
         let (commit, author) = (commit.id.clone(), commit.author.to_string());
-        Fault { rule, commit, author, post, file, cause, restored: hint.is_none(), hint }
+        Violation { rule, commit, author, post, file, cause, restored: hint.is_none(), hint }
     }
 
-    fn damages(&self, tips: &[String]) -> Vec<Fault> {
+    fn damages(&self, tips: &[String]) -> Vec<Violation> {
         let published = self.trail.published(tips);
-        let fault = |Damage { path, harm, sound, commits }: &Damage| {
-            let is_restored = sound.lives_on_in(Version::read(&*self.files, path).as_ref());
+        let violation = |Damage { path, harm, sound, commits }: &Damage| {
+            let is_restored = sound.is_preserved_in(FileVersion::read(&*self.files, path).as_ref());
             // Until its merge, a pull request may take back a mistake, or a decision of its own.
             let is_taken_back = is_restored || sound.is_decision();
             if is_taken_back && !commits.iter().any(|commit| published.contains(commit)) {
                 return None;
             }
-            let rule = if *harm == Harm::Removed { Rule::Removed } else { Rule::Rewritten };
-            let hint = (!is_restored).then(|| self.way_back(commits[0], path, sound));
-            Some(self.fault(
+            let rule = if *harm == Harm::Removed { AuditRule::Removed } else { AuditRule::Rewritten };
+            let hint = (!is_restored).then(|| self.restore_hint(commits[0], path, sound));
+            Some(self.violation(
                 rule,
                 commits[0],
                 (sound.post(), path),
@@ -122,15 +124,15 @@ impl Walk<'_> {
                 hint,
             ))
         };
-        self.trail.damages.all.iter().filter_map(fault).collect()
+        self.trail.damages.all.iter().filter_map(violation).collect()
     }
 
-    fn way_back(&self, commit: usize, path: &str, sound: &Version) -> String {
+    fn restore_hint(&self, commit: usize, path: &str, sound: &FileVersion) -> String {
         let commit = short(&self.trail.commits[commit].id);
         let has_it = |rev: &String| {
             self.repository
                 .tree(rev)
-                .is_ok_and(|files| sound.lives_on_in(Version::read(&*files, path).as_ref()))
+                .is_ok_and(|files| sound.is_preserved_in(FileVersion::read(&*files, path).as_ref()))
         };
         match ["^", "^2"].map(|parent| format!("{commit}{parent}")).into_iter().find(has_it) {
             Some(parent) => {
@@ -140,11 +142,11 @@ impl Walk<'_> {
         }
     }
 
-    fn unannounced_outcomes(&self) -> (Vec<Fault>, Vec<Problem>) {
+    fn outcomes_without_intent(&self) -> (Vec<Violation>, Vec<Problem>) {
         const HINT: &str = "a runner always commits its intent first: check the post on the site, and whether \
                             history was squashed. If the record came from another branch, fetch that";
         let (mut faults, mut squashed, mut seen) = (Vec::new(), BTreeMap::new(), HashSet::new());
-        for ((path, _), Unannounced { commit, version }) in &self.trail.unannounced {
+        for ((path, _), MissingIntent { commit, version }) in &self.trail.missing_intents {
             let site = Name::of(path).map_or("", |name| name.site);
             if !seen.insert((path, commit)) {
                 continue;
@@ -153,8 +155,8 @@ impl Walk<'_> {
                 continue;
             }
             let cause = format!("{} has an outcome, and no earlier commit has its intent", version.title());
-            faults.push(self.fault(
-                Rule::NoIntent,
+            faults.push(self.violation(
+                AuditRule::NoIntent,
                 *commit,
                 (version.post(), path),
                 cause,
@@ -180,31 +182,31 @@ impl Walk<'_> {
         may_be_staging && self.trail.place(&operation.source).is_none()
     }
 
-    fn contradictions(&self, ledger: &Ledger) -> Vec<Fault> {
+    fn contradictions(&self, ledger: &Ledger) -> Vec<Violation> {
         let (tenures, site) = (Tenures { ledger, trail: &self.trail }, ledger.site());
         let two_ids = tenures.second_ids().into_iter().map(|SecondId { first, second }| {
-            let Tenure { post, held, .. } = second;
+            let Tenure { post, owned, .. } = second;
             let cause =
-                format!("`{post}` was given the id {held} after {first}, with no decision between them");
+                format!("`{post}` was given the id {owned} after {first}, with no decision between them");
             let hint = second.until.is_none().then(|| FORGET.to_owned());
-            self.fault(Rule::TwoIds, second.from, (post, &second.path(site)), cause, hint)
+            self.violation(AuditRule::TwoIds, second.from, (post, &second.path(site)), cause, hint)
         });
         let shared_rows = tenures.shared_rows().into_iter().map(|(earlier, later)| {
             let cause =
-                format!("`{}` was bound to post {}, which was `{}`'s", later.post, later.held, earlier.post);
+                format!("`{}` was bound to post {}, which was `{}`'s", later.post, later.owned, earlier.post);
             let hint = earlier.until.or(later.until).is_none().then(|| FORGET.to_owned());
-            self.fault(Rule::SharedRow, later.from, (later.post, &later.path(site)), cause, hint)
+            self.violation(AuditRule::SharedRow, later.from, (later.post, &later.path(site)), cause, hint)
         });
         let slots = tenures.shared_slots().into_iter().filter(|overlap| {
             slot::claim_stood(self.repository, ledger, overlap, &self.trail.commits[overlap.1.from].id)
         });
         let shared_slots = slots.map(|(earlier, later)| {
-            let slot = local_time(later.held, self.config.timezone);
+            let slot = local_time(later.owned, self.config.timezone);
             let cause =
                 format!("`{}` was given the slot {slot}, which `{}` still owned", later.post, earlier.post);
             let hint =
                 earlier.until.or(later.until).is_none().then(|| "give one of them another slot".to_owned());
-            self.fault(Rule::SharedSlot, later.from, (later.post, &later.path(site)), cause, hint)
+            self.violation(AuditRule::SharedSlot, later.from, (later.post, &later.path(site)), cause, hint)
         });
         two_ids.chain(shared_rows).chain(shared_slots).collect()
     }

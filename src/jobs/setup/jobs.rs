@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::schedule::{self, Schedule};
+use super::schedule::{self, CiSchedule};
 use crate::model::config::{Config, Site};
 use crate::support::clock::Time;
 use crate::support::hash::digest;
@@ -18,7 +18,7 @@ pub struct Jobs {
     /// With no site, the workflows show what one would get, and run only by hand.
     pub is_inert: bool,
     pub sites: Vec<SiteJob>,
-    pub schedule: Schedule,
+    pub schedule: CiSchedule,
     pub stamp: String,
 }
 
@@ -53,7 +53,7 @@ impl Jobs {
         let rows = Vec::from_iter(sites.iter().map(|site| (site, &site.secrets)));
         let facts = json(&(is_inert, config.timezone.name(), &config.slots, rows));
         let stamp = format!("{STAMP}{}", &digest(&facts)[..12]);
-        Self { is_inert, sites, schedule: Schedule::of(&config, now), stamp }
+        Self { is_inert, sites, schedule: CiSchedule::of(&config, now), stamp }
     }
 
     pub fn branches(&self) -> Vec<&str> {

@@ -19,7 +19,7 @@ const CATCH_UP: TimeDelta = TimeDelta::minutes(17);
 const RECONCILE_AT: NaiveTime = NaiveTime::from_hms_opt(3, 41, 0).expect("a valid time");
 
 #[derive(Debug, PartialEq)]
-pub struct Schedule {
+pub struct CiSchedule {
     pub publish: Vec<Cron>,
     pub reconcile: String,
 }
@@ -40,11 +40,12 @@ pub fn wait(config: &Config, release: Release) -> i64 {
     }
 }
 
-impl Schedule {
+impl CiSchedule {
     pub fn of(config: &Config, now: Time) -> Self {
         let offsets = offsets(config.timezone, now);
         let in_utc = |time: NaiveTime| time - offsets.first().copied().unwrap_or_default();
-        let minute = calm(in_utc(config.slots.first().copied().unwrap_or_default()) + CATCH_UP).minute();
+        let minute =
+            quiet_minute(in_utc(config.slots.first().copied().unwrap_or_default()) + CATCH_UP).minute();
         let cron =
             |hours, purpose: &str| Cron { line: format!("{minute} {hours} * * *"), purpose: purpose.into() };
         let publish = if config.sites.values().all(|site| site.release == Release::Wordpress) {
@@ -55,7 +56,7 @@ impl Schedule {
             let catch_up = cron("*", "catches up, and serves slots off the grid");
             ahead_of(&config.slots, &offsets).into_iter().chain([catch_up]).collect()
         };
-        Self { publish, reconcile: calm(in_utc(RECONCILE_AT)).format("%-M %-H * * *").to_string() }
+        Self { publish, reconcile: quiet_minute(in_utc(RECONCILE_AT)).format("%-M %-H * * *").to_string() }
     }
 }
 
@@ -63,7 +64,7 @@ impl Schedule {
 fn ahead_of(slots: &[NaiveTime], offsets: &BTreeSet<TimeDelta>) -> Vec<Cron> {
     let mut lines: BTreeMap<u32, (BTreeSet<u32>, BTreeSet<String>)> = BTreeMap::new();
     for (&slot, &offset) in slots.iter().flat_map(|slot| offsets.iter().map(move |offset| (slot, offset))) {
-        let start = calm(slot - offset - LATENESS);
+        let start = quiet_minute(slot - offset - LATENESS);
         let (hours, served) = lines.entry(start.minute()).or_default();
         hours.insert(start.hour());
         served.insert(slot.format("%R").to_string());
@@ -83,7 +84,7 @@ fn offsets(zone: Tz, now: Time) -> BTreeSet<TimeDelta> {
 
 /// The latest minute, up to `time`, that is clear of the top of the hour and of the round minutes, when
 /// everybody's jobs start.
-fn calm(mut time: NaiveTime) -> NaiveTime {
+fn quiet_minute(mut time: NaiveTime) -> NaiveTime {
     while !(6..55).contains(&time.minute()) || time.minute().is_multiple_of(5) {
         time -= TimeDelta::minutes(1);
     }
@@ -107,7 +108,7 @@ mod tests {
     }
 
     fn lines(config: &Config) -> Vec<String> {
-        Schedule::of(config, now()).publish.into_iter().map(|cron| cron.line).collect()
+        CiSchedule::of(config, now()).publish.into_iter().map(|cron| cron.line).collect()
     }
 
     #[test]

@@ -72,7 +72,7 @@ pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post
     let mut sources = [source::read(&entry(path.to_owned())?, &finder, &Assets::new(files))?];
     let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([""]);
     let indexes: Vec<_> = folders.filter_map(|folder| entry(format!("{folder}_index.md"))).collect();
-    sections::keep_back(&mut sources, &sections::drafted(files, &indexes));
+    sections::make_drafts(&mut sources, &sections::draft_folders(files, &indexes));
     sources[0].post.take().map(|post| *post)
 }
 
@@ -92,22 +92,22 @@ impl Content {
     }
 
     /// Passes over these paths, but for those that the other files need. Such a post may land in `broken`.
-    pub fn load_without(files: &dyn Files, config: &Config, spared: &HashSet<&str>) -> Result<Self> {
+    pub fn load_without(files: &dyn Files, config: &Config, skipped: &HashSet<&str>) -> Result<Self> {
         let entries = files.list(&config.content)?;
-        let drafted = sections::drafted(files, &entries);
+        let draft_folders = sections::draft_folders(files, &entries);
         let visible = entries.iter().filter(|entry| !layout::is_skipped(&entry.path, config));
         let (markdown, others): (Vec<_>, Vec<_>) =
             visible.partition(|entry| layout::is_markdown(&entry.path));
 
         let assets = Assets::new(files);
         let read = |entry: &Entry| source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
-        let (spared, wanted): (Vec<&Entry>, Vec<_>) =
-            markdown.into_iter().partition(|entry| spared.contains(entry.path.as_str()));
+        let (skipped, wanted): (Vec<&Entry>, Vec<_>) =
+            markdown.into_iter().partition(|entry| skipped.contains(entry.path.as_str()));
         let (mut sources, plain): (Vec<_>, Vec<_>) = wanted
             .par_iter()
             .partition_map(|entry| read(entry).map_or(Either::Right(entry.path.as_str()), Either::Left));
-        sources.par_extend(relations::needed(&sources, spared).into_par_iter().filter_map(read));
-        sections::keep_back(&mut sources, &drafted);
+        sources.par_extend(relations::needed(&sources, skipped).into_par_iter().filter_map(read));
+        sections::make_drafts(&mut sources, &draft_folders);
         let mut content = Self { links: relations::connect(&mut sources, config), ..Self::default() };
 
         let theme_keys: BTreeSet<_> =
@@ -117,14 +117,15 @@ impl Content {
         content.summarize("keys with no effect, presumably a theme's", theme_keys);
         content.summarize("not posts, since they have no front matter", plain);
         content.summarize("not posts, since they are not Markdown", unread);
-        content.summarize("folders of drafts, since their `_index.md` says so", drafted.iter().copied());
+        content
+            .summarize("folders of drafts, since their `_index.md` says so", draft_folders.iter().copied());
         if entries.is_empty() {
             let warning = Problem::new(format!("there are no files in `{}/`", config.content));
             content
                 .warnings
                 .push(warning.hint("run `slotpress new TITLE`, or set `content` in slotpress.toml"));
         }
-        sources.into_iter().for_each(|source| content.admit(source));
+        sources.into_iter().for_each(|source| content.add(source));
         content.posts.par_iter_mut().for_each(|(_, post)| {
             (post.source_hash, post.content_hash) = (source_hash(post), content_hash(post));
         });
@@ -145,7 +146,7 @@ impl Content {
         }
     }
 
-    fn admit(&mut self, source: Source) {
+    fn add(&mut self, source: Source) {
         let placed = |problems: Vec<Problem>| -> BTreeSet<_> {
             problems.into_iter().map(|problem| problem.in_file(&source.path)).collect()
         };

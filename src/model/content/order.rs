@@ -10,7 +10,10 @@ impl Content {
     /// Apart from [`Content::load`], since the answer changes with time: posts that are both due may link
     /// either way.
     pub fn refuse_early_links(&mut self, now: Time) {
-        let early = self.links.iter().filter_map(|link| Some((link.from.clone(), self.fault(link, now)?)));
+        let early = self
+            .links
+            .iter()
+            .filter_map(|link| Some((link.from.clone(), self.early_link_problem(link, now)?)));
         for (id, problem) in early.collect::<Vec<_>>() {
             self.posts.remove(&id);
             self.broken.entry(id).or_default().push(problem);
@@ -29,10 +32,10 @@ impl Content {
         })
     }
 
-    fn fault(&self, link: &Link, now: Time) -> Option<Problem> {
+    fn early_link_problem(&self, link: &Link, now: Time) -> Option<Problem> {
         let (post, target) = (self.posts.get(&link.from)?, self.posts.get(&link.to)?);
         let shown = live_from(post, now)?;
-        let (fault, hint) = match live_from(target, now) {
+        let (why, hint) = match live_from(target, now) {
             None if target.timing == Timing::Undated => {
                 ("has no slot and stays a draft", "give it an earlier slot")
             }
@@ -43,7 +46,7 @@ impl Content {
             Some(live) if live > shown => ("goes live later", "swap their slots"),
             Some(_) => return None,
         };
-        let problem = Problem::new(format!("the link goes to {}, which {fault}", target.path));
+        let problem = Problem::new(format!("the link goes to {}, which {why}", target.path));
         Some(problem.in_file(&post.path).at_line(link.line).hint(format!("{hint}, or remove the link")))
     }
 }

@@ -8,7 +8,7 @@ use crate::model::document::Field;
 use crate::support::files::{Entry, Files, read_text};
 use crate::support::path::{folder_of, name_of};
 
-pub fn drafted<'a>(files: &dyn Files, entries: &'a [Entry]) -> BTreeSet<&'a str> {
+pub fn draft_folders<'a>(files: &dyn Files, entries: &'a [Entry]) -> BTreeSet<&'a str> {
     let is_drafted = |path: &&str| {
         let fields = read_text(files, path, MAX_POST_BYTES).and_then(|text| split(&text)?.fields(&text));
         fields.is_ok_and(|fields| says_draft(&fields))
@@ -25,10 +25,10 @@ fn says_draft(fields: &[Field]) -> bool {
     })
 }
 
-pub fn keep_back(sources: &mut [Source], drafted: &BTreeSet<&str>) {
+pub fn make_drafts(sources: &mut [Source], draft_folders: &BTreeSet<&str>) {
     for post in sources.iter_mut().filter_map(|source| source.post.as_mut()) {
         let folders = post.path.match_indices('/').map(|(slash, _)| &post.path[..slash]);
-        if folders.chain([""]).any(|folder| drafted.contains(folder)) {
+        if folders.chain([""]).any(|folder| draft_folders.contains(folder)) {
             post.status = Status::Draft;
         }
     }

@@ -38,7 +38,7 @@ pub struct FileLink {
 pub fn read(entry: &Entry, finder: &Finder, assets: &Assets) -> Option<Source> {
     let id = layout::default_id(&entry.path, finder.config);
     let source = Source { path: entry.path.clone(), id, ..Source::default() };
-    let mut reader = Reader { finder, assets, source };
+    let mut reader = PostReader { finder, assets, source };
     match reader.text(entry).and_then(|text| reader.post(&text)) {
         Ok(post) => reader.source.post = Some(Box::new(post?)),
         Err(problem) => reader.source.notes.errors.push(problem),
@@ -46,13 +46,13 @@ pub fn read(entry: &Entry, finder: &Finder, assets: &Assets) -> Option<Source> {
     Some(reader.source)
 }
 
-struct Reader<'a> {
+struct PostReader<'a> {
     finder: &'a Finder<'a>,
     assets: &'a Assets<'a>,
     source: Source,
 }
 
-impl Reader<'_> {
+impl PostReader<'_> {
     fn text(&self, entry: &Entry) -> Result<String> {
         match entry.kind {
             Kind::File => read_text(self.finder.files, &entry.path, MAX_POST_BYTES),
@@ -122,7 +122,7 @@ impl Reader<'_> {
     fn scan_body(&mut self, post: &mut Post, body: &str, line_at: &dyn Fn(usize) -> usize) {
         let scan = render::scan(body);
         let problem =
-            |fault: render::Fault| Problem::new(fault.cause).at_line(line_at(fault.offset)).hint(fault.hint);
+            |fault: render::Flaw| Problem::new(fault.cause).at_line(line_at(fault.offset)).hint(fault.hint);
         self.source.notes.errors.extend(scan.faults.into_iter().map(problem));
         self.source.notes.warnings.extend(scan.warnings.into_iter().map(problem));
         self.source.anchors = scan.anchors;

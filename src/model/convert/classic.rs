@@ -110,7 +110,7 @@ fn enclosing_shortcodes(html: &str) -> Vec<Span> {
 
 /// Writes out the paragraphs and breaks that WordPress adds when it shows classic content.
 fn with_paragraphs(chunk: &str) -> String {
-    let mut writer = Paragraphs::default();
+    let mut writer = ParagraphWriter::default();
     let mut untouched = 0_usize;
     let is_untouched = |name: &str| {
         html::is_raw_text(name) || matches!(name, "pre" | "svg" | "select" | "object" | "video" | "audio")
@@ -118,9 +118,9 @@ fn with_paragraphs(chunk: &str) -> String {
     for (token, span) in html::tokens(chunk) {
         let typed = &chunk[span];
         match &token {
-            _ if untouched > 0 => writer.run += typed,
+            _ if untouched > 0 => writer.words += typed,
             Token::Start { name, .. } if name == "p" => writer.start_paragraph(typed),
-            Token::End(name) if name == "p" => writer.end_run(),
+            Token::End(name) if name == "p" => writer.end_paragraph(),
             Token::Start { name, .. } if html::is_block(name) => {
                 writer.block_tag(typed);
                 writer.is_bare = !matches!(name.as_str(), "blockquote" | "hr");
@@ -135,30 +135,30 @@ fn with_paragraphs(chunk: &str) -> String {
             Token::End(name) if is_untouched(name) => {
                 untouched = untouched.saturating_sub(1);
                 if name == "pre" {
-                    writer.end_run();
+                    writer.end_paragraph();
                 }
             }
             _ => {}
         }
     }
-    writer.end_run();
+    writer.end_paragraph();
     writer.out
 }
 
 #[derive(Default)]
-struct Paragraphs {
+struct ParagraphWriter {
     out: String,
     /// The words since the last block-level tag or blank line.
-    run: String,
+    words: String,
     /// Blank space after the last word, and any `<br>` in it.
     blank: String,
-    /// The `<p>` that the author wrote for this run.
+    /// The `<p>` that the author wrote for this words.
     start_tag: Option<String>,
     /// Words that directly follow a tag such as `<li>` get no paragraph.
     is_bare: bool,
 }
 
-impl Paragraphs {
+impl ParagraphWriter {
     fn text(&mut self, typed: &str) {
         for piece in typed.split_inclusive(BLANK) {
             let word = piece.trim_end_matches(BLANK);
@@ -176,32 +176,32 @@ impl Paragraphs {
     fn show(&mut self, typed: &str) {
         if BLANK_LINE.is_match(&self.blank) {
             self.blank.clear();
-            self.end_run();
+            self.end_paragraph();
         }
         let blank = std::mem::take(&mut self.blank);
-        if self.run.is_empty() && !blank.contains('<') {
+        if self.words.is_empty() && !blank.contains('<') {
             self.out += &blank;
         } else {
-            self.run += if blank.contains('\n') && !blank.contains('<') { "<br>\n" } else { &blank };
+            self.words += if blank.contains('\n') && !blank.contains('<') { "<br>\n" } else { &blank };
         }
-        self.run += typed;
+        self.words += typed;
     }
 
     fn start_paragraph(&mut self, typed: &str) {
-        self.end_run();
+        self.end_paragraph();
         self.start_tag = Some(typed.to_owned());
     }
 
     fn block_tag(&mut self, typed: &str) {
-        self.end_run();
+        self.end_paragraph();
         self.out += typed;
     }
 
-    fn end_run(&mut self) {
-        let (run, blank) = (std::mem::take(&mut self.run), std::mem::take(&mut self.blank));
+    fn end_paragraph(&mut self) {
+        let (words, blank) = (std::mem::take(&mut self.words), std::mem::take(&mut self.blank));
         match self.start_tag.take() {
-            None if run.is_empty() || self.is_bare => self.out += &run,
-            start_tag => self.out += &format!("{}{run}</p>", start_tag.as_deref().unwrap_or("<p>")),
+            None if words.is_empty() || self.is_bare => self.out += &words,
+            start_tag => self.out += &format!("{}{words}</p>", start_tag.as_deref().unwrap_or("<p>")),
         }
         self.out.extend(blank.contains('\n').then_some('\n'));
         self.is_bare = false;

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::Unresolve;
-use super::draft::{Escapes, draft};
 use super::piece::{Piece, without_conflict_markers};
 use super::simple::shows_the_same;
+use super::unchecked::{Escapes, unchecked_markdown};
 use crate::model::canonical::canonical;
 use crate::model::render::{self, Resolve, Target};
 
@@ -28,9 +28,10 @@ impl<'a> Converter<'a> {
 
     /// Markdown for the piece, if there is any that shows the same.
     pub fn markdown(&self, piece: &Piece) -> Option<String> {
-        let drafts =
-            [Escapes::None, Escapes::All].into_iter().filter_map(|escapes| self.draft(piece, escapes));
-        drafts.into_iter().find(|markdown| {
+        let tries = [Escapes::None, Escapes::All]
+            .into_iter()
+            .filter_map(|escapes| self.unchecked_markdown(piece, escapes));
+        tries.into_iter().find(|markdown| {
             let rendered = render::blocks(markdown, &|destination| self.resolve(destination));
             let scan = render::scan(markdown);
             scan.faults.is_empty()
@@ -41,8 +42,8 @@ impl<'a> Converter<'a> {
     }
 
     /// Markdown for the piece that may well be wrong.
-    pub fn draft(&self, piece: &Piece, escapes: Escapes) -> Option<String> {
-        draft(piece.html.as_ref()?, escapes, &|target| {
+    pub fn unchecked_markdown(&self, piece: &Piece, escapes: Escapes) -> Option<String> {
+        unchecked_markdown(piece.html.as_ref()?, escapes, &|target| {
             let destination = (self.unresolve)(&target.url)?;
             let mut unresolved = self.unresolved.borrow_mut();
             let known = unresolved.entry(destination.clone()).or_insert(target.clone());

@@ -6,9 +6,9 @@
 use std::collections::HashSet;
 
 use super::converter::{Converter, is_shown_by};
-use super::draft::Escapes;
 use super::patch::patched;
 use super::piece::{self, Piece};
+use super::unchecked::Escapes;
 use crate::model::canonical::canonical;
 use crate::model::render::source::Span;
 use crate::model::render::{self, Part};
@@ -91,7 +91,10 @@ impl Passage {
         while let (Some(goal), Some(spelling)) = (&self.goal, self.fallbacks.pop()) {
             let text = match spelling {
                 Spelling::Patched(escapes) => self.source.as_ref().map(|(text, rendered)| {
-                    match (converter.draft(rendered, escapes), converter.draft(goal, escapes)) {
+                    match (
+                        converter.unchecked_markdown(rendered, escapes),
+                        converter.unchecked_markdown(goal, escapes),
+                    ) {
                         (Some(old), Some(new)) => patched(text, &old, &new),
                         _ => patched(text, &rendered.verbatim, &goal.verbatim),
                     }
@@ -115,7 +118,7 @@ pub struct Document<'a> {
     /// What the list of footnotes must show.
     pub footnotes: Piece,
     /// Destinations that the file had already, whatever they point to.
-    pub familiar: HashSet<String>,
+    pub known_destinations: HashSet<String>,
     pub converter: &'a Converter<'a>,
 }
 
@@ -123,28 +126,33 @@ pub fn from_scratch(html: &str, converter: &Converter) -> String {
     let pieces = piece::split(html);
     let passages = pieces.iter().map(|piece| Passage::new(piece.clone(), converter)).collect();
     let end = if pieces.is_empty() { "" } else { "\n" }.to_owned();
-    let document =
-        Document { passages, end, footnotes: Piece::joined(&[]), familiar: HashSet::new(), converter };
-    document.settle().unwrap_or_else(|| Piece::joined(&pieces).verbatim + "\n")
+    let document = Document {
+        passages,
+        end,
+        footnotes: Piece::joined(&[]),
+        known_destinations: HashSet::new(),
+        converter,
+    };
+    document.checked_text().unwrap_or_else(|| Piece::joined(&pieces).verbatim + "\n")
 }
 
 impl Document<'_> {
     /// The text, once every passage shows what it must. Each has few spellings, so the rounds are few.
-    pub fn settle(mut self) -> Option<String> {
+    pub fn checked_text(mut self) -> Option<String> {
         const ROUNDS: usize = 10;
         for _ in 0..ROUNDS {
             let (text, spans) = self.written();
             let rendered = render::parts(&text, &|destination| self.converter.resolve(destination));
-            let mut wrong = self.wrong(&text, &spans, &rendered.parts);
-            if wrong.is_empty() {
+            let mut failing = self.failing_passages(&text, &spans, &rendered.parts);
+            if failing.is_empty() {
                 return is_shown_by(&self.footnotes, &rendered.footnotes).then_some(text);
             }
             // A bad edit can spoil the passages after it, which then are not to blame.
-            if wrong.iter().any(|&index| !self.passages[index].is_untouched) {
-                wrong.retain(|&index| !self.passages[index].is_untouched);
+            if failing.iter().any(|&index| !self.passages[index].is_untouched) {
+                failing.retain(|&index| !self.passages[index].is_untouched);
             }
             let respelled =
-                wrong.into_iter().filter_map(|index| self.passages[index].respell(self.converter)).count();
+                failing.into_iter().filter_map(|index| self.passages[index].respell(self.converter)).count();
             if respelled == 0 {
                 break;
             }
@@ -159,7 +167,7 @@ impl Document<'_> {
         for passage in &self.passages {
             text += &passage.gap;
             let previous = spans.last().map_or(0, |span| span.start);
-            let joins = |text: &str| runs_on(&text[previous..], &passage.text);
+            let joins = |text: &str| would_join(&text[previous..], &passage.text);
             let is_disturbed = follows_edit || passage.follows_removal || !passage.is_untouched;
             follows_edit = !passage.is_untouched;
             if is_disturbed && !text.trim().is_empty() && (passage.source.is_none() || joins(&text)) {
@@ -173,25 +181,25 @@ impl Document<'_> {
     }
 
     /// The passages that do not show their goal, or that `check` would object to.
-    fn wrong(&self, text: &str, spans: &[Span], parts: &[Part]) -> Vec<usize> {
+    fn failing_passages(&self, text: &str, spans: &[Span], parts: &[Part]) -> Vec<usize> {
         let passage_at = |offset: usize| spans.partition_point(|span| span.start <= offset).saturating_sub(1);
         let mut shown: Vec<Vec<&str>> = vec![Vec::new(); spans.len().max(1)];
         parts.iter().for_each(|part| shown[passage_at(part.span.end.saturating_sub(1))].push(&part.html));
-        let objections: HashSet<usize> = self.objections(text).into_iter().map(passage_at).collect();
-        let is_wrong = |&(index, passage): &(usize, &Passage)| {
+        let with_errors: HashSet<usize> = self.error_offsets(text).into_iter().map(passage_at).collect();
+        let is_failing = |&(index, passage): &(usize, &Passage)| {
             passage.goal.as_ref().is_some_and(|goal| !is_shown_by(goal, &shown[index].join("\n\n")))
-                || objections.contains(&index) && !passage.is_untouched
+                || with_errors.contains(&index) && !passage.is_untouched
         };
-        self.passages.iter().enumerate().filter(is_wrong).map(|(index, _)| index).collect()
+        self.passages.iter().enumerate().filter(is_failing).map(|(index, _)| index).collect()
     }
 
     /// Where the text has a fault, or a destination that would be taken for a missing file or anchor.
-    fn objections(&self, text: &str) -> Vec<usize> {
+    fn error_offsets(&self, text: &str) -> Vec<usize> {
         let scan = render::scan(text);
         let anchors: HashSet<&str> = scan.anchors.iter().map(String::as_str).collect();
         let is_sound = |destination: &str| {
             ["http://", "https://", "mailto:", "tel:"].iter().any(|scheme| destination.starts_with(scheme))
-                || self.familiar.contains(destination)
+                || self.known_destinations.contains(destination)
                 || self.converter.resolve(destination).is_some()
                 || destination.strip_prefix('#').is_some_and(|anchor| anchors.contains(anchor))
         };
@@ -210,7 +218,7 @@ fn end_with_blank_line(text: &mut String) {
 }
 
 /// Whether `next` would be read as more of the block that `before` ends with.
-fn runs_on(before: &str, next: &str) -> bool {
+fn would_join(before: &str, next: &str) -> bool {
     let is_apart =
         before.ends_with("\n\n") && !next.starts_with(|c: char| c.is_ascii_digit() || " \t-+*".contains(c));
     !is_apart && {

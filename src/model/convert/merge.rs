@@ -27,9 +27,9 @@ pub struct Merged {
 pub fn merge_body(base: &str, ours: &str, theirs: &str, resolve: Resolve, unresolve: Unresolve) -> Merged {
     let converter = Converter::new(resolve, unresolve);
     let base = with_unix_line_ends(base);
-    let edited = [Footnotes::Kept, Footnotes::AsOnTheSite]
+    let edited = [FootnoteStyle::Markdown, FootnoteStyle::AsOnTheSite]
         .into_iter()
-        .find_map(|footnotes| edited(&base, theirs, footnotes, &converter).settle())
+        .find_map(|footnotes| edited(&base, theirs, footnotes, &converter).checked_text())
         .unwrap_or_else(|| document::from_scratch(theirs, &converter));
     let mut conflicts = 0;
     let Ok(markdown) = keeping_line_ends::<Infallible>(ours, |ours| {
@@ -42,58 +42,58 @@ pub fn merge_body(base: &str, ours: &str, theirs: &str, resolve: Resolve, unreso
 
 /// An editor can make footnotes that Markdown cannot spell, such as a note that nothing refers to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Footnotes {
-    Kept,
+enum FootnoteStyle {
+    Markdown,
     AsOnTheSite,
 }
 
 /// What became of one stretch of the base, or what was added before the next one.
-enum Step<'a> {
+enum PartEdit<'a> {
     Became(&'a Part, Vec<Piece>),
     Added(Piece),
     Note(&'a Part, Piece),
 }
 
 /// The base as it would be had the editor worked on the file.
-fn edited<'a>(base: &str, theirs: &str, footnotes: Footnotes, converter: &'a Converter) -> Document<'a> {
+fn edited<'a>(base: &str, theirs: &str, footnotes: FootnoteStyle, converter: &'a Converter) -> Document<'a> {
     let rendered = render::parts(base, &|destination| converter.resolve(destination));
     let mut pieces = piece::split(theirs);
     let list_at = pieces.iter().rposition(|piece| piece.verbatim.contains("id=\"fn-1\""));
     let list = list_at
-        .filter(|_| footnotes == Footnotes::Kept && !rendered.notes.is_empty())
+        .filter(|_| footnotes == FootnoteStyle::Markdown && !rendered.notes.is_empty())
         .map(|at| pieces.remove(at));
-    let steps = with_notes(steps(&rendered.parts, pieces), &rendered, list.as_ref());
+    let edits = with_notes(edits(&rendered.parts, pieces), &rendered, list.as_ref());
 
-    let mut file = File { base, at: 0, gap: String::new(), removed: false, passages: Vec::new() };
-    for step in steps {
+    let mut cursor = BaseCursor { base, at: 0, gap: String::new(), removed: false, passages: Vec::new() };
+    for edit in edits {
         let from_source = |text, part: &Part, goal| {
             Passage::from_source(text, Piece::block(part.html.clone()), goal, converter)
         };
-        let passage = match step {
-            Step::Became(part, pieces) if pieces.is_empty() => {
-                file.remove(part);
+        let passage = match edit {
+            PartEdit::Became(part, pieces) if pieces.is_empty() => {
+                cursor.remove(part);
                 continue;
             }
-            Step::Became(part, pieces)
-                if footnotes == Footnotes::AsOnTheSite && part.html.contains("\"#fn-") =>
+            PartEdit::Became(part, pieces)
+                if footnotes == FootnoteStyle::AsOnTheSite && part.html.contains("\"#fn-") =>
             {
-                file.take(part);
+                cursor.take(part);
                 Passage::new(Piece::joined(&pieces), converter)
             }
-            Step::Became(part, pieces) => from_source(file.take(part), part, Piece::joined(&pieces)),
-            Step::Note(part, item) => from_source(file.take(part), part, item).unchecked(),
-            Step::Added(piece) => Passage::new(piece, converter),
+            PartEdit::Became(part, pieces) => from_source(cursor.take(part), part, Piece::joined(&pieces)),
+            PartEdit::Note(part, item) => from_source(cursor.take(part), part, item).unchecked(),
+            PartEdit::Added(piece) => Passage::new(piece, converter),
         };
-        file.add(passage);
+        cursor.add(passage);
     }
-    let (end, passages) = (file.end(), file.passages);
-    let familiar: HashSet<String> =
+    let (end, passages) = (cursor.end(), cursor.passages);
+    let known_destinations: HashSet<String> =
         render::scan(base).destinations.into_iter().map(|found| found.text).collect();
-    Document { passages, end, footnotes: Piece::joined(list.as_slice()), familiar, converter }
+    Document { passages, end, footnotes: Piece::joined(list.as_slice()), known_destinations, converter }
 }
 
 /// Walks through the base, and keeps what stands between its parts.
-struct File<'a> {
+struct BaseCursor<'a> {
     base: &'a str,
     at: usize,
     gap: String,
@@ -101,7 +101,7 @@ struct File<'a> {
     passages: Vec<Passage>,
 }
 
-impl<'a> File<'a> {
+impl<'a> BaseCursor<'a> {
     /// The part's text. Neighbours can both claim a `{% raw %}` wrapper: the first gets it.
     fn take(&mut self, part: &Part) -> &'a str {
         let start = part.span.start.max(self.at);
@@ -131,35 +131,35 @@ impl<'a> File<'a> {
 }
 
 /// Gives each of the site's pieces to the part of the base that it came from.
-fn steps(parts: &[Part], pieces: Vec<Piece>) -> Vec<Step<'_>> {
+fn edits(parts: &[Part], pieces: Vec<Piece>) -> Vec<PartEdit<'_>> {
     let blocks = parts
         .iter()
         .enumerate()
         .flat_map(|(index, part)| piece::split(&part.html).into_iter().map(move |block| (index, block)));
     let (owners, blocks): (Vec<usize>, Vec<Piece>) = blocks.unzip();
-    let mut steps = Vec::new();
+    let mut edits = Vec::new();
     let mut next_part = 0;
     for (origin, piece) in origins(&blocks, &pieces).into_iter().zip(pieces) {
         let Some(owner) = origin.map(|block| owners[block]) else {
-            steps.push(Step::Added(piece));
+            edits.push(PartEdit::Added(piece));
             continue;
         };
         while next_part <= owner {
-            steps.push(Step::Became(&parts[next_part], Vec::new()));
+            edits.push(PartEdit::Became(&parts[next_part], Vec::new()));
             next_part += 1;
         }
         // Pieces added between two blocks of one part belong to that part.
-        let own = steps.iter().rposition(|step| matches!(step, Step::Became(..))).unwrap_or_default();
-        let between = steps
+        let own = edits.iter().rposition(|edit| matches!(edit, PartEdit::Became(..))).unwrap_or_default();
+        let between = edits
             .split_off(own + 1)
             .into_iter()
-            .filter_map(|step| if let Step::Added(piece) = step { Some(piece) } else { None });
-        if let Some(Step::Became(_, pieces)) = steps.last_mut() {
+            .filter_map(|edit| if let PartEdit::Added(piece) = edit { Some(piece) } else { None });
+        if let Some(PartEdit::Became(_, pieces)) = edits.last_mut() {
             pieces.extend(between.chain([piece]));
         }
     }
-    steps.extend(parts[next_part..].iter().map(|part| Step::Became(part, Vec::new())));
-    steps
+    edits.extend(parts[next_part..].iter().map(|part| PartEdit::Became(part, Vec::new())));
+    edits
 }
 
 /// For each new piece, the old block that it is or was edited from.
@@ -195,7 +195,11 @@ fn likeliest(old: &[String], mut gone: Range<usize>, added: &[String]) -> Vec<Op
 }
 
 /// Adds the definitions of footnotes at their places, each with its item of the site's list.
-fn with_notes<'a>(steps: Vec<Step<'a>>, rendered: &'a Rendered, list: Option<&Piece>) -> Vec<Step<'a>> {
+fn with_notes<'a>(
+    edits: Vec<PartEdit<'a>>,
+    rendered: &'a Rendered,
+    list: Option<&Piece>,
+) -> Vec<PartEdit<'a>> {
     let list = list.map_or("", |list| list.verbatim.as_str());
     let blocks = delimiter::complete_blocks(list).into_iter().skip(1).map(|block| &list[block]);
     let is_note = |block: &&str| {
@@ -205,17 +209,17 @@ fn with_notes<'a>(steps: Vec<Step<'a>>, rendered: &'a Rendered, list: Option<&Pi
     let mut notes: Vec<(&Part, &str)> = rendered.notes.iter().zip(items).collect();
     notes.sort_by_key(|(note, _)| note.span.start);
     let mut notes = notes.into_iter().peekable();
-    let note = |(part, item): (&'a Part, &str)| Step::Note(part, Piece::block(item.to_owned()));
+    let note = |(part, item): (&'a Part, &str)| PartEdit::Note(part, Piece::block(item.to_owned()));
     let mut all = Vec::new();
-    for step in steps {
-        if let Step::Became(part, _) = &step {
+    for edit in edits {
+        if let PartEdit::Became(part, _) = &edit {
             all.extend(
                 std::iter::from_fn(|| notes.next_if(|(note, _)| note.span.start < part.span.start)).map(note),
             );
             // A definition inside a quote or a list is part of that.
             while notes.next_if(|(note, _)| note.span.start < part.span.end).is_some() {}
         }
-        all.push(step);
+        all.push(edit);
     }
     all.extend(notes.map(note));
     all

@@ -6,7 +6,6 @@
 mod classic;
 mod converter;
 mod document;
-mod draft;
 mod fresh;
 mod front_matter;
 mod merge;
@@ -16,6 +15,7 @@ mod simple;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unchecked;
 
 pub use fresh::fresh;
 pub use front_matter::{set_keys, yaml};

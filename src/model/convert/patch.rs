@@ -13,8 +13,8 @@ pub fn patched(source: &str, old: &str, new: &str) -> String {
     let (source, old, new) = (words(source), words(old), words(new));
     let places = places(&old, &source);
     // Where the source resumes after each of the first `n` old words, and before the last ones.
-    let after = running(places.iter().map(|place| place.map(|at| at + 1)), 0);
-    let mut before = running(places.iter().rev().copied(), source.len());
+    let after = carried_forward(places.iter().map(|place| place.map(|at| at + 1)), 0);
+    let mut before = carried_forward(places.iter().rev().copied(), source.len());
     before.reverse();
     let mut out = String::new();
     let mut at = 0;
@@ -41,8 +41,8 @@ pub fn patched(source: &str, old: &str, new: &str) -> String {
 
 /// How much two texts have in common, from 0 to 1.
 pub fn likeness(one: &str, other: &str) -> f32 {
-    let spoken = |text| Vec::from_iter(words(text).into_iter().filter(|word| !is_blank(word)));
-    let (one, other) = (spoken(one), spoken(other));
+    let non_blank = |text| Vec::from_iter(words(text).into_iter().filter(|word| !is_blank(word)));
+    let (one, other) = (non_blank(one), non_blank(other));
     diff_ratio(&capture_diff_slices(Algorithm::Myers, &one, &other), one.len(), other.len())
 }
 
@@ -55,7 +55,7 @@ fn words(text: &str) -> Vec<&str> {
 
 /// Where each old word is in the source. Blank space follows its neighbours, since any one matches any other.
 fn places(old: &[&str], source: &[&str]) -> Vec<Option<usize>> {
-    fn spoken<'a>(words: &[&'a str]) -> (Vec<usize>, Vec<&'a str>) {
+    fn non_blank<'a>(words: &[&'a str]) -> (Vec<usize>, Vec<&'a str>) {
         let meaning = |word| if word == "_" { "*" } else { word };
         words
             .iter()
@@ -64,7 +64,7 @@ fn places(old: &[&str], source: &[&str]) -> Vec<Option<usize>> {
             .map(|(index, &word)| (index, meaning(word)))
             .unzip()
     }
-    let ((old_indices, old_words), (indices, words)) = (spoken(old), spoken(source));
+    let ((old_indices, old_words), (indices, words)) = (non_blank(old), non_blank(source));
     let mut places = vec![None; old.len()];
     for op in capture_diff_slices(Algorithm::Myers, &old_words, &words) {
         if op.tag() == DiffTag::Equal {
@@ -87,7 +87,7 @@ fn is_blank(word: &str) -> bool {
 }
 
 /// `first`, then the latest known value at each step.
-fn running(values: impl Iterator<Item = Option<usize>>, first: usize) -> Vec<usize> {
+fn carried_forward(values: impl Iterator<Item = Option<usize>>, first: usize) -> Vec<usize> {
     let mut latest = first;
     let known = values.map(|value| {
         latest = value.unwrap_or(latest);

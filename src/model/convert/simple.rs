@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::model::canonical::canonical;
 use crate::model::render::html::{self, Attributes, Token};
 use crate::model::render::pattern;
-use crate::model::render::{self, Library, delimiter};
+use crate::model::render::{self, ImageClasses, delimiter};
 
 /// Stands for a `[` that is written as a reference, and so starts no shortcode.
 pub const SHIELDED_BRACKET: &str = "\u{fdd0}";
@@ -183,12 +183,12 @@ fn image_block<'t>(figure: &Token, rest: &'t [Token]) -> Option<(Vec<Token>, &'t
 }
 
 /// What the classes of an image say, if Markdown can say it all.
-pub fn library(image: &Attributes) -> Option<Library<'_>> {
+pub fn image_classes(image: &Attributes) -> Option<ImageClasses<'_>> {
     image
         .get("class")
         .map_or("", String::as_str)
         .split_whitespace()
-        .try_fold(Library::default(), Library::with)
+        .try_fold(ImageClasses::default(), ImageClasses::with)
 }
 
 fn written(tokens: &[Token]) -> String {

@@ -6,19 +6,19 @@ use crate::support::problem::{Problem, Result};
 
 /// The top-level fields, in the order of their lines.
 pub fn parse(text: &str) -> Result<Vec<Field>> {
-    let reader = Reader { text, lines: Lines::new(text) };
+    let reader = TomlReader { text, lines: Lines::new(text) };
     match DeTable::parse(text) {
         Ok(table) => reader.table(table.get_ref(), 0),
         Err(error) => refuse_conflict(text).and(Err(reader.explain(&error))),
     }
 }
 
-struct Reader<'a> {
+struct TomlReader<'a> {
     text: &'a str,
     lines: Lines<'a>,
 }
 
-impl Reader<'_> {
+impl TomlReader<'_> {
     fn table(&self, table: &DeTable, depth: usize) -> Result<Vec<Field>> {
         let fields =
             table.iter().map(|(key, value)| self.field(key.get_ref(), key.span().start, value, depth));

@@ -13,17 +13,17 @@ const MAX_COPIED: usize = 4 << 20;
 /// The top-level fields, in order and with any repeats.
 pub fn parse(text: &str) -> Result<Vec<Field>> {
     refuse_conflict(text)?;
-    Reader { text, parser: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0 }.document()
+    YamlReader { text, parser: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0 }.document()
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Field>,
     copied: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> YamlReader<'a> {
     fn document(&mut self) -> Result<Vec<Field>> {
         let Some((root, _)) = self.node(0)? else { return Ok(Vec::new()) };
         if let Some((second, _)) = self.node(0)? {
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
             };
             let field = Field { is_cut, ..Field::new(String::new(), line, value) };
             if let Some(anchor) = anchor {
-                charge(&mut self.copied, &field, depth)?;
+                count_copy(&mut self.copied, &field, depth)?;
                 self.anchors.insert(anchor, field.clone());
             }
             return Ok(Some((field, span)));
@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
     fn alias(&mut self, anchor: usize, line: usize, depth: usize) -> Result<Value> {
         let field = self.anchors.get(&anchor);
         let field = field.ok_or_else(|| Problem::new("a YAML alias contains itself").at_line(line))?;
-        charge(&mut self.copied, field, depth).map_err(|problem| problem.at_line(line))?;
+        count_copy(&mut self.copied, field, depth).map_err(|problem| problem.at_line(line))?;
         Ok(field.value.clone())
     }
 
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Counts a copy before it is made, so that a few lines cannot unfold into gigabytes.
-fn charge(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
+fn count_copy(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
     *copied += size_of::<Field>() + field.key.len();
     if let Value::Bare(text) | Value::Quoted(text) = &field.value {
         *copied += text.len();
@@ -123,7 +123,7 @@ fn charge(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
             .problem(format!("YAML aliases unfold past the limit of {} MiB", MAX_COPIED >> 20))
             .hint("write the values out")),
         Value::List(fields) | Value::Map(fields) => {
-            fields.iter().try_for_each(|field| charge(copied, field, depth + 1))
+            fields.iter().try_for_each(|field| count_copy(copied, field, depth + 1))
         }
         Value::Bare(_) | Value::Quoted(_) => Ok(()),
     }

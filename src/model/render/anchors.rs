@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use pulldown_cmark::Tag;
 use unicode_normalization::char::is_combining_mark;
 
-use super::tree::{Kind, Node};
+use super::tree::{Node, NodeKind};
 
 /// Gives every heading with words in it an id that no other heading has.
 pub fn assign(nodes: &mut [Node]) {
@@ -17,7 +17,7 @@ pub fn assign(nodes: &mut [Node]) {
         let anchor = chosen.or_else(|| {
             Some(slug(&heading.plain())).filter(|slug| !slug.is_empty()).map(|slug| unique(slug, &mut uses))
         });
-        if let Kind::Element(Tag::Heading { id, .. }) = &mut heading.kind {
+        if let NodeKind::Element(Tag::Heading { id, .. }) = &mut heading.kind {
             *id = anchor.map(Into::into);
         }
     }
@@ -45,8 +45,8 @@ fn unique(slug: String, uses: &mut HashMap<String, usize>) -> String {
 fn collect<'n, 'a>(nodes: &'n mut [Node<'a>], headings: &mut Vec<&'n mut Node<'a>>) {
     for node in nodes {
         match node.kind {
-            Kind::Element(Tag::Heading { .. }) => headings.push(node),
-            Kind::Element(Tag::Paragraph) => {}
+            NodeKind::Element(Tag::Heading { .. }) => headings.push(node),
+            NodeKind::Element(Tag::Paragraph) => {}
             _ => collect(&mut node.children, headings),
         }
     }
@@ -54,7 +54,7 @@ fn collect<'n, 'a>(nodes: &'n mut [Node<'a>], headings: &mut Vec<&'n mut Node<'a
 
 /// Only `{#id}` is an attribute: other braces, as in `The set {a, b}`, are the heading's words.
 fn take_chosen_id(heading: &mut Node) -> Option<String> {
-    let Kind::Text(text) = &mut heading.children.last_mut()?.kind else { return None };
+    let NodeKind::Text(text) = &mut heading.children.last_mut()?.kind else { return None };
     let (words, id) = text.strip_suffix('}')?.rsplit_once("{#")?;
     if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || "-_:.%".contains(c)) {
         return None;

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::footnotes::{self, Footnotes};
 use super::image::Image;
-use super::raw::{self, Filter};
-use super::source::{Source, Span};
-use super::tree::{self, Kind, Node};
+use super::raw::{self, RawHtml};
+use super::source::{MaskedBody, Span};
+use super::tree::{self, Node, NodeKind};
 use super::{Resolve, autolink, delimiter, escape};
 
 /// What [`blocks`](super::blocks) gives, still tied to the text that it came from.
@@ -26,15 +26,15 @@ pub struct Part {
 }
 
 pub fn parts(markdown: &str, resolve: Resolve) -> Rendered {
-    let source = Source::new(markdown);
+    let source = MaskedBody::new(markdown);
     let tree = tree::parse(&source);
     let footnotes = Footnotes::defined_in(&tree.nodes);
-    let mut renderer = Renderer { resolve, footnotes, filter: Filter::new(resolve), in_html: false };
+    let mut renderer = Renderer { resolve, footnotes, raw_html: RawHtml::new(resolve), in_html: false };
     let part = |first: &Node, last: &Node, html| Part {
         span: source.written_span(first.span.start..last.span.end),
         html,
     };
-    let groups = raw::groups(&tree.nodes).into_iter();
+    let groups = raw::sibling_groups(&tree.nodes).into_iter();
     let parts = groups.map(|group| part(&group[0], &group[group.len() - 1], renderer.group(group)));
     let parts = parts.filter(|part| !part.html.is_empty()).collect();
     let notes = Vec::from_iter((1..).map_while(|number| {
@@ -50,22 +50,22 @@ pub fn parts(markdown: &str, resolve: Resolve) -> Rendered {
 pub(super) struct Renderer<'a> {
     pub resolve: Resolve<'a>,
     pub footnotes: Footnotes<'a>,
-    pub filter: Filter<'a>,
+    pub raw_html: RawHtml<'a>,
     /// Inside an HTML block, which cannot hold other blocks, Markdown gives plain HTML.
     pub in_html: bool,
 }
 
 impl<'a> Renderer<'a> {
     fn blocks(&mut self, nodes: &'a [Node<'a>]) -> String {
-        joined(raw::groups(nodes).into_iter().map(|group| self.group(group)))
+        joined(raw::sibling_groups(nodes).into_iter().map(|group| self.group(group)))
     }
 
     fn group(&mut self, group: &'a [Node<'a>]) -> String {
         match group {
-            [Node { kind: Kind::Html(html), .. }] if let Some(marker) = raw::marker(html) => {
+            [Node { kind: NodeKind::Html(html), .. }] if let Some(marker) = raw::marker(html) => {
                 self.marker(marker)
             }
-            [node] if !matches!(node.kind, Kind::Html(_)) => self.block(node),
+            [node] if !matches!(node.kind, NodeKind::Html(_)) => self.block(node),
             _ => self.html(group),
         }
     }
@@ -73,23 +73,25 @@ impl<'a> Renderer<'a> {
     fn block(&mut self, node: &'a Node<'a>) -> String {
         let children = &node.children;
         match &node.kind {
-            Kind::Element(Tag::Paragraph) => self.paragraph_with_markers(children),
-            Kind::Element(Tag::Heading { level, id, .. }) => self.heading(*level, id.as_deref(), children),
-            Kind::Element(Tag::BlockQuote(alert)) => self.quote(*alert, children),
-            Kind::Element(Tag::CodeBlock(kind)) => self.code(kind, &node.plain()),
-            Kind::Element(Tag::List(start)) => {
+            NodeKind::Element(Tag::Paragraph) => self.paragraph_with_markers(children),
+            NodeKind::Element(Tag::Heading { level, id, .. }) => {
+                self.heading(*level, id.as_deref(), children)
+            }
+            NodeKind::Element(Tag::BlockQuote(alert)) => self.quote(*alert, children),
+            NodeKind::Element(Tag::CodeBlock(kind)) => self.code(kind, &node.plain()),
+            NodeKind::Element(Tag::List(start)) => {
                 let items = joined(children.iter().map(|item| self.item(&item.children, |words| words)));
                 self.list(*start, "wp-block-list", &items)
             }
-            Kind::Element(Tag::Table(alignments)) => self.table(alignments, children),
-            Kind::Element(Tag::FootnoteDefinition(_)) => String::new(),
-            Kind::Rule => self.wrap(
+            NodeKind::Element(Tag::Table(alignments)) => self.table(alignments, children),
+            NodeKind::Element(Tag::FootnoteDefinition(_)) => String::new(),
+            NodeKind::Rule => self.wrap(
                 "separator",
                 json!({}),
                 r#"<hr class="wp-block-separator has-alpha-channel-opacity"/>"#,
             ),
-            Kind::Html(html) => self.filter.pass(html),
-            Kind::Verbatim(markup) => (*markup).to_owned(),
+            NodeKind::Html(html) => self.raw_html.rewrite(html),
+            NodeKind::Verbatim(markup) => (*markup).to_owned(),
             _ => self.paragraph(std::slice::from_ref(node)),
         }
     }
@@ -109,7 +111,7 @@ impl<'a> Renderer<'a> {
         if was_in_html {
             return html;
         }
-        self.filter.end_block();
+        self.raw_html.end_block();
         let html = raw::balanced(&html);
         match html.trim() {
             "" => String::new(),
@@ -121,7 +123,7 @@ impl<'a> Renderer<'a> {
     /// A `<!--more-->` in the middle of a paragraph divides it.
     fn paragraph_with_markers(&mut self, nodes: &'a [Node<'a>]) -> String {
         let marker =
-            |node: &Node| if let Kind::InlineHtml(html) = &node.kind { raw::marker(html) } else { None };
+            |node: &Node| if let NodeKind::InlineHtml(html) = &node.kind { raw::marker(html) } else { None };
         joined(nodes.split_inclusive(|node| marker(node).is_some()).flat_map(|piece| match piece {
             [words @ .., last] if let Some(marker) = marker(last) => {
                 [self.paragraph(words), self.marker(marker)]
@@ -132,12 +134,12 @@ impl<'a> Renderer<'a> {
 
     fn paragraph(&mut self, nodes: &'a [Node<'a>]) -> String {
         match nodes {
-            [Node { kind: Kind::Text(text), .. }] if let Some((json, html)) = autolink::video(text) => {
+            [Node { kind: NodeKind::Text(text), .. }] if let Some((json, html)) = autolink::video(text) => {
                 self.wrap("embed", json, &html)
             }
             [node] if let Some((json, html)) = self.lone_image(node) => self.wrap("image", json, &html),
             _ => {
-                let words = self.words(nodes);
+                let words = self.running_text(nodes);
                 self.text_block(&words)
             }
         }
@@ -156,7 +158,7 @@ impl<'a> Renderer<'a> {
 
     fn lone_image(&self, node: &Node) -> Option<(Value, String)> {
         match (&node.kind, &node.children[..]) {
-            (Kind::Element(Tag::Link { link_type, dest_url, title, .. }), [image])
+            (NodeKind::Element(Tag::Link { link_type, dest_url, title, .. }), [image])
                 if title.is_empty() && !dest_url.is_empty() =>
             {
                 Some(Image::of(image, self.resolve)?.block(Some(&self.address(dest_url, *link_type))))
@@ -168,7 +170,8 @@ impl<'a> Renderer<'a> {
     fn heading(&mut self, level: HeadingLevel, id: Option<&str>, nodes: &'a [Node<'a>]) -> String {
         let number = Some(level as u8).filter(|&number| number != 2);
         let json = json!({"level": number, "anchor": id, "className": "wp-block-heading"});
-        let (id, words) = (escape::optional("id", id.unwrap_or_default()), self.words(nodes));
+        let (id, words) =
+            (escape::optional_attribute("id", id.unwrap_or_default()), self.running_text(nodes));
         self.wrap("heading", json, &format!("<{level} class=\"wp-block-heading\"{id}>{words}</{level}>"))
     }
 
@@ -205,8 +208,8 @@ impl<'a> Renderer<'a> {
     /// So all that follows them, further paragraphs too, is inner blocks.
     fn item(&mut self, nodes: &'a [Node<'a>], finish: impl Fn(String) -> String) -> String {
         let (words, rest) = match nodes {
-            [Node { kind: Kind::Element(Tag::Paragraph), children, .. }, rest @ ..] => {
-                (self.words(children), rest)
+            [Node { kind: NodeKind::Element(Tag::Paragraph), children, .. }, rest @ ..] => {
+                (self.running_text(children), rest)
             }
             _ => (String::new(), nodes),
         };
@@ -241,7 +244,7 @@ impl<'a> Renderer<'a> {
                 "none" => String::new(),
                 side => format!(" class=\"has-text-align-{side}\" data-align=\"{side}\""),
             };
-            format!("<{name}{attributes}>{}</{name}>", self.words(&cell.children))
+            format!("<{name}{attributes}>{}</{name}>", self.running_text(&cell.children))
         });
         format!("<tr>{}</tr>", cells.collect::<String>())
     }

@@ -80,6 +80,6 @@ pub fn start_tag(name: &str, attributes: &Attributes) -> String {
 }
 
 /// An attribute with a space before it, or nothing if it has no value.
-pub fn optional(key: &str, value: &str) -> String {
+pub fn optional_attribute(key: &str, value: &str) -> String {
     if value.is_empty() { String::new() } else { format!(" {key}=\"{}\"", attribute(value)) }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use pulldown_cmark::Tag;
 
 use super::inline::Place;
-use super::tree::{Kind, Node, walk};
+use super::tree::{Node, NodeKind, walk};
 
 pub struct Footnotes<'a> {
     unused: HashMap<String, &'a Node<'a>>,
@@ -19,7 +19,7 @@ impl<'a> Footnotes<'a> {
     pub fn defined_in(nodes: &'a [Node<'a>]) -> Self {
         let mut unused = HashMap::new();
         walk(nodes, &mut |node| {
-            if let Kind::Element(Tag::FootnoteDefinition(label)) = &node.kind {
+            if let NodeKind::Element(Tag::FootnoteDefinition(label)) = &node.kind {
                 unused.entry(label.to_lowercase()).or_insert(node);
             }
         });

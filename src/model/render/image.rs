@@ -3,25 +3,25 @@
 use pulldown_cmark::Tag;
 use serde_json::{Value, json};
 
-use super::tree::{Kind, Node};
+use super::tree::{Node, NodeKind};
 use super::{Resolve, Target, escape};
 
 pub struct Image<'a> {
     url: String,
     alt: String,
     title: &'a str,
-    library: Library<'a>,
+    classes: ImageClasses<'a>,
 }
 
 /// What the classes of an image say about it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Library<'a> {
+pub struct ImageClasses<'a> {
     pub id: Option<u64>,
     pub size: Option<&'a str>,
     pub align: Option<&'a str>,
 }
 
-impl<'a> Library<'a> {
+impl<'a> ImageClasses<'a> {
     /// Takes in one class, if it is one of these.
     pub fn with(self, class: &'a str) -> Option<Self> {
         let is_slug = |size: &&str| {
@@ -38,7 +38,7 @@ impl<'a> Library<'a> {
         }
     }
 
-    pub fn classes(self) -> Vec<String> {
+    pub fn names(self) -> Vec<String> {
         let id = self.id.map(|id| format!("wp-image-{id}"));
         let size = self.size.map(|size| format!("size-{size}"));
         [id, size, self.align.map(|align| format!("align{align}"))].into_iter().flatten().collect()
@@ -55,25 +55,25 @@ impl<'a> Library<'a> {
 
 impl<'a> Image<'a> {
     pub fn of(node: &'a Node, resolve: Resolve) -> Option<Self> {
-        let Kind::Element(Tag::Image { dest_url, title, .. }) = &node.kind else { return None };
-        let (written, library) = Library::split_from(dest_url);
+        let NodeKind::Element(Tag::Image { dest_url, title, .. }) = &node.kind else { return None };
+        let (written, classes) = ImageClasses::split_from(dest_url);
         let Target { url, media_id: id } =
-            resolve(written).unwrap_or_else(|| Target { url: written.to_owned(), media_id: library.id });
-        Some(Self { url, alt: node.plain(), title, library: Library { id, ..library } })
+            resolve(written).unwrap_or_else(|| Target { url: written.to_owned(), media_id: classes.id });
+        Some(Self { url, alt: node.plain(), title, classes: ImageClasses { id, ..classes } })
     }
 
     /// In running text, where the title is a tooltip.
     pub fn inline(&self) -> String {
-        self.img(self.library, &escape::optional("title", &escape::label(self.title)))
+        self.img(self.classes, &escape::optional_attribute("title", &escape::label(self.title)))
     }
 
     /// The attributes and HTML of an image block, where the title is the caption.
     pub fn block(&self, link: Option<&str>) -> (Value, String) {
-        let Library { id, size, align } = self.library;
+        let ImageClasses { id, size, align } = self.classes;
         let size = size.or(id.map(|_| "full"));
         let mut json = json!({"id": id, "sizeSlug": size, "align": align});
         json["linkDestination"] = link.map_or("none", |_| "custom").into();
-        let mut content = self.img(Library { id, ..Library::default() }, "");
+        let mut content = self.img(ImageClasses { id, ..ImageClasses::default() }, "");
         if let Some(link) = link {
             content = format!("<a href=\"{}\">{content}</a>", escape::address(link));
         }
@@ -83,8 +83,8 @@ impl<'a> Image<'a> {
                 escape::text(self.title)
             );
         }
-        let classes: String = Library { id: None, size, align }
-            .classes()
+        let classes: String = ImageClasses { id: None, size, align }
+            .names()
             .iter()
             .rev()
             .map(|class| format!(" {class}"))
@@ -92,8 +92,8 @@ impl<'a> Image<'a> {
         (json, format!("<figure class=\"wp-block-image{classes}\">{content}</figure>"))
     }
 
-    fn img(&self, library: Library, title: &str) -> String {
-        let class = escape::optional("class", &library.classes().join(" "));
+    fn img(&self, classes: ImageClasses, title: &str) -> String {
+        let class = escape::optional_attribute("class", &classes.names().join(" "));
         format!(
             "<img src=\"{}\" alt=\"{}\"{title}{class}/>",
             escape::address(&self.url),

@@ -4,7 +4,7 @@ use pulldown_cmark::{LinkType, Tag};
 
 use super::blocks::Renderer;
 use super::image::Image;
-use super::tree::{Kind, Node, walk};
+use super::tree::{Node, NodeKind, walk};
 use super::{autolink, escape, html, raw};
 
 /// Whether text stands inside a link. Links do not nest, so nothing there may become another one.
@@ -16,13 +16,13 @@ pub enum Place {
 
 impl<'a> Renderer<'a> {
     /// The content of a paragraph, heading, item or cell.
-    pub(super) fn words(&mut self, nodes: &'a [Node<'a>]) -> String {
+    pub(super) fn running_text(&mut self, nodes: &'a [Node<'a>]) -> String {
         let mut html = self.inline(nodes, Place::OutsideLinks);
         let mut has_raw_html = false;
-        walk(nodes, &mut |node| has_raw_html |= matches!(node.kind, Kind::InlineHtml(_)));
+        walk(nodes, &mut |node| has_raw_html |= matches!(node.kind, NodeKind::InlineHtml(_)));
         if has_raw_html && !self.in_html {
             html = raw::balanced(&html);
-            self.filter.end_block();
+            self.raw_html.end_block();
         }
         let html = html.trim_matches([' ', '\t', '\n']);
         if has_raw_html { html.to_owned() } else { escape::without_embeds(html) }
@@ -38,30 +38,30 @@ impl<'a> Renderer<'a> {
     fn inline(&mut self, nodes: &'a [Node<'a>], place: Place) -> String {
         let mut html = String::new();
         for (index, node) in nodes.iter().enumerate() {
-            let place = if self.filter.is_in(|name| name == "a") { Place::InLink } else { place };
+            let place = if self.raw_html.is_in(|name| name == "a") { Place::InLink } else { place };
             html += &match &node.kind {
-                Kind::Text(text) if self.filter.is_in(html::is_code) => escape::text(text),
-                Kind::Text(text) if place == Place::InLink => escape::prose(text),
-                Kind::Text(text) => autolink::linked(text),
-                Kind::Literal(text) => escape::text(text),
-                Kind::Tex(tex) => escape::tex(tex),
+                NodeKind::Text(text) if self.raw_html.is_in(html::is_code) => escape::text(text),
+                NodeKind::Text(text) if place == Place::InLink => escape::prose(text),
+                NodeKind::Text(text) => autolink::linked(text),
+                NodeKind::Literal(text) => escape::text(text),
+                NodeKind::Tex(tex) => escape::tex(tex),
                 // The editor drops a format that holds only blank space.
-                Kind::Code(code) if code.trim().is_empty() => {
+                NodeKind::Code(code) if code.trim().is_empty() => {
                     format!("<code>{}</code>", "&nbsp;".repeat(code.len()))
                 }
-                Kind::Code(code) => format!("<code>{}</code>", escape::text(code)),
-                Kind::InlineHtml(tag) => self.filter.pass(tag),
-                Kind::Html(text) => escape::text(text),
-                Kind::Verbatim(text) => escape::text(text),
-                Kind::Footnote(label) => self
+                NodeKind::Code(code) => format!("<code>{}</code>", escape::text(code)),
+                NodeKind::InlineHtml(tag) => self.raw_html.rewrite(tag),
+                NodeKind::Html(text) => escape::text(text),
+                NodeKind::Verbatim(text) => escape::text(text),
+                NodeKind::Footnote(label) => self
                     .footnotes
                     .reference(label, place)
                     .unwrap_or_else(|| escape::text(&format!("[^{label}]"))),
-                Kind::Task { done } => if *done { "☑ " } else { "☐ " }.to_owned(),
-                Kind::Wrap if is_between_ideographs(&html, nodes.get(index + 1)) => String::new(),
-                Kind::Wrap | Kind::Rule => " ".to_owned(),
-                Kind::Break => "<br>".to_owned(),
-                Kind::Element(tag) => self.element(node, tag, place),
+                NodeKind::Task { done } => if *done { "☑ " } else { "☐ " }.to_owned(),
+                NodeKind::SoftBreak if is_between_ideographs(&html, nodes.get(index + 1)) => String::new(),
+                NodeKind::SoftBreak | NodeKind::Rule => " ".to_owned(),
+                NodeKind::Break => "<br>".to_owned(),
+                NodeKind::Element(tag) => self.element(node, tag, place),
             };
         }
         html
@@ -74,7 +74,7 @@ impl<'a> Renderer<'a> {
             Tag::Strikethrough => "s",
             Tag::Link { link_type, dest_url, title, .. } if place == Place::OutsideLinks => {
                 let href = escape::address(&self.address(dest_url, *link_type));
-                let title = escape::optional("title", &escape::label(title));
+                let title = escape::optional_attribute("title", &escape::label(title));
                 return format!(
                     "<a href=\"{href}\"{title}>{}</a>",
                     self.inline(&node.children, Place::InLink)
@@ -94,5 +94,5 @@ fn is_between_ideographs(before: &str, after: Option<&Node>) -> bool {
     let is_ideograph =
         |c| matches!(c, '\u{3001}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ff01}'..='\u{ff60}');
     before.ends_with(is_ideograph)
-        && matches!(after, Some(Node { kind: Kind::Text(text), .. }) if text.starts_with(is_ideograph))
+        && matches!(after, Some(Node { kind: NodeKind::Text(text), .. }) if text.starts_with(is_ideograph))
 }

@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use pulldown_cmark::Tag;
 
 use super::html::{self, Token};
-use super::tree::{Kind, Node};
+use super::tree::{Node, NodeKind};
 
 /// Turns into text every inline tag that is not plainly meant as HTML.
-pub fn sort_out<'a>(nodes: &mut [Node<'a>], source: &'a str) {
-    Sorter { source, wrappers: HashSet::new() }.blocks(nodes);
+pub fn turn_prose_tags_into_text<'a>(nodes: &mut [Node<'a>], source: &'a str) {
+    TagSorter { source, wrappers: HashSet::new() }.blocks(nodes);
 }
 
-struct Sorter<'a> {
+struct TagSorter<'a> {
     source: &'a str,
     /// Elements that HTML blocks have opened so far. A paragraph may end with their end tag.
     wrappers: HashSet<String>,
@@ -33,18 +33,18 @@ struct CodeElement {
     is_script: bool,
 }
 
-impl<'a> Sorter<'a> {
+impl<'a> TagSorter<'a> {
     fn blocks(&mut self, nodes: &mut [Node<'a>]) {
         for node in nodes {
             match &node.kind {
                 _ if !self.source[node.span.clone()].contains('<') => {}
-                Kind::Html(block) => {
+                NodeKind::Html(block) => {
                     self.wrappers.extend(html::tokens(block).into_iter().filter_map(|token| match token {
                         (Token::Start { name, .. }, _) if html::is_known(&name) => Some(name),
                         _ => None,
                     }))
                 }
-                Kind::Element(Tag::Paragraph | Tag::Heading { .. } | Tag::TableCell) => {
+                NodeKind::Element(Tag::Paragraph | Tag::Heading { .. } | Tag::TableCell) => {
                     let mut leaves = Vec::new();
                     collect_leaves(&mut node.children, &mut leaves);
                     self.running_text(&mut leaves);
@@ -60,7 +60,7 @@ impl<'a> Sorter<'a> {
         let mut code: Vec<CodeElement> = Vec::new();
         let mut foreign = 0_usize;
         for (index, leaf) in leaves.iter().enumerate() {
-            let Kind::InlineHtml(typed) = &leaf.kind else { continue };
+            let NodeKind::InlineHtml(typed) = &leaf.kind else { continue };
             match html::tokens(typed).into_iter().next().map(|(token, _)| token) {
                 Some(Token::Comment(_)) if typed.starts_with("<!--") => {}
                 Some(Token::Start { name, attributes, self_closing })
@@ -88,8 +88,8 @@ impl<'a> Sorter<'a> {
         }
         prose.extend(open.into_values().flatten().filter(|tag| !tag.is_sure).map(|tag| tag.index));
         for index in prose {
-            if let Kind::InlineHtml(typed) = &leaves[index].kind {
-                leaves[index].kind = Kind::Literal(typed.clone());
+            if let NodeKind::InlineHtml(typed) = &leaves[index].kind {
+                leaves[index].kind = NodeKind::Literal(typed.clone());
             }
         }
         for element in code {
@@ -104,13 +104,13 @@ impl<'a> Sorter<'a> {
         let span = start.span.start..end.span.end;
         for leaf in element.iter_mut() {
             match &leaf.kind {
-                _ if is_script => leaf.kind = Kind::Literal("".into()),
-                Kind::Text(text) => leaf.kind = Kind::Literal(text.clone()),
+                _ if is_script => leaf.kind = NodeKind::Literal("".into()),
+                NodeKind::Text(text) => leaf.kind = NodeKind::Literal(text.clone()),
                 _ => {}
             }
         }
         if is_script {
-            *element[0] = Node::leaf(Kind::InlineHtml(self.source[span.clone()].into()), span);
+            *element[0] = Node::leaf(NodeKind::InlineHtml(self.source[span.clone()].into()), span);
         }
     }
 }
@@ -123,8 +123,8 @@ fn may_be_element(name: &str) -> bool {
 fn collect_leaves<'n, 'a>(nodes: &'n mut [Node<'a>], leaves: &mut Vec<&'n mut Node<'a>>) {
     for node in nodes {
         match node.kind {
-            Kind::Element(Tag::Image { .. }) => tags_to_text(&mut node.children),
-            Kind::Element(_) => collect_leaves(&mut node.children, leaves),
+            NodeKind::Element(Tag::Image { .. }) => tags_to_text(&mut node.children),
+            NodeKind::Element(_) => collect_leaves(&mut node.children, leaves),
             _ => leaves.push(node),
         }
     }
@@ -133,8 +133,8 @@ fn collect_leaves<'n, 'a>(nodes: &'n mut [Node<'a>], leaves: &mut Vec<&'n mut No
 /// Alt text holds no markup.
 fn tags_to_text(nodes: &mut [Node]) {
     for node in nodes {
-        if let Kind::InlineHtml(typed) = &node.kind {
-            node.kind = Kind::Literal(typed.clone());
+        if let NodeKind::InlineHtml(typed) = &node.kind {
+            node.kind = NodeKind::Literal(typed.clone());
         }
         tags_to_text(&mut node.children);
     }

@@ -28,10 +28,10 @@ pub(crate) use autolink::embed_figure;
 pub(crate) use blocks::{Part, Rendered, parts};
 pub(crate) use escape::start_tag;
 pub use escape::{plain, text};
-pub(crate) use image::Library;
+pub(crate) use image::ImageClasses;
 pub(crate) use inline::Place;
 pub(crate) use raw::marker;
-pub use scan::{Destination, Fault, Scan, Usage, scan};
+pub use scan::{Destination, Flaw, Scan, Usage, scan};
 
 /// Where a local destination points on the site.
 #[derive(Clone, Debug, PartialEq, Eq)]

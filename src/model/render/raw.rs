@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::html::{self, Attributes, Nesting, Token};
-use super::tree::{Kind, Node, walk};
+use super::tree::{Node, NodeKind, walk};
 use super::{Resolve, escape, kramdown};
 
 /// The block that a comment stands for. Every other comment is a note to self, and is not published.
@@ -13,13 +13,13 @@ pub fn marker(comment: &str) -> Option<&'static str> {
 }
 
 /// Reads a body's raw HTML in order, since one element can span many pieces.
-pub struct Filter<'a> {
+pub struct RawHtml<'a> {
     resolve: Resolve<'a>,
     open: Nesting,
     opened_ever: HashSet<String>,
 }
 
-impl<'a> Filter<'a> {
+impl<'a> RawHtml<'a> {
     pub fn new(resolve: Resolve<'a>) -> Self {
         Self { resolve, open: Nesting::default(), opened_ever: HashSet::new() }
     }
@@ -33,7 +33,7 @@ impl<'a> Filter<'a> {
         self.open.names().any(is_wanted)
     }
 
-    pub fn pass(&mut self, html: &str) -> String {
+    pub fn rewrite(&mut self, html: &str) -> String {
         html::tokens(html).into_iter().map(|(token, span)| self.token(token, &html[span])).collect()
     }
 
@@ -126,15 +126,15 @@ pub fn is_more_than_text(html: &str) -> bool {
 }
 
 /// Siblings in groups: each alone, except those that one HTML element spans.
-pub fn groups<'n, 'a>(nodes: &'n [Node<'a>]) -> Vec<&'n [Node<'a>]> {
+pub fn sibling_groups<'n, 'a>(nodes: &'n [Node<'a>]) -> Vec<&'n [Node<'a>]> {
     let mut reach: Vec<usize> = (0..nodes.len()).collect();
     let mut open = Nesting::default();
     for (index, node) in nodes.iter().enumerate() {
-        let is_block = matches!(node.kind, Kind::Html(_));
+        let is_block = matches!(node.kind, NodeKind::Html(_));
         walk(std::slice::from_ref(node), &mut |node| {
             let tokens = match &node.kind {
-                Kind::Html(html) => html::tokens(html),
-                Kind::InlineHtml(html) => html::tokens(html),
+                NodeKind::Html(html) => html::tokens(html),
+                NodeKind::InlineHtml(html) => html::tokens(html),
                 _ => return,
             };
             for (token, _) in tokens {

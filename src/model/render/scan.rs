@@ -7,9 +7,9 @@ use pulldown_cmark::{LinkType, Tag};
 use regex::Regex;
 
 use super::html::{self, MAX_DEPTH, Nesting, Token};
-use super::image::Library;
-use super::source::{Source, Span, covers, is_escaped, merged};
-use super::tree::{self, Kind, Node};
+use super::image::ImageClasses;
+use super::source::{MaskedBody, Span, covers, is_escaped, merged};
+use super::tree::{self, Node, NodeKind};
 use super::{generator, kramdown, pattern};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,8 +20,8 @@ pub struct Scan {
     /// The elements that stock WordPress strips for users without `unfiltered_html`.
     pub filtered_tags: BTreeSet<String>,
     /// Reasons not to publish.
-    pub faults: Vec<Fault>,
-    pub warnings: Vec<Fault>,
+    pub faults: Vec<Flaw>,
+    pub warnings: Vec<Flaw>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ pub enum Usage {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct Flaw {
     /// In bytes, from the start of the body.
     pub offset: usize,
     pub cause: String,
@@ -50,7 +50,7 @@ pub struct Fault {
 }
 
 pub fn scan(markdown: &str) -> Scan {
-    let source = Source::new(markdown);
+    let source = MaskedBody::new(markdown);
     let tree = tree::parse(&source);
     let mut scanner =
         Scanner { source: &source, scan: Scan::default(), code: Vec::new(), open: Nesting::default() };
@@ -74,7 +74,7 @@ pub fn scan(markdown: &str) -> Scan {
 }
 
 struct Scanner<'a> {
-    source: &'a Source<'a>,
+    source: &'a MaskedBody<'a>,
     scan: Scan,
     /// Where any text may stand: code, TeX, comments and block markup.
     code: Vec<Span>,
@@ -86,20 +86,22 @@ impl Scanner<'_> {
     fn nodes(&mut self, nodes: &[Node]) {
         for Node { kind, span, children } in nodes {
             match kind {
-                Kind::Element(Tag::Image { dest_url, .. }) => {
-                    self.destination(Library::split_from(dest_url).0, span.start, Usage::Image);
+                NodeKind::Element(Tag::Image { dest_url, .. }) => {
+                    self.destination(ImageClasses::split_from(dest_url).0, span.start, Usage::Image);
                     continue;
                 }
-                Kind::Element(Tag::Link { dest_url, link_type, .. }) if *link_type != LinkType::Email => {
+                NodeKind::Element(Tag::Link { dest_url, link_type, .. }) if *link_type != LinkType::Email => {
                     self.destination(dest_url, span.start, Usage::Link);
                 }
-                Kind::Element(Tag::Heading { id: Some(id), .. }) => self.scan.anchors.push(id.to_string()),
-                Kind::Element(Tag::CodeBlock(_)) | Kind::Code(_) | Kind::Tex(_) => {
+                NodeKind::Element(Tag::Heading { id: Some(id), .. }) => {
+                    self.scan.anchors.push(id.to_string())
+                }
+                NodeKind::Element(Tag::CodeBlock(_)) | NodeKind::Code(_) | NodeKind::Tex(_) => {
                     self.code.push(span.clone())
                 }
-                Kind::Html(html) => self.html(html, span),
-                Kind::InlineHtml(html) => self.html(html, span),
-                Kind::Verbatim(markup) => {
+                NodeKind::Html(html) => self.html(html, span),
+                NodeKind::InlineHtml(html) => self.html(html, span),
+                NodeKind::Verbatim(markup) => {
                     self.code.push(span.clone());
                     html::tokens(markup).iter().for_each(|(token, _)| self.note_element(token));
                 }
@@ -226,8 +228,8 @@ impl Scanner<'_> {
     fn unused_footnotes(&mut self, nodes: &[Node]) {
         let (mut used, mut defined) = (HashSet::new(), Vec::new());
         tree::walk(nodes, &mut |node| match &node.kind {
-            Kind::Footnote(label) => used.extend([label.to_lowercase()]),
-            Kind::Element(Tag::FootnoteDefinition(label)) => defined.push((label, node.span.start)),
+            NodeKind::Footnote(label) => used.extend([label.to_lowercase()]),
+            NodeKind::Element(Tag::FootnoteDefinition(label)) => defined.push((label, node.span.start)),
             _ => {}
         });
         // Removing a label makes a second definition of it unused too.
@@ -243,11 +245,11 @@ impl Scanner<'_> {
     }
 
     fn fault(&mut self, offset: usize, cause: String, hint: &str) {
-        self.scan.faults.push(Fault { offset: self.source.written_at(offset), cause, hint: hint.to_owned() });
+        self.scan.faults.push(Flaw { offset: self.source.written_at(offset), cause, hint: hint.to_owned() });
     }
 
     fn warn(&mut self, offset: usize, cause: String, hint: &str) {
-        self.scan.warnings.push(Fault {
+        self.scan.warnings.push(Flaw {
             offset: self.source.written_at(offset),
             cause,
             hint: hint.to_owned(),

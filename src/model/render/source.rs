@@ -12,7 +12,7 @@ use super::{delimiter, generator, kramdown, tex};
 
 pub type Span = Range<usize>;
 
-pub struct Source<'a> {
+pub struct MaskedBody<'a> {
     /// The body without `{% raw %}` wrappers and kramdown's attribute lists. All spans count in this text.
     pub text: Cow<'a, str>,
     /// Block markup, which passes through unchanged.
@@ -26,11 +26,11 @@ pub struct Source<'a> {
     masked: Option<String>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> MaskedBody<'a> {
     pub fn new(markdown: &'a str) -> Self {
         let mut source = Self::with_verbatim(markdown.into());
         if markdown.contains("{%") || markdown.contains("{:") {
-            source = source.without_unshown();
+            source = source.without_generator_syntax();
         }
         if !source.raw.is_empty() || tex::may_be_in(&source.text) {
             source.mask_literals();
@@ -82,7 +82,7 @@ impl<'a> Source<'a> {
         self.masked = Some(replace(&self.text, &self.verbatim, comment));
     }
 
-    fn without_unshown(self) -> Self {
+    fn without_generator_syntax(self) -> Self {
         let layout = Layout::of(&self);
         let wrappers = generator::wrappers(self.masked(), &layout.code).into_iter();
         let lists = kramdown::attribute_lists(self.masked(), &layout).into_iter();
@@ -133,7 +133,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    fn of(source: &Source) -> Self {
+    fn of(source: &MaskedBody) -> Self {
         let mut layout = Self::default();
         let (mut leaf, mut skip_to) = (0, 0);
         for (event, span) in source.events() {

@@ -5,18 +5,18 @@ use std::borrow::Cow;
 use pulldown_cmark::{CowStr, Event, Tag};
 
 use super::html::MAX_DEPTH;
-use super::source::{Source, Span, is_escaped};
+use super::source::{MaskedBody, Span, is_escaped};
 use super::{anchors, delimiter, inline_tags};
 
 #[derive(Debug)]
 pub struct Node<'a> {
-    pub kind: Kind<'a>,
+    pub kind: NodeKind<'a>,
     pub span: Span,
     pub children: Vec<Node<'a>>,
 }
 
 #[derive(Debug)]
-pub enum Kind<'a> {
+pub enum NodeKind<'a> {
     Element(Tag<'a>),
     /// Prose, in which URLs become links and shortcodes run.
     Text(Cow<'a, str>),
@@ -31,7 +31,7 @@ pub enum Kind<'a> {
     Task {
         done: bool,
     },
-    Wrap,
+    SoftBreak,
     Break,
     Rule,
 }
@@ -45,7 +45,7 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn leaf(kind: Kind<'a>, span: Span) -> Self {
+    pub fn leaf(kind: NodeKind<'a>, span: Span) -> Self {
         Self { kind, span, children: Vec::new() }
     }
 
@@ -53,8 +53,10 @@ impl<'a> Node<'a> {
     pub fn plain(&self) -> String {
         let mut plain = String::new();
         walk(std::slice::from_ref(self), &mut |node| match &node.kind {
-            Kind::Text(text) | Kind::Literal(text) | Kind::Tex(text) | Kind::Code(text) => plain += text,
-            Kind::Wrap | Kind::Break => plain.push(' '),
+            NodeKind::Text(text) | NodeKind::Literal(text) | NodeKind::Tex(text) | NodeKind::Code(text) => {
+                plain += text
+            }
+            NodeKind::SoftBreak | NodeKind::Break => plain.push(' '),
             _ => {}
         });
         plain
@@ -62,13 +64,13 @@ impl<'a> Node<'a> {
 
     pub fn is_inline(&self) -> bool {
         match &self.kind {
-            Kind::Element(tag) => {
+            NodeKind::Element(tag) => {
                 matches!(
                     tag,
                     Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. }
                 )
             }
-            kind => !matches!(kind, Kind::Html(_) | Kind::Verbatim(_) | Kind::Rule),
+            kind => !matches!(kind, NodeKind::Html(_) | NodeKind::Verbatim(_) | NodeKind::Rule),
         }
     }
 }
@@ -81,7 +83,7 @@ pub fn walk<'n, 'a>(nodes: &'n [Node<'a>], visit: &mut impl FnMut(&'n Node<'a>))
     }
 }
 
-pub fn parse<'a>(source: &'a Source) -> Tree<'a> {
+pub fn parse<'a>(source: &'a MaskedBody) -> Tree<'a> {
     let tree = Tree { nodes: Vec::new(), too_deep: None, stray_delimiters: Vec::new() };
     let mut builder = Builder { source, tree, open: Vec::new(), left_out: 0, has_inline_html: false };
     for (event, span) in source.events() {
@@ -89,14 +91,14 @@ pub fn parse<'a>(source: &'a Source) -> Tree<'a> {
     }
     let mut tree = builder.tree;
     if builder.has_inline_html {
-        inline_tags::sort_out(&mut tree.nodes, &source.text);
+        inline_tags::turn_prose_tags_into_text(&mut tree.nodes, &source.text);
     }
     anchors::assign(&mut tree.nodes);
     tree
 }
 
 struct Builder<'a> {
-    source: &'a Source<'a>,
+    source: &'a MaskedBody<'a>,
     /// The children of open elements wait at the end of `tree.nodes`.
     tree: Tree<'a>,
     /// Each open element, and where its children start.
@@ -123,25 +125,25 @@ impl<'a> Builder<'a> {
             Event::Text(text) => self.split(text.into(), span, &self.source.literal, Self::text, Self::tex),
             Event::InlineHtml(html) if delimiter::all(&html).next().is_some() => {
                 self.tree.stray_delimiters.push(span.start);
-                self.push(Kind::Literal(html.into()), span);
+                self.push(NodeKind::Literal(html.into()), span);
             }
             Event::InlineHtml(html) => {
                 self.has_inline_html = true;
-                self.push(Kind::InlineHtml(html.into()), span);
+                self.push(NodeKind::InlineHtml(html.into()), span);
             }
-            Event::Code(code) => self.push(Kind::Code(code.into()), span),
+            Event::Code(code) => self.push(NodeKind::Code(code.into()), span),
             Event::Html(text) | Event::InlineMath(text) | Event::DisplayMath(text) => {
-                self.push(Kind::Literal(text.into()), span);
+                self.push(NodeKind::Literal(text.into()), span);
             }
-            Event::FootnoteReference(label) => self.push(Kind::Footnote(label), span),
-            Event::TaskListMarker(done) => self.push(Kind::Task { done }, span),
-            Event::SoftBreak => self.push(Kind::Wrap, span),
-            Event::HardBreak => self.push(Kind::Break, span),
-            Event::Rule => self.push(Kind::Rule, span),
+            Event::FootnoteReference(label) => self.push(NodeKind::Footnote(label), span),
+            Event::TaskListMarker(done) => self.push(NodeKind::Task { done }, span),
+            Event::SoftBreak => self.push(NodeKind::SoftBreak, span),
+            Event::HardBreak => self.push(NodeKind::Break, span),
+            Event::Rule => self.push(NodeKind::Rule, span),
         }
     }
 
-    fn push(&mut self, kind: Kind<'a>, span: Span) {
+    fn push(&mut self, kind: NodeKind<'a>, span: Span) {
         self.tree.nodes.push(Node::leaf(kind, span));
     }
 
@@ -157,7 +159,7 @@ impl<'a> Builder<'a> {
     fn close(&mut self, span: Span) {
         let Some((tag, first)) = self.open.pop() else { return };
         if tag == Tag::HtmlBlock {
-            return self.disarm_delimiters(first);
+            return self.escape_stray_delimiters(first);
         }
         let children = self.tree.nodes.drain(first..).collect();
         match tag {
@@ -166,16 +168,16 @@ impl<'a> Builder<'a> {
             }
             Tag::Item => {
                 let children = with_paragraphs(children);
-                self.tree.nodes.push(Node { kind: Kind::Element(tag), span, children });
+                self.tree.nodes.push(Node { kind: NodeKind::Element(tag), span, children });
             }
-            _ => self.tree.nodes.push(Node { kind: Kind::Element(tag), span, children }),
+            _ => self.tree.nodes.push(Node { kind: NodeKind::Element(tag), span, children }),
         }
     }
 
     /// The `__init__` of `https://example.com/__init__.py` is not bold.
     fn continues_url(&mut self, span: &Span) -> bool {
         let typed = self.typed(span);
-        let Some(Node { kind: Kind::Text(before), .. }) = self.last_sibling() else { return false };
+        let Some(Node { kind: NodeKind::Text(before), .. }) = self.last_sibling() else { return false };
         before.ends_with(['/', '=', '#', '-', '.'])
             && !typed.contains(char::is_whitespace)
             && before.rsplit(' ').next().is_some_and(|word| word.contains("://"))
@@ -212,14 +214,15 @@ impl<'a> Builder<'a> {
         let is_as_typed = self.typed(&span) == text;
         // An escape keeps a bracket from starting a shortcode, and an address from becoming a link.
         if text.starts_with(['[', ':', '.', '@']) && (!is_as_typed || is_escaped(whole, span.start)) {
-            self.push(Kind::Literal(text[..1].to_owned().into()), span.clone());
+            self.push(NodeKind::Literal(text[..1].to_owned().into()), span.clone());
             if text.len() > 1 {
-                self.push(Kind::Text(text[1..].to_owned().into()), span);
+                self.push(NodeKind::Text(text[1..].to_owned().into()), span);
             }
             return;
         }
-        let Some(Node { kind: Kind::Text(before), span: joined, .. }) = self.last_sibling() else {
-            return self.push(Kind::Text(if is_as_typed { self.typed(&span).into() } else { text }), span);
+        let Some(Node { kind: NodeKind::Text(before), span: joined, .. }) = self.last_sibling() else {
+            return self
+                .push(NodeKind::Text(if is_as_typed { self.typed(&span).into() } else { text }), span);
         };
         match before {
             Cow::Borrowed(typed)
@@ -239,27 +242,27 @@ impl<'a> Builder<'a> {
             (0..quotes).fold(line.trim_start(), |line, _| line.strip_prefix('>').unwrap_or(line).trim_start())
         };
         let lines: Vec<&str> = self.typed(&span).lines().map(unquoted).collect();
-        self.push(Kind::Tex(lines.join("\n").into()), span);
+        self.push(NodeKind::Tex(lines.join("\n").into()), span);
     }
 
     fn html(&mut self, line: Cow<'a, str>, span: Span) {
         match self.last_sibling() {
-            Some(Node { kind: Kind::Html(html), span: joined, .. }) => {
+            Some(Node { kind: NodeKind::Html(html), span: joined, .. }) => {
                 *html += &line;
                 joined.end = span.end;
             }
             _ if line.trim().is_empty() => {}
-            _ => self.push(Kind::Html(line.into_owned()), span),
+            _ => self.push(NodeKind::Html(line.into_owned()), span),
         }
     }
 
     fn verbatim(&mut self, span: Span) {
-        self.push(Kind::Verbatim(self.typed(&span)), span);
+        self.push(NodeKind::Verbatim(self.typed(&span)), span);
     }
 
-    fn disarm_delimiters(&mut self, first: usize) {
+    fn escape_stray_delimiters(&mut self, first: usize) {
         for node in &mut self.tree.nodes[first..] {
-            let Kind::Html(html) = &mut node.kind else { continue };
+            let NodeKind::Html(html) = &mut node.kind else { continue };
             let strays: Vec<Span> = delimiter::all(html).map(|stray| stray.span).collect();
             self.tree.stray_delimiters.extend(strays.iter().map(|stray| node.span.start + stray.start));
             *html = super::source::replace(html, &strays, |stray| stray.replace('<', "&lt;"));
@@ -280,7 +283,7 @@ fn with_paragraphs(children: Vec<Node>) -> Vec<Node> {
             }
             _ if is_inline => {
                 blocks.push(Node {
-                    kind: Kind::Element(Tag::Paragraph),
+                    kind: NodeKind::Element(Tag::Paragraph),
                     span: child.span.clone(),
                     children: vec![child],
                 });

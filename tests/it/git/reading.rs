@@ -1,4 +1,4 @@
-use slotpress::io::git::{Changes, FileChange};
+use slotpress::io::git::{ChangedPaths, FileChange};
 use slotpress::support::files::Kind;
 
 use super::*;
@@ -142,7 +142,7 @@ fn history_has_every_commit_with_old_and_new_bytes() {
         [file("a", None, Some("file")), file("a/1", Some("1"), None), file("b", Some("b"), Some("bb"))];
     assert_eq!([&history[2].files, &history[3].files], [&merged; 2]);
     let [added, changed, removed] = ["ledger/a", "ledger/b", "ledger/a/1"].map(|path| vec![path.to_owned()]);
-    assert_eq!(repository.changes(&first, "HEAD", "ledger"), Ok(Changes { added, changed, removed }));
+    assert_eq!(repository.changes(&first, "HEAD", "ledger"), Ok(ChangedPaths { added, changed, removed }));
 }
 
 #[test]

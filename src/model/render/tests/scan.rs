@@ -1,7 +1,7 @@
-use crate::model::render::{Fault, Usage, scan};
+use crate::model::render::{Flaw, Usage, scan};
 use crate::support::problem::line_at;
 
-fn lines(markdown: &str, faults: &[Fault]) -> Vec<usize> {
+fn lines(markdown: &str, faults: &[Flaw]) -> Vec<usize> {
     faults.iter().map(|fault| line_at(markdown, fault.offset)).collect()
 }
 

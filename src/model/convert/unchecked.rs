@@ -11,7 +11,7 @@ use super::simple::{self, HeadingIds, SHIELDED_BRACKET};
 use super::table;
 use crate::model::render::html::{self, Attributes, MAX_DEPTH, Token};
 use crate::model::render::pattern;
-use crate::model::render::{self, Library, Place, Target};
+use crate::model::render::{self, ImageClasses, Place, Target};
 
 /// Most text needs no backslash at all, and reads better without.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,14 +21,19 @@ pub enum Escapes {
 }
 
 /// `destination` gives the spelling of a link's or an image's target, if it is not the URL itself.
-pub fn draft(html: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Option<String>) -> Option<String> {
+pub fn unchecked_markdown(
+    html: &str,
+    escapes: Escapes,
+    destination: &dyn Fn(Target) -> Option<String>,
+) -> Option<String> {
     let simple = simple::simple(html, HeadingIds::Kept);
     if render::marker(&simple).is_some() {
         return Some(simple);
     }
-    let prepared =
-        html::is_shallow(&simple).then(|| prepared(&table::with_header(&simple), escapes, destination))?;
-    let markdown: String = library(escapes).convert(prepared.as_str()).ok()?.chars().map(revealed).collect();
+    let prepared = html::is_shallow(&simple)
+        .then(|| prepared_for_htmd(&table::with_header(&simple), escapes, destination))?;
+    let markdown: String =
+        html_to_markdown(escapes).convert(prepared.as_str()).ok()?.chars().map(revealed).collect();
     let markdown = table::aligned(&markdown, &simple);
     // Blank space at the end of a line matters only in code, which the second try leaves alone.
     let lines =
@@ -36,7 +41,7 @@ pub fn draft(html: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Optio
     Some(Vec::from_iter(lines).join("\n").trim_matches([' ', '\n']).to_owned())
 }
 
-fn library(escapes: Escapes) -> HtmlToMarkdown {
+fn html_to_markdown(escapes: Escapes) -> HtmlToMarkdown {
     let options = Options {
         translation_mode: TranslationMode::Faithful,
         bullet_list_marker: BulletListMarker::Dash,
@@ -60,7 +65,11 @@ fn library(escapes: Escapes) -> HtmlToMarkdown {
         .build()
 }
 
-fn prepared(simple: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Option<String>) -> String {
+fn prepared_for_htmd(
+    simple: &str,
+    escapes: Escapes,
+    destination: &dyn Fn(Target) -> Option<String>,
+) -> String {
     let mut out = String::new();
     let (mut in_code, mut place) = (false, Place::OutsideLinks);
     let mut heading: Option<(String, String)> = None;
@@ -118,11 +127,10 @@ fn prepared(simple: &str, escapes: Escapes, destination: &dyn Fn(Target) -> Opti
 fn image(attributes: Attributes, destination: &dyn Fn(Target) -> Option<String>) -> Attributes {
     let is_spellable =
         attributes.keys().all(|key| ["src", "alt", "title", "class", "data-caption"].contains(&key.as_str()));
-    let Some(library) = simple::library(&attributes).filter(|_| is_spellable) else { return attributes };
+    let Some(known) = simple::image_classes(&attributes).filter(|_| is_spellable) else { return attributes };
     let mut image = attributes.clone();
-    let local =
-        image.get("src").and_then(|url| destination(Target { url: url.clone(), media_id: library.id }));
-    let classes = Library { id: library.id.filter(|_| local.is_none()), ..library }.classes();
+    let local = image.get("src").and_then(|url| destination(Target { url: url.clone(), media_id: known.id }));
+    let classes = ImageClasses { id: known.id.filter(|_| local.is_none()), ..known }.names();
     image.extend(local.map(|path| ("src".to_owned(), path)));
     if let Some(src) = image.get_mut("src").filter(|_| !classes.is_empty()) {
         *src += &format!("#{}", classes.join("."));

@@ -10,7 +10,7 @@ use gix::ObjectId;
 use super::Repository;
 use super::ledger_branch::MARKERS;
 use super::process::{Git, Output};
-use super::replies::{Answer, Listing, branch_ref};
+use super::replies::{PushReply, RefListing, branch_ref};
 use crate::support::problem::{Context, Problem, Result};
 
 /// How long one call of `git` may wait for a remote.
@@ -18,21 +18,21 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 const NO_HOUSEKEEPING: [&str; 2] = ["maintenance.auto=false", "gc.auto=0"];
 
-/// Records are small, so looking for deltas takes longer than sending them whole.
+/// Records are small, so looking for deltas takes longer than sending them fetched.
 const QUICK_PACK: [&str; 3] = ["pack.window=0", "pack.compression=1", "push.negotiate=false"];
 
 #[derive(Clone)]
-pub struct Peer {
+pub struct LockRepository {
     pub repository: Repository,
     /// `None` is this clone.
     pub remote: Option<String>,
     pub time_limit: Duration,
     /// Commits known to be here with all their files.
-    whole: HashSet<ObjectId>,
+    fetched: HashSet<ObjectId>,
 }
 
 /// Moves a ref only if it is still at `from`. With `from` equal to `to`, it is just a condition.
-pub struct Update {
+pub struct RefUpdate {
     pub name: String,
     /// `None`: the ref must not exist.
     pub from: Option<ObjectId>,
@@ -54,10 +54,10 @@ pub enum PushMode {
     DryRun,
 }
 
-impl Peer {
+impl LockRepository {
     pub fn new(repository: &Repository, remote: Option<&str>) -> Self {
         let (repository, remote) = (repository.clone(), remote.map(str::to_owned));
-        Self { repository, remote, time_limit: TIME_LIMIT, whole: HashSet::new() }
+        Self { repository, remote, time_limit: TIME_LIMIT, fetched: HashSet::new() }
     }
 
     /// As git commands take it.
@@ -88,25 +88,29 @@ impl Peer {
     }
 
     /// The default branch, every tip and the ledger's markers, in one round trip.
-    pub fn list(&self) -> Result<Listing> {
+    pub fn list(&self) -> Result<RefListing> {
         let patterns = ["HEAD", "refs/heads/*", &format!("{MARKERS}*")];
         let output = self.git().args(["ls-remote", "--symref", "--", self.name()]).args(patterns).output()?;
-        if output.succeeded() { Ok(Listing::parse(&output.stdout)) } else { Err(self.unreachable(&output)) }
+        if output.succeeded() {
+            Ok(RefListing::parse(&output.stdout))
+        } else {
+            Err(self.unreachable(&output))
+        }
     }
 
     /// Fetches `tip` unless it is here, and notes it as the tip of `branch`.
-    pub fn obtain_branch(&mut self, branch: &str, tip: ObjectId) -> Result<()> {
+    pub fn fetch_branch(&mut self, branch: &str, tip: ObjectId) -> Result<()> {
         let local = self.repository.target(&branch_ref(branch));
         if ![local, self.last_seen(branch), self.repository.target("HEAD")].contains(&Some(tip)) {
-            self.obtain(tip, if local.is_some() { Depth::Joining } else { Depth::TipOnly })?;
+            self.fetch_commit(tip, if local.is_some() { Depth::Joining } else { Depth::TipOnly })?;
         }
         self.note_tip(branch, tip);
         Ok(())
     }
 
     /// Fetches by id, so that what arrives is what was listed. `depth` applies to a shallow clone only.
-    pub fn obtain(&mut self, commit: ObjectId, depth: Depth) -> Result<()> {
-        if self.remote.is_none() || self.whole.contains(&commit) {
+    pub fn fetch_commit(&mut self, commit: ObjectId, depth: Depth) -> Result<()> {
+        if self.remote.is_none() || self.fetched.contains(&commit) {
             return Ok(());
         }
         let output = self
@@ -118,7 +122,7 @@ impl Peer {
         if !output.succeeded() {
             return Err(self.unreachable(&output));
         }
-        self.whole.insert(commit);
+        self.fetched.insert(commit);
         Ok(())
     }
 
@@ -135,7 +139,7 @@ impl Peer {
 
     /// Keeps the remote-tracking ref current for offline commands. No run depends on it.
     pub fn note_tip(&mut self, branch: &str, tip: ObjectId) {
-        self.whole.insert(tip);
+        self.fetched.insert(tip);
         if self.remote.is_some() && self.last_seen(branch) != Some(tip) {
             let update = ["update-ref", "-m", "slotpress", &self.tracking_ref(branch), &tip.to_string()];
             self.repository.git().args(update).output().ok();
@@ -143,7 +147,7 @@ impl Peer {
     }
 
     /// Makes `update` and `others` together, or none of them.
-    pub fn push(&self, update: &Update, others: &[Update], mode: PushMode) -> Result<Answer> {
+    pub fn push(&self, update: &RefUpdate, others: &[RefUpdate], mode: PushMode) -> Result<PushReply> {
         if self.remote.is_none() && mode == PushMode::Real {
             let query = ["for-each-ref", "--format=%(worktreepath)", &update.name];
             let folder = self.repository.git().args(query).run("cannot list the work trees")?;
@@ -152,7 +156,7 @@ impl Peer {
             }
         }
         let updates = || std::iter::once(update).chain(others);
-        let lease = |update: &Update| {
+        let lease = |update: &RefUpdate| {
             let from = update.from.map(|id| id.to_string()).unwrap_or_default();
             format!("--force-with-lease={}:{from}", update.name)
         };
@@ -173,21 +177,21 @@ impl Peer {
             .args(["--", self.name()])
             .args(updates().map(|update| format!("{}:{}", update.to, update.name)))
             .output()?;
-        Ok(Answer::parse(&output, &update.name))
+        Ok(PushReply::parse(&output, &update.name))
     }
 
     /// Moves a branch that is checked out in `folder`. Its index has to move too, or the next
     /// `git commit` there would take the records out again.
-    fn advance_checkout(&self, folder: &Path, update: &Update) -> Result<Answer> {
+    fn advance_checkout(&self, folder: &Path, update: &RefUpdate) -> Result<PushReply> {
         let path = self.repository.with_handle(|handle| handle.common_dir().join("slotpress-runner"));
         let lock = File::create(path).and_then(|file| file.lock().map(|()| file));
         let _one_runner_at_a_time = lock.context("cannot lock the repository")?;
         if self.repository.target(&update.name) != update.from {
-            return Ok(Answer::Rejected("the branch has moved".to_owned()));
+            return Ok(PushReply::Rejected("the branch has moved".to_owned()));
         }
         let output = fast_forward(folder, update.to)?;
         let landed = self.repository.target(&update.name) == Some(update.to) || output.succeeded();
-        Ok(if landed { Answer::Accepted } else { Answer::Rejected(output.stderr) })
+        Ok(if landed { PushReply::Accepted } else { PushReply::Rejected(output.stderr) })
     }
 }
 

@@ -2,15 +2,15 @@
 
 use gix::ObjectId;
 
-use super::peer::Peer;
-use super::replies::Listing;
+use super::lock_repository::LockRepository;
+use super::replies::RefListing;
 use crate::model::config::{self, Config};
 use crate::support::problem::{Problem, Result};
 
 /// The remote's refs, and the config of its default branch, which says what they mean.
 #[derive(Clone)]
-pub struct Survey {
-    pub listing: Listing,
+pub struct RemoteState {
+    pub listing: RefListing,
     pub default_branch: String,
     pub config: Config,
 }
@@ -24,13 +24,13 @@ pub struct Branches {
 
 impl Branches {
     /// Where records go.
-    pub fn target(&self) -> &str {
+    pub fn for_records(&self) -> &str {
         self.ledger.as_ref().unwrap_or(&self.publishing)
     }
 }
 
-impl Peer {
-    pub fn survey(&mut self) -> Result<Survey> {
+impl LockRepository {
+    pub fn read_state(&mut self) -> Result<RemoteState> {
         let listing = self.list()?;
         let is_local = self.remote.is_none();
         // A clone's own HEAD is just what is checked out, and no branch may name itself.
@@ -45,10 +45,10 @@ impl Peer {
                 .in_file(config::FILE)
                 .hint("commit it if no other clone will ever publish; otherwise take it out"));
         }
-        Ok(Survey { listing, default_branch, config })
+        Ok(RemoteState { listing, default_branch, config })
     }
 
-    pub fn tip(&self, listing: &Listing, branch: &str) -> Result<ObjectId> {
+    pub fn tip(&self, listing: &RefListing, branch: &str) -> Result<ObjectId> {
         listing.tip(branch).ok_or_else(|| {
             let (cause, hint) = match &self.remote {
                 Some(name) => {
@@ -61,9 +61,9 @@ impl Peer {
         })
     }
 
-    pub fn config_on(&mut self, listing: &Listing, branch: &str) -> Result<Config> {
+    pub fn config_on(&mut self, listing: &RefListing, branch: &str) -> Result<Config> {
         let tip = self.tip(listing, branch)?;
-        self.obtain_branch(branch, tip)?;
+        self.fetch_branch(branch, tip)?;
         let files = self.repository.files_of(tip)?;
         if files.kind(config::FILE).is_none() {
             return Err(Problem::new(format!("the branch `{branch}` has no {}", config::FILE)).hint(
@@ -74,7 +74,7 @@ impl Peer {
     }
 }
 
-impl Survey {
+impl RemoteState {
     pub fn branches(&self, site: &str) -> Result<Branches> {
         let publishing =
             self.config.select(Some(site))?.into_iter().map(|site| site.branch.as_str()).collect();
@@ -83,7 +83,7 @@ impl Survey {
     }
 
     /// The publishing branch's tip, if records go elsewhere.
-    pub fn tip_beside(&self, branches: &Branches) -> Option<ObjectId> {
+    pub fn separate_publishing_tip(&self, branches: &Branches) -> Option<ObjectId> {
         branches.ledger.as_ref().and_then(|_| self.listing.tip(&branches.publishing))
     }
 
@@ -91,14 +91,14 @@ impl Survey {
         self.listing.tip(&self.default_branch)
     }
 
-    /// Whether a plan that was made for `site` on the `earlier` survey still stands.
+    /// Whether a plan that was made for `site` on the `earlier` state still stands.
     pub fn is_same_for(&self, earlier: &Self, site: &str) -> bool {
-        let state = |survey: &Self| {
-            let branches = survey.branches(site).ok()?;
-            let tips = [&branches.publishing, branches.target()].map(|branch| survey.listing.tip(branch));
+        let basis = |state: &Self| {
+            let branches = state.branches(site).ok()?;
+            let tips = [&branches.publishing, branches.for_records()].map(|branch| state.listing.tip(branch));
             Some((branches, tips))
         };
-        state(self) == state(earlier)
+        basis(self) == basis(earlier)
     }
 
     /// No branch can name itself: the default branch's word replaces the publishing branch's.
