@@ -29,6 +29,7 @@ pub fn excerpt(old: &str, new: &str) -> Vec<String> {
     lines
 }
 
+/// The changed bytes `start..end` of `text`, with a little context, and `…` where something is cut.
 fn around(text: &str, start: usize, end: usize) -> String {
     let from = text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
     let to = text.ceil_char_boundary(end.min(start + MAX_CHANGE_BYTES) + CONTEXT_BYTES);

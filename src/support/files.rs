@@ -51,7 +51,7 @@ pub fn composed(text: &str) -> String {
     if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
-/// Whether Windows keeps this lower-case name for a device, and so cannot check out a file by it.
+/// Whether Windows reserves this lower-case name for a device, and so cannot check out a file with that name.
 pub fn is_device(stem: &str) -> bool {
     const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
     stem.len() <= 4 && DEVICES.contains(&stem.trim_end_matches(char::is_numeric))
@@ -65,6 +65,7 @@ pub fn missing(path: &str) -> Problem {
     Problem::new("no such file").in_file(path)
 }
 
+/// Files that exist only in memory, by path: for tests, and for checking a file before it is written.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryFiles(pub BTreeMap<String, Vec<u8>>);
 

@@ -1,4 +1,4 @@
-//! A request, from a signal or a test, that a run wind down.
+//! Lets a signal handler or a test ask a run to stop early.
 
 use std::time::Duration;
 
@@ -6,6 +6,7 @@ use tokio::sync::watch;
 
 use crate::support::clock::Clock;
 
+/// A flag that stays raised. All clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(watch::Sender<bool>);
 
@@ -18,12 +19,13 @@ impl Interrupt {
         *self.0.borrow()
     }
 
+    /// Waits until the interrupt is raised.
     pub async fn raised(&self) {
         // This holds the sender, so the channel cannot close.
         let _ = self.0.subscribe().wait_for(|&is_raised| is_raised).await;
     }
 
-    /// `None` if `work` has not finished within `grace` of the interrupt.
+    /// Awaits `work`, but gives it up, with `None`, once `grace` has passed since an interrupt.
     pub async fn allow<T>(
         &self,
         work: impl Future<Output = T>,
@@ -41,7 +43,7 @@ impl Interrupt {
         }
     }
 
-    /// Waits, but not through an interrupt.
+    /// Awaits `wait`, but returns at once on an interrupt.
     pub async fn pause(&self, wait: impl Future<Output = ()>) {
         tokio::select! {
             biased;

@@ -21,7 +21,7 @@ pub fn name_of(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// In lower case; empty if there is none.
+/// The file's extension in lower case, without the dot; empty if there is none.
 pub fn extension(path: &str) -> String {
     name_of(path).rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase()
 }

@@ -15,6 +15,7 @@ use crate::support::problem::{Context, Problem, Result};
 const BYTES_PER_READER: usize = 4 << 20;
 const FAILED: &str = "cannot read the file from git";
 
+/// A pool of readers, so that threads can read files side by side.
 pub struct Blobs {
     store: Arc<Store>,
     idle: Mutex<Vec<BlobReader>>,
@@ -30,7 +31,7 @@ impl Blobs {
         Self { store, idle: Mutex::default() }
     }
 
-    /// `None` if the blob is longer than `limit`.
+    /// The bytes of a blob; `None` if it is longer than `limit`.
     pub fn read(&self, id: ObjectId, limit: u64) -> Result<Option<Vec<u8>>> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = idle().pop();

@@ -1,4 +1,4 @@
-//! A person's commit: given files and nothing else, made by `git commit` so that hooks and signing apply.
+//! Commits files on a person's behalf. It uses `git commit`, so that their hooks and signing apply.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::support::problem::{Context, Problem, Result};
 
 const FAILED: &str = "git did not make the commit";
 
-/// TextsByPath by path. Git adds sorted paths to an index fastest.
+/// The files to commit. They are sorted, since git adds sorted paths to an index fastest.
 type TextsByPath<'a> = BTreeMap<&'a str, &'a str>;
 
 impl Repository {
@@ -58,6 +58,7 @@ impl Repository {
         Ok(())
     }
 
+    /// Refuses to overwrite a file that has uncommitted changes.
     fn check_no_edit_is_lost(&self, texts: &TextsByPath) -> Result<()> {
         let differs =
             |path, text: &str| fs::read(self.root().join(path)).is_ok_and(|old| old != text.as_bytes());
@@ -78,13 +79,14 @@ impl Repository {
         }
     }
 
-    /// Commits from a scratch index of HEAD and `paths`, each ended by a NUL.
+    /// Commits only `paths`, each ended by a NUL. It uses a scratch index, so that other staged work stays
+    /// out.
     fn commit_paths(&self, paths: &str, message: &str) -> Result<()> {
         let scratch = self.with_handle(|handle| tempfile::tempdir_in(handle.git_dir())).context(FAILED)?;
         let index = scratch.path().join("index");
         let head = self.target("HEAD").map(|head| head.to_string());
         if let Some(head) = &head {
-            // A merge keeps the real index's file times, so git need not hash every file again.
+            // With `-m`, the copy keeps the real index's file times, so git need not hash every file again.
             let output = format!("--index-output={}", index.display());
             self.git().args(["read-tree", "-m", "-i", &output, head]).run(FAILED)?;
         }
@@ -104,12 +106,12 @@ impl Repository {
     }
 }
 
-/// Puts the work tree back when dropped.
+/// Writes files, and puts the work tree back when it is dropped without [`Undo::cancel`].
 #[derive(Default)]
 struct Undo {
-    /// Each with what it held before.
+    /// Each file that was written, with what it held before.
     files: Vec<(PathBuf, Option<Vec<u8>>)>,
-    /// Parents first.
+    /// The folders that were made, parents first.
     new_folders: Vec<PathBuf>,
 }
 

@@ -15,7 +15,7 @@ use super::{Change, Pushed, Remote, Repository, Snapshot};
 use crate::model::config::Config;
 use crate::support::problem::{Context, Problem, Result};
 
-/// How often one commit is offered while the remote is only busy.
+/// The most pushes of one commit, when they are rejected although the site's branches have not moved.
 const OFFERS: u32 = 5;
 const BUSY_PAUSE: Duration = Duration::from_millis(100);
 
@@ -24,16 +24,16 @@ const BUSY_PAUSE: Duration = Duration::from_millis(100);
 pub struct GitRemote {
     lock_repository: LockRepository,
     site: String,
-    /// Made by `open_all`, so that the first fetch needs no round trip of its own.
+    /// A state that `open_all` or `peek` has just read. The next fetch uses it, and saves a round trip.
     prefetched: Option<RemoteState>,
-    /// What the next commit builds on.
+    /// The remote as of the last fetch or landed push. The next commit builds on it.
     base: Option<RemoteState>,
-    /// The last push, if it got no answer, and what it built on.
+    /// The changes of the last push, if it got no answer, and the state that it built on.
     unanswered: Option<(Vec<Change>, RemoteState)>,
 }
 
 impl GitRemote {
-    /// Reaches the remote only at the first fetch.
+    /// The remote for one site. It is not contacted until the first fetch.
     pub fn open(repository: &Repository, site: &str) -> Result<Self> {
         let lock_repository = configured_lock_repository(repository)?;
         Ok(Self { lock_repository, site: site.to_owned(), prefetched: None, base: None, unanswered: None })
@@ -46,7 +46,7 @@ impl GitRemote {
         let sites = state.config.select(site)?.into_iter();
         let mut remotes: Vec<_> =
             sites.map(|site| Self { site: site.name.clone(), ..unnamed.clone() }).collect();
-        // By a later site's turn, the state would be stale.
+        // Only the first site gets the state: by a later site's turn, it would be stale.
         if let Some(first) = remotes.first_mut() {
             first.prefetched = Some(state);
         }
@@ -76,7 +76,8 @@ impl GitRemote {
         }
     }
 
-    /// The publishing branch, if its posts or decisions are not those of the work tree.
+    /// The name of the publishing branch, if its content or ledger differs from the work tree's. A run uses
+    /// the branch, so a person should hear of the difference.
     pub fn branch_unlike_work_tree(&self) -> Option<String> {
         let base = self.base.as_ref()?;
         let branch = base.branches(&self.site).ok()?.publishing;
@@ -87,7 +88,9 @@ impl GitRemote {
         changed.iter().any(is_read).then_some(branch)
     }
 
-    /// The config, and the newest ledger commit's message if its seal holds. The next fetch reuses this one.
+    /// The config, and the message of the newest commit of records if its seal is intact. From these, a
+    /// scheduled `publish` can tell that nothing is due without reading a post. The next fetch reuses what
+    /// this one read.
     pub fn peek(&mut self) -> Result<(Config, Option<String>)> {
         let config = self.fetch_now()?.config;
         let base = self.base()?.clone();
@@ -112,7 +115,7 @@ impl GitRemote {
             None,
         )?;
         match self.offer(base, &branches, commit, PushMode::DryRun)? {
-            // A dry run is rejected only when a branch has moved, which it sees only once it is let in.
+            // A dry run is rejected only because a branch has moved, and git gets that far only with access.
             PushReply::Accepted | PushReply::Rejected(_) => Ok(()),
             PushReply::Denied(words) | PushReply::Silence(words) => Err(self.refusal(&branches, &words)),
         }
@@ -144,7 +147,7 @@ impl GitRemote {
     fn push_now(&mut self, changes: &[Change], message: &str) -> Result<Pushed> {
         let base = self.base()?.clone();
         let first_try = self.unanswered.take().filter(|(sent, _)| sent == changes).map(|(_, base)| base);
-        // A snapshot does not show that a ledger branch has moved, so a repeat may rest on a stale plan.
+        // The caller cannot see that a ledger branch has moved, so a repeated push may rest on a stale plan.
         if first_try.as_ref().is_some_and(|earlier| !base.is_same_for(earlier, &self.site)) {
             return Ok(Pushed::Lost);
         }
@@ -161,6 +164,8 @@ impl GitRemote {
         }
     }
 
+    /// Builds one commit and pushes it. After a rejection it reads the refs again, to tell a lost race from a
+    /// busy remote, which is tried again, and from a refusal, which is an error.
     fn commit_and_push(
         &mut self,
         mut base: RemoteState,
@@ -195,7 +200,7 @@ impl GitRemote {
         }
     }
 
-    /// Pushes `commit` on condition that every branch that `base` was read from stands still.
+    /// Pushes `commit`, on condition that the branches which the run read are still where `base` has them.
     fn offer(
         &self,
         base: &RemoteState,
@@ -214,6 +219,7 @@ impl GitRemote {
         self.lock_repository.push(&update(branch_ref(branches.for_records()), commit), &others, mode)
     }
 
+    /// Notes that `commit` is now the tip, so that the next push builds on it without a fetch.
     fn landed(&mut self, mut base: RemoteState, branches: &Branches, commit: ObjectId) -> Pushed {
         base.listing.refs.insert(branch_ref(branches.for_records()), commit);
         base.listing.refs.extend(branches.ledger.as_deref().map(|branch| (marker(branch), commit)));
@@ -222,6 +228,7 @@ impl GitRemote {
         Pushed::Landed
     }
 
+    /// The error for a push that the remote does not allow. `words` is what git said.
     fn refusal(&self, branches: &Branches, words: &str) -> Problem {
         let branch = branches.for_records();
         let Some(remote) = &self.lock_repository.remote else {
@@ -262,19 +269,20 @@ impl Remote for GitRemote {
     }
 }
 
-/// Whether another push held a lock: it may not have moved the branch yet.
+/// Whether git's message says that another push had locked the ref. That push may not have moved it yet.
 fn is_busy(words: &str) -> bool {
     words.contains("cannot lock ref") || words.contains(".lock'")
 }
 
-/// The remote's name is the one setting that comes from the work tree: it says where to find the rest.
+/// The repository that `remote` names. That is the one setting which is read from the work tree, since it
+/// says where to find the rest.
 fn configured_lock_repository(repository: &Repository) -> Result<LockRepository> {
     let config = Config::load(&*repository.work_tree());
     let lock_repository = LockRepository::new(
         repository,
         config.as_ref().map_or(Some("origin"), |config| config.remote.as_deref()),
     );
-    // If the guess is wrong too, the unreadable config is the thing to mend.
+    // Without a readable config, `origin` was a guess. If it is missing too, report the config's error.
     lock_repository.check_exists().map_err(|missing| config.err().unwrap_or(missing))?;
     Ok(lock_repository)
 }

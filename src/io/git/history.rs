@@ -15,7 +15,7 @@ use crate::support::problem::{Context, Problem, Result};
 const TREE_CACHE_BYTES: usize = 16 << 20;
 const UNREADABLE: &str = "cannot read git's history";
 
-/// Paths, each list sorted. A renamed file is removed and added.
+/// The paths at which two commits differ, each list sorted. A renamed file is removed and added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ChangedPaths {
     pub added: Vec<String>,
@@ -36,11 +36,12 @@ pub struct Revision {
     pub commit: String,
     pub parents: Vec<String>,
     pub author: Identity,
-    /// Against the first parent, sorted by path; then what a merge changed or dropped of each other parent.
+    /// The changes against the first parent, sorted by path. For a merge, they are followed by the files of
+    /// each other parent that it changed or dropped.
     pub files: Vec<FileChange>,
 }
 
-/// `None` is a side that lacks the file.
+/// One file before and after a commit. `None` is a side that lacks the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileChange<Content = Vec<u8>> {
     pub path: String,
@@ -144,7 +145,7 @@ impl Repository {
         Ok(tips.lines().map(str::to_owned).collect())
     }
 
-    /// Each commit with its parents.
+    /// The commits that `tips` reach and `known` do not, oldest first, each with its parents.
     fn list_commits(&self, tips: &[String], known: &[String]) -> Result<Vec<(ObjectId, Vec<ObjectId>)>> {
         let wanted = tips.iter().map(|tip| Ok(format!("{}\n", self.resolve(tip)?)));
         let unwanted = known.iter().map(|tip| Ok(format!("^{}\n", self.resolve(tip)?)));

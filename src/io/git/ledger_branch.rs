@@ -1,8 +1,9 @@
-//! Records kept on a branch of their own, and the markers that keep them from being forgotten.
+//! Records kept on a branch of their own (`ledger_branch`), and the marker refs that keep them from being
+//! lost.
 //!
-//! Each push to a ledger branch also moves the marker ref of the same name. A marker outlives the branch
-//! and the `ledger_branch` setting, and a run refuses to start while it holds records that the run
-//! would not see.
+//! Each push to a ledger branch also moves `refs/slotpress/ledger/BRANCH`, its marker. The marker outlives
+//! the branch and the setting. A run refuses to start while a marker has records that the run would not see,
+//! since it would create those posts a second time.
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub const MARKERS: &str = "refs/slotpress/ledger/";
 
 const RECORD_LIMIT: u64 = 64 << 20;
 
+/// The full name of a ledger branch's marker ref.
 pub fn marker(branch: &str) -> String {
     format!("{MARKERS}{branch}")
 }
@@ -36,7 +38,7 @@ impl Repository {
         self.with_records(self.tree(rev)?, self.find_ledger_tip(config)?)
     }
 
-    /// `files` with the records and decisions that `rev` has besides.
+    /// `files`, with the ledger of `rev` laid over them.
     pub fn with_records_of(&self, rev: &str, files: Arc<dyn Files>) -> Result<Arc<dyn Files>> {
         self.with_records(files, Some(self.commit_id(rev)?))
     }
@@ -70,7 +72,7 @@ impl Repository {
             .collect()
     }
 
-    /// Asks the remote only if this clone has never seen the branch.
+    /// The last known tip of the ledger branch. The remote is asked only if this clone has never seen it.
     fn find_ledger_tip(&self, config: &Config) -> Result<Option<ObjectId>> {
         let Some(branch) = &config.ledger_branch else { return Ok(None) };
         let mut lock_repository = LockRepository::new(self, config.remote.as_deref());
@@ -113,7 +115,7 @@ pub fn check_markers(
         let Some(marked) = name.strip_prefix(MARKERS).filter(|_| Some(commit) != ledger_tip) else {
             continue;
         };
-        // The next push moves the branch's own marker for every site.
+        // The next push moves the current branch's marker, which all sites share, so check all their records.
         let folder = if ledger_branch == Some(marked) { LEDGER } else { folder };
         lock_repository.fetch_commit(commit, Depth::TipOnly)?;
         if let Some(path) =
@@ -128,6 +130,7 @@ pub fn check_markers(
     Ok(())
 }
 
+/// The first record below `folder` in a marker's files that `files` lack, or have a shorter version of.
 fn first_missing_record(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<Option<String>> {
     let size = |files: &dyn Files, path: &str| files.read(path, RECORD_LIMIT).map(|record| length(&record));
     let unseen = |path: String| match size(marked, &path) {
@@ -137,6 +140,7 @@ fn first_missing_record(marked: &dyn Files, files: &dyn Files, folder: &str) -> 
     marked.list(folder)?.into_par_iter().find_map_first(|entry| unseen(entry.path)).transpose()
 }
 
+/// Says why a run no longer sees a record that was pushed to the branch `marked`.
 fn missing_record_cause(marked: &str, ledger_branch: Option<&str>, ledger_tip: Option<ObjectId>) -> String {
     let change = match ledger_branch {
         None => "`ledger_branch` is no longer set".to_owned(),

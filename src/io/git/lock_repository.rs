@@ -1,4 +1,4 @@
-//! The repository whose refs are the lock: a named remote, or this clone itself.
+//! Lists, fetches and pushes the refs of the repository that runners share.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -18,21 +18,25 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 const NO_HOUSEKEEPING: [&str; 2] = ["maintenance.auto=false", "gc.auto=0"];
 
-/// Records are small, so looking for deltas takes longer than sending them fetched.
+/// Settings for a push. Records are small, so looking for deltas takes longer than sending them whole.
 const QUICK_PACK: [&str; 3] = ["pack.window=0", "pack.compression=1", "push.negotiate=false"];
 
+/// The repository whose branches serve as the lock between runners: only the runner whose push of a record
+/// lands may make that write. It is the configured remote or, with `remote = "none"`, this clone.
 #[derive(Clone)]
 pub struct LockRepository {
     pub repository: Repository,
-    /// `None` is this clone.
+    /// The name of the git remote; `None` for this clone itself.
     pub remote: Option<String>,
     pub time_limit: Duration,
-    /// Commits known to be here with all their files.
+    /// Commits that this clone is known to have with all their files, and need not fetch again.
     fetched: HashSet<ObjectId>,
 }
 
-/// Moves a ref only if it is still at `from`. With `from` equal to `to`, it is just a condition.
+/// Moves a ref only if it is still at `from`. With `from` equal to `to`, it only checks that the ref has not
+/// moved.
 pub struct RefUpdate {
+    /// The ref's full name.
     pub name: String,
     /// `None`: the ref must not exist.
     pub from: Option<ObjectId>,
@@ -60,7 +64,7 @@ impl LockRepository {
         Self { repository, remote, time_limit: TIME_LIMIT, fetched: HashSet::new() }
     }
 
-    /// As git commands take it.
+    /// The repository's name as git commands take it: the remote's, or `.` for this clone.
     pub fn name(&self) -> &str {
         self.remote.as_deref().unwrap_or(".")
     }
@@ -108,7 +112,8 @@ impl LockRepository {
         Ok(())
     }
 
-    /// Fetches by id, so that what arrives is what was listed. `depth` applies to a shallow clone only.
+    /// Fetches a commit by its id, so that what arrives is what was listed, even if the branch has moved
+    /// since.
     pub fn fetch_commit(&mut self, commit: ObjectId, depth: Depth) -> Result<()> {
         if self.remote.is_none() || self.fetched.contains(&commit) {
             return Ok(());
@@ -146,7 +151,7 @@ impl LockRepository {
         }
     }
 
-    /// Makes `update` and `others` together, or none of them.
+    /// Pushes `update` and `others` atomically: all of them take effect, or none.
     pub fn push(&self, update: &RefUpdate, others: &[RefUpdate], mode: PushMode) -> Result<PushReply> {
         if self.remote.is_none() && mode == PushMode::Real {
             let query = ["for-each-ref", "--format=%(worktreepath)", &update.name];

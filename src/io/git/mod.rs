@@ -1,4 +1,8 @@
-//! The only code that does git: gix for objects, the `git` program for the network and the work tree.
+//! All of slotpress's access to git: gix for objects, and the `git` program for the network and the work
+//! tree.
+//!
+//! [`Repository`] answers questions about a clone and makes a person's commits. [`Remote`] is how a run
+//! fetches content and pushes records, and [`GitRemote`] implements it.
 
 mod blobs;
 mod commit;

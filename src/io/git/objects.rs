@@ -18,7 +18,8 @@ const FAILED: &str = "cannot commit the records";
 const PACK_FROM: usize = 32;
 
 impl Repository {
-    /// A commit of `changes` on `parent`, or with no parent and nothing else in it. `publishing_tip` goes into its seal.
+    /// Makes a commit of `changes` on `parent`; without a parent, it holds only those files. `publishing_tip`
+    /// goes into the seal, if the message asks for one.
     pub(super) fn build_commit(
         &self,
         parent: Option<ObjectId>,

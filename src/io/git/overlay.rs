@@ -7,13 +7,15 @@ use crate::support::problem::Result;
 
 pub const LEDGER: &str = "ledger";
 
+/// Shows `base` and the ledger of `records` as one tree. Where both have a record, the longer one wins.
 pub struct Overlay {
     pub base: Arc<dyn Files>,
-    /// Only its `ledger/` shows.
+    /// The ledger branch's files, of which only `ledger/` is used.
     pub records: Arc<dyn Files>,
 }
 
-/// Records only grow, so of two versions the longer is the newer. A checkout's CRLF is not growth.
+/// A record's length, for telling which of two versions is newer: records only grow. Carriage returns do not
+/// count, since a checkout may add them.
 pub fn length(record: &[u8]) -> usize {
     record.iter().filter(|&&byte| byte != b'\r').count()
 }

@@ -12,9 +12,10 @@ use regex::Regex;
 
 use crate::support::problem::{Context, Problem, Result};
 
-/// Set inside hooks, where they would point git away from the folder that it is given.
+/// Variables that git sets for hooks. If slotpress runs in a hook, they would point git at the wrong folder.
 const LOCATIONS: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
 
+/// The environment for [`Git::isolated`].
 const ISOLATION: [(&str, &str); 9] = [
     ("GIT_CONFIG_NOSYSTEM", "1"),
     ("GIT_ATTR_NOSYSTEM", "1"),
@@ -38,7 +39,7 @@ pub struct Output {
     /// `None` if git was ended by a signal or for taking too long.
     pub code: Option<i32>,
     pub stdout: String,
-    /// Fit to show: see [`presentable`].
+    /// Git's messages, already cleaned for showing by [`presentable`].
     pub stderr: String,
 }
 
@@ -95,12 +96,14 @@ impl Git {
         Self { limit, ..self }
     }
 
-    /// What git printed, or a problem that starts with `failure` and goes on in git's words.
+    /// Runs git and gives its output. If it fails, the error starts with `failure` and goes on in git's
+    /// words.
     pub fn run(self, failure: &str) -> Result<String> {
         let output = self.output()?;
         if output.succeeded() { Ok(output.stdout) } else { Err(output.problem(failure)) }
     }
 
+    /// Runs git, and leaves the exit code to the caller. An error means that git could not be run at all.
     pub fn output(mut self) -> Result<Output> {
         let piped = self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let started = piped.spawn().context("cannot run git");

@@ -1,4 +1,5 @@
-//! The shared branch that runners race for: the seam between the engine and git.
+//! What a run needs from git: to fetch the publishing branch, and to push records. Tests put a simulated
+//! remote behind the same trait.
 
 use std::sync::Arc;
 
@@ -13,9 +14,9 @@ use crate::support::problem::Result;
 pub struct Snapshot {
     /// The tip of the publishing branch.
     pub commit: String,
-    /// From that tip, with branch names from the default branch's config.
+    /// The config at that commit, but with the branch names that the default branch's config gives.
     pub config: Config,
-    /// That tip's tree, with the ledger branch's records laid over it.
+    /// The files at that commit, with the ledger branch's records laid over them.
     pub files: Arc<dyn Files>,
 }
 
@@ -26,12 +27,15 @@ pub struct Change {
     pub text: String,
 }
 
+/// What became of a push.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Pushed {
+    /// The commit is on the branch.
     Landed,
     /// The branch had moved; the commit is not on it and never will be.
     Lost,
-    /// No answer came. The commit may be on the branch, or land later while the branch stands still.
+    /// No answer came, for this reason. The commit may be on the branch, or may still land as long as no
+    /// other commit does.
     Unknown(String),
 }
 

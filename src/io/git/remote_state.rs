@@ -7,7 +7,8 @@ use super::replies::RefListing;
 use crate::model::config::{self, Config};
 use crate::support::problem::{Problem, Result};
 
-/// The remote's refs, and the config of its default branch, which says what they mean.
+/// The remote's refs at one moment, with the default branch's config, which says which branches each site
+/// uses. A push compares two of these to see whether anything that its run read has moved.
 #[derive(Clone)]
 pub struct RemoteState {
     pub listing: RefListing,
@@ -18,22 +19,26 @@ pub struct RemoteState {
 /// The branches that one site uses.
 #[derive(PartialEq)]
 pub struct Branches {
+    /// The branch whose content goes live.
     pub publishing: String,
+    /// The branch for records, if they do not go on the publishing branch.
     pub ledger: Option<String>,
 }
 
 impl Branches {
-    /// Where records go.
+    /// The branch that records are pushed to.
     pub fn for_records(&self) -> &str {
         self.ledger.as_ref().unwrap_or(&self.publishing)
     }
 }
 
 impl LockRepository {
+    /// Lists the refs, and fetches the default branch to read its config.
     pub fn read_state(&mut self) -> Result<RemoteState> {
         let listing = self.list()?;
         let is_local = self.remote.is_none();
-        // A clone's own HEAD is just what is checked out, and no branch may name itself.
+        // Without a remote, HEAD is only what is checked out. Prefer `main`, or any branch could declare
+        // itself the publishing branch.
         let has_config =
             |tip| self.repository.files_of(tip).is_ok_and(|files| files.kind(config::FILE).is_some());
         let head =
@@ -48,6 +53,7 @@ impl LockRepository {
         Ok(RemoteState { listing, default_branch, config })
     }
 
+    /// The tip of `branch`, or an error that says how to create it.
     pub fn tip(&self, listing: &RefListing, branch: &str) -> Result<ObjectId> {
         listing.tip(branch).ok_or_else(|| {
             let (cause, hint) = match &self.remote {
@@ -61,6 +67,7 @@ impl LockRepository {
         })
     }
 
+    /// Fetches `branch`, and reads the config at its tip.
     pub fn config_on(&mut self, listing: &RefListing, branch: &str) -> Result<Config> {
         let tip = self.tip(listing, branch)?;
         self.fetch_branch(branch, tip)?;
@@ -91,7 +98,8 @@ impl RemoteState {
         self.listing.tip(&self.default_branch)
     }
 
-    /// Whether a plan that was made for `site` on the `earlier` state still stands.
+    /// Whether `site` has the same branches, at the same tips, as `earlier`. If so, a plan made then still
+    /// stands.
     pub fn is_same_for(&self, earlier: &Self, site: &str) -> bool {
         let basis = |state: &Self| {
             let branches = state.branches(site).ok()?;
@@ -101,7 +109,8 @@ impl RemoteState {
         basis(self) == basis(earlier)
     }
 
-    /// No branch can name itself: the default branch's word replaces the publishing branch's.
+    /// Overwrites the branch names in a publishing branch's `config` with the default branch's, so that no
+    /// branch can declare itself the one that publishes.
     pub fn impose_branches(&self, config: &mut Config) {
         config.ledger_branch.clone_from(&self.config.ledger_branch);
         for (name, site) in &mut config.sites {

@@ -1,4 +1,4 @@
-//! What the output of `git ls-remote` and `git push` proves.
+//! Parses the output of `git ls-remote` and `git push`.
 
 use std::collections::BTreeMap;
 
@@ -23,9 +23,9 @@ const DENIALS: [&str; 10] = [
 /// A remote's refs at one moment.
 #[derive(Clone, Debug, Default)]
 pub struct RefListing {
-    /// The branch that HEAD names, unless it is unborn.
+    /// The default branch, which HEAD names; `None` if that has no commit yet.
     pub head: Option<String>,
-    /// By full name.
+    /// Each ref's commit, by the ref's full name.
     pub refs: BTreeMap<String, ObjectId>,
 }
 
@@ -52,14 +52,15 @@ pub fn branch_ref(branch: &str) -> String {
     format!("refs/heads/{branch}")
 }
 
-/// The text is what git and the remote said.
+/// How one call of `git push` ended. Each text is what git and the remote said.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PushReply {
     Accepted,
-    /// A lost race and a refusal can read the same: only the refs tell them apart.
+    /// The ref was not moved. A lost race and a branch rule can read the same: only the refs tell them apart.
     Rejected(String),
-    /// The remote turned the client away.
+    /// The remote refused the credentials, before the push began.
     Denied(String),
+    /// No verdict came, so the push may or may not have landed.
     Silence(String),
 }
 

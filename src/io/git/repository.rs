@@ -13,9 +13,10 @@ use super::work_tree::WorkTree;
 use crate::support::files::Files;
 use crate::support::problem::{Context, Problem, Result};
 
-/// Per handle. Records are much alike, so a packed ledger is long chains of deltas.
+/// The size of each gix handle's cache. Records are much alike, so a packed ledger is long chains of deltas.
 const DELTA_CACHE: &str = "core.deltaBaseCacheLimit=8m";
 
+/// The hint for an error that comes from a clone without its full history.
 pub const UNSHALLOW: &str =
     "run `git fetch --unshallow`; in CI, set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)";
 
@@ -40,6 +41,7 @@ pub(super) enum Settings {
     Isolated,
 }
 
+/// A person, as git names an author.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Identity {
     pub name: String,
@@ -65,7 +67,7 @@ impl Repository {
         Self::open(root, Settings::User)
     }
 
-    /// `root` is trusted: git has just applied its own `safe.directory` rule to it, or made it.
+    /// Opens the repository at `root` as trusted: git has just made it, or applied its `safe.directory` rule.
     pub(super) fn open(root: PathBuf, settings: Settings) -> Result<Self> {
         let options = match settings {
             Settings::User => gix::open::Options::default(),
@@ -89,7 +91,8 @@ impl Repository {
         self.0.store.git_dir()
     }
 
-    /// The files that `git add --all` would keep. A view lists each folder once: after writing, take another.
+    /// The files that `git add --all` would keep. The result caches its listings, so call this again after
+    /// writing a file.
     pub fn work_tree(&self) -> Arc<dyn Files> {
         Arc::new(WorkTree::new(self.root()))
     }
@@ -167,6 +170,7 @@ impl Repository {
         self.0.store.to_thread_local()
     }
 
+    /// Lends `work` a gix handle from the pool.
     pub(super) fn with_handle<T>(&self, work: impl FnOnce(&gix::Repository) -> T) -> T {
         let idle = || self.0.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = idle().pop();

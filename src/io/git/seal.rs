@@ -1,6 +1,8 @@
-//! Ties a commit's message to the files that it was written about.
+//! Seals a commit's message with a hash of the files that it was written about.
 //!
-//! A rebase, an amend or another version of slotpress breaks the seal. It guards against accidents only.
+//! A run's last commit can say how long there is nothing to do, and later runs believe that only while the
+//! seal is intact. A rebase, an amend or another version of slotpress breaks it. It guards against accidents
+//! only.
 
 use gix::ObjectId;
 
@@ -10,7 +12,8 @@ use crate::support::hash::digest;
 /// A message that ends in this gets the seal appended.
 pub const SEAL: &str = "Seal:";
 
-/// `publishing_tip` is the publishing branch's tip, when the commit is on a ledger branch.
+/// Appends the seal to a message that ends in [`SEAL`]. For a commit on a ledger branch, the seal also covers
+/// `publishing_tip`, so that new content breaks it.
 pub(super) fn apply(message: &str, tree: ObjectId, publishing_tip: Option<ObjectId>) -> String {
     if !message.ends_with(SEAL) {
         return message.to_owned();
@@ -23,7 +26,7 @@ pub(super) fn apply(message: &str, tree: ObjectId, publishing_tip: Option<Object
 }
 
 impl Repository {
-    /// The commit's message, if it has a seal that holds.
+    /// The commit's message without the hash, if it has a seal and that is intact.
     pub(super) fn sealed_message(
         &self,
         commit: ObjectId,

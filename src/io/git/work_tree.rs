@@ -14,12 +14,13 @@ use crate::support::problem::{Context, Problem, Result};
 /// Tracked and untracked files, without ignored ones: those never reach the remote.
 pub struct WorkTree {
     root: PathBuf,
-    /// By the first name of a path, so that the rest of a large repository is never walked.
+    /// The listing of each top-level folder that was asked for, so that the rest of a large repository is
+    /// never walked.
     listings: Mutex<HashMap<String, Arc<Scanned>>>,
 }
 
 type KindsByPath = BTreeMap<String, Kind>;
-/// Filled outside the lock, so that posts and records are listed side by side.
+/// A listing that is made on first use, outside the lock, so that posts and records are listed side by side.
 type Scanned = OnceLock<Result<Arc<KindsByPath>>>;
 
 impl WorkTree {
@@ -37,7 +38,7 @@ impl WorkTree {
             .clone()
     }
 
-    /// Git says which paths count, and the disk what they are now.
+    /// Lists one top-level folder. Git says which paths count, and the disk says what is at each now.
     fn scan(&self, top: &str) -> Result<KindsByPath> {
         let known = Git::at(&self.root)
             .args(["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard", "--"])

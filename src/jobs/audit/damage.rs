@@ -5,20 +5,23 @@ use std::collections::HashMap;
 use super::version::{FileVersion, Harm, Successor};
 use crate::io::git::FileChange;
 
+/// One loss of facts from a ledger file.
 #[derive(Debug)]
 pub struct Damage {
     pub path: String,
     pub harm: Harm,
-    /// The version that was lost.
+    /// The last version that had all its facts.
     pub sound: FileVersion,
-    /// The commit that did it, then the merges that carried it on.
+    /// The commit that did the damage, then the merges that carried it on, by their places in the trail.
     pub commits: Vec<usize>,
 }
 
+/// All the damage that the walk has met so far.
 #[derive(Default)]
 pub struct Damages {
     pub all: Vec<Damage>,
-    /// Which damage left a path with these bytes, or with no file.
+    /// By path and content (`None` for no file): the index in `all` of the damage that left the file so. It
+    /// lets a later commit or a merge be seen as carrying old damage on.
     traces: HashMap<String, HashMap<Option<Vec<u8>>, usize>>,
 }
 

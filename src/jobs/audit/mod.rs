@@ -1,7 +1,7 @@
-//! Whether git history shows a ledger that only ever gained facts, and never contradicted itself.
+//! Checks git's history for a ledger that lost facts or contradicted itself.
 //!
-//! `version`, `damage`, `trail` and `tenure` are the rules, and are pure. `walk` applies them to history,
-//! and `proposal` to a change that is not merged yet.
+//! `version`, `damage`, `trail` and `tenure` are the rules, and are pure. `walk` applies them to history, for
+//! `audit`, and `proposal` to a change that is not merged yet, for `check`.
 
 mod damage;
 mod proposal;
@@ -17,16 +17,18 @@ pub use walk::audit;
 
 use crate::support::problem::Problem;
 
+/// The result of auditing a repository's history.
 #[derive(Clone, Debug, Serialize)]
 pub struct Audit {
     /// How many commits changed the ledger.
     pub commits: usize,
-    /// Oldest first.
+    /// The violations, oldest first.
     pub faults: Vec<Violation>,
-    /// What history can no longer show.
+    /// Checks that could not be made, because the commits that they need are gone.
     pub warnings: Vec<Problem>,
 }
 
+/// One commit's breach of a rule.
 #[derive(Clone, Debug, Serialize)]
 pub struct Violation {
     pub rule: AuditRule,
@@ -35,20 +37,27 @@ pub struct Violation {
     pub post: String,
     pub file: String,
     pub cause: String,
-    /// `None` once it is restored.
+    /// How to put it right; `None` if a later commit has done so.
     pub hint: Option<String>,
     /// A later commit put it right.
     pub restored: bool,
 }
 
+/// The ways in which a commit can breach the ledger's rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum AuditRule {
+    /// A record or a decision was deleted.
     Removed,
+    /// A record lost or changed a fact, or a decision changed at all.
     Rewritten,
+    /// An attempt's outcome was committed, and no earlier commit had the attempt alone.
     NoIntent,
+    /// A post was bound to a second row without a decision.
     TwoIds,
+    /// Two posts were bound to one row at the same time.
     SharedRow,
+    /// Two posts owned one slot at the same time.
     SharedSlot,
 }
 

@@ -1,4 +1,4 @@
-//! What a change that is not merged yet does to the ledger.
+//! Checks that a change which is not merged yet leaves the ledger alone, apart from adding decisions.
 
 use std::collections::BTreeMap;
 
@@ -17,14 +17,15 @@ struct LedgerEdit {
     new: Option<FileVersion>,
     /// What is at the path now, whether or not it parses.
     kind: Option<Kind>,
-    /// The sound versions that trusted branches have had, oldest first.
+    /// The undamaged versions of the file that the runners' branches have had, oldest first.
     lineage: Vec<FileVersion>,
 }
 
-/// By path.
+/// The edits that are not yet accounted for, by path.
 type Edits = BTreeMap<String, LedgerEdit>;
 
-/// The records and decisions that the work tree removes, edits or forges, counted from its merge base with `base`.
+/// An error for each record or decision that the work tree removes, edits or forges, compared with its merge
+/// base with `base`.
 pub fn tampering(repository: &Repository, base: &str, own_config: &Config) -> Result<Vec<Problem>> {
     let fork = repository.merge_base(base, "HEAD")?;
     let (before, after, tip) = (repository.tree(&fork)?, repository.work_tree(), repository.tree(base)?);
@@ -34,7 +35,7 @@ pub fn tampering(repository: &Repository, base: &str, own_config: &Config) -> Re
         edits
             .extend(edit.filter(|edit| edit.new != FileVersion::read(&*tip, &path)).map(|edit| (path, edit)));
     }
-    // The change does not get to say which branches vouch for it.
+    // Take the branch names from the base's config, or the change could name a branch of its own as trusted.
     let config = Config::load(&*tip).unwrap_or_else(|_| own_config.clone());
     if edits.values().any(|edit| edit.new.is_some()) {
         drop_runners_edits(repository, base, &config, &mut edits)?;
@@ -42,7 +43,7 @@ pub fn tampering(repository: &Repository, base: &str, own_config: &Config) -> Re
     Ok(edits.iter().filter_map(|(path, edit)| edit.problem(path, short(&fork))).collect())
 }
 
-/// Drops the edits that only bring a version which runners wrote, here or on another branch.
+/// Drops the edits that only bring in a version which a runner wrote, on this branch or another.
 fn drop_runners_edits(repository: &Repository, base: &str, config: &Config, edits: &mut Edits) -> Result<()> {
     let common = Vec::from_iter([base.to_owned()].into_iter().chain(repository.ledger_tip(config)?));
     drop_edits_seen_in(repository, &common, &[], ROOT, edits)?;
@@ -63,6 +64,7 @@ fn drop_runners_edits(repository: &Repository, base: &str, config: &Config, edit
     Ok(())
 }
 
+/// Drops the edits whose new version is in a commit that `tips` reach and `known` do not.
 fn drop_edits_seen_in(
     repository: &Repository,
     tips: &[String],
@@ -97,13 +99,15 @@ impl LedgerEdit {
         })
     }
 
+    /// Adds a version from a runner's branch to the lineage, unless it has lost facts.
     fn learn(&mut self, version: Option<FileVersion>) {
         let last = self.lineage.last();
         self.lineage
             .extend(version.filter(|version| last.is_none_or(|last| last.is_preserved_in(Some(version)))));
     }
 
-    /// An earlier version restores a damaged record, but only takes facts away from a sound one.
+    /// Whether a runner wrote the new version, and it has a fact that the old one lacks. So a change may
+    /// restore a damaged record, but not roll a sound one back.
     fn is_known(&self) -> bool {
         self.new
             .as_ref()

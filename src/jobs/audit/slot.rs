@@ -8,7 +8,8 @@ use crate::model::content::{self, Content, Post};
 use crate::model::ledger::{Ledger, Operation};
 use crate::support::clock::Time;
 
-/// It stood if the earlier post had the slot in an open write, or in its file. `commit` holds the later claim.
+/// Whether the earlier post still owned the slot, by an open operation or by its file, when the later post
+/// was given it. `commit` is the one that recorded the later claim.
 pub fn claim_stood(
     repository: &Repository,
     ledger: &Ledger,
@@ -21,14 +22,16 @@ pub fn claim_stood(
     let is_claiming =
         |operation: &Operation| operation.is_open() && operation.about.claim() == Some(later.owned);
     let claim = Claim { repository, site: ledger.site(), post: earlier.post, slot: later.owned };
-    // A ledger branch has no content, and a rebase leaves `source` behind.
+    // Read posts at the commit that the run read, since a ledger branch has none. After a rebase that commit
+    // is gone, and the record's own commit has to do.
     let source = repository.resolve(&write.source).unwrap_or_else(|_| commit.to_owned());
     let was_given_up = || earlier.write().and_then(|first| claim.is_given_up(&first.source, &source));
     records_then.any(|record| record.operation().is_some_and(is_claiming))
         || (was_given_up() != Some(true) && claim.is_in_file_at(&source) == Some(true))
 }
 
-/// Its questions give `None` where a commit cannot be read.
+/// One post's claim to one slot, to be looked for in past commits. Methods give `None` if a commit cannot be
+/// read.
 struct Claim<'a> {
     repository: &'a Repository,
     site: &'a str,
@@ -41,7 +44,8 @@ impl Claim<'_> {
         post.id == self.post && post.is_for(self.site) && post.timing.claim() == Some(self.slot)
     }
 
-    /// Reads only the files that changed, which settles the usual case: a post was moved or cancelled.
+    /// Whether the post's file dropped the slot between two commits. It reads only the files that changed,
+    /// which is enough for the usual case: a post was moved or cancelled.
     fn is_given_up(&self, from: &str, to: &str) -> Option<bool> {
         let (before, after) = (self.repository.tree(from).ok()?, self.repository.tree(to).ok()?);
         let config = Config::load(&*after).ok()?;
@@ -55,6 +59,7 @@ impl Claim<'_> {
         Some(is_among(&*before, &changes.removed) && !is_among(&*after, &changes.added))
     }
 
+    /// Whether the post's file asks for the slot at `commit`. This loads every post, so it is asked last.
     fn is_in_file_at(&self, commit: &str) -> Option<bool> {
         let files = self.repository.tree(commit).ok()?;
         let content = Content::load(&*files, &Config::load(&*files).ok()?).ok()?;

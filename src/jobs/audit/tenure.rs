@@ -1,6 +1,7 @@
-//! Who owned which row and which slot, from which commit to which.
+//! Works out which post owned which row and which slot, from which commit to which, to find two owners at
+//! once.
 //!
-//! Records only gain facts, so today's ledger tells the whole past; the trail gives it its commits.
+//! Records only gain facts, so today's ledger tells the whole past. The trail says in which commit each came.
 
 use std::collections::BTreeMap;
 
@@ -8,25 +9,29 @@ use super::trail::Trail;
 use crate::model::ledger::{Action, Cause, History, Kind, Ledger, Moment, Operation, Record, file};
 use crate::support::clock::Time;
 
-/// A time during which a post was recorded with a row or a slot.
+/// A range of commits during which the ledger gave a post one row or one slot.
 #[derive(Clone, Copy)]
 pub struct Tenure<'a, Owned> {
+    /// The row's id, or the slot.
     pub owned: Owned,
     pub post: &'a str,
+    /// The record or decision that began the tenure.
     pub cause: Cause<'a>,
     pub from: usize,
+    /// The commit that ended it, by its place in the trail, like `from`; `None` if it still lasts.
     pub until: Option<usize>,
 }
 
 /// An earlier tenure, and one of the same thing that began before it had ended.
 pub type Overlap<'a, Owned> = (Tenure<'a, Owned>, Tenure<'a, Owned>);
 
-/// A post's id, and another that it was given with no decision between them.
+/// A post that was bound to one row and then to another, with no decision between them.
 pub struct SecondId<'a> {
     pub first: u64,
     pub second: Tenure<'a, u64>,
 }
 
+/// Derives the tenures of one site's posts.
 pub struct Tenures<'a> {
     pub ledger: &'a Ledger,
     pub trail: &'a Trail,
@@ -55,11 +60,13 @@ impl<'a> Tenures<'a> {
         overlaps(self.tenures(|moment| moment.remote_id, Self::proved_in))
     }
 
-    /// Only a suspicion: the earlier post's file may have given the slot up, which no record shows.
+    /// Slots that the records give to two posts at once. Each is only a suspicion: the earlier post's file
+    /// may have given the slot up, which no record shows.
     pub fn shared_slots(&self) -> Vec<Overlap<'a, Time>> {
         overlaps(self.tenures(|moment| moment.claim, Self::recorded_in))
     }
 
+    /// Every post's tenures of what `owned_at` picks from its history. `commit_of` dates each change.
     fn tenures<Owned: Copy + PartialEq>(
         &self,
         owned_at: impl Fn(&Moment) -> Option<Owned>,
@@ -84,11 +91,14 @@ impl<'a> Tenures<'a> {
         all
     }
 
+    /// The commit that first had the record or decision.
     fn recorded_in(&self, post: &str, cause: Cause) -> usize {
         self.trail.arrival(self.ledger.site(), post, id(cause)).first
     }
 
-    /// Never before the decision to adopt, which a ledger branch's clock could make it seem.
+    /// The commit from which a post is known to own a row: for an operation, the one that confirmed it. An
+    /// adoption never counts from before its decision, although clocks can order a ledger branch's commit
+    /// first.
     fn proved_in(&self, post: &str, cause: Cause) -> usize {
         let arrival = |id| self.trail.arrival(self.ledger.site(), post, id);
         let own = arrival(id(cause));
@@ -105,13 +115,14 @@ impl<'a, Owned> Tenure<'a, Owned> {
         }
     }
 
-    /// The write by which a runner gave the post what it holds.
+    /// The operation by which a runner gave the post this row or slot.
     pub fn write(&self) -> Option<&'a Operation> {
         let Cause::Record(filed) = self.cause else { return None };
         filed.record.operation().filter(|operation| operation.kind != Kind::Unschedule)
     }
 }
 
+/// The id of the row that the post gained between two moments, unless a person's decision gave it.
 fn undecided_id(before: &Moment, now: &Moment, history: &History) -> Option<u64> {
     let is_adoption = |id: &str| {
         let mut adoptions = history.decisions().iter().filter(|decision| decision.action == Action::Adopt);
@@ -125,6 +136,7 @@ fn undecided_id(before: &Moment, now: &Moment, history: &History) -> Option<u64>
     }
 }
 
+/// Each pair of tenures in which two posts own the same thing at once.
 fn overlaps<Owned: Copy + Ord>(mut tenures: Vec<Tenure<Owned>>) -> Vec<Overlap<Owned>> {
     // A squash gives many records one commit, by which some tenures are over already.
     tenures.retain(|tenure| tenure.until.is_none_or(|until| until > tenure.from));

@@ -1,4 +1,7 @@
 //! What a walk through history learns: who committed what, and in which order.
+//!
+//! An attempt's *intent* is its record without an outcome, which a runner must push before it sends the
+//! write.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -8,21 +11,23 @@ use crate::io::git::{Identity, Revision};
 use crate::model::ledger::file::Name;
 use crate::model::ledger::{Attempt, Operation};
 
-/// Commits are named by their place in `commits`.
+/// The facts gathered from the commits so far. A commit is named by its place, its index in `commits`.
 #[derive(Default)]
 pub struct Trail {
     pub commits: Vec<Commit>,
-    /// How many of them changed the ledger.
+    /// How many of the commits changed the ledger.
     pub ledger_commits: usize,
     pub sites: BTreeSet<String>,
     pub damages: Damages,
-    /// By path and nonce.
+    /// The attempts whose intent has not been seen, by the record's path and the attempt's nonce.
     pub missing_intents: BTreeMap<(String, String), MissingIntent>,
+    /// The path and nonce of each attempt whose intent has been seen.
     intents: HashSet<(String, String)>,
-    /// The commits that first held an intent.
+    /// The commits that added an intent, and so were made by a runner.
     runners_commits: Vec<usize>,
-    /// By site, post and id.
+    /// When each record and decision came, by site, post and its own id.
     arrivals: HashMap<[String; 3], Arrival>,
+    /// The place of each commit, by its id.
     places: HashMap<String, usize>,
 }
 
@@ -32,13 +37,13 @@ pub struct Commit {
     pub first_parent: Option<String>,
 }
 
-/// An attempt with an outcome, that no commit has shown without one.
+/// An attempt that has an outcome, although no commit has its intent.
 pub struct MissingIntent {
     pub commit: usize,
     pub version: FileVersion,
 }
 
-/// When a record or a decision came.
+/// The commits in which a record or a decision came.
 #[derive(Clone, Copy, Default)]
 pub struct Arrival {
     pub first: usize,
@@ -47,7 +52,7 @@ pub struct Arrival {
 }
 
 impl Trail {
-    /// Takes the next commit. Its parents have been taken already.
+    /// Takes in the next commit. Its parents must have been taken in already.
     pub fn follow(&mut self, revision: Revision) {
         let Revision { commit: id, parents, author, files } = revision;
         let commit = self.commits.len();
@@ -64,7 +69,7 @@ impl Trail {
         self.commits.push(Commit { id, author, first_parent: parents.into_iter().next() });
     }
 
-    /// Takes a commit of another branch, only as proof of its intents.
+    /// Takes in a commit of another branch, only to clear the missing intents that it has.
     pub fn note_intents(&mut self, revision: &Revision) {
         for file in &revision.files {
             let new = file.new.as_ref().and_then(|bytes| FileVersion::parse(&file.path, bytes));
@@ -84,7 +89,8 @@ impl Trail {
         }
     }
 
-    /// Stripping a record of its outcomes does not make it an intent, hence `condition`.
+    /// Notes each new attempt as an intent, or as lacking one. A damaged file gives no intents, or stripping
+    /// a record of its outcomes would forge them.
     fn note_attempts(&mut self, commit: usize, path: &str, version: &FileVersion, condition: Condition) {
         for attempt in attempts(version) {
             let key = (path.to_owned(), attempt.nonce.clone());
@@ -112,10 +118,11 @@ impl Trail {
         self.places.get(commit).copied()
     }
 
-    /// The commits that a run can have read, as against a pull request's steps before its merge.
+    /// The commits that were once the tip of a branch, so that a run can have read them, unlike a pull
+    /// request's own commits.
     ///
-    /// Pushing the merge that `git pull` makes turns the branch's past into a second parent. The
-    /// runners' commits show where it was.
+    /// They are the first-parent ancestors of `tips` and of the runners' commits. The latter are needed
+    /// because pushing the merge that `git pull` makes turns the branch's past into a second parent.
     pub fn published(&self, tips: &[String]) -> HashSet<usize> {
         let mut published = HashSet::new();
         for start in tips.iter().filter_map(|tip| self.place(tip)).chain(self.runners_commits.iter().copied())

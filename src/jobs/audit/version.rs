@@ -9,13 +9,15 @@ use crate::model::ledger::file::{MAX_BYTES, Name, Parsed};
 use crate::model::ledger::{Operation, Record};
 use crate::support::files::{Files, decode_text};
 
-/// A file that reads as a record or a decision. Any other file holds no facts.
+/// One version of a file that parses as a record or a decision. Any other file holds no facts.
 #[derive(Clone, Debug)]
 pub struct FileVersion {
     pub parsed: Parsed,
+    /// The file as plain TOML, so that every key is compared, even one that this release does not know.
     facts: Table,
 }
 
+/// How a change made a ledger file lose facts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Harm {
     Removed,
@@ -80,7 +82,7 @@ impl FileVersion {
         matches!(self.parsed, Parsed::Decision(_))
     }
 
-    /// As in "the create record of `tea`".
+    /// Names the file in a message, as in "the create record of `tea`".
     pub fn title(&self) -> String {
         match &self.parsed {
             Parsed::Record(_, record) => format!("the {} record of `{}`", record.kind_name(), record.post()),
@@ -99,19 +101,20 @@ impl FileVersion {
         lost_key(&self.facts, &later.facts).or_else(|| self.is_decision().then(gained)?).map(Harm::Changed)
     }
 
+    /// Whether `later` still has every fact of this version.
     pub fn is_preserved_in(&self, later: Option<&Self>) -> bool {
         later.is_some_and(|later| self.harm(Successor::Readable(later)).is_none())
     }
 }
 
-/// The same facts, however they are spelt.
+/// Versions are equal if they have the same facts, however those are spelt.
 impl PartialEq for FileVersion {
     fn eq(&self, other: &Self) -> bool {
         self.facts == other.facts
     }
 }
 
-/// Reads on from a record's title.
+/// The rest of a sentence that starts with [`FileVersion::title`].
 impl fmt::Display for Harm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -122,6 +125,7 @@ impl fmt::Display for Harm {
     }
 }
 
+/// The dotted key of the first fact in `old` that `new` lacks or has changed.
 fn lost_key(old: &Table, new: &Table) -> Option<String> {
     old.iter().find_map(|(key, old)| Some(format!("{key}{}", lost_below(old, new.get(key))?)))
 }

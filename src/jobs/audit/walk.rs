@@ -1,4 +1,4 @@
-//! Walks the history of HEAD and of the ledger branch, and words what the rules find.
+//! Walks the history of HEAD and of the ledger branch, and turns what the rules find into messages.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use crate::support::text::{count, local_time, shell_word};
 
 const FORGET: &str = "end the wrong binding with `slotpress resolve POST --forget --reason TEXT`";
 
-/// Faults in `reviewed` commits and their ancestors are left out.
+/// Audits the ledger's whole history. Violations in `reviewed` commits and their ancestors are left out.
 pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> Result<Audit> {
     if repository.is_shallow() {
         return Err(Problem::new(
@@ -50,7 +50,8 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
     Ok(Audit { commits: walk.trail.ledger_commits, faults, warnings })
 }
 
-/// HEAD first. A ledger branch's records rest on decisions that only the sites' branches may have yet.
+/// The commits whose history is audited, HEAD first. With a ledger branch, the sites' branches count too: its
+/// records may rest on decisions that HEAD does not have yet.
 fn tips(repository: &Repository, config: &Config) -> Result<Vec<String>> {
     let mut tips = vec![repository.resolve("HEAD")?];
     if let Some(ledger) = repository.ledger_tip(config)? {
@@ -60,7 +61,8 @@ fn tips(repository: &Repository, config: &Config) -> Result<Vec<String>> {
     Ok(tips)
 }
 
-/// A squash merge, or the end of a ledger branch, brings records whole and leaves their intents behind.
+/// Looks on other branches for the intents that are still missing. A squash merge, or giving up a ledger
+/// branch, brings finished records over and leaves the commits with their intents behind.
 fn note_intents_on_other_branches(
     repository: &Repository,
     config: &Config,
@@ -76,22 +78,23 @@ fn note_intents_on_other_branches(
         note_intents(trail, repository.all_tips()?)?;
     }
     if !trail.missing_intents.is_empty() {
-        // Offline, the faults stand, and their hint says what may clear them.
+        // Offline, the violations stand, and their hint says what may clear them.
         note_intents(trail, repository.fetch_runners_tips(config).unwrap_or_default())?;
     }
     Ok(())
 }
 
+/// A finished walk through history, from which the violations are read.
 struct Walk<'a> {
     repository: &'a Repository,
     config: &'a Config,
-    /// As they are now.
+    /// HEAD's files, with the ledger branch's records.
     files: Arc<dyn Files>,
     trail: Trail,
 }
 
 impl Walk<'_> {
-    /// Without a hint, it counts as restored.
+    /// A violation by `commit`. Without a hint, it counts as already put right.
     fn violation(
         &self,
         rule: AuditRule,
@@ -105,6 +108,7 @@ impl Walk<'_> {
         Violation { rule, commit, author, post, file, cause, restored: hint.is_none(), hint }
     }
 
+    /// A violation for each loss of facts, unless a pull request took it back before its merge.
     fn damages(&self, tips: &[String]) -> Vec<Violation> {
         let published = self.trail.published(tips);
         let violation = |Damage { path, harm, sound, commits }: &Damage| {
@@ -142,6 +146,8 @@ impl Walk<'_> {
         }
     }
 
+    /// A violation for each attempt without an intent, and a warning for each site where that cannot be
+    /// judged.
     fn outcomes_without_intent(&self) -> (Vec<Violation>, Vec<Problem>) {
         const HINT: &str = "a runner always commits its intent first: check the post on the site, and whether \
                             history was squashed. If the record came from another branch, fetch that";
@@ -182,6 +188,8 @@ impl Walk<'_> {
         may_be_staging && self.trail.place(&operation.source).is_none()
     }
 
+    /// The violations that take several records to see: a post with two rows, or a row or slot with two
+    /// posts.
     fn contradictions(&self, ledger: &Ledger) -> Vec<Violation> {
         let (tenures, site) = (Tenures { ledger, trail: &self.trail }, ledger.site());
         let two_ids = tenures.second_ids().into_iter().map(|SecondId { first, second }| {

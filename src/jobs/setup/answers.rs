@@ -28,6 +28,7 @@ const HUGO_AND_ZOLA_CONFIGS: [&str; 9] = [
     "config/_default/config.toml",
 ];
 
+/// What `init` asks, or works out, to write a new config.
 #[derive(Clone, Debug)]
 pub struct Answers {
     pub url: String,
@@ -37,7 +38,7 @@ pub struct Answers {
     pub folders: Option<Folders>,
 }
 
-/// Valid, so that one answer at a time can be checked in place of its default.
+/// The defaults make a valid config, so that each answer can be checked alone by putting it among them.
 impl Default for Answers {
     fn default() -> Self {
         let (url, timezone, branch) = ("https://example.com".into(), "UTC".into(), "main".into());
@@ -46,7 +47,7 @@ impl Default for Answers {
 }
 
 impl Answers {
-    /// The config's text, once it has been read back without fault.
+    /// The text of the config. It is parsed first, so that a bad answer is an error here.
     pub fn config_text(&self) -> Result<String> {
         let quoted = |text: &str| toml::Value::from(text.trim());
         let mut text = format!("timezone = {}\n", quoted(&self.timezone));
@@ -64,7 +65,7 @@ impl Answers {
             );
         }
         let _ = writeln!(text, "\n[sites.blog]\nurl = {}", quoted(&self.url));
-        // There is no file yet to point into.
+        // The file does not exist yet, so the error names no file or line.
         Config::parse(&text).map_err(|problem| Problem { file: None, line: None, ..problem })?;
         Ok(text)
     }

@@ -14,21 +14,25 @@ use crate::support::hash::digest;
 /// Starts the line of a workflow that says which config it was made for.
 pub const STAMP: &str = "# Made for config ";
 
+/// The values that the workflow templates are filled with.
 pub struct Jobs {
-    /// With no site, the workflows show what one would get, and run only by hand.
+    /// The config has no site. The workflows then show an example site, and run only by hand.
     pub is_inert: bool,
     pub sites: Vec<SiteJob>,
     pub schedule: CiSchedule,
+    /// The [`STAMP`] line, with a hash of the settings that the workflows depend on.
     pub stamp: String,
 }
 
-/// One row of the matrix.
+/// One site's entry in the CI job matrix.
 #[derive(Serialize)]
 pub struct SiteJob {
     #[serde(rename = "site")]
     pub name: String,
     pub branch: String,
+    /// How long the job waits for a coming slot, as `publish --wait` takes it.
     pub wait: String,
+    /// The names of the variables that hold the site's credentials.
     #[serde(skip)]
     pub secrets: Vec<String>,
 }
@@ -60,12 +64,12 @@ impl Jobs {
         BTreeSet::from_iter(self.sites.iter().map(|site| site.branch.as_str())).into_iter().collect()
     }
 
-    /// The branches as GitHub's patterns, in which `+` repeats a letter.
+    /// The branches as a JSON list of GitHub's patterns, in which a `+` must be escaped.
     pub fn branch_filter(&self) -> String {
         json(&Vec::from_iter(self.branches().iter().map(|branch| branch.replace('+', r"\+"))))
     }
 
-    /// The rows of one branch, or all of them.
+    /// The job matrix as JSON: the sites of one branch, or all sites.
     pub fn matrix(&self, branch: Option<&str>) -> String {
         json(&Vec::from_iter(self.sites.iter().filter(|site| branch.is_none_or(|name| site.branch == name))))
     }

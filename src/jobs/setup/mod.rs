@@ -22,11 +22,14 @@ use crate::support::files::Files;
 use crate::support::problem::Result;
 use workflows::file;
 
+/// The choices that `init` has gathered, from which its files follow.
 pub struct Setup {
     pub config: Config,
     /// The config's text, if the repository has none yet.
     pub new_config: Option<String>,
+    /// The CI host to write workflows for, if any.
     pub host: Option<Host>,
+    /// Where CI jobs get slotpress, if the person has said.
     pub source: Option<String>,
 }
 

@@ -1,7 +1,8 @@
-//! When CI starts, and how long a job stays for a slot.
+//! When scheduled CI jobs start, and how long each waits for a slot.
 //!
-//! The lines are in UTC, one for each offset that the zone uses. So they hold on the night of a clock change
-//! too, which lines in local time would not. A run that is out of season finds no slot near, and ends at once.
+//! Cron lines are in UTC, with a start for each offset that the time zone uses. So they are right on the
+//! night of a clock change too, which lines in local time would not be. A run that starts for the other
+//! season's offset finds no slot near, and ends at once.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,9 +16,10 @@ use crate::support::clock::Time;
 const LATENESS: TimeDelta = TimeDelta::minutes(23);
 /// How long after the first slot's minute the hourly run comes, to make up for a run that CI dropped.
 const CATCH_UP: TimeDelta = TimeDelta::minutes(17);
-/// In local time.
+/// When the daily `reconcile` runs, in local time.
 const RECONCILE_AT: NaiveTime = NaiveTime::from_hms_opt(3, 41, 0).expect("a valid time");
 
+/// The cron lines of the scheduled workflows.
 #[derive(Debug, PartialEq)]
 pub struct CiSchedule {
     pub publish: Vec<Cron>,
@@ -27,13 +29,14 @@ pub struct CiSchedule {
 #[derive(Debug, PartialEq)]
 pub struct Cron {
     pub line: String,
+    /// What the line is for, as a comment in the workflow says it.
     pub purpose: String,
 }
 
-/// The minutes for which a job stays.
+/// How many minutes a publishing job waits for a coming slot.
 pub fn wait(config: &Config, release: Release) -> i64 {
     match release {
-        // Only for a post that is too near to be handed over.
+        // WordPress does the publishing, except of a post whose slot is too near to schedule there.
         Release::Wordpress => 5,
         Release::Slotpress if config.slots.is_empty() => 60 + LATENESS.num_minutes(),
         Release::Slotpress => 40,
@@ -60,7 +63,7 @@ impl CiSchedule {
     }
 }
 
-/// One line for all the runs that start in the same minute of an hour.
+/// Cron lines that start a run shortly before each slot. Starts in the same minute of the hour share a line.
 fn ahead_of(slots: &[NaiveTime], offsets: &BTreeSet<TimeDelta>) -> Vec<Cron> {
     let mut lines: BTreeMap<u32, (BTreeSet<u32>, BTreeSet<String>)> = BTreeMap::new();
     for (&slot, &offset) in slots.iter().flat_map(|slot| offsets.iter().map(move |offset| (slot, offset))) {

@@ -8,7 +8,8 @@ use crate::support::problem::{Problem, Result};
 
 const FORMS: &str = "write GIT_URL#TAG to build it, or URL#sha256=HEX to download a binary";
 
-/// The source as it is to be committed. A refusal never repeats it, since it may hold a secret.
+/// Validates a source, and gives it as it is to be committed. An error never quotes it, since it may hold a
+/// secret.
 pub fn source(text: &str) -> Result<String> {
     static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
         let address = r"(?:https://|ssh://|file://|http://(?:127\.0\.0\.1|localhost)[:/]|git@)[!-~&&[^#]]+";

@@ -39,6 +39,7 @@ pub fn steps_left(files: &dyn Files, config: &Config, host: Option<Host>, now: T
     steps
 }
 
+/// Says where to put a site's credentials.
 fn secrets(site: &SiteJob, jobs: &Jobs, host: Option<Host>) -> String {
     let (names, SiteJob { name: site, branch, .. }) = (site.secrets.join(" and "), site);
     let schedules = if jobs.branches().len() > 1 { " and the default branch" } else { "" };
@@ -54,6 +55,7 @@ fn secrets(site: &SiteJob, jobs: &Jobs, host: Option<Host>) -> String {
     }
 }
 
+/// What GitLab needs set up by hand: a token, the schedules, and perhaps an `include`.
 fn gitlab(files: &dyn Files, jobs: &Jobs) -> Vec<String> {
     let publish = jobs.schedule.publish.iter().map(|cron| ("publish", &cron.line));
     let schedules = publish.chain([("reconcile", &jobs.schedule.reconcile)]);
@@ -74,6 +76,7 @@ fn gitlab(files: &dyn Files, jobs: &Jobs) -> Vec<String> {
     steps
 }
 
+/// Says how to protect the publishing branches, and still let runners push their records.
 fn protection(branches: &str, ledger_branch: Option<&str>, host: Option<Host>) -> String {
     let way_past = match host {
         Some(Host::Github) => "put a deploy key on the bypass list and store it as SLOTPRESS_DEPLOY_KEY",

@@ -22,6 +22,7 @@ const SCRIPTS: [(&str, &str); 3] = [
     ("review.sh", include_str!("../../../.github/slotpress/review.sh")),
 ];
 
+/// A CI service that `init` can write workflows for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Host {
     Github,
@@ -46,7 +47,7 @@ templates! {
 }
 
 impl Host {
-    /// Going by the repository's files, then by its remote's address.
+    /// The likely host, going by the repository's files and its remote's address.
     pub fn guess(files: &dyn Files, remote_url: Option<&str>) -> Self {
         let has = |path| files.kind(path).is_some();
         let looks_like_gitlab = has(GITLAB_ENTRY) || remote_url.is_some_and(|url| url.contains("gitlab"));
@@ -73,7 +74,7 @@ impl Host {
                 render(GITHUB_REVIEW, &Review { jobs })?,
                 render(GITHUB_PUBLISH, &Publish { jobs })?,
                 render(GITHUB_RECONCILE, &Reconcile { jobs })?,
-                // The copy sits beside its script.
+                // Unlike the original, the copy of the action is in the same folder as its scripts.
                 file(format!("{folder}/action.yml"), ACTION.replace(&format!("/{folder}/"), "/")),
             ],
             Self::Gitlab => vec![
@@ -102,6 +103,7 @@ pub fn stale_workflows(files: &dyn Files, config: &Config, now: Time) -> Vec<Pro
         .collect()
 }
 
+/// Refuses a `remote` setting that cannot work in a CI job.
 fn check_remote(config: &Config) -> Result<()> {
     let cause = match config.remote.as_deref() {
         Some("origin") => return Ok(()),

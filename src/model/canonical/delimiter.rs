@@ -15,10 +15,11 @@ pub enum Role {
     Whole,
 }
 
+/// One comment that opens or closes a block.
 #[derive(Clone, Debug)]
 pub struct Delimiter<'a> {
     pub role: Role,
-    /// Without `core/`.
+    /// The block's name, without `core/`.
     pub name: &'a str,
     /// Empty when the block has no attributes.
     pub json: &'a str,
@@ -52,7 +53,8 @@ pub fn all(text: &str) -> impl Iterator<Item = Delimiter<'_>> {
     })
 }
 
-/// Attributes as a delimiter holds them, with a space after. Nothing in them can end the comment.
+/// A block's attributes as the JSON of a delimiter, with a space after it; empty if there are none.
+/// Characters that could end the comment are escaped.
 pub fn attributes(json: &Value) -> String {
     if json.as_object().is_none_or(|object| object.is_empty()) {
         return String::new();

@@ -50,10 +50,12 @@ const BLOCK_LEVEL: [&str; 25] = [
     "hr",
 ];
 const PREFORMATTED: [&str; 2] = ["pre", "textarea"];
+/// Elements whose content is not HTML, so that it is copied without escaping.
 const UNESCAPED: [&str; 6] = ["script", "style", "iframe", "noscript", "noembed", "xmp"];
 const BLANK: [char; 4] = [' ', '\t', '\n', '\r'];
 
-/// One spelling for all the HTML that differs only as WordPress respells it on saving.
+/// The canonical form of `html`. Two texts have the same form if they differ only in ways that WordPress or
+/// its editor introduces on saving: entities, order of attributes, blank space that does not show.
 pub fn canonical(html: &str) -> String {
     let mut writer = Writer { at_edge: true, ..Writer::default() };
     for (token, span) in tokens(html) {
@@ -71,6 +73,7 @@ pub fn canonical(html: &str) -> String {
     writer.out
 }
 
+/// Writes the canonical form, one token at a time.
 #[derive(Default)]
 struct Writer {
     out: String,
@@ -80,10 +83,14 @@ struct Writer {
     at_edge: bool,
     /// Whether the last thing written opens a block.
     just_opened: bool,
-    /// Outside blocks, line breaks become paragraphs and `<br>`, so blank space is kept as it is.
+    /// How many blocks are open. Outside blocks, WordPress makes paragraphs and `<br>` of line ends, so blank
+    /// space is kept as it is.
     blocks: usize,
+    /// How many [`PREFORMATTED`] elements are open.
     preformatted: usize,
+    /// Whether the last thing written is the start tag of a [`PREFORMATTED`] element.
     starts_preformatted: bool,
+    /// Whether the writer is inside an [`UNESCAPED`] element.
     unescaped: bool,
 }
 
@@ -108,6 +115,7 @@ impl Writer {
         self.blank += after;
     }
 
+    /// Writes something visible, after the blank space that was waiting for it.
     fn show(&mut self, html: &str) {
         if !self.at_edge && !self.blank.is_empty() {
             self.out += if self.blocks > 0 { " " } else { &self.blank };
@@ -142,7 +150,7 @@ impl Writer {
         self.unescaped = false;
     }
 
-    /// WordPress's filter shortens every run of dashes, and escapes `&`.
+    /// Writes a comment as WordPress's HTML filter leaves it: each row of dashes cut to one, and `&` escaped.
     fn comment(&mut self, comment: &str) {
         let comment = decode_html_entities(comment);
         let words: Vec<&str> = comment.split('-').filter(|words| !words.is_empty()).collect();
@@ -171,6 +179,7 @@ impl Writer {
     }
 }
 
+/// One attribute with a space before it, or `None` for an empty `class`, `rel` or `style`.
 fn attribute(key: &str, value: String) -> Option<String> {
     let value = match key {
         "class" => sorted_words(&value, is_editors_class),
@@ -195,6 +204,7 @@ fn sorted_words(words: &str, is_noise: impl Fn(&str) -> bool) -> String {
     Vec::from_iter(words).join(" ")
 }
 
+/// A delimiter's JSON with sorted keys, and without the defaults that editors add or omit.
 fn block_attributes(name: &str, json: &str) -> String {
     let Ok(Value::Object(mut attributes)) = serde_json::from_str(json) else {
         return if json.is_empty() { String::new() } else { format!("{json} ") };
@@ -216,6 +226,7 @@ fn block_attributes(name: &str, json: &str) -> String {
     delimiter::attributes(&attributes)
 }
 
+/// Evens out what a trip through WordPress's PHP changes: entities, `1.0` for `1`, and `{}` for `[]`.
 fn as_php_writes_it(value: &mut Value) {
     match value {
         Value::String(text) => *text = decode_html_entities(text).into_owned(),

@@ -19,7 +19,8 @@ pub enum Token {
     Comment(String),
 }
 
-/// Splits HTML as a browser does. A tag that never ends is kept as text, where a browser would drop it.
+/// Splits HTML as a browser does, and gives each token's bytes in `html`. A tag that never ends is kept as
+/// text, where a browser would drop it.
 pub fn tokens(html: &str) -> Vec<(Token, Range<usize>)> {
     // Most titles have no markup, and the tokenizer is slow to start.
     if !html.is_empty() && !html.contains(['<', '&', '\r', '\0', '\u{feff}']) {
@@ -55,7 +56,7 @@ fn unfinished_tag_as_text(rest: &str) -> String {
     tokens(&rest.replace('<', "&lt;")).into_iter().filter_map(text).collect()
 }
 
-/// Looking for parse errors would double the tokenizer's time.
+/// The library's emitter with parse errors turned off: looking for them would double the tokenizer's time.
 struct Forgiving(DefaultEmitter<usize>);
 
 impl ForwardingEmitter for Forgiving {
@@ -70,6 +71,7 @@ impl ForwardingEmitter for Forgiving {
     }
 }
 
+/// Converts a token of the library to ours. Doctypes and processing instructions count as comments.
 fn own(raw: Raw<usize>) -> (Token, Span<usize>) {
     let string = |bytes: HtmlString| {
         String::from_utf8(bytes.0)
@@ -97,6 +99,7 @@ fn is_control(c: char) -> bool {
     c < ' ' && !matches!(c, '\t' | '\n' | '\r')
 }
 
+/// `text` without the control characters that WordPress's HTML filter drops.
 pub fn without_controls(text: &str) -> Cow<'_, str> {
     // Without an early exit, the search compiles to vector instructions.
     if text.bytes().fold(false, |found, byte| found | is_control(byte.into())) {

@@ -28,14 +28,17 @@ pub struct Config {
     pub content: String,
     /// The folder that `/rooted` image paths start from.
     pub static_folder: Option<String>,
-    pub ids: Ids,
-    /// `None` makes the local branch the lock.
+    pub ids: IdSource,
+    /// The git remote that records are pushed to. `None` stands for `remote = "none"`: records are committed
+    /// to the local branch, which is safe only if no other clone publishes.
     pub remote: Option<String>,
     /// Where the runner's records go, when not on the publishing branch.
     pub ledger_branch: Option<String>,
+    /// How many approvals a post needs before it goes live.
     pub approvals: usize,
-    /// The daily grid, sorted.
+    /// The times of day at which posts usually go live (the grid), sorted.
     pub slots: Vec<NaiveTime>,
+    /// A post whose slot was missed by more than this is held; `None` for no limit.
     pub max_late: Option<Duration>,
     pub sites: BTreeMap<String, Site>,
 }
@@ -43,26 +46,30 @@ pub struct Config {
 /// Where a post without an `id` key gets its id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Ids {
+pub enum IdSource {
     #[default]
     Name,
     Path,
 }
 
+/// One `[sites.NAME]` table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {
     pub name: String,
     /// The home page, with a trailing slash.
     pub url: Url,
-    /// The site's own `branch`, else the top-level one.
+    /// The publishing branch: the site's own `branch`, or else the top-level one.
     pub branch: String,
+    /// How long one request may take.
     pub timeout: Duration,
+    /// How long after its record an unanswered write may still take effect on the site.
     pub settle: Duration,
+    /// How many attempts one run makes at a write that the site provably did not accept.
     pub attempts: usize,
     pub release: Release,
     pub user_env: String,
     pub password_env: String,
-    /// Names a bearer token, used in place of the application password.
+    /// The variable that holds a bearer token, which is used in place of the application password.
     pub token_env: Option<String>,
 }
 
@@ -70,13 +77,16 @@ pub struct Site {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Release {
+    /// A run publishes the draft when its slot comes.
     #[default]
     Slotpress,
+    /// A run schedules the post beforehand, and WordPress publishes it.
     Wordpress,
 }
 
 impl Site {
-    /// A request may start half of `settle` after its record, and must be over within the other half.
+    /// Warns if `timeout` is too long for `settle`. A request may start as late as half of `settle` after its
+    /// record, and must be over within the other half.
     pub fn timeout_warning(&self) -> Option<Problem> {
         let [timeout, settle, enough] =
             [self.timeout, self.settle, self.timeout * 2].map(humantime::format_duration);

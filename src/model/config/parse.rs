@@ -102,7 +102,7 @@ fn site(entry: &Field, branch: &str) -> Result<Site> {
     })
 }
 
-/// Fields whose keys are all known.
+/// A TOML table that has been checked for unknown keys.
 struct Table<'a>(&'a [Field]);
 
 impl<'a> Table<'a> {

@@ -51,7 +51,7 @@ fn every_key() {
     )
     .unwrap();
     assert_eq!((config.content.as_str(), config.static_folder.as_deref()), ("site/posts", Some("")));
-    assert_eq!((config.ids, config.remote, config.approvals), (Ids::Path, None, 2));
+    assert_eq!((config.ids, config.remote, config.approvals), (IdSource::Path, None, 2));
     assert_eq!(config.ledger_branch.as_deref(), Some("slotpress/ledger"));
     assert_eq!(format!("{:?} {:?}", config.slots, config.max_late), "[07:30:00, 14:30:00] Some(7200s)");
     let blog = &config.sites["blog"];

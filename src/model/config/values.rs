@@ -1,4 +1,5 @@
-//! One reader for each kind of value. None repeats a value that could be a misplaced secret.
+//! Validates each kind of value in the config. No message quotes a value, since it could be a misplaced
+//! secret.
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -42,7 +43,7 @@ pub fn folder(field: &Field) -> Result<String> {
     }
 }
 
-/// A branch or a remote that git can take for nothing else: not an option, a refspec or a URL.
+/// The name of a branch or a remote. It must be one that git cannot take for an option, a refspec or a URL.
 pub fn git_name(field: &Field) -> Result<String> {
     let name = field.text()?;
     let is_plain = |part: &str| {
@@ -72,7 +73,8 @@ pub fn site_name(entry: &Field) -> Result<String> {
         .hint("use up to 64 ASCII letters and digits, with `-`, `_` or `.` between them"))
 }
 
-/// Capitals only, so that a password pasted here is refused, and never printed as a missing variable.
+/// The name of an environment variable. Only capitals are accepted, so that a password pasted here is
+/// refused, and never printed as the name of a missing variable.
 pub fn variable(field: &Field) -> Result<String> {
     let name = field.text()?;
     let is_name = name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
@@ -145,6 +147,7 @@ pub fn choice<T: FromStr + VariantNames>(field: &Field) -> Result<T> {
     word.parse().map_err(|_| field.must_be(&T::VARIANTS.join(" or ")).hint(suggest(word, T::VARIANTS)))
 }
 
+/// The times of day in `slots`, sorted and without repeats.
 pub fn grid(field: &Field) -> Result<Vec<NaiveTime>> {
     let time = |item: &Field| {
         let refusal = || {

@@ -32,7 +32,7 @@ pub fn is_media(path: &str) -> bool {
     is_image(path) || is_among(path, OTHER_TYPES)
 }
 
-/// A warning only, since a plugin can allow any type.
+/// Warns of a file type that stock WordPress refuses. It is no error, since a plugin can allow any type.
 pub fn type_warning(path: &str) -> Option<Problem> {
     let cause = match extension(path).as_str() {
         "avif" => format!("WordPress before 6.5 refuses AVIF files such as {path}"),
@@ -48,7 +48,7 @@ pub fn type_warning(path: &str) -> Option<Problem> {
     )
 }
 
-/// Reads each file once, whichever thread asks first.
+/// Checks and hashes the files that posts refer to. Each is read once, however many posts and threads ask.
 pub struct Assets<'a> {
     files: &'a dyn Files,
     hashes: Mutex<HashMap<String, Arc<OnceLock<Result<String>>>>>,

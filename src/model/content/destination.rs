@@ -13,15 +13,14 @@ use crate::support::problem::{Problem, Result};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Meaning {
-    /// It is published as written.
+    /// A URL or an address on the site, which is published as written.
     Address,
-    /// It is published as written, and probably leads nowhere.
+    /// Published as written, but with this warning, since it probably leads nowhere.
     Doubtful(Problem),
+    /// A file to upload, by its path in the repository.
     File(String),
-    Markdown {
-        path: String,
-        fragment: Option<String>,
-    },
+    /// Another Markdown file, which should be a post.
+    Markdown { path: String, fragment: Option<String> },
 }
 
 /// What a local destination should lead to. It decides where to look, and whether a miss is an error.
@@ -33,10 +32,11 @@ enum Sought {
     Other,
 }
 
-/// Follows destinations from one post.
+/// Works out what the destinations in one post refer to.
 pub struct Finder<'a> {
     pub files: &'a dyn Files,
     pub config: &'a Config,
+    /// The path of the post's file.
     pub post: &'a str,
 }
 
@@ -80,7 +80,7 @@ impl Finder<'_> {
         }
     }
 
-    /// The first place that has something at `path`.
+    /// Looks for `path` in each folder that site generators would try, and gives the first match.
     fn find(&self, path: &str, sought: Sought) -> Option<String> {
         let is_markdown = sought == Sought::Post;
         let (content, beside) = (self.config.content.as_str(), folder_of(self.post));
@@ -100,6 +100,7 @@ impl Finder<'_> {
         places.find(|place| self.files.kind(place).is_some())
     }
 
+    /// Decides whether a path that names no file is an error, a warning, or an address on the site.
     fn not_found(&self, path: &str, sought: Sought) -> Result<Meaning> {
         let must_exist = sought != Sought::Other;
         let is_rooted = path.starts_with('/');

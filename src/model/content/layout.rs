@@ -1,6 +1,6 @@
 //! What a file's place and name say: whether it is a post, its id, its date.
 
-use crate::model::config::{Config, Ids};
+use crate::model::config::{Config, IdSource};
 use crate::support::files::composed;
 use crate::support::path::{extension, folder_of, name_of, without_extension};
 
@@ -14,7 +14,7 @@ pub fn is_markdown(path: &str) -> bool {
     matches!(extension(path).as_str(), "md" | "markdown" | "mdown" | "mkd" | "mkdn")
 }
 
-/// A post for some generator, in a format that slotpress does not read.
+/// Whether the file looks like a site generator's post, in a format that slotpress does not read.
 pub fn is_other_format(path: &str) -> bool {
     match extension(path).as_str() {
         "mdx" | "rmd" | "qmd" | "adoc" | "asciidoc" | "rst" | "org" | "textile" => true,
@@ -23,7 +23,7 @@ pub fn is_other_format(path: &str) -> bool {
     }
 }
 
-/// Whether a file in the content folder is out of sight, as it is for site generators.
+/// Whether a file in the content folder is ignored: a hidden file, a tool's folder, a README or the like.
 pub fn is_skipped(path: &str, config: &Config) -> bool {
     let inner = inside_content(path, config);
     let is_hidden = |part: &str| (part.starts_with(['.', '_']) && part != "_posts") || part == "node_modules";
@@ -48,12 +48,13 @@ pub fn default_id(path: &str, config: &Config) -> String {
     let is_bundle = word.eq_ignore_ascii_case("index") && !folder.is_empty();
     let whole = if is_bundle { format!("{folder}{language}") } else { stem.to_owned() };
     match config.ids {
-        Ids::Name => composed(name_of(&whole)),
-        Ids::Path => composed(&whole),
+        IdSource::Name => composed(name_of(&whole)),
+        IdSource::Path => composed(&whole),
     }
 }
 
-/// Jekyll splits `tags: a b` at spaces. Hexo, whose posts are in `source/_posts`, does not.
+/// Whether the path is that of a Jekyll post. It matters because Jekyll splits `tags: a b` at spaces, and
+/// Hexo, whose posts are in `source/_posts`, does not.
 pub fn is_jekyll_post(path: &str) -> bool {
     let in_posts = path.split('/').any(|part| part == "_posts") && !path.contains("source/_posts/");
     in_posts && split_date(name_of(path)).is_some()

@@ -1,4 +1,4 @@
-//! Files to validated posts.
+//! Loads a repository's Markdown files as validated posts.
 //!
 //! `layout` picks the files, `source` reads each by itself, and `relations` checks them against each other.
 
@@ -46,13 +46,14 @@ pub const MAX_ASSET_BYTES: u64 = 256 << 20;
 /// The largest Markdown file.
 pub const MAX_POST_BYTES: u64 = 8 << 20;
 
+/// All the posts in one version of the repository.
 #[derive(Clone, Debug, Default)]
 pub struct Content {
-    /// By id.
+    /// The posts without errors, by id.
     pub posts: BTreeMap<String, Post>,
-    /// What stops each of the other posts, by id (from the file's name, if its `id` cannot be read).
+    /// The errors of the other posts, by id. If a file's `id` cannot be read, its name gives the id.
     pub broken: BTreeMap<String, Vec<Problem>>,
-    /// Worth knowing; they stop nothing.
+    /// Problems that stop no post.
     pub warnings: Vec<Problem>,
     pub links: Vec<Link>,
 }
@@ -65,7 +66,8 @@ pub struct Link {
     pub line: usize,
 }
 
-/// As much of one file as can be read, errors or not. It has no parent or links to posts, and of its hashes only the body's.
+/// Reads one file without loading the others, as far as its errors allow. The post lacks what depends on
+/// other files: its parent, its links to posts, and every hash but the body's.
 pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post> {
     let entry = |path: String| Some(Entry { kind: files.kind(&path)?, path });
     let finder = Finder { files, config, post: path };
@@ -84,14 +86,17 @@ impl Content {
         Self::load_without(files, config, &HashSet::new())
     }
 
-    /// The posts as commands see them: loaded, and with the links that are too early refused.
+    /// Loads the posts, and stops those that link to a post which would not be live in time. Commands use
+    /// this.
     pub fn at(files: &dyn Files, config: &Config, now: Time) -> Result<Self> {
         let mut content = Self::load(files, config)?;
         content.refuse_early_links(now);
         Ok(content)
     }
 
-    /// Passes over these paths, but for those that the other files need. Such a post may land in `broken`.
+    /// Like [`Content::load`], but saves time by not reading the `skipped` paths. One that another post
+    /// needs, as a link's target or a parent, is read after all, and may land in `broken` for lack of its own
+    /// targets.
     pub fn load_without(files: &dyn Files, config: &Config, skipped: &HashSet<&str>) -> Result<Self> {
         let entries = files.list(&config.content)?;
         let draft_folders = sections::draft_folders(files, &entries);
@@ -132,7 +137,7 @@ impl Content {
         Ok(content)
     }
 
-    /// One warning for what would otherwise be one for each post.
+    /// Adds one warning that lists `names`, in place of a warning for each.
     fn summarize<'a>(&mut self, what: &str, names: impl IntoIterator<Item = &'a str>) {
         const SHOWN: usize = 20;
         let mut names = names.into_iter();
@@ -146,6 +151,7 @@ impl Content {
         }
     }
 
+    /// Files a post under `posts` or, if it has errors, under `broken`.
     fn add(&mut self, source: Source) {
         let placed = |problems: Vec<Problem>| -> BTreeSet<_> {
             problems.into_iter().map(|problem| problem.in_file(&source.path)).collect()

@@ -7,8 +7,10 @@ use crate::support::problem::Problem;
 impl Content {
     /// Stops each post that would show a link to one that is not live by then.
     ///
-    /// Apart from [`Content::load`], since the answer changes with time: posts that are both due may link
-    /// either way.
+    /// Stops each post that would go live with a link to a post that is not live by then.
+    ///
+    /// This is not part of [`Content::load`], since the answer changes with time: posts that are both due may
+    /// link either way.
     pub fn refuse_early_links(&mut self, now: Time) {
         let early = self
             .links

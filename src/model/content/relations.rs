@@ -42,7 +42,8 @@ pub fn connect(sources: &mut [Source], config: &Config) -> Vec<Link> {
     links
 }
 
-/// Those of `others` that `sources` link to, or all if one has a parent, which any file could be.
+/// The skipped files that must be read after all: those that `sources` link to. If a source has a parent,
+/// that is all of them, since any file could have the parent's id.
 pub fn needed<'a>(sources: &[Source], mut others: Vec<&'a Entry>) -> Vec<&'a Entry> {
     if sources.iter().all(|source| source.parent.is_none()) {
         let linked: HashSet<_> = sources.iter().flat_map(|source| &source.links).map(|it| &it.path).collect();
@@ -51,6 +52,7 @@ pub fn needed<'a>(sources: &[Source], mut others: Vec<&'a Entry>) -> Vec<&'a Ent
     others
 }
 
+/// Finds the file that a link or a `parent` key names.
 struct Index<'a> {
     config: &'a Config,
     by_id: HashMap<&'a str, &'a Source>,
@@ -83,6 +85,7 @@ impl<'a> Index<'a> {
         Ok((target.id.clone(), warning))
     }
 
+    /// Refuses a link's target or a parent that does not go to every site that `source` goes to.
     fn on_same_sites(&self, source: &Source, target: &Source) -> Result<()> {
         let (Some(post), Some(other)) = (&source.post, &target.post) else { return Ok(()) };
         match self.config.sites.keys().find(|site| post.is_for(site) && !other.is_for(site)) {
@@ -94,6 +97,7 @@ impl<'a> Index<'a> {
         }
     }
 
+    /// The id of the post's parent, if it names one, after checking that this can be its parent.
     fn parent(&self, source: &Source) -> Result<Option<String>> {
         let (Some(field), Some(post)) = (&source.parent, &source.post) else { return Ok(None) };
         if post.post_type == "post" {
@@ -117,6 +121,7 @@ impl<'a> Index<'a> {
         Ok(Some(parent.id.clone()))
     }
 
+    /// The file that the `parent` key names, by id or else by path.
     fn named_parent(&self, source: &Source) -> Option<&'a Source> {
         let name = source.parent.as_ref()?.scalar()?;
         let at_path = |folder| {
@@ -143,7 +148,8 @@ impl<'a> Index<'a> {
     }
 }
 
-/// Both files stop: either could be the one that the site already has.
+/// An error for each file that shares its id or slug with another, by its position in `sources`. Both files
+/// are stopped, since either could be the one that the site already has.
 fn collisions(sources: &[Source], config: &Config) -> Vec<(usize, Problem)> {
     let ids = sources.iter().enumerate().map(|(position, source)| (&source.id, position));
     let same_ids = sharing(ids).map(|(position, other)| {
@@ -167,7 +173,7 @@ fn collisions(sources: &[Source], config: &Config) -> Vec<(usize, Problem)> {
     same_ids.chain(same_slugs).collect()
 }
 
-/// What must be unique on each of the post's sites.
+/// The post's site, type, parent and slug, for each of its sites. No two posts may share all four.
 fn addresses<'a>(post: &'a Post, config: &'a Config) -> impl Iterator<Item = impl Hash + Eq + 'a> {
     let sites = config.sites.keys().filter(|site| post.is_for(site)).map(Some);
     let sites = sites.chain(config.sites.is_empty().then_some(None)).filter(|_| !post.slug.is_empty());

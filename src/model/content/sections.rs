@@ -1,4 +1,4 @@
-//! Folders that their `_index.md` keeps back: Zola's `draft`, and Hugo's `cascade`.
+//! Folders whose `_index.md` makes drafts of all their posts, by Zola's `draft` or Hugo's `cascade`.
 
 use std::collections::BTreeSet;
 
@@ -8,6 +8,7 @@ use crate::model::document::Field;
 use crate::support::files::{Entry, Files, read_text};
 use crate::support::path::{folder_of, name_of};
 
+/// The folders whose `_index.md`, among `entries`, says that they hold drafts.
 pub fn draft_folders<'a>(files: &dyn Files, entries: &'a [Entry]) -> BTreeSet<&'a str> {
     let is_drafted = |path: &&str| {
         let fields = read_text(files, path, MAX_POST_BYTES).and_then(|text| split(&text)?.fields(&text));
@@ -25,6 +26,7 @@ fn says_draft(fields: &[Field]) -> bool {
     })
 }
 
+/// Makes a draft of every post in or below one of those folders.
 pub fn make_drafts(sources: &mut [Source], draft_folders: &BTreeSet<&str>) {
     for post in sources.iter_mut().filter_map(|source| source.post.as_mut()) {
         let folders = post.path.match_indices('/').map(|(slash, _)| &post.path[..slash]);

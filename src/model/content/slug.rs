@@ -6,21 +6,23 @@ use percent_encoding::{CONTROLS, utf8_percent_encode};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-/// Of the percent-encoded form.
+/// WordPress's limit on a slug, counted after percent-encoding.
 const MAX_BYTES: usize = 200;
 
+/// The characters that WordPress turns into a hyphen.
 const DASHES: &str = "\u{a0}–—\u{2000}\u{2001}\u{2002}\u{2003}\u{2004}\u{2005}\u{2006}\u{2007}\u{2008}\u{2009}\
                       \u{200a}\u{2028}\u{2029}\u{202f}";
+/// The characters that WordPress leaves out.
 const DROPPED: &str = "\u{ad}¡¿«»‹›‘’“”‚‛„‟•©®°…™´ˊ\u{301}\u{341}\u{300}\u{304}\u{30c}\u{200b}\u{200c}\u{200d}\
                        \u{200e}\u{200f}\u{202a}\u{202b}\u{202c}\u{202d}\u{202e}\u{feff}\u{fffc}";
 
-/// The slug that an English-language site makes of `text`. Every site keeps it as it is.
+/// The slug that an English-language site makes of `text`. A site in any language stores that slug unchanged.
 pub fn slugify(text: &str) -> String {
     let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
     if text.len() <= MAX_BYTES && text.bytes().all(is_plain) && !text.contains("---") {
         return join_words(text);
     }
-    // Dropping one character can bring together the octets of another that is dropped.
+    // Repeat until nothing changes: dropping one character can join the octets of another that must go.
     let mut slug = sanitize(text);
     loop {
         let again = sanitize(&slug);
@@ -39,6 +41,7 @@ pub fn is_reserved(slug: &str, post_type: &str) -> bool {
         || (post_type == "page" && is_number(slug.strip_prefix("page").unwrap_or(slug)))
 }
 
+/// One round of `sanitize_title`.
 fn sanitize(text: &str) -> String {
     static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
@@ -59,7 +62,8 @@ fn sanitize(text: &str) -> String {
     join_words(&text)
 }
 
-/// As PHP does it, `<!` and `<?` aside: tags nest, quotes hide a `>`, and `< ` starts nothing.
+/// Removes tags as PHP's `strip_tags` does, apart from `<!` and `<?`: tags nest, quotes hide a `>`, and `< `
+/// starts nothing. An HTML parser would give other slugs than WordPress's.
 fn strip_tags(text: &str) -> String {
     let (mut kept, mut depth, mut quote) = (String::new(), 0, None);
     for (index, letter) in text.char_indices() {
@@ -88,7 +92,7 @@ fn octets(letter: char) -> String {
     utf8_percent_encode(letter.encode_utf8(&mut [0; 4]), CONTROLS).to_string().to_ascii_lowercase()
 }
 
-/// Lower case and percent-encoded, cut between characters.
+/// `text` in lower case and percent-encoded, cut to [`MAX_BYTES`] between two characters.
 fn encode(text: &str) -> String {
     let mut length = 0;
     let pieces = text.chars().flat_map(char::to_lowercase).map(octets);
@@ -115,7 +119,7 @@ fn replace_punctuation(mut text: String) -> String {
     text
 }
 
-/// WordPress's table covers these Latin ranges only; other accented letters are percent-encoded.
+/// Strips accents in the Latin ranges that WordPress's own table covers. Other letters get percent-encoded.
 fn remove_accents(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for letter in text.nfc() {

@@ -13,15 +13,19 @@ use crate::support::files::{Entry, Kind, read_text};
 use crate::support::path::name_of;
 use crate::support::problem::{Problem, Result};
 
+/// One Markdown file after reading: its post, its problems, and what `relations` has yet to resolve.
 #[derive(Default)]
 pub struct Source {
     pub path: String,
     pub id: String,
     /// As much as could be read, even if there are errors.
     pub post: Option<Box<Post>>,
+    /// The file's errors and warnings.
     pub notes: Notes,
+    /// Front matter keys that slotpress does not use.
     pub theme_keys: Vec<String>,
     pub parent: Option<Field>,
+    /// The ids in the body that another post's link can point to.
     pub anchors: Vec<String>,
     pub links: Vec<FileLink>,
 }
@@ -34,7 +38,7 @@ pub struct FileLink {
     pub line: usize,
 }
 
-/// `None` for a file with neither front matter nor a date in its name.
+/// Reads one file. `None` if it is not a post: it has neither front matter nor a date in its name.
 pub fn read(entry: &Entry, finder: &Finder, assets: &Assets) -> Option<Source> {
     let id = layout::default_id(&entry.path, finder.config);
     let source = Source { path: entry.path.clone(), id, ..Source::default() };
@@ -95,6 +99,7 @@ impl PostReader<'_> {
         Ok(Some(post))
     }
 
+    /// The featured image that the `image` key names: a media id, or a file.
     fn featured(&mut self, name: &str, line: usize) -> Option<Featured> {
         if let Ok(id) = name.parse() {
             return Some(Featured::Media(id));
@@ -119,6 +124,7 @@ impl PostReader<'_> {
         None
     }
 
+    /// Checks the body, and follows its links and images to the files that they name.
     fn scan_body(&mut self, post: &mut Post, body: &str, line_at: &dyn Fn(usize) -> usize) {
         let scan = render::scan(body);
         let problem =

@@ -1,4 +1,4 @@
-//! Where a file's front matter and body are.
+//! Splits a file into front matter and body.
 
 use std::ops::Range;
 
@@ -9,12 +9,12 @@ pub const MAX_FRONT_MATTER_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
-    /// JSON too, which is a subset of it.
+    /// YAML, or JSON, which is a subset of it.
     Yaml,
     Toml,
 }
 
-/// Byte ranges in the text that was split.
+/// Where a file's front matter and body are, as byte ranges.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Split {
     /// `None` if the file has no front matter.
@@ -25,7 +25,7 @@ pub struct Split {
     pub body: Range<usize>,
 }
 
-/// Takes text with or without a BOM, and with `\n` or `\r\n` line ends.
+/// Finds the front matter and the body. The text may have a BOM, and `\n` or `\r\n` line ends.
 pub fn split(text: &str) -> Result<Split> {
     let start = text.len() - text.trim_start_matches('\u{feff}').len();
     let mut lines = lines_from(text, start).skip_while(|(_, line)| line.is_empty());
@@ -106,7 +106,8 @@ fn key_of(line: &str) -> Option<&str> {
     (is_word && !key.is_empty()).then_some(key)
 }
 
-/// Where a line near the top reads like front matter. Publishing it as text could publish a draft.
+/// The offset of a line near the top that reads like front matter, in a file without an opening fence. Taking
+/// that line for body text could publish a draft.
 fn stray_key(text: &str, start: usize) -> Option<usize> {
     const KEYS: [&str; 6] = ["title", "slot", "date", "draft", "published", "status"];
     let is_ours = |key: &str| KEYS.iter().any(|ours| ours.eq_ignore_ascii_case(key));
@@ -114,6 +115,7 @@ fn stray_key(text: &str, start: usize) -> Option<usize> {
     top.find(|(_, line)| key_of(line).is_some_and(is_ours)).map(|(range, _)| range.start)
 }
 
+/// The error for front matter without an opening fence. `key` is the offset of its first known key.
 fn unopened(text: &str, key: usize) -> Problem {
     let cause = if text[..key].contains("<<<<<<<") {
         "a merge conflict stands before the front matter"

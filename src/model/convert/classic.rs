@@ -26,6 +26,7 @@ pub enum LineEnds {
     Ignored,
 }
 
+/// Cuts HTML that stands outside any block into pieces that can be converted one by one.
 pub fn pieces(html: &str, line_ends: LineEnds) -> Vec<Piece> {
     let chunks =
         chunks(html).into_iter().map(|chunk| chunk.trim_matches(BLANK)).filter(|chunk| !chunk.is_empty());
@@ -94,7 +95,7 @@ fn chunks(html: &str) -> Vec<&str> {
     bounds.windows(2).map(|pair| &html[pair[0]..pair[1]]).collect()
 }
 
-/// From each `[name]` to its `[/name]`.
+/// The spans of the shortcodes that enclose something, each from `[name]` to its `[/name]`.
 fn enclosing_shortcodes(html: &str) -> Vec<Span> {
     let mut open: HashMap<&str, Vec<usize>> = HashMap::new();
     let mut found = Vec::new();
@@ -145,6 +146,7 @@ fn with_paragraphs(chunk: &str) -> String {
     writer.out
 }
 
+/// The state of [`with_paragraphs`].
 #[derive(Default)]
 struct ParagraphWriter {
     out: String,
@@ -152,9 +154,9 @@ struct ParagraphWriter {
     words: String,
     /// Blank space after the last word, and any `<br>` in it.
     blank: String,
-    /// The `<p>` that the author wrote for this words.
+    /// The `<p>` that the author wrote for the current paragraph, if any.
     start_tag: Option<String>,
-    /// Words that directly follow a tag such as `<li>` get no paragraph.
+    /// Whether the current words directly follow a tag such as `<li>`, and so get no `<p>`.
     is_bare: bool,
 }
 
@@ -169,10 +171,12 @@ impl ParagraphWriter {
         }
     }
 
+    /// Notes a `<br>`. A second one in a row counts as a blank line.
     fn line_break(&mut self, typed: &str) {
         self.blank += if self.blank.contains('<') { "\n\n" } else { typed };
     }
 
+    /// Adds something visible, after the break or new paragraph that the blank space before it calls for.
     fn show(&mut self, typed: &str) {
         if BLANK_LINE.is_match(&self.blank) {
             self.blank.clear();

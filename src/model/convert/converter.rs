@@ -13,7 +13,8 @@ use crate::model::render::{self, Resolve, Target};
 pub struct Converter<'a> {
     resolve: Resolve<'a>,
     unresolve: Unresolve<'a>,
-    /// Where each destination that `unresolve` gave came from.
+    /// The target behind each destination that `unresolve` gave, so that rendering it again gives the same
+    /// URL.
     unresolved: RefCell<HashMap<String, Target>>,
 }
 
@@ -26,7 +27,7 @@ impl<'a> Converter<'a> {
         (self.resolve)(destination).or_else(|| self.unresolved.borrow().get(destination).cloned())
     }
 
-    /// Markdown for the piece, if there is any that shows the same.
+    /// Markdown that renders to what the piece shows; `None` if the conversion cannot give any.
     pub fn markdown(&self, piece: &Piece) -> Option<String> {
         let tries = [Escapes::None, Escapes::All]
             .into_iter()
@@ -41,7 +42,7 @@ impl<'a> Converter<'a> {
         })
     }
 
-    /// Markdown for the piece that may well be wrong.
+    /// Converts the piece without rendering the result, which may therefore show something else.
     pub fn unchecked_markdown(&self, piece: &Piece, escapes: Escapes) -> Option<String> {
         unchecked_markdown(piece.html.as_ref()?, escapes, &|target| {
             let destination = (self.unresolve)(&target.url)?;
@@ -53,6 +54,7 @@ impl<'a> Converter<'a> {
     }
 }
 
+/// Whether the `rendered` blocks show a reader the same as `piece` does.
 pub fn is_shown_by(piece: &Piece, rendered: &str) -> bool {
     match &piece.html {
         _ if piece.verbatim == without_conflict_markers(rendered) => true,
@@ -61,7 +63,8 @@ pub fn is_shown_by(piece: &Piece, rendered: &str) -> bool {
     }
 }
 
-/// Raw HTML is no easier to read than the site's own markup, and the editor can do less with it.
+/// Whether a conversion fell back on raw HTML. That is refused: it is no easier to read than the site's own
+/// block markup, and the editor can do less with it.
 fn is_html_block(rendered: &str) -> bool {
     rendered.contains("<!-- wp:html")
 }

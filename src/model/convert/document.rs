@@ -16,29 +16,36 @@ use crate::model::render::{self, Part};
 /// Renders as nothing, and ends a list.
 const SEPARATOR: &str = "<!-- -->\n\n";
 
+/// The text that the file gets for one piece of the site's HTML, with the spellings to try if it fails.
 pub struct Passage {
     /// What stands between the previous passage and this one: blank lines, comments, definitions.
     pub gap: String,
-    /// Whether a passage has gone from the gap.
+    /// Whether the editor deleted a passage that stood right before this one.
     pub follows_removal: bool,
-    /// What the passage must show. A footnote has none, being judged with the list of them.
+    /// What the passage must show. `None` for a footnote, since the list of footnotes is checked as a whole.
     goal: Option<Piece>,
     text: String,
+    /// The spellings that are still to be tried, last first.
     fallbacks: Vec<Spelling>,
-    /// The file's own text, and the blocks that it gave.
+    /// For a passage that the file already had: its text there, and the blocks that this rendered to.
     source: Option<(String, Piece)>,
+    /// Whether the file's own text already shows the goal.
     is_untouched: bool,
 }
 
 /// Ways to write a passage, from the one that disturbs the file least.
 #[derive(Clone, Copy)]
 enum Spelling {
+    /// The file's own text, with only the editor's changes applied.
     Patched(Escapes),
+    /// Markdown made afresh from the site's HTML.
     Converted,
+    /// The site's block markup.
     Verbatim,
 }
 
 impl Passage {
+    /// A passage for a piece that the file does not have yet.
     pub fn new(goal: Piece, converter: &Converter) -> Self {
         let text = converter.markdown(&goal).unwrap_or_else(|| goal.verbatim.clone());
         let fallbacks = vec![Spelling::Verbatim];
@@ -53,9 +60,10 @@ impl Passage {
         }
     }
 
-    /// Starts as the file has it, which is right unless an editor has changed `rendered` into `goal`.
+    /// A passage that the file already has as `text`, which renders to `rendered`. The site now has `goal` in
+    /// its place; the text is rewritten only if the two show something different.
     pub fn from_source(text: &str, rendered: Piece, goal: Piece, converter: &Converter) -> Self {
-        // The editor respells all that it saves, such as the reference that stops a shortcode.
+        // The block editor respells all that it saves, such as an escaped `[`. That alone is not an edit.
         let is_respelled = canonical(&goal.verbatim) == canonical(&rendered.verbatim);
         let goal = if is_respelled { rendered.clone() } else { goal };
         let is_untouched = is_shown_by(&goal, &rendered.verbatim);
@@ -111,17 +119,19 @@ impl Passage {
     }
 }
 
+/// A body in the making.
 pub struct Document<'a> {
     pub passages: Vec<Passage>,
     /// What follows the last passage.
     pub end: String,
     /// What the list of footnotes must show.
     pub footnotes: Piece,
-    /// Destinations that the file had already, whatever they point to.
+    /// Destinations that the file had already. They are accepted even if they lead nowhere.
     pub known_destinations: HashSet<String>,
     pub converter: &'a Converter<'a>,
 }
 
+/// Converts a whole post, with no earlier Markdown to preserve.
 pub fn from_scratch(html: &str, converter: &Converter) -> String {
     let pieces = piece::split(html);
     let passages = pieces.iter().map(|piece| Passage::new(piece.clone(), converter)).collect();
@@ -137,7 +147,8 @@ pub fn from_scratch(html: &str, converter: &Converter) -> String {
 }
 
 impl Document<'_> {
-    /// The text, once every passage shows what it must. Each has few spellings, so the rounds are few.
+    /// Renders the body and respells the passages that fail, until all show what they must. Gives the text,
+    /// or `None` if a passage runs out of spellings or the footnotes differ.
     pub fn checked_text(mut self) -> Option<String> {
         const ROUNDS: usize = 10;
         for _ in 0..ROUNDS {
@@ -160,6 +171,7 @@ impl Document<'_> {
         None
     }
 
+    /// Joins the passages, with separators where two would run together, and gives the span of each.
     fn written(&self) -> (String, Vec<Span>) {
         let mut text = String::new();
         let mut spans: Vec<Span> = Vec::new();
@@ -180,7 +192,7 @@ impl Document<'_> {
         (text + &self.end, spans)
     }
 
-    /// The passages that do not show their goal, or that `check` would object to.
+    /// The indices of the passages that do not show their goal, or that were rewritten and fail `check`.
     fn failing_passages(&self, text: &str, spans: &[Span], parts: &[Part]) -> Vec<usize> {
         let passage_at = |offset: usize| spans.partition_point(|span| span.start <= offset).saturating_sub(1);
         let mut shown: Vec<Vec<&str>> = vec![Vec::new(); spans.len().max(1)];
@@ -193,7 +205,7 @@ impl Document<'_> {
         self.passages.iter().enumerate().filter(is_failing).map(|(index, _)| index).collect()
     }
 
-    /// Where the text has a fault, or a destination that would be taken for a missing file or anchor.
+    /// The offsets in `text` that `check` would complain of: faults, and links to a missing file or anchor.
     fn error_offsets(&self, text: &str) -> Vec<usize> {
         let scan = render::scan(text);
         let anchors: HashSet<&str> = scan.anchors.iter().map(String::as_str).collect();

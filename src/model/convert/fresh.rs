@@ -1,4 +1,4 @@
-//! The file of a new post.
+//! Makes the file of a new post, for `slotpress new`.
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -11,7 +11,8 @@ use crate::support::path::join_path;
 use crate::support::problem::{Problem, Result};
 use crate::support::typed_time::parse_time;
 
-/// The file's text, and the post that it reads back as.
+/// The text of a file for a post with this title and timing, and the post that it loads as, which has its
+/// path.
 pub fn fresh(title: &str, timing: Timing, config: &Config) -> Result<(String, Post)> {
     let title = one_line(title);
     let slug = percent_decode_str(&slugify(&title)).decode_utf8_lossy().into_owned();
@@ -35,7 +36,7 @@ pub fn fresh(title: &str, timing: Timing, config: &Config) -> Result<(String, Po
     })
 }
 
-/// The shortest spelling that reads back as the same instant.
+/// The value for the `slot` key: the shortest spelling that reads back as the same instant.
 fn slot(timing: Timing, config: &Config) -> Value {
     let Some(time) = timing.instant() else { return (timing == Timing::Now).then_some("now").into() };
     let local = time.with_timezone(&config.timezone);

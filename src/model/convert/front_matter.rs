@@ -65,7 +65,7 @@ fn yaml_value(value: &Value, position: Position) -> String {
     }
 }
 
-/// Without quotes only where no version of YAML could read it as anything else, or it is a date.
+/// A string as YAML. It goes without quotes only if it is a date, or every version of YAML reads it as text.
 fn yaml_text(text: &str, position: Position) -> String {
     static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
@@ -96,6 +96,7 @@ fn read_yaml(text: &str) -> Option<Map<String, Value>> {
     serde_saphyr::from_str::<Option<_>>(text).ok().map(Option::unwrap_or_default)
 }
 
+/// Sets or removes one key by editing its lines, then parses the result to prove that no other key changed.
 fn set_yaml_key(text: &str, key: &str, value: &Value) -> Result<String> {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#"(?m)^(?:"([^"\n]*)"|'([^'\n]*)'|([^\s#'"\[\]{}-][^:\n]*?))[ \t]*:(?:[ \t]|$)"#)
@@ -118,7 +119,7 @@ fn set_yaml_key(text: &str, key: &str, value: &Value) -> Result<String> {
         None if text.is_empty() || text.ends_with('\n') => text.to_owned() + &yaml_line(key, value),
         None => format!("{text}\n{}", yaml_line(key, value).trim_end()),
     };
-    // Lines are not YAML: an alias, or a mapping in braces, can defeat an edit by lines.
+    // An alias, or a mapping in braces, can make an edit of one key's lines change other keys.
     let split = |text| {
         read_yaml(text).map(|keys| keys.into_iter().partition::<Vec<_>, _>(|(name, _)| is_wanted(name)))
     };
@@ -134,7 +135,7 @@ fn set_yaml_key(text: &str, key: &str, value: &Value) -> Result<String> {
     }
 }
 
-/// Comments and blank lines after a value belong to what follows.
+/// An entry without the comments and blank lines at its end, which belong to the next key.
 fn without_following_comments(entry: &str) -> &str {
     let is_block_text = entry.lines().next().is_some_and(|line| line.contains(": |") || line.contains(": >"));
     let is_aside = |line: &&str| {
@@ -168,7 +169,7 @@ fn yaml_entry(old: &str, key: &str, value: &Value) -> String {
     if old.ends_with('\n') { new } else { new.trim_end().to_owned() }
 }
 
-/// An indented map. Entries that stay as they are keep their lines.
+/// Rewrites the indented map in `old` to hold `entries`. Those that do not change keep their lines.
 fn yaml_entries(old: &str, entries: &Map<String, Value>) -> Option<String> {
     let first = old.lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))?;
     let indent = &first[..first.len() - first.trim_start().len()];
@@ -182,7 +183,8 @@ fn yaml_entries(old: &str, entries: &Map<String, Value>) -> Option<String> {
     (!entries.is_empty()).then(|| edited.lines().map(indented).collect())
 }
 
-/// A list with a dash on each line. Items that stay keep their lines, and the comments above them.
+/// Rewrites a list that has a dash on each line. Items that stay keep their lines, and the comments above
+/// them.
 fn yaml_items(old: &str, dash: &str, items: &[Value]) -> String {
     let mut lines: Vec<(Value, String)> = Vec::new();
     let mut pending = String::new();
@@ -200,7 +202,8 @@ fn yaml_items(old: &str, dash: &str, items: &[Value]) -> String {
     items.iter().map(line).collect()
 }
 
-/// Marks the lines that are to go, since `toml_edit` would take the comments above a key along with it.
+/// A stand-in value for a key that is to go, by which its line is then found and dropped. Removing the key
+/// with `toml_edit` would take the comments above it too.
 const REMOVED: &str = "'\u{fdd0}\t'";
 
 fn set_toml_keys(text: &str, changes: &[(&str, Value)]) -> Result<String> {

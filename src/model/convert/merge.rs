@@ -40,17 +40,23 @@ pub fn merge_body(base: &str, ours: &str, theirs: &str, resolve: Resolve, unreso
     Merged { markdown, conflicts }
 }
 
-/// An editor can make footnotes that Markdown cannot spell, such as a note that nothing refers to.
+/// How footnotes are written into the merged body.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FootnoteStyle {
+    /// As `[^label]` with a definition, as the file has them.
     Markdown,
+    /// As the site's links and list: an editor can make footnotes that Markdown cannot spell, such as a note
+    /// that nothing refers to.
     AsOnTheSite,
 }
 
-/// What became of one stretch of the base, or what was added before the next one.
+/// What the editor did at one place in the base, the Markdown as last sent.
 enum PartEdit<'a> {
+    /// The site has these pieces in the part's place: none if the part was deleted.
     Became(&'a Part, Vec<Piece>),
+    /// The piece is new.
     Added(Piece),
+    /// A footnote's definition, and its item in the site's list.
     Note(&'a Part, Piece),
 }
 
@@ -102,7 +108,7 @@ struct BaseCursor<'a> {
 }
 
 impl<'a> BaseCursor<'a> {
-    /// The part's text. Neighbours can both claim a `{% raw %}` wrapper: the first gets it.
+    /// Moves past a part, and gives its text. If two parts share a `{% raw %}` wrapper, the first gets it.
     fn take(&mut self, part: &Part) -> &'a str {
         let start = part.span.start.max(self.at);
         self.gap += &self.base[self.at..start];
@@ -110,6 +116,7 @@ impl<'a> BaseCursor<'a> {
         &self.base[start..self.at]
     }
 
+    /// Skips a part that the editor deleted, and the blank lines after it.
     fn remove(&mut self, part: &Part) {
         self.take(part);
         let blank_lines =
@@ -123,6 +130,7 @@ impl<'a> BaseCursor<'a> {
         self.passages.push(passage);
     }
 
+    /// The text that follows the last passage.
     fn end(&self) -> String {
         let end = self.gap.clone() + &self.base[self.at..];
         let is_lost = self.removed || self.base.is_empty();
@@ -162,7 +170,7 @@ fn edits(parts: &[Part], pieces: Vec<Piece>) -> Vec<PartEdit<'_>> {
     edits
 }
 
-/// For each new piece, the old block that it is or was edited from.
+/// For each piece in `new`, the index of the piece in `old` that it equals or was edited from, if any.
 fn origins(old: &[Piece], new: &[Piece]) -> Vec<Option<usize>> {
     let key = |piece: &Piece| simple(piece.html.as_ref().unwrap_or(&piece.verbatim), HeadingIds::Dropped);
     let (old, new): (Vec<String>, Vec<String>) =
@@ -180,7 +188,7 @@ fn origins(old: &[Piece], new: &[Piece]) -> Vec<Option<usize>> {
     origins
 }
 
-/// Pairs edited pieces with old ones, in order.
+/// Pairs each of the `added` pieces with the most similar of the old ones in `gone`, keeping their order.
 fn likeliest(old: &[String], mut gone: Range<usize>, added: &[String]) -> Vec<Option<usize>> {
     const LOOK_AHEAD: usize = 8;
     let origin = |(done, new): (usize, &String)| {

@@ -1,7 +1,10 @@
-//! WordPress's HTML back to Markdown, for `import` and `pull`.
+//! Converts WordPress's HTML back to Markdown, for `import` and `pull`, and writes front matter.
 //!
-//! No conversion is trusted: each is rendered again, and used only if it shows what the site shows.
-//! Whatever fails that test stays as block markup, which the renderer passes through.
+//! No conversion is trusted: each is rendered again, and used only if it shows what the site shows. Whatever
+//! fails that test stays as block markup, which the renderer passes through.
+//!
+//! `piece` cuts the HTML up, `converter` converts one piece, `document` joins the results, and `merge` works
+//! an editor's changes into an existing body.
 
 mod classic;
 mod converter;
@@ -26,7 +29,7 @@ use converter::Converter;
 /// Maps a URL of the site back to a destination as a file writes it.
 pub type Unresolve<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-/// Markdown that renders to what `html` shows, and that `scan` has nothing against.
+/// Markdown that renders to what `html` shows, and in which `scan` finds no error.
 pub fn to_markdown(html: &str, unresolve: Unresolve) -> String {
     document::from_scratch(html, &Converter::new(&|_| None, unresolve))
 }

@@ -12,7 +12,8 @@ use crate::model::render::pattern;
 pub fn patched(source: &str, old: &str, new: &str) -> String {
     let (source, old, new) = (words(source), words(old), words(new));
     let places = places(&old, &source);
-    // Where the source resumes after each of the first `n` old words, and before the last ones.
+    // For each position in `old`: where in the source the last matched word before it ends, and where the
+    // first matched word from it on starts.
     let after = carried_forward(places.iter().map(|place| place.map(|at| at + 1)), 0);
     let mut before = carried_forward(places.iter().rev().copied(), source.len());
     before.reverse();
@@ -46,14 +47,15 @@ pub fn likeness(one: &str, other: &str) -> f32 {
     diff_ratio(&capture_diff_slices(Algorithm::Myers, &one, &other), one.len(), other.len())
 }
 
-/// Words, runs of blank space, and single marks or ideographs.
+/// Splits text into the units that are compared: words, blank space, and single signs or ideographs.
 fn words(text: &str) -> Vec<&str> {
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"[\p{L}\p{N}\p{M}--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\s+|."));
     WORD.find_iter(text).map(|word| word.as_str()).collect()
 }
 
-/// Where each old word is in the source. Blank space follows its neighbours, since any one matches any other.
+/// For each word of `old`, its index in `source`, if it is there. Blank space is placed by the words beside
+/// it, since any blank would match any other.
 fn places(old: &[&str], source: &[&str]) -> Vec<Option<usize>> {
     fn non_blank<'a>(words: &[&'a str]) -> (Vec<usize>, Vec<&'a str>) {
         let meaning = |word| if word == "_" { "*" } else { word };
@@ -86,7 +88,7 @@ fn is_blank(word: &str) -> bool {
     word.trim().is_empty()
 }
 
-/// `first`, then the latest known value at each step.
+/// `first`, followed by `values` with each `None` replaced by the value before it.
 fn carried_forward(values: impl Iterator<Item = Option<usize>>, first: usize) -> Vec<usize> {
     let mut latest = first;
     let known = values.map(|value| {

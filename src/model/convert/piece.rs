@@ -1,4 +1,4 @@
-//! A post's HTML as a row of top-level pieces, each converted or kept on its own.
+//! Cuts a post's HTML into top-level pieces, each of which is converted or kept on its own.
 
 use serde_json::{Map, Value, json};
 
@@ -6,26 +6,30 @@ use super::classic::{self, LineEnds};
 use crate::model::render::delimiter::{self, Delimiter};
 use crate::model::render::source::replace;
 
+/// One top-level block, or one chunk of classic content.
 #[derive(Clone, Debug)]
 pub struct Piece {
     /// Block markup that shows this piece, for when Markdown cannot.
     pub verbatim: String,
-    /// What Markdown would have to show. Absent when the piece is more than its HTML.
+    /// The HTML that Markdown would have to show. `None` if Markdown would lose something: an embed, or a
+    /// block's settings.
     pub html: Option<String>,
 }
 
 impl Piece {
+    /// The piece for some complete block markup.
     pub fn block(markup: String) -> Self {
         let is_plain = delimiter::all(&markup).all(|delimiter| is_plain(&delimiter));
         let html = (is_plain && !classic::has_embed(&markup)).then(|| markup.clone());
         Self { verbatim: without_conflict_markers(&markup), html }
     }
 
+    /// The piece for `html` inside a block called `name`.
     pub fn wrapped(name: &str, html: &str) -> Self {
         Self::block(delimiter::wrap(name, json!({}), html))
     }
 
-    /// Neighbours as one piece.
+    /// Joins neighbouring pieces into one.
     pub fn joined(pieces: &[Self]) -> Self {
         let verbatim: Vec<&str> = pieces.iter().map(|piece| piece.verbatim.as_str()).collect();
         Self {
@@ -35,7 +39,7 @@ impl Piece {
     }
 }
 
-/// The only text that `scan` objects to in block markup.
+/// Escapes lines that look like git's conflict markers, the only text that `scan` refuses in block markup.
 pub fn without_conflict_markers(markup: &str) -> String {
     markup.replace("\n<<<<<<<", "\n&lt;<<<<<<")
 }
@@ -59,7 +63,7 @@ pub fn split(html: &str) -> Vec<Piece> {
     pieces
 }
 
-/// Whether the block's HTML says all that there is to say about it.
+/// Whether Markdown has this kind of block, and every attribute of the block also shows in its HTML.
 fn is_plain(Delimiter { name, json, .. }: &Delimiter) -> bool {
     let shown_in_html: &[&str] = match *name {
         "paragraph" | "list-item" | "quote" | "code" | "more" | "nextpage" => &["className"],

@@ -1,6 +1,7 @@
-//! HTML reduced to what it shows: no block comments, no default classes, one tag for each format.
+//! Simplifies HTML to what it shows: no block delimiters, no default classes, one tag for each format.
 //!
-//! It is both what gets converted to Markdown and what a conversion is judged by.
+//! The simplified form is what gets converted to Markdown, and what a conversion is compared by. It is never
+//! stored, so unlike the canonical form it may change.
 
 use std::sync::LazyLock;
 
@@ -11,7 +12,7 @@ use crate::model::render::html::{self, Attributes, Token};
 use crate::model::render::pattern;
 use crate::model::render::{self, ImageClasses, delimiter};
 
-/// Stands for a `[` that is written as a reference, and so starts no shortcode.
+/// Stands for a `[` that is written as a character reference, and so starts no shortcode.
 pub const SHIELDED_BRACKET: &str = "\u{fdd0}";
 
 const DEFAULT_CLASSES: [&str; 8] = [
@@ -38,6 +39,7 @@ pub fn shows_the_same(site: &str, rendered: &str) -> bool {
     simple(site, ids) == simple(rendered, ids)
 }
 
+/// The simplified form of `html`.
 pub fn simple(html: &str, ids: HeadingIds) -> String {
     static BRACKET: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)&(?:#0*91|#x0*5b|lbrack|lsqb);"));
     static LEADING_BLANK: LazyLock<Regex> = LazyLock::new(|| pattern("((?:<(?:em|strong|s)>)+)([ \n]+)"));
@@ -94,7 +96,7 @@ fn keep_classes(attributes: &mut Attributes, keep: impl Fn(&str) -> bool) {
     attributes.extend((!kept.is_empty()).then(|| ("class".to_owned(), kept.join(" "))));
 }
 
-/// WordPress names a scaled copy after its size, so stating that size again changes nothing.
+/// Drops what an image's attributes only repeat, such as a width and height that its file name has too.
 fn without_natural_size(image: &mut Attributes) {
     if let (Some(src), Some(width), Some(height)) =
         (image.get("src"), image.get("width"), image.get("height"))
@@ -103,7 +105,7 @@ fn without_natural_size(image: &mut Attributes) {
         image.retain(|key, _| key != "width" && key != "height");
     }
     image.entry("alt".to_owned()).or_default();
-    // The renderer's own default, which says nothing.
+    // The renderer adds this class by default, so it is no difference.
     keep_classes(image, |class| class != "size-full");
 }
 
@@ -182,7 +184,7 @@ fn image_block<'t>(figure: &Token, rest: &'t [Token]) -> Option<(Vec<Token>, &'t
     ))
 }
 
-/// What the classes of an image say, if Markdown can say it all.
+/// What the classes of an image say; `None` if it has a class that Markdown cannot spell.
 pub fn image_classes(image: &Attributes) -> Option<ImageClasses<'_>> {
     image
         .get("class")
@@ -191,6 +193,7 @@ pub fn image_classes(image: &Attributes) -> Option<ImageClasses<'_>> {
         .try_fold(ImageClasses::default(), ImageClasses::with)
 }
 
+/// Writes tokens out as HTML, keeping a bracket shielded only where it could start a shortcode.
 fn written(tokens: &[Token]) -> String {
     static NO_SHORTCODE: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!("{SHIELDED_BRACKET}([^A-Za-z]|$)")));

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use crate::model::render::html::{self, Token};
 use crate::model::render::pattern;
 
-/// The renderer takes an empty header for none.
+/// Gives a table without a header an empty one: Markdown needs a header, and the renderer drops an empty one.
 pub fn with_header(simple: &str) -> String {
     let header = "<th></th>".repeat(column_alignments(simple).len());
     simple.replace("<table><tbody>", &format!("<table><thead><tr>{header}</tr></thead><tbody>"))

@@ -1,4 +1,5 @@
-//! A first try at Markdown for some HTML. `htmd` writes the structure; the text is escaped here.
+//! Converts HTML to Markdown without checking the result. `htmd` writes the structure; the text is escaped
+//! here.
 
 use std::sync::LazyLock;
 
@@ -13,14 +14,16 @@ use crate::model::render::html::{self, Attributes, MAX_DEPTH, Token};
 use crate::model::render::pattern;
 use crate::model::render::{self, ImageClasses, Place, Target};
 
-/// Most text needs no backslash at all, and reads better without.
+/// Whether to put backslashes before Markdown's punctuation. `None` is tried first, since most text needs
+/// none and reads better without.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Escapes {
     None,
     All,
 }
 
-/// `destination` gives the spelling of a link's or an image's target, if it is not the URL itself.
+/// Markdown for `html`; `None` if it nests too deeply or `htmd` fails. `destination` gives the path by which
+/// a file refers to a link's or an image's target, or `None` to keep the URL.
 pub fn unchecked_markdown(
     html: &str,
     escapes: Escapes,
@@ -35,7 +38,7 @@ pub fn unchecked_markdown(
     let markdown: String =
         html_to_markdown(escapes).convert(prepared.as_str()).ok()?.chars().map(revealed).collect();
     let markdown = table::aligned(&markdown, &simple);
-    // Blank space at the end of a line matters only in code, which the second try leaves alone.
+    // Spaces at the end of a line matter only in code. The try with `Escapes::All` keeps them.
     let lines =
         markdown.lines().map(|line| if escapes == Escapes::None { line.trim_end_matches(' ') } else { line });
     Some(Vec::from_iter(lines).join("\n").trim_matches([' ', '\n']).to_owned())
@@ -65,6 +68,8 @@ fn html_to_markdown(escapes: Escapes) -> HtmlToMarkdown {
         .build()
 }
 
+/// Rewrites simplified HTML so that `htmd` gives our spelling: local paths, `{#id}` after headings, and text
+/// that is already escaped.
 fn prepared_for_htmd(
     simple: &str,
     escapes: Escapes,
@@ -142,7 +147,7 @@ fn image(attributes: Attributes, destination: &dyn Fn(Target) -> Option<String>)
     image
 }
 
-/// `before` is the HTML so far.
+/// Escapes one text node for Markdown. `before` is the HTML so far, which shows whether a line starts here.
 fn markdown_text(text: &str, before: &str, escapes: Escapes, place: Place) -> String {
     static SYNTAX: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"[\\*`~|${]|\b_+|_+\b|<[^ ]|&[#\w]+;|\[(?:[^A-Za-z/]|$)|\]\("));
@@ -170,7 +175,8 @@ fn markdown_text(text: &str, before: &str, escapes: Escapes, place: Place) -> St
     text.replace(SHIELDED_BRACKET, r"\[").replace('\u{a0}', "&nbsp;")
 }
 
-/// Punctuation moves to a private plane while `htmd` works, or it would be escaped a second time.
+/// While `htmd` works, punctuation is moved to this private-use plane of Unicode, or it would be escaped a
+/// second time. [`hidden`] moves it there, and [`revealed`] back.
 const PRIVATE_PLANE: u32 = 0xf_0000;
 
 fn hidden(markdown: &str) -> String {

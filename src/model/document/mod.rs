@@ -1,4 +1,5 @@
-//! YAML and TOML as one tree of fields that know their lines and keep their text as it was written.
+//! Reads YAML and TOML into one kind of tree, for front matter and the config. Each field knows its line, for
+//! messages, and keeps its text as it was written.
 
 mod toml;
 mod yaml;
@@ -18,13 +19,14 @@ pub struct Field {
     pub key: String,
     pub line: usize,
     pub value: Value,
-    /// YAML took part of the line for a comment, a tag or an anchor.
+    /// YAML took part of the line for a comment, a tag or an anchor, as in `title: Issue #5`, so the value
+    /// may be less than the author meant.
     pub is_cut: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
-    /// Without quotes: only its reader knows whether it is a word, a number, a date or nothing.
+    /// Text without quotes. The code that asks for the key decides whether it is a word, a number or a date.
     Bare(String),
     Quoted(String),
     List(Vec<Field>),
@@ -40,7 +42,7 @@ impl Field {
         Problem::new(cause).at_line(self.line)
     }
 
-    /// Leaves the value out, since it may be a secret.
+    /// An error that says what the key takes. It leaves the value out, since that may be a secret.
     pub fn must_be(&self, what: &str) -> Problem {
         self.problem(format!("`{}` must be {what}", self.key))
     }
@@ -53,6 +55,7 @@ impl Field {
         }
     }
 
+    /// The trimmed text of a value that is not a list or a map.
     pub fn scalar(&self) -> Option<&str> {
         match &self.value {
             Value::Bare(text) | Value::Quoted(text) => Some(text.trim()),
@@ -66,6 +69,7 @@ impl Field {
         })
     }
 
+    /// The value as yes or no, in any of YAML's spellings; `None` if it is neither.
     pub fn flag(&self) -> Option<bool> {
         match self.scalar()?.to_ascii_lowercase().as_str() {
             "true" | "yes" | "y" | "on" | "1" => Some(true),
@@ -90,7 +94,7 @@ impl Field {
         }
     }
 
-    /// A scalar itself, or the first of `keys` that a map gives a value.
+    /// The field's own text or, if it is a map, the text of the first of `keys` that has a value.
     pub fn scalar_or(&self, keys: &[&str]) -> Option<&str> {
         let Some(fields) = self.map() else { return self.scalar() };
         let named =
@@ -103,7 +107,7 @@ fn too_deep(line: usize) -> Problem {
     Problem::new(format!("lists and maps are nested deeper than the limit of {MAX_DEPTH}")).at_line(line)
 }
 
-/// Finds many offsets' lines in one pass over the text, made when the first is asked for.
+/// Turns byte offsets into line numbers. The text is scanned once, at the first question.
 pub struct Lines<'a> {
     text: &'a str,
     ends: OnceCell<Vec<usize>>,
@@ -120,7 +124,7 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a misspelling of, if any is near enough.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let slips = 1 + word.len() / 5;

@@ -1,3 +1,5 @@
+//! Reads TOML into fields.
+
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -42,7 +44,7 @@ impl TomlReader<'_> {
         Ok(Field::new(key.to_owned(), line, value))
     }
 
-    /// The library's own rendering quotes the line, which may hold a secret.
+    /// Words a syntax error. The library's own message quotes the line, which may hold a secret.
     fn explain(&self, error: &toml::de::Error) -> Problem {
         let hint = if error.message().contains("duplicate") {
             "keep one of the two"

@@ -1,4 +1,5 @@
-//! Built from the parser's events, since deserializing would turn `1.10` into a number.
+//! Reads YAML into fields. It works from the parser's events, since deserializing would turn `1.10` into a
+//! number.
 
 use std::collections::{HashMap, HashSet};
 
@@ -111,7 +112,8 @@ impl<'a> YamlReader<'a> {
     }
 }
 
-/// Counts a copy before it is made, so that a few lines cannot unfold into gigabytes.
+/// Adds the size of an anchor's or an alias's copy to `copied` before the copy is made, and refuses past the
+/// limit, so that a few lines cannot unfold into gigabytes.
 fn count_copy(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
     *copied += size_of::<Field>() + field.key.len();
     if let Value::Bare(text) | Value::Quoted(text) = &field.value {
@@ -130,7 +132,7 @@ fn count_copy(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
 }
 
 fn explain(error: &ScanError, text: &str) -> Problem {
-    // A line without a real colon runs into the next, where the parser stops.
+    // The parser stops one line after a colon that only looks like one, so check the line before too.
     let mut nearby = text.lines().take(error.marker().line()).skip(error.marker().line().saturating_sub(2));
     let has_look_alike =
         nearby.any(|line| line.contains(":\u{a0}") || (line.contains('：') && !line.contains(':')));

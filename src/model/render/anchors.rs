@@ -1,4 +1,4 @@
-//! The ids of headings: GitHub's, unless the heading ends with `{#id}`.
+//! Gives headings their ids: the ones that GitHub would give, unless a heading ends with `{#id}`.
 
 use std::collections::HashMap;
 
@@ -23,7 +23,7 @@ pub fn assign(nodes: &mut [Node]) {
     }
 }
 
-/// The id that a heading with these words gets, the first time.
+/// The id for a heading with these words, before any number is added to make it unique.
 pub fn slug(words: &str) -> String {
     let kept = |&c: &char| {
         c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || !c.is_ascii() && is_combining_mark(c)
@@ -52,7 +52,7 @@ fn collect<'n, 'a>(nodes: &'n mut [Node<'a>], headings: &mut Vec<&'n mut Node<'a
     }
 }
 
-/// Only `{#id}` is an attribute: other braces, as in `The set {a, b}`, are the heading's words.
+/// Removes a final `{#id}` from a heading, and gives the id. Other braces, as in `The set {a, b}`, stay.
 fn take_chosen_id(heading: &mut Node) -> Option<String> {
     let NodeKind::Text(text) = &mut heading.children.last_mut()?.kind else { return None };
     let (words, id) = text.strip_suffix('}')?.rsplit_once("{#")?;

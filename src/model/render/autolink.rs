@@ -6,7 +6,7 @@ use url::Url;
 
 use super::escape;
 
-/// Prose as HTML, with its URLs and mail addresses linked. Those that a shortcode takes are left alone.
+/// Prose as HTML, with its URLs and mail addresses linked, except those that are a shortcode's arguments.
 pub fn linked(prose: &str) -> String {
     if !["://", "www.", "@"].iter().any(|sign| prose.contains(sign)) {
         return escape::prose(prose);
@@ -63,12 +63,13 @@ pub fn video(text: &str) -> Option<(Value, String)> {
     ))
 }
 
+/// The HTML of an embed block. `classes` is empty, or starts with a space.
 pub fn embed_figure(url: &str, classes: &str) -> String {
     let wrapper = format!("<div class=\"wp-block-embed__wrapper\">\n{}\n</div>", escape::prose(url));
     format!("<figure class=\"wp-block-embed{classes}\">{wrapper}</figure>")
 }
 
-/// Only the pages of videos count: a channel or a profile stays a link.
+/// WordPress's name for the host of a video. Only pages of videos count: a channel or a profile stays a link.
 fn provider(url: &Url) -> Option<&'static str> {
     let host = url.host_str()?.trim_start_matches("www.").trim_start_matches("m.");
     let path = url.path();

@@ -1,4 +1,4 @@
-//! The tree as core blocks, in the one spelling that old and new editors both call their own.
+//! Writes the tree as core blocks, in markup that both old and new releases of the editor accept as valid.
 
 use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, HeadingLevel, Tag};
 use serde_json::{Value, json};
@@ -10,12 +10,13 @@ use super::source::{MaskedBody, Span};
 use super::tree::{self, Node, NodeKind};
 use super::{Resolve, autolink, delimiter, escape};
 
-/// What [`blocks`](super::blocks) gives, still tied to the text that it came from.
+/// The output of [`blocks`](super::blocks) in parts, each tied to its Markdown, so that an editor's change
+/// can be traced back to the file.
 pub struct Rendered {
     pub parts: Vec<Part>,
     /// The list of footnotes, which comes last.
     pub footnotes: String,
-    /// The items of that list.
+    /// The items of the list of footnotes, each tied to its definition.
     pub notes: Vec<Part>,
 }
 
@@ -25,6 +26,7 @@ pub struct Part {
     pub html: String,
 }
 
+/// Renders a body, and keeps track of which Markdown gave which blocks.
 pub fn parts(markdown: &str, resolve: Resolve) -> Rendered {
     let source = MaskedBody::new(markdown);
     let tree = tree::parse(&source);
@@ -104,6 +106,7 @@ impl<'a> Renderer<'a> {
         self.wrap(marker, json!({}), &format!("<!--{marker}-->"))
     }
 
+    /// Renders raw HTML, with any Markdown that it encloses, as one HTML block.
     fn html(&mut self, group: &'a [Node<'a>]) -> String {
         let was_in_html = std::mem::replace(&mut self.in_html, true);
         let html = joined(group.iter().map(|node| self.block(node).trim_end().to_owned()));
@@ -145,6 +148,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
+    /// Wraps rendered text in a paragraph block, or in an HTML block if a paragraph could not hold it.
     fn text_block(&self, words: &str) -> String {
         if words.is_empty() {
             String::new()
@@ -156,6 +160,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
+    /// The attributes and HTML of an image block, if `node` is an image or a link around one.
     fn lone_image(&self, node: &Node) -> Option<(Value, String)> {
         match (&node.kind, &node.children[..]) {
             (NodeKind::Element(Tag::Link { link_type, dest_url, title, .. }), [image])
@@ -204,8 +209,8 @@ impl<'a> Renderer<'a> {
         self.wrap("list", json, &format!("<{name}{first} class=\"{class}\">{items}</{name}>"))
     }
 
-    /// An item has words of its own only at its start: the editor would move later ones there.
-    /// So all that follows them, further paragraphs too, is inner blocks.
+    /// Renders a list item. Only its first paragraph becomes the item's own text, which `finish` may wrap.
+    /// The rest becomes inner blocks, since the editor would move any later text up to the start.
     fn item(&mut self, nodes: &'a [Node<'a>], finish: impl Fn(String) -> String) -> String {
         let (words, rest) = match nodes {
             [Node { kind: NodeKind::Element(Tag::Paragraph), children, .. }, rest @ ..] => {

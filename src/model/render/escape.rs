@@ -1,8 +1,9 @@
-//! Text to HTML that shows it, whatever WordPress does to a post on its way to the reader.
+//! Escapes text so that readers see it as typed, although WordPress runs shortcodes, makes embeds and curls
+//! quotes when it shows a post.
 
 use super::html::{self, Attributes, Token};
 
-/// The references that keep WordPress from acting on text. Mending HTML must not decode them.
+/// The character references that keep WordPress from acting on text. Balancing HTML must not decode them.
 pub const SHIELDS: [&str; 4] = ["&#91;", "&#47;", "&#39;", "&#45;"];
 
 /// HTML that shows exactly this text, for titles, excerpts and names.
@@ -20,12 +21,12 @@ pub fn plain(html: &str) -> String {
     texts.collect()
 }
 
-/// Running text, in which shortcodes still run. Control characters go, as WordPress would drop them.
+/// Escapes running text, in which shortcodes still run. Control characters go, as WordPress would drop them.
 pub fn prose(text: &str) -> String {
     html_escape::encode_text(&html::without_controls(text)).into_owned()
 }
 
-/// WordPress makes an embed of a URL that has a line to itself, even in code.
+/// Escapes each URL that has a line to itself: WordPress would make an embed of it, even in code.
 pub fn without_embeds(escaped: &str) -> String {
     if !escaped.contains("://") {
         return escaped.to_owned();
@@ -39,14 +40,14 @@ pub fn without_embeds(escaped: &str) -> String {
     escaped.split_inclusive('\n').map(line).collect()
 }
 
-/// TeX, out of reach of WordPress's curly quotes and dashes too.
+/// Escapes TeX, which must also be kept from WordPress's curly quotes and long dashes.
 pub fn tex(typed: &str) -> String {
     let dashes = [("--", "&#45;&#45;"), (" -", " &#45;"), ("\n-", "\n&#45;"), ("'", "&#39;")];
     dashes.iter().fold(text(typed), |tex, (from, to)| tex.replace(from, to))
 }
 
-/// Alt text or a title. Newer WordPress decodes an author's attributes, which would let a shortcode in
-/// one run, so an invisible word joiner parts each bracket from the name after it.
+/// Makes alt text or a title safe from shortcodes. Newer WordPress decodes an author's attributes, which
+/// undoes escaping, so an invisible word joiner parts each bracket from the name after it.
 pub fn label(text: &str) -> String {
     let mut label = String::with_capacity(text.len());
     for c in text.chars() {

@@ -1,6 +1,6 @@
-//! Footnotes, numbered in the order of their first marks.
+//! Footnotes, numbered in the order of their first references.
 //!
-//! They are links and a list, since the native block is unknown before WordPress 6.3.
+//! They are rendered as links and a list, since the footnotes block is unknown before WordPress 6.3.
 
 use std::collections::HashMap;
 
@@ -26,7 +26,8 @@ impl<'a> Footnotes<'a> {
         Self { unused, numbers: HashMap::new(), used: Vec::new() }
     }
 
-    /// The mark in the text. Only the first one for a note has the id that the note links back to.
+    /// Renders a reference to a note; `None` if no note has that label. Only the first reference has the id
+    /// that the note links back to.
     pub fn reference(&mut self, label: &str, place: Place) -> Option<String> {
         let label = label.to_lowercase();
         let mut id = String::new();
@@ -44,14 +45,14 @@ impl<'a> Footnotes<'a> {
         Some(format!("<sup{id}>{link}</sup>"))
     }
 
-    /// Counted from 1. Writing one note can bring in another.
+    /// The definition of the note with this number, counted from 1. Rendering a note can add further notes.
     pub fn note(&self, number: usize) -> Option<&'a Node<'a>> {
         self.used.get(number - 1).copied()
     }
 }
 
-/// A note's opening words, as the target of its marks and with a link back.
+/// Wraps a note's first paragraph in the target of its references, and adds a link back.
 pub fn opening(number: usize, words: &str) -> String {
-    // The selector keeps the arrow from turning into an emoji.
+    // The variation selector U+FE0E keeps the arrow from turning into an emoji.
     format!("<span id=\"fn-{number}\">{words} <a href=\"#fnref-{number}\">↩\u{fe0e}</a></span>")
 }

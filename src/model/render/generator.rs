@@ -16,12 +16,12 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// Every tag, wherever it stands.
+/// Every template tag in `text`, even those in code.
 pub fn tags(text: &str) -> impl Iterator<Item = Span> {
     TAG.find_iter(text).map(|tag| tag.range()).filter(|tag| !is_escaped(text, tag.start))
 }
 
-/// `{{ name }}` may well be prose about templates. With a call, a field or a filter it is meant to run.
+/// Whether a tag has a call, a field or a filter. A bare `{{ name }}` may well be prose about templates.
 pub fn is_meant_to_run(tag: &str) -> bool {
     tag.contains(['<', '%', '(', '.', '|'])
 }
@@ -44,7 +44,7 @@ pub fn advice(tag: &str) -> &'static str {
     }
 }
 
-/// Hugo shows `{{</* name */>}}` without the comment marks.
+/// Whether a tag has the form `{{</* name */>}}`, which Hugo shows without `/*` and `*/`, and does not run.
 pub fn is_commented_out(tag: &str) -> bool {
     tag.starts_with("{{</*") || tag.starts_with("{{%/*")
 }

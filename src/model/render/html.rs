@@ -8,15 +8,17 @@ pub use crate::model::canonical::tokens::{Attributes, Token, tokens, without_con
 /// How deep lists, quotes, emphasis and HTML elements may nest.
 pub const MAX_DEPTH: usize = 100;
 
-/// The elements that wait for their end tags, each with a number of the caller's choosing.
+/// Tracks the elements that are open while tokens are read in order. The caller labels each with a number,
+/// such as its offset, and gets that back when the element closes.
 #[derive(Default)]
 pub struct Nesting {
     open: Vec<(String, usize)>,
-    /// The number of the first element past [`MAX_DEPTH`].
+    /// The number of the first element that was nested deeper than [`MAX_DEPTH`].
     pub too_deep: Option<usize>,
 }
 
 impl Nesting {
+    /// Notes a start tag. Elements that need no end tag are not tracked.
     pub fn start(&mut self, name: &str, self_closing: bool, number: usize) {
         let ends_by_itself = listed("p li dd dt tr td th thead tbody tfoot option optgroup", name);
         if is_void(name) || ends_by_itself || self_closing && !is_block(name) {
@@ -29,7 +31,7 @@ impl Nesting {
         }
     }
 
-    /// The number of the element that this end tag closes.
+    /// Closes the innermost element of this name, with all that is open inside it, and gives its number.
     pub fn end(&mut self, name: &str) -> Option<usize> {
         let depth = self.open.iter().rposition(|(open, _)| open == name)?;
         self.open.drain(depth..).next().map(|(_, number)| number)
@@ -40,7 +42,8 @@ impl Nesting {
     }
 }
 
-/// Whether it is safe to build a document of this: parsers take quadratic time over deep nesting.
+/// Whether `html` nests at most [`MAX_DEPTH`] levels. Ask before building a tree: parsers take quadratic time
+/// over deep nesting.
 pub fn is_shallow(html: &str) -> bool {
     let mut open = Nesting::default();
     for (token, _) in tokens(html) {
@@ -56,6 +59,7 @@ pub fn is_shallow(html: &str) -> bool {
 /// The attributes whose value can name a file of the repository.
 pub const ADDRESSES: [&str; 3] = ["href", "poster", "src"];
 
+/// Elements that have no content and no end tag.
 pub fn is_void(name: &str) -> bool {
     listed("area base br col embed hr img input link meta param source track wbr", name)
 }
@@ -78,7 +82,7 @@ pub fn is_code(name: &str) -> bool {
     listed("code pre kbd samp tt textarea script style", name)
 }
 
-/// Elements that hold another language's elements.
+/// SVG and MathML, whose children are not HTML elements.
 pub fn is_foreign(name: &str) -> bool {
     matches!(name, "svg" | "math")
 }

@@ -1,4 +1,5 @@
-//! Images, and the fragment that ties a remote one to the media library: `#wp-image-7.size-large.alignleft`.
+//! Renders images. An image given by URL can name its media item, size and alignment in a fragment:
+//! `#wp-image-7.size-large.alignleft`.
 
 use pulldown_cmark::Tag;
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ pub struct Image<'a> {
     classes: ImageClasses<'a>,
 }
 
-/// What the classes of an image say about it.
+/// What WordPress's classes on an image say: its media id, its size and its alignment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ImageClasses<'a> {
     pub id: Option<u64>,
@@ -22,7 +23,7 @@ pub struct ImageClasses<'a> {
 }
 
 impl<'a> ImageClasses<'a> {
-    /// Takes in one class, if it is one of these.
+    /// Adds what one class says; `None` if it is not a class for the id, size or alignment.
     pub fn with(self, class: &'a str) -> Option<Self> {
         let is_slug = |size: &&str| {
             !size.is_empty() && size.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
@@ -38,13 +39,14 @@ impl<'a> ImageClasses<'a> {
         }
     }
 
+    /// The class names that say all this.
     pub fn names(self) -> Vec<String> {
         let id = self.id.map(|id| format!("wp-image-{id}"));
         let size = self.size.map(|size| format!("size-{size}"));
         [id, size, self.align.map(|align| format!("align{align}"))].into_iter().flatten().collect()
     }
 
-    /// An image's destination without such a fragment, and what the fragment says.
+    /// Splits a fragment of classes off an image's destination. Any other fragment stays in the address.
     pub fn split_from(destination: &'a str) -> (&'a str, Self) {
         let split = destination.rsplit_once('#').and_then(|(url, fragment)| {
             Some((url, fragment.split('.').try_fold(Self::default(), Self::with)?))
@@ -62,7 +64,7 @@ impl<'a> Image<'a> {
         Some(Self { url, alt: node.plain(), title, classes: ImageClasses { id, ..classes } })
     }
 
-    /// In running text, where the title is a tooltip.
+    /// The `<img>` for an image in running text, where the title is a tooltip.
     pub fn inline(&self) -> String {
         self.img(self.classes, &escape::optional_attribute("title", &escape::label(self.title)))
     }

@@ -15,7 +15,7 @@ pub enum Place {
 }
 
 impl<'a> Renderer<'a> {
-    /// The content of a paragraph, heading, item or cell.
+    /// Renders the content of a paragraph, heading, list item or cell.
     pub(super) fn running_text(&mut self, nodes: &'a [Node<'a>]) -> String {
         let mut html = self.inline(nodes, Place::OutsideLinks);
         let mut has_raw_html = false;
@@ -28,6 +28,7 @@ impl<'a> Renderer<'a> {
         if has_raw_html { html.to_owned() } else { escape::without_embeds(html) }
     }
 
+    /// The URL that a link's destination leads to.
     pub(super) fn address(&self, destination: &str, link_type: LinkType) -> String {
         match link_type {
             LinkType::Email => format!("mailto:{destination}"),

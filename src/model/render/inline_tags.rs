@@ -12,6 +12,7 @@ pub fn turn_prose_tags_into_text<'a>(nodes: &mut [Node<'a>], source: &'a str) {
     TagSorter { source, wrappers: HashSet::new() }.blocks(nodes);
 }
 
+/// Decides, for each inline tag, whether it is HTML or prose.
 struct TagSorter<'a> {
     source: &'a str,
     /// Elements that HTML blocks have opened so far. A paragraph may end with their end tag.
@@ -54,6 +55,7 @@ impl<'a> TagSorter<'a> {
         }
     }
 
+    /// Pairs the tags of one paragraph, heading or cell. A tag without a partner is usually prose.
     fn running_text(&self, leaves: &mut [&mut Node<'a>]) {
         let mut open: HashMap<String, Vec<OpenTag>> = HashMap::new();
         let mut prose = Vec::new();
@@ -115,7 +117,7 @@ impl<'a> TagSorter<'a> {
     }
 }
 
-/// Custom elements have a hyphen in their name.
+/// Whether this is the name of a known element, or of a custom one, which has a hyphen.
 fn may_be_element(name: &str) -> bool {
     html::is_known(name) || name.contains('-')
 }
@@ -130,7 +132,7 @@ fn collect_leaves<'n, 'a>(nodes: &'n mut [Node<'a>], leaves: &mut Vec<&'n mut No
     }
 }
 
-/// Alt text holds no markup.
+/// Turns every tag in an image's alt text into text, since an attribute can hold no markup.
 fn tags_to_text(nodes: &mut [Node]) {
     for node in nodes {
         if let NodeKind::InlineHtml(typed) = &node.kind {

@@ -1,4 +1,4 @@
-//! What Jekyll's Markdown adds for the sake of a theme, and never shows.
+//! The extra syntax of kramdown, Jekyll's Markdown, which styles a page and is not meant to be seen.
 
 use std::sync::LazyLock;
 
@@ -10,7 +10,8 @@ use super::source::{Layout, Span};
 /// The attribute that asks for Markdown inside an HTML element.
 pub const MARKDOWN_ATTRIBUTE: &str = "markdown";
 
-/// Starts with a class, an id or `name=`, which `{:?}` and `{:key 1}` do not.
+/// Matches a list such as `{: .wide}`. It must start with a class, an id or `name=`, so that prose such as
+/// `{:?}` and `{:key 1}` is left alone.
 static ATTRIBUTE_LIST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\{:[ \t]*(?:[.#][A-Za-z][\w-]|[A-Za-z][\w-]*=["'])[^{}\n]*\}"#));
 

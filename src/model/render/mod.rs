@@ -1,7 +1,8 @@
-//! Markdown to Gutenberg blocks.
+//! Renders Markdown as Gutenberg blocks.
 //!
-//! `source` hides what is not Markdown, `tree` parses the rest, and `scan` and `blocks` both read that tree.
-//! `docs/markdown.md` says what each construct becomes.
+//! `source` hides what is not Markdown from the parser, and `tree` parses the rest. Both `scan`, which checks
+//! a body, and `blocks`, which renders it, read that tree. `docs/markdown.md` says what each construct
+//! becomes.
 
 mod anchors;
 mod autolink;
@@ -33,14 +34,14 @@ pub(crate) use inline::Place;
 pub(crate) use raw::marker;
 pub use scan::{Destination, Flaw, Scan, Usage, scan};
 
-/// Where a local destination points on the site.
+/// The address on the site of a file or post that a body refers to by its path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     pub url: String,
     pub media_id: Option<u64>,
 }
 
-/// Looks up a destination, spelled as [`scan`] reports it.
+/// Finds the target of a link's or an image's destination, which is spelled as [`scan`] reports it.
 pub type Resolve<'a> = &'a dyn Fn(&str) -> Option<Target>;
 
 /// Block markup for a body. A destination that `resolve` does not know is left as written.
@@ -49,7 +50,7 @@ pub fn blocks(markdown: &str, resolve: Resolve) -> String {
     blocks::joined(parts.into_iter().map(|part| part.html).chain([footnotes]))
 }
 
-/// For patterns that are written in the source, and so are known to be valid.
+/// Compiles a regular expression that is written in the source code, and so is known to be valid.
 pub(crate) fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("the pattern is valid")
 }

@@ -1,4 +1,5 @@
-//! Raw HTML, made fit for a block: addresses resolved, comments dropped, every element closed.
+//! Makes the HTML that an author wrote in Markdown fit for a block: addresses are resolved, comments dropped,
+//! and every element is closed.
 
 use std::collections::HashSet;
 
@@ -6,16 +7,18 @@ use super::html::{self, Attributes, Nesting, Token};
 use super::tree::{Node, NodeKind, walk};
 use super::{Resolve, escape, kramdown};
 
-/// The block that a comment stands for. Every other comment is a note to self, and is not published.
+/// The name of the block that `<!--more-->` or `<!--nextpage-->` stands for. Any other comment is the
+/// author's private note, and is not published.
 pub fn marker(comment: &str) -> Option<&'static str> {
     let word = comment.trim().strip_prefix("<!--")?.strip_suffix("-->")?.trim();
     ["more", "nextpage"].into_iter().find(|marker| word.eq_ignore_ascii_case(marker))
 }
 
-/// Reads a body's raw HTML in order, since one element can span many pieces.
+/// Rewrites a body's raw HTML. It keeps state, since one element can span many nodes of the Markdown tree.
 pub struct RawHtml<'a> {
     resolve: Resolve<'a>,
     open: Nesting,
+    /// Every name that a start tag has had so far, so that its end tag is not taken for prose.
     opened_ever: HashSet<String>,
 }
 
@@ -29,10 +32,12 @@ impl<'a> RawHtml<'a> {
         self.open = Nesting::default();
     }
 
+    /// Whether some open element has a name that `is_wanted` accepts.
     pub fn is_in(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
         self.open.names().any(is_wanted)
     }
 
+    /// The next stretch of raw HTML, as it is to be published.
     pub fn rewrite(&mut self, html: &str) -> String {
         html::tokens(html).into_iter().map(|(token, span)| self.token(token, &html[span])).collect()
     }
@@ -59,13 +64,14 @@ impl<'a> RawHtml<'a> {
         }
     }
 
+    /// Whether a start tag is meant as HTML, and is not prose such as `Vec<T>`.
     fn is_element(&self, name: &str, attributes: &Attributes) -> bool {
         let has_values = attributes.values().any(|value| !value.is_empty());
         let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | ':'));
         html::is_known(name) || is_name && (name.contains('-') || has_values || self.is_in(html::is_foreign))
     }
 
-    /// The tag written anew, where what was typed will not do.
+    /// The tag with its addresses resolved and its attributes cleaned; `None` if it can stay as typed.
     fn start_tag(&self, name: &str, mut attributes: Attributes, self_closing: bool) -> Option<String> {
         let count = attributes.len();
         attributes.retain(|key, _| key.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.@".contains(c)));
@@ -86,7 +92,8 @@ impl<'a> RawHtml<'a> {
     }
 }
 
-/// The HTML as a browser would build it. The editor calls anything else an invalid block.
+/// `html` with its elements closed and nested as a browser would do it. The block editor calls any other HTML
+/// an invalid block.
 pub fn balanced(html: &str) -> String {
     const STAND_IN: &str = "\u{fdd0}";
     let shielded =
@@ -102,12 +109,13 @@ pub fn balanced(html: &str) -> String {
     body.unwrap_or_else(|| escape::text(html))
 }
 
-/// Whether this cannot stand inside a `<p>`.
+/// Whether `html` has an element that cannot stand inside a `<p>`.
 pub fn has_block_tags(html: &str) -> bool {
     tag_names(html).any(|name| html::is_block(&name))
 }
 
-/// A rough and quick reading, for HTML whose text is escaped. It passes over what Markdown itself makes.
+/// The names of the tags in `html`, less the commonest inline ones. It runs for every paragraph, so it does
+/// without the tokenizer, and relies on `<` being escaped in text.
 fn tag_names(html: &str) -> impl Iterator<Item = String> {
     let names = html
         .split('<')
@@ -116,7 +124,7 @@ fn tag_names(html: &str) -> impl Iterator<Item = String> {
     names.filter(|name| !matches!(*name, "a" | "em" | "strong" | "code")).map(str::to_ascii_lowercase)
 }
 
-/// Whether this needs an HTML block: the editor's text blocks hold only words, formats and images.
+/// Whether `html` needs an HTML block: the editor's text blocks hold only words, formats and images.
 pub fn is_more_than_text(html: &str) -> bool {
     tag_names(html).any(|name| {
         html::is_block(&name)
@@ -125,7 +133,8 @@ pub fn is_more_than_text(html: &str) -> bool {
     })
 }
 
-/// Siblings in groups: each alone, except those that one HTML element spans.
+/// Divides sibling nodes into the groups that are rendered together. Each node is its own group, unless an
+/// HTML element opens in one node and closes in a later one.
 pub fn sibling_groups<'n, 'a>(nodes: &'n [Node<'a>]) -> Vec<&'n [Node<'a>]> {
     let mut reach: Vec<usize> = (0..nodes.len()).collect();
     let mut open = Nesting::default();

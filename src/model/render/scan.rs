@@ -12,6 +12,7 @@ use super::source::{MaskedBody, Span, covers, is_escaped, merged};
 use super::tree::{self, Node, NodeKind};
 use super::{generator, kramdown, pattern};
 
+/// What `check` and the loader need to know of a body.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scan {
     pub destinations: Vec<Destination>,
@@ -24,6 +25,7 @@ pub struct Scan {
     pub warnings: Vec<Flaw>,
 }
 
+/// The address of one link or image in a body.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Destination {
     /// Exactly what [`blocks`](super::blocks) passes to `resolve`.
@@ -41,6 +43,7 @@ pub enum Usage {
     Image,
 }
 
+/// Something wrong in a body, with advice. The list that it is in says whether it stops the post.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Flaw {
     /// In bytes, from the start of the body.
@@ -76,7 +79,7 @@ pub fn scan(markdown: &str) -> Scan {
 struct Scanner<'a> {
     source: &'a MaskedBody<'a>,
     scan: Scan,
-    /// Where any text may stand: code, TeX, comments and block markup.
+    /// The stretches in which odd syntax is no flaw: code, TeX, comments and block markup.
     code: Vec<Span>,
     /// The HTML elements that are open, and where each starts.
     open: Nesting,
@@ -145,6 +148,7 @@ impl Scanner<'_> {
         }
     }
 
+    /// Notes the anchor that a start tag declares, and whether WordPress would strip the element.
     fn note_element(&mut self, token: &Token) {
         if let Token::Start { name, attributes, .. } = token {
             let old_style = attributes.get("name").filter(|_| name == "a");
@@ -153,6 +157,7 @@ impl Scanner<'_> {
         }
     }
 
+    /// Reports the template tags of site generators, which WordPress would show as text.
     fn generator_tags(&mut self) {
         let text = &self.source.text;
         for span in generator::tags(text).filter(|span| !covers(&self.source.raw, span.start)) {
@@ -169,7 +174,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// Code shows everything, even what was only there to shield it from a generator.
+    /// Warns of syntax that only shielded code from a generator, since readers would now see it.
     fn tag_in_code(&mut self, tag: &str, offset: usize) {
         if covers(&self.source.verbatim, offset) {
             return;
@@ -183,7 +188,8 @@ impl Scanner<'_> {
         }
     }
 
-    /// Git's conflict markers, wiki links and kramdown's attribute lists.
+    /// Reports syntax that is not Markdown: git's conflict markers, wiki links and kramdown's attribute
+    /// lists.
     fn foreign_syntax(&mut self) {
         static PATTERN: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"<<<<<<<|>>>>>>>|\[\[[^\[\]\n]+\]\]|\{:[^{}\n]+\}"));
@@ -232,7 +238,7 @@ impl Scanner<'_> {
             NodeKind::Element(Tag::FootnoteDefinition(label)) => defined.push((label, node.span.start)),
             _ => {}
         });
-        // Removing a label makes a second definition of it unused too.
+        // Each label is removed at its first definition, so a second definition counts as unused.
         for (label, offset) in defined.into_iter().filter(|(label, _)| !used.remove(&label.to_lowercase())) {
             let cause = format!("nothing refers to this footnote `[^{}]`, so it is left out", brief(label));
             self.warn(offset, cause, "refer to it in the text under a label of its own, or remove it");

@@ -12,17 +12,19 @@ use super::{delimiter, generator, kramdown, tex};
 
 pub type Span = Range<usize>;
 
+/// A body as the Markdown parser is to see it, with what is needed to restore the masked stretches.
 pub struct MaskedBody<'a> {
     /// The body without `{% raw %}` wrappers and kramdown's attribute lists. All spans count in this text.
     pub text: Cow<'a, str>,
     /// Block markup, which passes through unchanged.
     pub verbatim: Vec<Span>,
-    /// TeX, and generator tags inside `{% raw %}`: shown as typed.
+    /// TeX, and generator tags inside `{% raw %}`, which are shown as typed.
     pub literal: Vec<Span>,
-    /// What `{% raw %}` wrappers held.
+    /// The stretches that stood between `{% raw %}` and `{% endraw %}`.
     pub raw: Vec<Span>,
     /// For each dropped wrapper or list: where it stood, and how many bytes are gone up to there.
     dropped: Vec<(usize, usize)>,
+    /// `text` with filler over `verbatim` and `literal`; `None` if nothing was masked.
     masked: Option<String>,
 }
 
@@ -53,7 +55,8 @@ impl<'a> MaskedBody<'a> {
         offset + before.last().map_or(0, |&(_, gone)| gone)
     }
 
-    /// The same for a block: with its indent and any wrappers at its two ends, but no blank space after it.
+    /// Where a block of `text` is in the body as written: with its indent and any wrappers at its two ends,
+    /// but no blank space after it.
     pub fn written_span(&self, span: Span) -> Span {
         let start = self.text[..span.start].trim_end_matches([' ', '\t']).len();
         let end = span.start + self.text[span].trim_end_matches([' ', '\t', '\r', '\n']).len();
@@ -64,6 +67,7 @@ impl<'a> MaskedBody<'a> {
         self.masked.as_deref().unwrap_or(&self.text)
     }
 
+    /// Finds and masks block markup. Only what the parser then takes for an HTML block counts as such.
     fn with_verbatim(text: Cow<'a, str>) -> Self {
         let verbatim = if text.contains("wp:") { block_markup(&text) } else { Vec::new() };
         let mut source = Self { text, verbatim, literal: vec![], raw: vec![], dropped: vec![], masked: None };
@@ -76,12 +80,13 @@ impl<'a> MaskedBody<'a> {
         source
     }
 
-    /// Each block becomes a comment of one line.
+    /// Masks each stretch of block markup as a one-line HTML comment of the same length.
     fn mask_verbatim(&mut self) {
         let comment = |block: &str| format!("<!--{}-->", ".".repeat(block.len() - "<!---->".len()));
         self.masked = Some(replace(&self.text, &self.verbatim, comment));
     }
 
+    /// Drops `{% raw %}` wrappers and kramdown's attribute lists, and notes where they stood.
     fn without_generator_syntax(self) -> Self {
         let layout = Layout::of(&self);
         let wrappers = generator::wrappers(self.masked(), &layout.code).into_iter();
@@ -106,6 +111,7 @@ impl<'a> MaskedBody<'a> {
         source
     }
 
+    /// Masks the punctuation in TeX and in raw generator tags, so that it is not read as Markdown.
     fn mask_literals(&mut self) {
         let layout = Layout::of(self);
         let text = self.masked();
@@ -123,12 +129,12 @@ impl<'a> MaskedBody<'a> {
     }
 }
 
-/// What a first reading takes each part of the text for.
+/// Where code, HTML and running text are, according to a trial parse. It shows where masking is safe.
 #[derive(Default)]
 pub struct Layout {
     code: Vec<Span>,
     html: Vec<Span>,
-    /// Running text, each with the start of its paragraph, heading or cell.
+    /// Running text, each stretch with the number of its paragraph, heading or cell.
     prose: Vec<(Span, usize)>,
 }
 
@@ -162,7 +168,7 @@ impl Layout {
     }
 }
 
-/// The blocks that start a line outside code fences. The parser has the last word on each.
+/// The complete blocks that start a line outside code fences. The caller checks each against the parser.
 fn block_markup(text: &str) -> Vec<Span> {
     let blocks = delimiter::complete_blocks(text);
     let starting_at =
@@ -191,6 +197,7 @@ fn block_markup(text: &str) -> Vec<Span> {
     found
 }
 
+/// The backticks or tildes that start `line`, if it is a code fence.
 fn fence_marks(line: &str) -> Option<&str> {
     let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
     let (marks, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
@@ -214,7 +221,7 @@ pub fn covers(spans: &[Span], offset: usize) -> bool {
     spans.get(spans.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
 }
 
-/// The same stretches, ordered and separate.
+/// Sorts spans, and joins those that overlap.
 pub fn merged(mut spans: Vec<Span>) -> Vec<Span> {
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|next, kept| {

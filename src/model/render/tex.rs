@@ -7,13 +7,13 @@ use regex::Regex;
 use super::pattern;
 use super::source::{Layout, Span};
 
-/// One mark of TeX, or an escape to step over, or something that no formula runs across.
+/// Matches a TeX delimiter, an escape to step over, or a backtick or blank line, which no formula crosses.
 static MARK: LazyLock<Regex> = LazyLock::new(|| {
     let environment = r"\\(?:begin|end)\{(?:equation|eqnarray|align|alignat|flalign|gather|multline)\*?\}";
     pattern(&format!(r"\$\$?|{environment}|\\[$()\[\]\\`]|`|\n[ \t\r>]*\n"))
 });
 
-/// A quick test that spares most posts a second reading.
+/// Whether `text` may have a formula. This quick test spares most posts a trial parse.
 pub fn may_be_in(text: &str) -> bool {
     (text.find('$') != text.rfind('$') || text.contains('\\')) && !candidates(text, |_, _| true).is_empty()
 }
@@ -21,14 +21,15 @@ pub fn may_be_in(text: &str) -> bool {
 /// Each formula with its delimiters, in order.
 pub fn spans(text: &str, layout: &Layout) -> Vec<Span> {
     candidates(text, |open, close| {
-        // The last byte, because the parser leaves a backslash out of its text.
+        // Look at each delimiter's last byte, because the parser leaves a backslash out of its text.
         let (first, last) = (layout.leaf_at(open.end - 1), layout.leaf_at(close.end - 1));
-        // A first reading may take the lines of a displayed formula for a heading or a list.
+        // The trial parse may take the lines of a displayed formula for a heading or a list.
         let displayed = !matches!(&text[open.clone()], "$" | r"\(") && starts_line(text, open.start);
         first.is_some() && (first == last || displayed && last.is_some())
     })
 }
 
+/// Pairs opening and closing delimiters into formulas. `in_prose` can veto a pair.
 fn candidates(text: &str, in_prose: impl Fn(&Span, &Span) -> bool) -> Vec<Span> {
     let mut found = Vec::new();
     let mut waiting: Vec<(&str, Span)> = Vec::new();
@@ -60,6 +61,7 @@ fn candidates(text: &str, in_prose: impl Fn(&Span, &Span) -> bool) -> Vec<Span> 
     found
 }
 
+/// Whether the text between two delimiters reads as TeX, unlike `$5 or $6` and `\[sic\]`.
 fn is_formula(text: &str, open: &Span, close: &Span) -> bool {
     let inside = &text[open.end..close.start];
     let has_command =

@@ -1,4 +1,5 @@
-//! A body as a tree of bounded depth: the one reading that `scan` and `blocks` share.
+//! Parses a body into a tree of bounded depth. `scan` and `blocks` share it, so that what is checked is what
+//! is rendered.
 
 use std::borrow::Cow;
 
@@ -25,12 +26,16 @@ pub enum NodeKind<'a> {
     Tex(Cow<'a, str>),
     Code(Cow<'a, str>),
     InlineHtml(Cow<'a, str>),
+    /// A block of raw HTML.
     Html(String),
+    /// Block markup, which is published byte for byte.
     Verbatim(&'a str),
+    /// A reference to the footnote with this label.
     Footnote(CowStr<'a>),
     Task {
         done: bool,
     },
+    /// A line end inside a paragraph, which shows as a space.
     SoftBreak,
     Break,
     Rule,
@@ -97,12 +102,14 @@ pub fn parse<'a>(source: &'a MaskedBody) -> Tree<'a> {
     tree
 }
 
+/// Builds the tree from the parser's events, and restores the text that was masked.
 struct Builder<'a> {
     source: &'a MaskedBody<'a>,
     /// The children of open elements wait at the end of `tree.nodes`.
     tree: Tree<'a>,
     /// Each open element, and where its children start.
     open: Vec<(Tag<'a>, usize)>,
+    /// How many open elements are beyond the depth limit.
     left_out: usize,
     has_inline_html: bool,
 }
@@ -152,6 +159,7 @@ impl<'a> Builder<'a> {
         self.tree.nodes[first..].last_mut()
     }
 
+    /// The text of `span` as the author typed it, without masks.
     fn typed(&self, span: &Span) -> &'a str {
         &self.source.text[span.clone()]
     }
@@ -174,7 +182,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The `__init__` of `https://example.com/__init__.py` is not bold.
+    /// Whether what parsed as emphasis is part of a URL, as in `https://example.com/__init__.py`.
     fn continues_url(&mut self, span: &Span) -> bool {
         let typed = self.typed(span);
         let Some(Node { kind: NodeKind::Text(before), .. }) = self.last_sibling() else { return false };
@@ -209,6 +217,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Adds prose, joined to any prose right before it so that a URL stays in one node.
     fn text(&mut self, text: Cow<'a, str>, span: Span) {
         let whole: &'a str = &self.source.text;
         let is_as_typed = self.typed(&span) == text;
@@ -235,7 +244,7 @@ impl<'a> Builder<'a> {
         joined.end = span.end;
     }
 
-    /// The later lines of a formula come with the marks of the quotes around it.
+    /// Adds a formula, without the `>` that starts its later lines when it stands in a quote.
     fn tex(&mut self, span: Span) {
         let quotes = self.open.iter().filter(|(tag, _)| matches!(tag, Tag::BlockQuote(_))).count();
         let unquoted = |line: &'a str| {
@@ -260,6 +269,7 @@ impl<'a> Builder<'a> {
         self.push(NodeKind::Verbatim(self.typed(&span)), span);
     }
 
+    /// Turns block delimiters in raw HTML into text, since WordPress would act on them.
     fn escape_stray_delimiters(&mut self, first: usize) {
         for node in &mut self.tree.nodes[first..] {
             let NodeKind::Html(html) = &mut node.kind else { continue };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::changes::{Change, Named};
-use crate::model::config::{Config, Ids, Release, Site};
+use crate::model::config::{Config, IdSource, Release, Site};
 use crate::model::ledger::{Action, Decision};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -79,7 +79,7 @@ fn settings(config: &Config) -> Named {
         ("timezone", Some(timezone.to_string())),
         ("content", Some(format!("{content}/"))),
         ("static", static_folder.as_ref().map(|folder| format!("{folder}/"))),
-        ("ids", Some(if *ids == Ids::Name { "name" } else { "path" }.to_owned())),
+        ("ids", Some(if *ids == IdSource::Name { "name" } else { "path" }.to_owned())),
         ("remote", remote.clone().or(Some("none".to_owned()))),
         ("ledger_branch", ledger_branch.clone()),
         ("approvals", Some(approvals.to_string())),

@@ -1,4 +1,4 @@
-//! The calendar day: which piece is the year, which the month.
+//! Reads the calendar day of a date: works out which piece is the year, which the month and which the day.
 
 use chrono::{Month, NaiveDate};
 
@@ -12,6 +12,7 @@ pub fn month(word: &str) -> Option<u32> {
     word.parse::<Month>().ok().map(|month| month.number_from_month())
 }
 
+/// Splits `2027-03-05` or `20270305` into its numbers.
 pub fn pieces(word: &str) -> Vec<&str> {
     if word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_digit()) {
         return vec![&word[..4], &word[4..6], &word[6..]];
@@ -38,6 +39,7 @@ pub fn read(pieces: &[&str]) -> Result<NaiveDate> {
     })
 }
 
+/// Tells the month from the day when the year comes last. `03/04` could be either, and is refused.
 fn month_and_day(first: &str, second: &str) -> Result<(u32, u32)> {
     match (month(first), month(second)) {
         (Some(month), _) => Ok((month, number(second)?)),

@@ -69,6 +69,7 @@ enum Meridiem {
     Pm,
 }
 
+/// The words of a date, sorted by what they say but not yet checked.
 #[derive(Default)]
 struct Parts<'a> {
     /// The year, the month and the day, in any order.
@@ -89,6 +90,7 @@ impl<'a> Parts<'a> {
         Some(parts)
     }
 
+    /// Files one word under the part that it gives; `None` if it cannot be read, or repeats a part.
     fn add(&mut self, word: &'a str, next_word: Option<&str>) -> Option<()> {
         let before_meridiem = matches!(next_word, Some("am" | "pm"));
         let digits = word.find(|letter: char| !letter.is_ascii_digit() && !":.".contains(letter));
@@ -139,6 +141,7 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// Fills `place`; `None` if it was filled already.
 fn set_once<T>(place: &mut Option<T>, value: T) -> Option<()> {
     place.replace(value).is_none().then_some(())
 }

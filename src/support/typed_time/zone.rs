@@ -1,4 +1,4 @@
-//! From a wall clock's reading to an instant.
+//! Reads the time zone of a date, and turns a local time in it into an instant.
 
 use chrono::{DateTime, LocalResult, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone};
 use chrono_tz::{Africa, America, Asia, Australia, Europe, OffsetName, Pacific, Tz};
@@ -18,6 +18,7 @@ pub struct Zone<'a> {
 }
 
 impl<'a> Zone<'a> {
+    /// Takes in one word, an offset or a name; `None` if it cannot be read, or repeats either.
     pub fn add(&mut self, word: &'a str) -> Option<()> {
         let signed = word.strip_prefix("utc").or(word.strip_prefix("gmt")).unwrap_or(word);
         if signed.starts_with(['+', '-']) {
@@ -27,7 +28,7 @@ impl<'a> Zone<'a> {
         set_once(&mut self.name, word).or(self.offset.map(drop))
     }
 
-    /// Where a clock change skips midnight, the day starts an hour later.
+    /// The first instant of `day`. Where a clock change skips midnight, that is an hour later.
     pub fn start_of(&self, day: NaiveDate, default: Tz) -> Result<Time> {
         let midnight = day.and_time(NaiveTime::MIN);
         self.instant(midnight, default).or_else(|_| self.instant(midnight + TimeDelta::hours(1), default))
@@ -65,6 +66,7 @@ fn offset(signed: &str) -> Option<i32> {
     (hours <= 14 && minutes < 60).then_some(if sign == "-" { -seconds } else { seconds })
 }
 
+/// The zone that an IANA name stands for, or an abbreviation that holds all year, such as `ET`.
 fn place(name: &str) -> Option<Tz> {
     match name {
         "et" => Some(America::New_York),
@@ -81,7 +83,7 @@ fn place(name: &str) -> Option<Tz> {
     }
 }
 
-/// A place that uses the abbreviation, if no common use gives it another offset.
+/// A zone that uses the abbreviation. Those with several common meanings, such as `CST`, have none.
 fn home_of(abbreviation: &str) -> Option<Tz> {
     Some(match abbreviation {
         "est" | "edt" => America::New_York,
@@ -113,7 +115,8 @@ fn home_of(abbreviation: &str) -> Option<Tz> {
     })
 }
 
-/// The config's own zone comes first, so `IST` is clear in India. `EST` in July is not: it may mean `EDT`.
+/// Reads a local time with an abbreviation such as `CEST`. The config's zone is tried first, so `IST` is
+/// clear in India. `EST` in July is refused, since the writer may mean `EDT`.
 fn abbreviated(name: &str, local: NaiveDateTime, default: Tz) -> Result<Time> {
     let is_named =
         |time: &DateTime<Tz>| time.offset().abbreviation().is_some_and(|own| own.eq_ignore_ascii_case(name));
@@ -129,6 +132,7 @@ fn abbreviated(name: &str, local: NaiveDateTime, default: Tz) -> Result<Time> {
     })
 }
 
+/// The instants at which clocks in `zone` show `local`: none in a skipped hour, two in a repeated one.
 fn readings(zone: Tz, local: NaiveDateTime) -> impl Iterator<Item = DateTime<Tz>> {
     let result = zone.from_local_datetime(&local);
     result.earliest().into_iter().chain(result.latest())

@@ -1,4 +1,4 @@
-//! Whole folders in, posts and problems out.
+//! Tests that load a whole folder of files, and check the posts and problems that result.
 
 mod files;
 mod front_matter;

@@ -2,7 +2,7 @@ mod front_matter;
 mod merge;
 mod to_markdown;
 
-/// The other direction of the renderer's test site.
+/// The inverse of the renderer tests' `resolve`: from a URL of that site to a file's destination.
 fn unresolve(url: &str) -> Option<String> {
     match url {
         "https://example.com/uploads/kite.png" => Some("red%20kite.png".to_owned()),
