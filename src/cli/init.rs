@@ -12,7 +12,7 @@ use crate::jobs::setup::{self, Answers, Host, Setup};
 use crate::model::config::{self, Config};
 use crate::report;
 use crate::support::clock::{Clock, SystemClock};
-use crate::support::files::{Files, Kind};
+use crate::support::files::{FileKind, Files};
 use crate::support::problem::{Context, Problem, Result};
 
 #[derive(clap::Args)]
@@ -155,7 +155,7 @@ fn exists(repository: &Repository, path: &str) -> bool {
 }
 
 fn refuse_link(files: &dyn Files, path: &str) -> Result<()> {
-    if files.kind(path) != Some(Kind::Symlink) {
+    if files.kind(path) != Some(FileKind::Symlink) {
         return Ok(());
     }
     Err(Problem::new("a folder on the way to this file is a symlink, which git does not follow")

@@ -11,7 +11,7 @@ use crate::model::content::{Post, Timing};
 use crate::model::convert;
 use crate::model::plan::grid;
 use crate::support::clock::Time;
-use crate::support::files::Kind;
+use crate::support::files::FileKind;
 use crate::support::problem::{Context, Problem, Result};
 use crate::support::text::{both_zones, local_time};
 use crate::support::typed_time;
@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (text, post) = convert::fresh(&args.title, timing, &workspace.config)?;
     refuse_collision(&post, &workspace, &broken)?;
     let file = workspace.repository.root().join(&post.path);
-    if workspace.files.kind(&post.path) == Some(Kind::Symlink) {
+    if workspace.files.kind(&post.path) == Some(FileKind::Symlink) {
         return Err(Problem::new("the path is or runs through a symbolic link").in_file(&post.path));
     }
     create(&file, &text).map_err(|problem| problem.in_file(&post.path))?;

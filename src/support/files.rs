@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::support::problem::{Problem, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     File,
     Symlink,
     /// A submodule.
@@ -15,18 +15,18 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct FileEntry {
     pub path: String,
-    pub kind: Kind,
+    pub kind: FileKind,
 }
 
 /// Paths start at the top of the repository and use `/`. No method follows a symlink, at any level.
 pub trait Files: Send + Sync {
     /// Everything but folders below `folder` (`""` is the top), sorted by path. Empty if it is missing.
-    fn list(&self, folder: &str) -> Result<Vec<Entry>>;
+    fn list(&self, folder: &str) -> Result<Vec<FileEntry>>;
 
     /// What is at `path`; `None` for a folder or nothing. A path through a symlink is a `Symlink`.
-    fn kind(&self, path: &str) -> Option<Kind>;
+    fn kind(&self, path: &str) -> Option<FileKind>;
 
     /// Refuses a file of more than `limit` bytes without reading it whole.
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>>;
@@ -76,14 +76,14 @@ impl<P: Into<String>, B: Into<Vec<u8>>> FromIterator<(P, B)> for MemoryFiles {
 }
 
 impl Files for MemoryFiles {
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    fn list(&self, folder: &str) -> Result<Vec<FileEntry>> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let below = self.0.keys().filter(|path| path.starts_with(&prefix));
-        Ok(below.map(|path| Entry { path: path.clone(), kind: Kind::File }).collect())
+        Ok(below.map(|path| FileEntry { path: path.clone(), kind: FileKind::File }).collect())
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
-        self.0.contains_key(path).then_some(Kind::File)
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        self.0.contains_key(path).then_some(FileKind::File)
     }
 
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {

@@ -7,7 +7,7 @@ use std::{fs, io};
 use super::tree::not_a_file;
 use super::work_tree::crosses_link;
 use super::{Change, Repository};
-use crate::support::files::Kind;
+use crate::support::files::FileKind;
 use crate::support::problem::{Context, Problem, Result};
 
 const FAILED: &str = "git did not make the commit";
@@ -53,7 +53,7 @@ impl Repository {
             return Err(Problem::new("git does not allow this path").in_file(path));
         }
         if crosses_link(self.root(), path) {
-            return Err(not_a_file(path, Some(Kind::Symlink)));
+            return Err(not_a_file(path, Some(FileKind::Symlink)));
         }
         Ok(())
     }

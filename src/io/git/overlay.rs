@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::support::files::{Entry, Files, Kind};
+use crate::support::files::{FileEntry, FileKind, Files};
 use crate::support::problem::Result;
 
 pub const LEDGER: &str = "ledger";
@@ -25,13 +25,13 @@ fn in_ledger(path: &str) -> bool {
 }
 
 impl Overlay {
-    fn record_kind(&self, path: &str) -> Option<Kind> {
+    fn record_kind(&self, path: &str) -> Option<FileKind> {
         in_ledger(path).then(|| self.records.kind(path)).flatten()
     }
 }
 
 impl Files for Overlay {
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    fn list(&self, folder: &str) -> Result<Vec<FileEntry>> {
         let mut entries = match folder {
             "" => self.records.list(LEDGER)?,
             _ if in_ledger(folder) => self.records.list(folder)?,
@@ -43,7 +43,7 @@ impl Files for Overlay {
         Ok(entries)
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         self.record_kind(path).or_else(|| self.base.kind(path))
     }
 
@@ -52,7 +52,7 @@ impl Files for Overlay {
             return self.base.read(path, limit);
         }
         let record = self.records.read(path, limit)?;
-        if self.base.kind(path) != Some(Kind::File) {
+        if self.base.kind(path) != Some(FileKind::File) {
             return Ok(record);
         }
         Ok(std::cmp::max_by_key(self.base.read(path, limit)?, record, |bytes| length(bytes)))
@@ -73,7 +73,7 @@ mod tests {
             base: Arc::new(MemoryFiles::from_iter(base)),
             records: Arc::new(MemoryFiles::from_iter(records)),
         };
-        let read = |entry: Entry| String::from_utf8(files.read(&entry.path, 99).unwrap()).unwrap();
+        let read = |entry: FileEntry| String::from_utf8(files.read(&entry.path, 99).unwrap()).unwrap();
         let texts: Vec<_> = files.list("").unwrap().into_iter().map(read).collect();
         assert_eq!(texts, ["base", "1\n2\n3\n4\n", "1\n2\n"]);
         assert_eq!(files.kind("b.md"), None);

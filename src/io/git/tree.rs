@@ -7,7 +7,7 @@ use gix::ObjectId;
 use gix::objs::tree::EntryKind;
 
 use super::Repository;
-use crate::support::files::{self, Entry, Files, Kind};
+use crate::support::files::{self, FileEntry, FileKind, Files};
 use crate::support::problem::{Context, Problem, Result};
 
 pub struct TreeFiles {
@@ -22,16 +22,16 @@ type Folder = HashMap<Box<str>, TreeNode>;
 #[derive(Clone, Copy)]
 enum TreeNode {
     Folder(ObjectId),
-    Leaf(Kind, ObjectId),
+    Leaf(FileKind, ObjectId),
 }
 
 impl TreeNode {
     fn new(kind: EntryKind, id: ObjectId) -> Self {
         match kind {
             EntryKind::Tree => Self::Folder(id),
-            EntryKind::Blob | EntryKind::BlobExecutable => Self::Leaf(Kind::File, id),
-            EntryKind::Link => Self::Leaf(Kind::Symlink, id),
-            EntryKind::Commit => Self::Leaf(Kind::Other, id),
+            EntryKind::Blob | EntryKind::BlobExecutable => Self::Leaf(FileKind::File, id),
+            EntryKind::Link => Self::Leaf(FileKind::Symlink, id),
+            EntryKind::Commit => Self::Leaf(FileKind::Other, id),
         }
     }
 }
@@ -63,7 +63,7 @@ impl TreeFiles {
                     Some(child) => *child,
                     None => return Ok(None),
                 },
-                TreeNode::Leaf(Kind::Symlink, _) => break,
+                TreeNode::Leaf(FileKind::Symlink, _) => break,
                 TreeNode::Leaf(..) => return Ok(None),
             };
         }
@@ -85,7 +85,7 @@ fn decode(handle: &gix::Repository, id: ObjectId) -> gix::Result<Folder> {
 }
 
 impl Files for TreeFiles {
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    fn list(&self, folder: &str) -> Result<Vec<FileEntry>> {
         let Some(TreeNode::Folder(top)) = self.find(folder)? else { return Ok(Vec::new()) };
         let mut entries = Vec::new();
         let mut unvisited = vec![(prefix(folder), top)];
@@ -94,7 +94,7 @@ impl Files for TreeFiles {
                 match *node {
                     TreeNode::Folder(id) => unvisited.push((format!("{prefix}{name}/"), id)),
                     TreeNode::Leaf(kind, _) => {
-                        entries.push(Entry { path: [&prefix, &**name].concat(), kind })
+                        entries.push(FileEntry { path: [&prefix, &**name].concat(), kind })
                     }
                 }
             }
@@ -103,7 +103,7 @@ impl Files for TreeFiles {
         Ok(entries)
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         match self.find(path).ok()?? {
             TreeNode::Leaf(kind, _) => Some(kind),
             TreeNode::Folder(_) => None,
@@ -112,7 +112,7 @@ impl Files for TreeFiles {
 
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
         let id = match self.find(path)? {
-            Some(TreeNode::Leaf(Kind::File, id)) => id,
+            Some(TreeNode::Leaf(FileKind::File, id)) => id,
             Some(TreeNode::Leaf(kind, _)) => return Err(not_a_file(path, Some(kind))),
             _ => return Err(not_a_file(path, None)),
         };
@@ -127,14 +127,14 @@ pub fn prefix(folder: &str) -> String {
 }
 
 /// Why `path`, which holds something of this `kind`, cannot be read.
-pub fn not_a_file(path: &str, kind: Option<Kind>) -> Problem {
+pub fn not_a_file(path: &str, kind: Option<FileKind>) -> Problem {
     match kind {
-        Some(Kind::Symlink) => {
+        Some(FileKind::Symlink) => {
             Problem::new("the path is or runs through a symbolic link, which is never followed")
                 .in_file(path)
                 .hint("put the real file or folder in the link's place")
         }
-        Some(Kind::Other) => Problem::new("this is a submodule, not a file").in_file(path),
+        Some(FileKind::Other) => Problem::new("this is a submodule, not a file").in_file(path),
         _ => files::missing(path),
     }
 }

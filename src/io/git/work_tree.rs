@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::process::Git;
 use super::tree::{not_a_file, prefix};
-use crate::support::files::{self, Entry, Files, Kind};
+use crate::support::files::{self, FileEntry, FileKind, Files};
 use crate::support::problem::{Context, Problem, Result};
 
 /// Tracked and untracked files, without ignored ones: those never reach the remote.
@@ -19,7 +19,7 @@ pub struct WorkTree {
     listings: Mutex<HashMap<String, Arc<Scanned>>>,
 }
 
-type KindsByPath = BTreeMap<String, Kind>;
+type KindsByPath = BTreeMap<String, FileKind>;
 /// A listing that is made on first use, outside the lock, so that posts and records are listed side by side.
 type Scanned = OnceLock<Result<Arc<KindsByPath>>>;
 
@@ -56,13 +56,13 @@ impl WorkTree {
                 continue;
             }
             let kind = match fs::symlink_metadata(self.root.join(path)) {
-                Ok(found) if found.is_symlink() => Kind::Symlink,
-                Ok(found) if found.is_file() => Kind::File,
-                _ if is_repository => Kind::Other,
+                Ok(found) if found.is_symlink() => FileKind::Symlink,
+                Ok(found) if found.is_file() => FileKind::File,
+                _ if is_repository => FileKind::Other,
                 Err(_) if facts.starts_with('S') => return Err(left_out(path)),
                 // Reading it will fail and say so, which is better than taking it for deleted.
-                Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Kind::File,
-                Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => Kind::File,
+                Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => FileKind::File,
+                Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => FileKind::File,
                 _ => continue,
             };
             entries.push((path.to_owned(), kind));
@@ -70,10 +70,10 @@ impl WorkTree {
         Ok(entries.into_iter().collect())
     }
 
-    fn find(&self, path: &str) -> Result<Option<Kind>> {
+    fn find(&self, path: &str) -> Result<Option<FileKind>> {
         let listing = self.listing_for(path)?;
         let mut folders = path.match_indices('/').filter_map(|(end, _)| listing.get(&path[..end]));
-        Ok(listing.get(path).or_else(|| folders.find(|kind| **kind == Kind::Symlink)).copied())
+        Ok(listing.get(path).or_else(|| folders.find(|kind| **kind == FileKind::Symlink)).copied())
     }
 }
 
@@ -89,19 +89,19 @@ pub fn crosses_link(root: &Path, path: &str) -> bool {
 }
 
 impl Files for WorkTree {
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    fn list(&self, folder: &str) -> Result<Vec<FileEntry>> {
         let (listing, prefix) = (self.listing_for(folder)?, prefix(folder));
         let below = listing.range(prefix.clone()..).take_while(|(path, _)| path.starts_with(&prefix));
-        Ok(below.map(|(path, &kind)| Entry { path: path.clone(), kind }).collect())
+        Ok(below.map(|(path, &kind)| FileEntry { path: path.clone(), kind }).collect())
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         self.find(path).ok()?
     }
 
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
         match self.find(path)? {
-            Some(Kind::File) => {}
+            Some(FileKind::File) => {}
             None if !path.contains("..") && self.root.join(path).is_file() => {
                 return Err(
                     files::missing(path).hint("git ignores this file, or spells its name another way")

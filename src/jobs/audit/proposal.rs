@@ -7,7 +7,7 @@ use super::version::{FileVersion, Successor};
 use crate::io::git::Repository;
 use crate::model::config::Config;
 use crate::model::ledger::file::{Name, ROOT};
-use crate::support::files::{Files, Kind};
+use crate::support::files::{FileKind, Files};
 use crate::support::problem::{Problem, Result};
 use crate::support::text::shell_word;
 
@@ -16,7 +16,7 @@ struct LedgerEdit {
     old: Option<FileVersion>,
     new: Option<FileVersion>,
     /// What is at the path now, whether or not it parses.
-    kind: Option<Kind>,
+    kind: Option<FileKind>,
     /// The undamaged versions of the file that the runners' branches have had, oldest first.
     lineage: Vec<FileVersion>,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::files::{Entry, Files, Kind, too_large};
+use crate::support::files::{FileEntry, FileKind, Files, too_large};
 use crate::support::problem::Result;
 
 pub struct Proposal<'a> {
@@ -12,17 +12,17 @@ pub struct Proposal<'a> {
 }
 
 impl Files for Proposal<'_> {
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    fn list(&self, folder: &str) -> Result<Vec<FileEntry>> {
         let is_below = |path: &&&str| std::path::Path::new(path).starts_with(folder);
         let added = self.texts.keys().filter(is_below).filter(|path| self.base.kind(path).is_none());
         let mut entries = self.base.list(folder)?;
-        entries.extend(added.map(|path| Entry { path: path.to_string(), kind: Kind::File }));
+        entries.extend(added.map(|path| FileEntry { path: path.to_string(), kind: FileKind::File }));
         entries.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(entries)
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
-        self.base.kind(path).or(self.texts.contains_key(path).then_some(Kind::File))
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        self.base.kind(path).or(self.texts.contains_key(path).then_some(FileKind::File))
     }
 
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {

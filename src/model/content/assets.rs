@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{Asset, MAX_ASSET_BYTES};
-use crate::support::files::{Files, Kind};
+use crate::support::files::{FileKind, Files};
 use crate::support::hash::digest;
 use crate::support::path::extension;
 use crate::support::problem::{Problem, Result};
@@ -80,7 +80,7 @@ impl<'a> Assets<'a> {
                 "copy what readers need to another file",
             );
         }
-        if self.files.kind(path) != Some(Kind::File) {
+        if self.files.kind(path) != Some(FileKind::File) {
             return refuse("is a symlink or a submodule, or is inside one", "commit the file itself");
         }
         let bytes = self.files.read(path, MAX_ASSET_BYTES);

@@ -37,7 +37,7 @@ use self::fingerprint::{content_hash, source_hash};
 use self::source::Source;
 use crate::model::config::Config;
 use crate::support::clock::Time;
-use crate::support::files::{Entry, Files};
+use crate::support::files::{FileEntry, Files};
 use crate::support::problem::{Problem, Result};
 
 /// The largest image or linked file.
@@ -69,7 +69,7 @@ pub struct Link {
 /// Reads one file without loading the others, as far as its errors allow. The post lacks what depends on
 /// other files: its parent, its links to posts, and every hash but the body's.
 pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post> {
-    let entry = |path: String| Some(Entry { kind: files.kind(&path)?, path });
+    let entry = |path: String| Some(FileEntry { kind: files.kind(&path)?, path });
     let finder = Finder { files, config, post: path };
     let mut sources = [source::read(&entry(path.to_owned())?, &finder, &Assets::new(files))?];
     let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([""]);
@@ -105,8 +105,9 @@ impl Content {
             visible.partition(|entry| layout::is_markdown(&entry.path));
 
         let assets = Assets::new(files);
-        let read = |entry: &Entry| source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
-        let (skipped, wanted): (Vec<&Entry>, Vec<_>) =
+        let read =
+            |entry: &FileEntry| source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
+        let (skipped, wanted): (Vec<&FileEntry>, Vec<_>) =
             markdown.into_iter().partition(|entry| skipped.contains(entry.path.as_str()));
         let (mut sources, plain): (Vec<_>, Vec<_>) = wanted
             .par_iter()

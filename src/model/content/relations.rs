@@ -9,7 +9,7 @@ use super::source::{FileLink, Source};
 use super::{Link, Post, Reference};
 use crate::model::config::Config;
 use crate::model::document::Field;
-use crate::support::files::Entry;
+use crate::support::files::FileEntry;
 use crate::support::path::{folder_of, join_path};
 use crate::support::problem::{Problem, Result};
 
@@ -44,7 +44,7 @@ pub fn connect(sources: &mut [Source], config: &Config) -> Vec<Link> {
 
 /// The skipped files that must be read after all: those that `sources` link to. If a source has a parent,
 /// that is all of them, since any file could have the parent's id.
-pub fn needed<'a>(sources: &[Source], mut others: Vec<&'a Entry>) -> Vec<&'a Entry> {
+pub fn needed<'a>(sources: &[Source], mut others: Vec<&'a FileEntry>) -> Vec<&'a FileEntry> {
     if sources.iter().all(|source| source.parent.is_none()) {
         let linked: HashSet<_> = sources.iter().flat_map(|source| &source.links).map(|it| &it.path).collect();
         others.retain(|entry| linked.contains(&entry.path));

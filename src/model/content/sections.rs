@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::source::Source;
 use super::{MAX_POST_BYTES, Status, split};
 use crate::model::document::Field;
-use crate::support::files::{Entry, Files, read_text};
+use crate::support::files::{FileEntry, Files, read_text};
 use crate::support::path::{folder_of, name_of};
 
 /// The folders whose `_index.md`, among `entries`, says that they hold drafts.
-pub fn draft_folders<'a>(files: &dyn Files, entries: &'a [Entry]) -> BTreeSet<&'a str> {
+pub fn draft_folders<'a>(files: &dyn Files, entries: &'a [FileEntry]) -> BTreeSet<&'a str> {
     let is_drafted = |path: &&str| {
         let fields = read_text(files, path, MAX_POST_BYTES).and_then(|text| split(&text)?.fields(&text));
         fields.is_ok_and(|fields| says_draft(&fields))

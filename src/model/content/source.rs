@@ -9,7 +9,7 @@ use super::split::{salvage_id, split};
 use super::{Asset, Featured, MAX_POST_BYTES, Post, Reference, fingerprint, header, layout};
 use crate::model::document::{Field, Lines};
 use crate::model::render::{self, Usage};
-use crate::support::files::{Entry, Kind, read_text};
+use crate::support::files::{FileEntry, FileKind, read_text};
 use crate::support::path::name_of;
 use crate::support::problem::{Problem, Result};
 
@@ -39,7 +39,7 @@ pub struct FileLink {
 }
 
 /// Reads one file. `None` if it is not a post: it has neither front matter nor a date in its name.
-pub fn read(entry: &Entry, finder: &Finder, assets: &Assets) -> Option<Source> {
+pub fn read(entry: &FileEntry, finder: &Finder, assets: &Assets) -> Option<Source> {
     let id = layout::default_id(&entry.path, finder.config);
     let source = Source { path: entry.path.clone(), id, ..Source::default() };
     let mut reader = PostReader { finder, assets, source };
@@ -57,9 +57,9 @@ struct PostReader<'a> {
 }
 
 impl PostReader<'_> {
-    fn text(&self, entry: &Entry) -> Result<String> {
+    fn text(&self, entry: &FileEntry) -> Result<String> {
         match entry.kind {
-            Kind::File => read_text(self.finder.files, &entry.path, MAX_POST_BYTES),
+            FileKind::File => read_text(self.finder.files, &entry.path, MAX_POST_BYTES),
             _ => {
                 Err(Problem::new("a post cannot be a symlink or a submodule").hint("commit the file itself"))
             }

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::piece::Piece;
 use crate::model::render::html::{self, Token};
 use crate::model::render::source::{Span, merged};
-use crate::model::render::{delimiter, embed_figure, marker, pattern, plain};
+use crate::model::render::{delimiter, divider, embed_figure, pattern, plain};
 
 static BLANK_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\n[ \t\r\n]*\n"));
 static SHORTCODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[(/)?([A-Za-z][\w-]*)(?:[\s/=][^\[\]]*)?\]"));
@@ -47,8 +47,8 @@ fn piece(chunk: &str, line_ends: LineEnds) -> Piece {
         .unwrap_or(chunk)
         .trim_matches(BLANK);
     let is_all = |pattern: &Regex| pattern.find(bare).is_some_and(|found| found.len() == bare.len());
-    if let Some(marker) = marker(bare) {
-        Piece::wrapped(marker, &format!("<!--{marker}-->"))
+    if let Some(divider) = divider(bare) {
+        Piece::wrapped(divider, &format!("<!--{divider}-->"))
     } else if is_all(&LONE_URL) {
         let url = plain(bare);
         Piece::block(delimiter::wrap("embed", json!({"url": url}), &embed_figure(&url, "")))
@@ -74,7 +74,9 @@ fn chunks(html: &str) -> Vec<&str> {
             Token::Text(_) => {
                 cuts.extend(BLANK_LINE.find_iter(&html[span.clone()]).map(|blank| span.start + blank.start()))
             }
-            Token::Comment(_) if marker(&html[span.clone()]).is_some() => cuts.extend([span.start, span.end]),
+            Token::Comment(_) if divider(&html[span.clone()]).is_some() => {
+                cuts.extend([span.start, span.end])
+            }
             Token::Comment(_) => {}
             Token::Start { name, .. } => {
                 cuts.extend(html::is_block(&name).then_some(span.start));

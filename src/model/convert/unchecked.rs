@@ -30,7 +30,7 @@ pub fn unchecked_markdown(
     destination: &dyn Fn(Target) -> Option<String>,
 ) -> Option<String> {
     let simple = simple::simple(html, HeadingIds::Kept);
-    if render::marker(&simple).is_some() {
+    if render::divider(&simple).is_some() {
         return Some(simple);
     }
     let prepared = html::is_shallow(&simple)

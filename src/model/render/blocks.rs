@@ -64,8 +64,8 @@ impl<'a> Renderer<'a> {
 
     fn group(&mut self, group: &'a [Node<'a>]) -> String {
         match group {
-            [Node { kind: NodeKind::Html(html), .. }] if let Some(marker) = raw::marker(html) => {
-                self.marker(marker)
+            [Node { kind: NodeKind::Html(html), .. }] if let Some(divider) = raw::divider(html) => {
+                self.divider(divider)
             }
             [node] if !matches!(node.kind, NodeKind::Html(_)) => self.block(node),
             _ => self.html(group),
@@ -75,7 +75,7 @@ impl<'a> Renderer<'a> {
     fn block(&mut self, node: &'a Node<'a>) -> String {
         let children = &node.children;
         match &node.kind {
-            NodeKind::Element(Tag::Paragraph) => self.paragraph_with_markers(children),
+            NodeKind::Element(Tag::Paragraph) => self.paragraph_with_dividers(children),
             NodeKind::Element(Tag::Heading { level, id, .. }) => {
                 self.heading(*level, id.as_deref(), children)
             }
@@ -102,8 +102,8 @@ impl<'a> Renderer<'a> {
         if self.in_html { html.to_owned() } else { delimiter::wrap(name, json, html) }
     }
 
-    fn marker(&self, marker: &str) -> String {
-        self.wrap(marker, json!({}), &format!("<!--{marker}-->"))
+    fn divider(&self, divider: &str) -> String {
+        self.wrap(divider, json!({}), &format!("<!--{divider}-->"))
     }
 
     /// Renders raw HTML, with any Markdown that it encloses, as one HTML block.
@@ -124,12 +124,12 @@ impl<'a> Renderer<'a> {
     }
 
     /// A `<!--more-->` in the middle of a paragraph divides it.
-    fn paragraph_with_markers(&mut self, nodes: &'a [Node<'a>]) -> String {
-        let marker =
-            |node: &Node| if let NodeKind::InlineHtml(html) = &node.kind { raw::marker(html) } else { None };
-        joined(nodes.split_inclusive(|node| marker(node).is_some()).flat_map(|piece| match piece {
-            [words @ .., last] if let Some(marker) = marker(last) => {
-                [self.paragraph(words), self.marker(marker)]
+    fn paragraph_with_dividers(&mut self, nodes: &'a [Node<'a>]) -> String {
+        let divider =
+            |node: &Node| if let NodeKind::InlineHtml(html) = &node.kind { raw::divider(html) } else { None };
+        joined(nodes.split_inclusive(|node| divider(node).is_some()).flat_map(|piece| match piece {
+            [words @ .., last] if let Some(divider) = divider(last) => {
+                [self.paragraph(words), self.divider(divider)]
             }
             words => [self.paragraph(words), String::new()],
         }))

@@ -31,7 +31,7 @@ pub(crate) use escape::start_tag;
 pub use escape::{plain, text};
 pub(crate) use image::ImageClasses;
 pub(crate) use inline::Place;
-pub(crate) use raw::marker;
+pub(crate) use raw::divider;
 pub use scan::{Destination, Flaw, Scan, Usage, scan};
 
 /// The address on the site of a file or post that a body refers to by its path.

@@ -9,9 +9,9 @@ use super::{Resolve, escape, kramdown};
 
 /// The name of the block that `<!--more-->` or `<!--nextpage-->` stands for. Any other comment is the
 /// author's private note, and is not published.
-pub fn marker(comment: &str) -> Option<&'static str> {
+pub fn divider(comment: &str) -> Option<&'static str> {
     let word = comment.trim().strip_prefix("<!--")?.strip_suffix("-->")?.trim();
-    ["more", "nextpage"].into_iter().find(|marker| word.eq_ignore_ascii_case(marker))
+    ["more", "nextpage"].into_iter().find(|divider| word.eq_ignore_ascii_case(divider))
 }
 
 /// Rewrites a body's raw HTML. It keeps state, since one element can span many nodes of the Markdown tree.
@@ -55,7 +55,7 @@ impl<'a> RawHtml<'a> {
                 typed.to_owned()
             }
             Token::Comment(_) if typed.starts_with("<!--") => {
-                marker(typed).map(|marker| format!("<!--{marker}-->")).unwrap_or_default()
+                divider(typed).map(|divider| format!("<!--{divider}-->")).unwrap_or_default()
             }
             Token::Text(_) if self.is_in(html::is_raw_text) => typed.to_owned(),
             Token::Text(text) if self.is_in(html::is_code) => escape::text(&text),

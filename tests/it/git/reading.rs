@@ -1,5 +1,5 @@
 use slotpress::io::git::{ChangedPaths, FileChange};
-use slotpress::support::files::Kind;
+use slotpress::support::files::FileKind;
 
 use super::*;
 
@@ -22,8 +22,8 @@ fn a_tree_and_the_work_tree_show_the_same_files() {
         assert_eq!(paths(&files, "content"), names.map(|name| format!("content/{name}")));
         assert_eq!(paths(&files, "").len(), 9);
         assert!(paths(&files, "content/link").is_empty() && paths(&files, "nowhere").is_empty());
-        assert_eq!(files.kind("content/link/secret"), Some(Kind::Symlink));
-        assert_eq!(files.kind("content/sub"), Some(Kind::Other));
+        assert_eq!(files.kind("content/link/secret"), Some(FileKind::Symlink));
+        assert_eq!(files.kind("content/sub"), Some(FileKind::Other));
         for path in
             ["content/a", "content/skip.tmp", ".git/HEAD", "../x", "content/../other/secret", "/other"]
         {
@@ -44,7 +44,7 @@ fn the_work_tree_follows_the_disk_but_no_link() {
     repo.shell("rm content/tea.md && mv content/a elsewhere && ln -s ../elsewhere content/a");
     let files = repo.open().work_tree();
     assert_eq!(paths(&files, "content"), ["content/a"]);
-    assert_eq!(files.kind("content/a/b.md"), Some(Kind::Symlink));
+    assert_eq!(files.kind("content/a/b.md"), Some(FileKind::Symlink));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::model::content::{Content, Post};
 use crate::model::fields::CONTENT;
 use crate::model::ledger::UNSENT;
 use crate::model::plan::wanted;
-use crate::support::files::{Entry, Files, Kind};
+use crate::support::files::{FileEntry, FileKind, Files};
 use crate::support::problem::{Problem, Result};
 
 /// How far back in a file's history to look, when no record names the commit.
@@ -75,11 +75,11 @@ struct Alone<'a> {
 }
 
 impl Files for Alone<'_> {
-    fn list(&self, _: &str) -> Result<Vec<Entry>> {
-        Ok(Vec::from_iter(self.kind(self.path).map(|kind| Entry { path: self.path.to_owned(), kind })))
+    fn list(&self, _: &str) -> Result<Vec<FileEntry>> {
+        Ok(Vec::from_iter(self.kind(self.path).map(|kind| FileEntry { path: self.path.to_owned(), kind })))
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         self.files.kind(path)
     }
 

@@ -1,7 +1,7 @@
 use std::sync::Mutex;
 
 use super::*;
-use crate::support::files::{Entry, Kind};
+use crate::support::files::{FileEntry, FileKind};
 
 const FILES: [(&str, &str); 12] = [
     ("content/red kite.png", "kite"),
@@ -96,13 +96,13 @@ fn doubts_are_warnings() {
 struct Watched(MemoryFiles, Mutex<Vec<String>>);
 
 impl Files for Watched {
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    fn list(&self, folder: &str) -> Result<Vec<FileEntry>> {
         let entries = self.0.list(folder)?.into_iter();
-        Ok(entries.map(|entry| Entry { kind: self.kind(&entry.path).unwrap(), ..entry }).collect())
+        Ok(entries.map(|entry| FileEntry { kind: self.kind(&entry.path).unwrap(), ..entry }).collect())
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
-        self.0.kind(path).map(|kind| if path.contains("/link.") { Kind::Symlink } else { kind })
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        self.0.kind(path).map(|kind| if path.contains("/link.") { FileKind::Symlink } else { kind })
     }
 
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
