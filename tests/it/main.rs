@@ -23,3 +23,4 @@ mod rig;
 mod run;
 mod support;
 mod terminal;
+mod transcripts;
