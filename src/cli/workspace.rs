@@ -8,6 +8,7 @@ use crate::io::git::{Change, Repository};
 use crate::model::config::{Config, Site};
 use crate::model::content::{Content, Post, read_alone};
 use crate::model::ledger::{Decision, Ledger, file};
+use crate::model::load;
 use crate::model::plan::World;
 use crate::support::clock::{Clock, SystemClock, Time};
 use crate::support::files::Files;
@@ -44,11 +45,10 @@ impl Workspace {
     ) -> Result<Self> {
         let sites =
             if site.is_none() && config.sites.is_empty() { Vec::new() } else { config.select(site)? };
-        let ledgers = sites.into_iter().map(|site| Ok((site.clone(), Ledger::load(&*files, &site.name)?)));
         let now = SystemClock.now();
-        let (content, ledgers) =
-            rayon::join(|| Content::at(&*files, &config, now), || ledgers.collect::<Result<_>>());
-        let (content, ledgers) = (ManuallyDrop::new(content?), ManuallyDrop::new(ledgers?));
+        let (content, ledgers) = load::for_sites(&*files, &config, &sites, now)?;
+        let ledgers = sites.into_iter().cloned().zip(ledgers).collect();
+        let (content, ledgers) = (ManuallyDrop::new(content), ManuallyDrop::new(ledgers));
         Ok(Self { content, ledgers, repository, config, files, now })
     }
 

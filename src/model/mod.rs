@@ -7,5 +7,6 @@ pub mod convert;
 pub mod document;
 pub mod fields;
 pub mod ledger;
+pub mod load;
 pub mod plan;
 pub mod render;

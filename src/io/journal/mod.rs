@@ -18,6 +18,7 @@ use crate::io::git::{Change, Pushed, Remote, Snapshot};
 use crate::model::config::Site;
 use crate::model::content::Content;
 use crate::model::ledger::{Attempt, Fate, Ledger, Operation, Record, file};
+use crate::model::load;
 use crate::model::plan::{Idle, World};
 use crate::support::clock::{Clock, Time};
 use crate::support::problem::{Problem, Result};
@@ -220,8 +221,6 @@ impl<'a> Journal<'a> {
 }
 
 fn read(snapshot: &Snapshot, site: &Site, now: Time) -> Result<(Rc<Content>, Ledger)> {
-    let (files, config) = (&*snapshot.files, &snapshot.config);
-    let (content, ledger) =
-        rayon::join(|| Content::at(files, config, now), || Ledger::load(files, &site.name));
-    Ok((Rc::new(content?), ledger?))
+    let (content, ledger) = load::for_site(&*snapshot.files, &snapshot.config, site, now)?;
+    Ok((Rc::new(content), ledger))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use slotpress::model::content::Content;
 use slotpress::model::ledger::{Action, Decision, Ledger};
-use slotpress::model::plan;
+use slotpress::model::{load, plan};
 
 use crate::repository::Proposal;
 use crate::seams::clock::FakeClock;
@@ -24,8 +24,9 @@ pub struct Checkout {
 impl Checkout {
     pub fn of(world: &World) -> Self {
         let files = &*world.repository.borrow().tip().files;
-        let content = Content::at(files, &world.config, world.now()).expect("files in memory can be listed");
-        Self { content, ledger: Ledger::load(files, SITE).expect("files in memory can be listed") }
+        let loaded = load::for_site(files, &world.config, &world.config.sites[SITE], world.now());
+        let (content, ledger) = loaded.expect("files in memory can be listed");
+        Self { content, ledger }
     }
 
     pub fn view<'a>(&'a self, world: &'a World) -> plan::World<'a> {
