@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::workspace::Workspace;
-use super::{Exit, SiteOption, decision_message, reason, terminal};
+use super::{Exit, SiteOption, decision_message, reason, terminal, workspace};
+use crate::jobs::workspace::Workspace;
 use crate::model::config::{self, Config};
 use crate::model::content::{Content, Post};
 use crate::model::ledger::{Action, Decision};
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?;
+    let workspace = workspace::open(args.site.name())?;
     workspace.config.select(None)?;
     let reviewer = Reviewer::new(&workspace)?;
     let ids = match &args.base {
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         terminal::progress("nothing was approved");
         return Ok(Exit::Error);
     }
-    workspace.commit(&approvals, Vec::new(), &decision_message("Approve", &approvals))?;
+    workspace::commit(&workspace, &approvals, Vec::new(), &decision_message("Approve", &approvals))?;
     terminal::print(&tallies);
     Ok(Exit::Done)
 }

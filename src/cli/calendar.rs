@@ -2,8 +2,7 @@
 
 use chrono::{Datelike, NaiveDate};
 
-use super::workspace::Workspace;
-use super::{Exit, SiteOption, terminal};
+use super::{Exit, SiteOption, terminal, workspace};
 use crate::report::calendar::{Calendar, Period};
 use crate::support::problem::Result;
 use crate::support::text::count;
@@ -41,7 +40,7 @@ fn month(text: &str) -> Result<NaiveDate, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?.with_some_site();
+    let workspace = workspace::open(args.site.name())?.or_placeholder_site();
     let period = match (args.month, args.days, args.format) {
         (Some(first), ..) => Period::Month(first),
         (_, Some(days), _) => Period::Days(days.into()),

@@ -1,7 +1,6 @@
 //! `slotpress hold` and `slotpress release`.
 
-use super::workspace::Workspace;
-use super::{Exit, SiteOption, decision_message, reason, terminal};
+use super::{Exit, SiteOption, decision_message, reason, terminal, workspace};
 use crate::model::ledger::{Action, Decision};
 use crate::model::plan::wanted;
 use crate::support::clock::SystemClock;
@@ -30,7 +29,7 @@ pub struct ReleaseArgs {
 }
 
 pub fn hold(args: &HoldArgs) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?;
+    let workspace = workspace::open(args.site.name())?;
     let (post, by) = (workspace.post_id(&args.post)?, workspace.repository.identity()?.email);
     let worlds = workspace.worlds_of(&post)?;
     let file = workspace.content.posts.get(&post);
@@ -40,7 +39,7 @@ pub fn hold(args: &HoldArgs) -> Result<Exit> {
         ..Decision::new(Action::Hold, &post, Vec::new(), &by, &SystemClock)
     };
     let holds: Vec<_> = worlds.iter().map(|world| (world.site.name.as_str(), hold())).collect();
-    workspace.commit(&holds, Vec::new(), &decision_message("Hold", &holds))?;
+    workspace::commit(&workspace, &holds, Vec::new(), &decision_message("Hold", &holds))?;
     if worlds.iter().any(|world| world.ledger.binding(&post).is_some_and(|binding| binding.is_live())) {
         let warning = Problem::new(format!("`{post}` is live and stays so: a hold stops only its changes"));
         terminal::warning(&warning.hint("to take it down, release it and set `draft: true` in its file"));
@@ -49,7 +48,7 @@ pub fn hold(args: &HoldArgs) -> Result<Exit> {
 }
 
 pub fn release(args: &ReleaseArgs) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?;
+    let workspace = workspace::open(args.site.name())?;
     let (post, by) = (workspace.post_id(&args.post)?, workspace.repository.identity()?.email);
     let mut releases = Vec::new();
     for world in workspace.worlds_of(&post)? {
@@ -63,6 +62,6 @@ pub fn release(args: &ReleaseArgs) -> Result<Exit> {
         return Err(Problem::new(format!("no person has placed a hold on `{post}`"))
             .hint("a hold for safety ends with `slotpress resolve`; `slotpress status` shows the choices"));
     }
-    workspace.commit(&releases, Vec::new(), &decision_message("Release", &releases))?;
+    workspace::commit(&workspace, &releases, Vec::new(), &decision_message("Release", &releases))?;
     Ok(Exit::Done)
 }

@@ -1,9 +1,9 @@
 //! `slotpress import`.
 
-use super::workspace::Workspace;
-use super::{Exit, SiteOption, environment, terminal};
+use super::{Exit, SiteOption, environment, terminal, workspace};
 use crate::io::git::Change;
 use crate::jobs::sync::{self, Filter, Sources, Texts};
+use crate::jobs::workspace::Workspace;
 use crate::model::ledger::Decision;
 use crate::model::plan::World;
 use crate::report;
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?;
+    let workspace = workspace::open(args.site.name())?;
     let (world, filter) = (only_world(&workspace, workspace.worlds().collect())?, args.filter(&workspace)?);
     let site = &world.site.name;
     if args.bind {
@@ -111,7 +111,8 @@ pub fn conclude(
 ) -> Result<Exit> {
     if !decisions.is_empty() {
         let files = texts.into_iter().map(|(path, text)| Change { path, text }).collect();
-        workspace.commit(
+        workspace::commit(
+            workspace,
             &Vec::from_iter(decisions.into_iter().map(|decision| (site, decision))),
             files,
             message,

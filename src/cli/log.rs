@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::workspace::Workspace;
-use super::{Exit, Format, SiteOption, terminal};
+use super::{Exit, Format, SiteOption, terminal, workspace};
 use crate::report::log::Story;
 use crate::support::problem::Result;
 
@@ -24,9 +23,9 @@ struct Json {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?;
+    let workspace = workspace::open(args.site.name())?;
     let post = workspace.post_id(&args.post)?;
-    workspace.warn_of_other_branches(workspace.site_names());
+    workspace::warn_of_other_branches(&workspace);
     let posts: Vec<_> = workspace.worlds_of(&post)?.iter().map(|world| Story::of(world, &post)).collect();
     match args.format {
         Format::Json => terminal::print_json(&Json { posts })?,

@@ -7,7 +7,6 @@ mod check;
 mod demo;
 mod doctor;
 mod drill;
-mod earlier;
 mod environment;
 mod hold;
 mod import;

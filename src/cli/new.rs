@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use super::workspace::Workspace;
-use super::{Exit, terminal};
+use super::{Exit, terminal, workspace};
+use crate::jobs::workspace::Workspace;
 use crate::model::content::{Post, Timing};
 use crate::model::convert;
 use crate::model::plan::grid;
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = Workspace::open(None)?.with_some_site();
+    let workspace = workspace::open(None)?.or_placeholder_site();
     let broken = workspace.broken_posts();
     let taken = workspace.worlds().flat_map(|world| grid::taken(&world, &broken)).collect();
     let timing = timing(args.slot.as_deref(), &workspace, &taken)?;

@@ -1,7 +1,7 @@
 //! `slotpress plan`.
 
-use super::workspace::Workspace;
-use super::{Exit, SiteOption, earlier, terminal};
+use super::{Exit, SiteOption, terminal, workspace};
+use crate::jobs::plan::sent_versions;
 use crate::report::plan::{self, Plan, markdown};
 use crate::support::problem::Result;
 
@@ -36,14 +36,14 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn show(args: &Args) -> Result<Exit> {
     let Some(rev) = &args.base else {
-        let workspace = Workspace::open(args.site.name())?.with_some_site();
-        workspace.warn_of_other_branches(workspace.site_names());
+        let workspace = workspace::open(args.site.name())?.or_placeholder_site();
+        workspace::warn_of_other_branches(&workspace);
         let worlds = Vec::from_iter(workspace.worlds());
-        let recorded = earlier::recorded(&workspace.repository, &worlds);
-        return print(&Plan::outstanding(&recorded, &worlds, &*workspace.files), args.format);
+        let sent = sent_versions(&workspace.repository, &worlds);
+        return print(&Plan::outstanding(&sent, &worlds, &*workspace.files), args.format);
     };
-    let (workspace, base) = earlier::workspace_and_base(rev, args.site.name())?;
-    let workspace = workspace.with_some_site();
+    let (workspace, base) = workspace::open_with_base(rev, args.site.name())?;
+    let workspace = workspace.or_placeholder_site();
     print(&Plan::since(&base, &Vec::from_iter(workspace.worlds()), &*workspace.files), args.format)
 }
 

@@ -5,8 +5,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::workspace::Workspace;
-use super::{Exit, earlier, terminal};
+use super::{Exit, terminal, workspace};
 use crate::report::preview::Preview;
 use crate::support::problem::{Context, Problem, Result};
 use crate::support::text::count;
@@ -29,10 +28,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let (workspace, base) = match &args.base {
-        Some(rev) => {
-            earlier::workspace_and_base(rev, None).map(|(workspace, base)| (workspace, Some(base)))?
-        }
-        None => (Workspace::open(None)?, None),
+        Some(rev) => workspace::open_with_base(rev, None).map(|(workspace, base)| (workspace, Some(base)))?,
+        None => (workspace::open(None)?, None),
     };
     let named: BTreeSet<_> = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<_>>()?;
     let content = &workspace.content;

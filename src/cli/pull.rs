@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::import::{conclude, only_world, read_site};
-use super::workspace::Workspace;
-use super::{Exit, SiteOption, decision_message, terminal};
+use super::{Exit, SiteOption, decision_message, terminal, workspace};
 use crate::jobs::sync::{self, Conflict, Pull};
 use crate::model::plan::World;
 use crate::report;
@@ -29,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?;
+    let workspace = workspace::open(args.site.name())?;
     let named = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<BTreeSet<_>>>()?;
     let has_named = |world: &World| named.iter().any(|id| world.ledger.binding(id).is_some());
     let bound: Vec<_> = workspace.worlds().filter(has_named).collect();

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::workspace::Workspace;
-use super::{Exit, SiteOption, decision_message, reason, terminal};
+use super::{Exit, SiteOption, decision_message, reason, terminal, workspace};
 use crate::model::ledger::{Action, Decision, Reason};
 use crate::model::plan::{self, World};
 use crate::report::status::PostStatus;
@@ -65,7 +64,7 @@ impl Choice {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?;
+    let workspace = workspace::open(args.site.name())?;
     workspace.config.select(None)?;
     let named = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<BTreeSet<_>>>()?;
     let (action, by) = (args.choice.action(), workspace.repository.identity()?.email);
@@ -91,7 +90,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     }
     check_fit(args, &named, &decisions, &unfit)?;
-    workspace.commit(
+    workspace::commit(
+        &workspace,
         &decisions,
         Vec::new(),
         &decision_message(&format!("Resolve with --{}:", action.name()), &decisions),

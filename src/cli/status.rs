@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::workspace::Workspace;
-use super::{Exit, SiteOption, terminal};
+use super::{Exit, SiteOption, terminal, workspace};
 use crate::report::holds;
 use crate::report::status::{Concern, PostStatus, SiteStatus};
 use crate::support::problem::{Problem, Result};
@@ -32,9 +31,9 @@ struct Json<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = Workspace::open(args.site.name())?;
+    let workspace = workspace::open(args.site.name())?;
     workspace.config.select(None)?;
-    workspace.warn_of_other_branches(workspace.site_names());
+    workspace::warn_of_other_branches(&workspace);
     let sites: Vec<_> = workspace.worlds().map(|world| SiteStatus::of(&world)).collect();
     match args.format {
         Format::Json => terminal::print_json(&Json {

@@ -1,6 +1,10 @@
 //! What commands do. A job joins the model to the outside, and returns values for a report.
 
 pub mod audit;
+pub mod check;
+pub mod doctor;
+pub mod plan;
 pub mod publish;
 pub mod setup;
 pub mod sync;
+pub mod workspace;

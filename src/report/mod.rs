@@ -3,6 +3,7 @@
 pub mod annotation;
 pub mod audit;
 pub mod calendar;
+pub mod check;
 pub mod doctor;
 pub mod explain;
 pub mod holds;

@@ -10,8 +10,7 @@ pub mod terminal;
 mod tests;
 mod words;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use chrono_tz::Tz;
 use rayon::prelude::*;
@@ -21,33 +20,14 @@ use self::alerts::Alert;
 use self::body::Version;
 use self::changes::Change;
 use self::entry::{Entry, Outcome, outlook};
-use crate::model::config::Config;
-use crate::model::content::{Content, Post};
+use crate::jobs::plan::{Base, SentVersions};
+use crate::model::content::Post;
 use crate::model::ledger::{Action, Decision};
 use crate::model::plan::{self, Conflicts, World};
 use crate::support::clock::Time;
-use crate::support::files::{Files, MemoryFiles};
+use crate::support::files::Files;
 use crate::support::problem::Problem;
 use crate::support::text::{count, local_time, one_line};
-
-/// The merge base, as far as a plan needs it.
-pub struct Base {
-    pub commit: String,
-    pub files: Arc<dyn Files>,
-    /// Without sites, if the base has no config that can be read.
-    pub config: Config,
-    /// Says nothing reliable of the untouched posts.
-    pub content: Content,
-    /// The ids of posts that are known to be as they were.
-    pub untouched: HashSet<String>,
-    /// By site and post.
-    pub added_decisions: BTreeMap<(String, String), Vec<Decision>>,
-    /// Paths in the ledger that the change touches, other than by adding a decision.
-    pub touched_records: Vec<String>,
-}
-
-/// Posts as the ledger last recorded them, each with its one file, by site and id.
-pub type Recorded = BTreeMap<(String, String), (Post, MemoryFiles)>;
 
 #[derive(Serialize)]
 pub struct Plan<'a> {
@@ -66,25 +46,6 @@ pub struct Plan<'a> {
     has_several_sites: bool,
 }
 
-impl Base {
-    /// Whether the post's file, or a file that it shows, has another effect than at the base.
-    pub fn differs(&self, post: &Post) -> bool {
-        !self.untouched.contains(&post.id)
-            && self.content.posts.get(&post.id).is_none_or(|old| old.content_hash != post.content_hash)
-    }
-
-    /// The base's files with today's records, or `None` if the site is new.
-    fn world<'a>(&'a self, now: &World<'a>) -> Option<World<'a>> {
-        let site =
-            if now.config.sites.is_empty() { now.site } else { self.config.sites.get(&now.site.name)? };
-        Some(World::new(&self.config, site, &self.content, now.ledger, now.now))
-    }
-
-    fn decisions(&self, world: &World, id: &str) -> &[Decision] {
-        self.added_decisions.get(&(world.site.name.clone(), id.to_owned())).map_or(&[], Vec::as_slice)
-    }
-}
-
 impl<'a> Plan<'a> {
     /// Of the posts that the work tree changes since the base.
     pub fn since(base: &'a Base, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
@@ -101,7 +62,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Of the posts that have anything left to happen.
-    pub fn outstanding(recorded: &'a Recorded, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
+    pub fn outstanding(sent: &'a SentVersions, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
         let of_site = |world: &World<'a>| -> Vec<_> {
             let conflicts = plan::conflicts(world);
             let entry = |id: &'a str| {
@@ -109,7 +70,7 @@ impl<'a> Plan<'a> {
                 if entry.steps.is_empty() && matches!(entry.outcome, Outcome::Nothing | Outcome::Removed) {
                     return None;
                 }
-                let old = recorded.get(&(world.site.name.clone(), id.to_owned()));
+                let old = sent.get(&(world.site.name.clone(), id.to_owned()));
                 let old = old.map(|(post, files)| Version { post, files });
                 let unedited = || as_recorded(world, id).map(|post| Version { post, files });
                 entry.compare(old.or_else(unedited), world, files);

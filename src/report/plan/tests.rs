@@ -1,10 +1,15 @@
 //! Diffs and the comment, from files in memory. `tests/it/review` holds plans to what runs really do.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Runs, RngSeed};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::*;
+use crate::model::config::Config;
+use crate::model::content::Content;
 use crate::model::ledger::Ledger;
 use crate::support::clock::SystemClock;
 use crate::support::files::MemoryFiles;

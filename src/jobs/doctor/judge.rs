@@ -1,4 +1,4 @@
-//! What each thing learnt of a site means for publishing to it.
+//! Turns what a site answered into checks: whether publishing will work, and what to mend if not. No I/O.
 
 use std::time::Duration;
 
@@ -9,10 +9,11 @@ use super::{Check, Health};
 use crate::io::wordpress::{Account, Api, Guard, PluginStatus, Refusal};
 use crate::model::config::Site;
 
-/// WordPress schedules a post dated a minute ahead of its clock; this leaves a margin.
+/// Told to publish a post dated a minute or more ahead of its own clock, WordPress schedules it instead.
+/// Half of that leaves a margin.
 const TOLERATED_SKEW: TimeDelta = TimeDelta::seconds(30);
 
-/// Each with how much its lack matters, and what follows from it.
+/// The capabilities that the user should have, each with how bad it is to lack it and what then fails.
 const CAPABILITIES: [(&str, Health, &str); 8] = [
     ("edit_posts", Health::Error, "it cannot create drafts"),
     ("publish_posts", Health::Error, "no draft can go live"),
@@ -153,11 +154,11 @@ pub fn guarantee(site: &Site, plugin: Option<&PluginStatus>, guard: Option<Guard
             "guarantee",
             format!(
                 "exactly-once: the plugin answered a repeat from its store, and keeps keys for {}",
-                span(kept)
+                in_words(kept)
             ),
         ),
         (_, Some(kept)) => warn(
-            &format!("the plugin keeps keys for {}, and a replay needs over twice `settle`", span(kept)),
+            &format!("the plugin keeps keys for {}, and a replay needs over twice `settle`", in_words(kept)),
             "raise SLOTPRESS_RETENTION in wp-config.php, or lower `settle`",
         ),
         (Some(plugin), None) if plugin.mode == "monitor" => warn(
@@ -174,6 +175,6 @@ pub fn guarantee(site: &Site, plugin: Option<&PluginStatus>, guard: Option<Guard
     }
 }
 
-fn span(duration: Duration) -> String {
+fn in_words(duration: Duration) -> String {
     format_duration(duration).to_string().replace("day", " day")
 }

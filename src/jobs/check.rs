@@ -1,0 +1,50 @@
+//! Gathers what is wrong in the work tree, for `check` and `doctor`.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::workspace::Workspace;
+use super::{audit, setup};
+use crate::model::plan;
+use crate::support::problem::Problem;
+
+#[derive(Default, Serialize)]
+pub struct Diagnostics {
+    /// How many posts were checked.
+    pub posts: usize,
+    pub errors: BTreeSet<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+/// What reading the posts and records turned up, and the conflicts between posts.
+pub fn posts_and_records(workspace: &Workspace) -> Diagnostics {
+    let content = &workspace.content;
+    let mut errors: BTreeSet<_> = content.broken.values().flatten().cloned().collect();
+    for world in workspace.worlds() {
+        errors.extend(plan::conflicts(&world).into_values());
+        errors.extend(world.ledger.unreadable().values().cloned());
+    }
+    Diagnostics {
+        posts: content.posts.len() + content.broken.len(),
+        errors,
+        warnings: content.warnings.clone(),
+    }
+}
+
+/// [`posts_and_records`], with advice on the set-up. With a `base` revision, a record or decision that the
+/// branch has changed is an error too.
+pub fn everything(workspace: &Workspace, base: Option<&str>) -> Diagnostics {
+    let Workspace { repository, config, files, content, now, .. } = workspace;
+    let mut found = posts_and_records(workspace);
+    found.warnings.extend(content.late_parents(*now));
+    found.warnings.extend(plan::filtered_tags(content));
+    found.warnings.extend(setup::stale_workflows(&**files, config, *now));
+    found.warnings.extend(workspace.worlds().flat_map(|world| plan::warnings(&world)));
+    if let Some(base) = base {
+        found
+            .errors
+            .extend(audit::tampering(repository, base, config).unwrap_or_else(|problem| vec![problem]));
+    }
+    found
+}
