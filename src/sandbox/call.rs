@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Fault;
-use super::request::{ApiRequest, Route, WriteKind};
+use super::stand_in::request::{ApiRequest, Route, WriteKind};
 use crate::io::http::{Request, Response};
 
 #[derive(Clone, Debug)]

@@ -8,9 +8,7 @@ pub mod demo;
 pub mod drill;
 mod fault;
 mod loopback;
-mod plugin;
 mod proxy;
-mod request;
 pub mod scratch;
 mod served;
 mod stand_in;
@@ -19,8 +17,8 @@ mod upstream;
 pub use call::{Answer, Call, Write};
 pub use fault::{Canned, Fault};
 pub use loopback::Loopback;
-pub use plugin::PluginMode;
 pub use proxy::Proxy;
-pub use request::WriteKind;
 pub use served::{Served, serve};
-pub use stand_in::{Applied, File, Post, PostType, StandIn, Status, Taxonomy, Term, User};
+pub use stand_in::{
+    Applied, File, PluginMode, Post, PostType, StandIn, Status, Taxonomy, Term, User, WriteKind,
+};

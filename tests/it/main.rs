@@ -14,6 +14,7 @@ mod drill;
 mod format;
 mod git;
 mod init;
+mod layers;
 mod log;
 mod plugin;
 mod proxy;

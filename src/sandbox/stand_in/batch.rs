@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::reply::{Outcome, Reply};
+use super::request::{ApiRequest, Route};
 use super::router::Visit;
 use super::{PostType, StandIn};
-use crate::sandbox::request::{ApiRequest, Route};
 
 const MAX_ITEMS: usize = 25;
 

@@ -4,9 +4,9 @@ use chrono::Utc;
 use serde_json::{Map, Value};
 
 use super::reply::{Outcome, Reply};
+use super::request::ApiRequest;
 use super::router::Visit;
 use super::{Post, PostType, Status, User, ZONE, registry, slug};
-use crate::sandbox::request::ApiRequest;
 use crate::support::clock::Time;
 
 /// `None` leaves a field as it is. A field that the post type lacks is ignored, as any unknown one is.

@@ -3,9 +3,9 @@
 use super::paging::Paging;
 use super::params::Filter;
 use super::reply::{Outcome, Reply};
+use super::request::ApiRequest;
 use super::router::Visit;
 use super::{Post, PostType, StandIn, Status, User, ZONE};
-use crate::sandbox::request::ApiRequest;
 use crate::support::clock::Time;
 
 struct Query<'a> {

@@ -6,9 +6,9 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::reply::{Outcome, Reply};
+use super::request::ApiRequest;
 use super::{File, Post, StandIn, ZONE, slug};
 use crate::sandbox::Canned;
-use crate::sandbox::request::ApiRequest;
 use crate::support::clock::Time;
 
 const FOLDER: &str = "/wp-content/uploads/";

@@ -10,10 +10,12 @@ mod list;
 mod media;
 mod paging;
 mod params;
+mod plugin;
 mod posts;
 mod registry;
-pub(super) mod reply;
-pub(super) mod router;
+mod reply;
+pub(super) mod request;
+mod router;
 mod rows;
 mod save;
 mod slug;
@@ -25,11 +27,12 @@ mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use plugin::PluginMode;
+pub use request::WriteKind;
 pub use rows::{File, Post, PostType, Status, Taxonomy, Term};
 pub use users::User;
 
-use super::WriteKind;
-use super::plugin::Plugin;
+use self::plugin::Plugin;
 use crate::support::clock::Time;
 
 const ZONE: chrono_tz::Tz = chrono_tz::America::New_York;
@@ -48,7 +51,7 @@ pub struct StandIn {
     uploads: BTreeMap<String, bytes::Bytes>,
     tokens: BTreeMap<String, User>,
     applied: Vec<Applied>,
-    pub(super) plugin: Plugin,
+    plugin: Plugin,
 }
 
 /// A write that came through the API and changed a row, even if its reply was an error.

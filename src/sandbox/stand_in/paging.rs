@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::reply::{Outcome, Reply};
-use crate::sandbox::request::ApiRequest;
+use super::request::ApiRequest;
 
 pub struct Paging {
     page: usize,

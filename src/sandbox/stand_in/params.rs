@@ -4,8 +4,8 @@ use chrono::{DateTime, NaiveDateTime, SubsecRound, TimeZone};
 use serde_json::Value;
 
 use super::reply::{Outcome, Reply};
+use super::request::ApiRequest;
 use super::slug;
-use crate::sandbox::request::ApiRequest;
 use crate::support::clock::Time;
 
 impl ApiRequest {

@@ -4,9 +4,9 @@ use serde_json::{Map, Value, json};
 
 use super::changes::Changes;
 use super::reply::{Outcome, Reply};
+use super::request::ApiRequest;
 use super::router::Visit;
 use super::{Post, PostType, StandIn, Status, Taxonomy, User, registry};
-use crate::sandbox::request::ApiRequest;
 
 impl StandIn {
     pub(super) fn find(&self, post_type: PostType, id: u64) -> Outcome<&Post> {

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::reply::{Outcome, Reply};
+use super::request::ApiRequest;
 use super::router::Visit;
 use super::{PostType, Taxonomy, ZONE, params};
-use crate::sandbox::request::ApiRequest;
 
 /// The theme's templates and meta keys are those of `tests/wordpress/theme`.
 pub const TEMPLATES: [&str; 1] = ["wide.php"];

@@ -3,8 +3,8 @@
 use http::{HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 
+use super::request::ApiRequest;
 use crate::sandbox::Canned;
-use crate::sandbox::request::ApiRequest;
 
 /// An error is a reply too; the `Err` side lets `?` end a request with one.
 pub type Outcome<T = Reply> = Result<T, Reply>;

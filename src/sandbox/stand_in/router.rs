@@ -6,11 +6,11 @@ use http::{HeaderValue, Method};
 
 use super::changes::Changes;
 use super::reply::{Outcome, Reply};
+use super::request::{ApiRequest, Route};
 use super::terms::NewTerm;
-use super::{Applied, PostType, StandIn, User, batch, registry};
+use super::{Applied, PostType, StandIn, User, WriteKind, batch, registry};
 use crate::io::http::{Request, Response};
-use crate::sandbox::request::{ApiRequest, Route};
-use crate::sandbox::{Canned, WriteKind};
+use crate::sandbox::Canned;
 use crate::support::clock::Time;
 
 /// nginx's limit on the request line.
@@ -157,12 +157,7 @@ impl StandIn {
         Ok(Admitted { user, action })
     }
 
-    pub(in crate::sandbox) fn apply(
-        &mut self,
-        write: Admitted,
-        request: &ApiRequest,
-        visit: &Visit,
-    ) -> Outcome {
+    pub(super) fn apply(&mut self, write: Admitted, request: &ApiRequest, visit: &Visit) -> Outcome {
         match write.action {
             Action::Create(post_type, changes) => self.create(post_type, changes, write.user, request, visit),
             Action::Update(id, changes) => self.update(id, changes, write.user, request, visit),

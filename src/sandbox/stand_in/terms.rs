@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::paging::Paging;
 use super::reply::{Outcome, Reply};
+use super::request::ApiRequest;
 use super::router::Visit;
 use super::{StandIn, Status, Taxonomy, Term, kses, slug};
-use crate::sandbox::request::ApiRequest;
 
 pub struct NewTerm {
     taxonomy: Taxonomy,

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::paging::Paging;
 use super::reply::{Outcome, Reply};
+use super::request::ApiRequest;
 use super::router::Visit;
 use super::{Post, PostType, StandIn, Status, Taxonomy};
-use crate::sandbox::request::ApiRequest;
 
 /// The site has one user in each of three roles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,9 +8,9 @@ use chrono::{DateTime, TimeDelta};
 use http::Method;
 use serde_json::{Value, json};
 
+use super::reply::{Outcome, Reply};
 use super::request::{ApiRequest, Route};
-use super::stand_in::reply::{Outcome, Reply};
-use super::stand_in::router::{Admitted, Visit};
+use super::router::{Admitted, Visit};
 use super::{Post, StandIn, User};
 use crate::support::clock::Time;
 use crate::support::hash::digest;
