@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::jobs::doctor::{Check, Health};
-use crate::support::text::{BAD, FAINT, GOOD, NOTICE, STRONG, count, paint};
+use crate::support::text::{BAD, FAINT, GOOD, NOTICE, STRONG, count, pad, paint};
 
 pub fn text(checks: &[Check]) -> String {
     let mut lines = String::new();
@@ -24,6 +24,5 @@ fn line(check: &Check) -> String {
     };
     let hint = check.hint.iter().map(|hint| format!("\nhint: {hint}"));
     let words = (check.summary.clone() + &String::from_iter(hint)).replace('\n', &format!("\n{:25}", ""));
-    let result: &str = check.result.into();
-    format!("  {}  {:12}  {words}\n", paint(style, format!("{result:7}")), check.check)
+    format!("  {}  {}  {words}\n", paint(style, pad(check.result.into(), 7)), pad(check.check, 12))
 }

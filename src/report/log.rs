@@ -99,7 +99,7 @@ impl Event {
     fn text(&self, zone: Tz) -> String {
         let time = paint(FAINT, self.at.with_timezone(&zone).format("%T"));
         let (event, by) =
-            (paint(self.style, format!("{:10}", self.event)), paint(FAINT, format!("[{}]", self.by)));
+            (paint(self.style, text::pad(self.event, 10)), paint(FAINT, format!("[{}]", self.by)));
         let details = self.details.iter().map(|line| format!("{:24}{}\n", "", text::evidence(line)));
         format!("  {time}  {event}  {} {by}\n{}", self.summary, String::from_iter(details))
     }

@@ -114,5 +114,5 @@ fn change(post: &PostStatus, kinds: &[Kind], zone: chrono_tz::Tz) -> String {
     };
     let upcoming = post.slot.filter(|_| matches!(post.state, State::Draft | State::Scheduled));
     let note = post.link.clone().or(upcoming.map(|slot| text::local_time(slot, zone))).unwrap_or_default();
-    format!("{}\n", format!("{} {}  {note}", paint(GOOD, format!("{verb:9}")), post.id).trim_end())
+    format!("{}\n", format!("{} {}  {note}", paint(GOOD, text::pad(verb, 9)), post.id).trim_end())
 }

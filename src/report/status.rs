@@ -11,7 +11,7 @@ use crate::model::ledger::Kind;
 use crate::model::plan::{self, Conflicts, Hold, State, Stop, World, wanted};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
-use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, paint};
+use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, pad, paint};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct PostStatus {
@@ -135,10 +135,10 @@ impl SiteStatus {
 
     pub fn table(&self) -> String {
         const WIDEST_ID: usize = 48;
-        let width = self.posts.iter().map(|post| post.id.chars().count()).max().unwrap_or(0).min(WIDEST_ID);
+        let id_width = self.posts.iter().map(|post| text::width(&post.id)).max().unwrap_or(0).min(WIDEST_ID);
         let slot = |post: &PostStatus| post.slot.map_or("no slot".to_owned(), |at| local_time(at, self.zone));
         let slots = Vec::from_iter(self.posts.iter().map(slot));
-        let slot_width = slots.iter().map(String::len).max().unwrap_or(0);
+        let slot_width = slots.iter().map(|slot| text::width(slot)).max().unwrap_or(0);
         let row = |(post, slot): (&PostStatus, &String)| {
             let style = match (post.concern, post.state) {
                 (Concern::Error, _) => BAD,
@@ -146,13 +146,11 @@ impl SiteStatus {
                 (_, State::Published) => GOOD,
                 _ => FAINT,
             };
-            let state = paint(style, format!("{:9}", post.state.name()));
-            let id = post.remote_id.map(|id| format!("#{id}")).unwrap_or_default();
+            let state = paint(style, pad(post.state.name(), 9));
+            let row_id = post.remote_id.map(|id| format!("#{id}")).unwrap_or_default();
             let next = post.next.map(|kind| format!("next: {}", kind.name())).unwrap_or_default();
-            format!(
-                "{}\n",
-                format!("{state}  {:width$}  {slot:slot_width$}  {id:7}  {next}", post.id).trim_end()
-            )
+            let cells = [state, pad(&post.id, id_width), pad(slot, slot_width), pad(&row_id, 7), next];
+            format!("{}\n", cells.join("  ").trim_end())
         };
         self.posts.iter().zip(&slots).map(row).collect()
     }

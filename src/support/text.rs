@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use anstyle::{AnsiColor, Style};
 use chrono_tz::Tz;
 use regex::{Captures, Regex};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
@@ -61,12 +62,40 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Breaks prose into lines of at most `width` characters, where its words allow.
-pub fn wrap(prose: &str, width: usize) -> String {
+/// How many columns of a terminal the text takes: two for a CJK character or an emoji, none for an accent.
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// Adds blanks after the text to fill a column. Use this, not `{:9}`, which counts characters, and paint
+/// the text afterwards.
+pub fn pad(text: &str, columns: usize) -> String {
+    format!("{text}{}", " ".repeat(columns.saturating_sub(width(text))))
+}
+
+/// As [`pad`], with the blanks before the text.
+pub fn align_right(text: &str, columns: usize) -> String {
+    format!("{}{text}", " ".repeat(columns.saturating_sub(width(text))))
+}
+
+/// The longest start of the text that fits in `columns`.
+///
+/// A character without width counts as one column, since [`visible`] may yet spell it out.
+pub fn fit(text: &str, columns: usize) -> &str {
+    let mut used = 0;
+    let overflows = |letter: char| {
+        used += letter.width().unwrap_or(0).max(1);
+        used > columns
+    };
+    &text[..text.find(overflows).unwrap_or(text.len())]
+}
+
+/// Breaks prose into lines that fit in `columns`, where its words allow.
+pub fn wrap(prose: &str, columns: usize) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in prose.split_whitespace() {
         match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < width => line.extend([" ", word]),
+            Some(line) if width(line) + width(word) < columns => line.extend([" ", word]),
             _ => lines.push(word.to_owned()),
         }
     }
@@ -113,6 +142,24 @@ mod tests {
         let expected =
             format!("{}\n  : :error::x\n## [group]y \u{fffd}]0;z\u{fffd} Vec::new", paint(GOOD, "ok"));
         assert_eq!(defuse(&text), expected);
+    }
+
+    #[test]
+    fn padding_counts_columns() {
+        let cells = ["tea", "绿茶", "🍵", "cafe\u{301}", "far too long"];
+        assert_eq!(
+            cells.map(|cell| pad(cell, 5)),
+            ["tea  ", "绿茶 ", "🍵   ", "cafe\u{301} ", "far too long"]
+        );
+        assert_eq!(align_right("茶", 3), " 茶");
+    }
+
+    #[test]
+    fn wrapping_counts_columns() {
+        assert_eq!(wrap("ab cd ef", 5), "ab cd\nef");
+        assert_eq!(wrap("绿茶 红茶 a", 6), "绿茶\n红茶 a");
+        let starts = ["tea", "teapot", "绿茶杯", "a\u{200b}bcde"].map(|text| fit(text, 5));
+        assert_eq!(starts, ["tea", "teapo", "绿茶", "a\u{200b}bcd"]);
     }
 
     #[test]

@@ -183,3 +183,8 @@ fn settings_that_weaken_or_redirect_are_alerts_and_the_rest_are_listed() {
     assert_eq!(changes("", "sites.blog.token_env = 'GITHUB_TOKEN'").0, "sites.blog.token_env: GITHUB_TOKEN");
     assert_eq!(changes("", "sites.b.url = 'https://example.com'").0, "sites.b.url: https://example.com/");
 }
+
+#[test]
+fn a_line_of_wide_characters_is_wrapped_by_its_columns() {
+    assert_eq!(lines("", &"茶".repeat(50)), [format!("+ {}", "茶".repeat(48)), "+ 茶茶".to_owned()]);
+}

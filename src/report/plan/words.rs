@@ -8,14 +8,14 @@ use regex::Regex;
 use serde::Serialize;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 
-use crate::support::text::visible;
+use crate::support::text::{fit, visible};
 
 /// After this long on one body, the differences come out coarser.
 const PATIENCE: Duration = Duration::from_millis(250);
 /// Changes with no more than this between them read better as one.
 const BRIDGE_BYTES: usize = 6;
 const CONTEXT_BYTES: usize = 70;
-const LINE_CHARS: usize = 96;
+const LINE_COLUMNS: usize = 96;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -142,7 +142,7 @@ pub fn lines<'a>(spans: &'a [Span]) -> impl Iterator<Item = String> + 'a {
             Span::Skipped(_) => (' ', "…"),
         };
         let is_blank = text.trim().is_empty();
-        let blanks = is_blank.then(|| text.chars().take(LINE_CHARS).map(blank_sign).collect::<String>());
+        let blanks = is_blank.then(|| text.chars().take(LINE_COLUMNS).map(blank_sign).collect::<String>());
         let words =
             if is_blank { "" } else { text.trim_matches('\n') }.lines().flat_map(wrapped).map(visible);
         words.chain(blanks).map(move |line| format!("{sign} {line}").trim_end().to_owned())
@@ -157,7 +157,10 @@ fn wrapped(line: &str) -> impl Iterator<Item = &str> {
     let mut rest = Some(line);
     std::iter::from_fn(move || {
         let line = rest.take()?;
-        let Some((limit, _)) = line.char_indices().nth(LINE_CHARS) else { return Some(line) };
+        let limit = fit(line, LINE_COLUMNS).len();
+        if limit == line.len() {
+            return Some(line);
+        }
         let (first, more) = line.split_at(line[..limit].rfind(' ').map_or(limit, |blank| blank + 1));
         rest = Some(more);
         Some(first)

@@ -19,7 +19,7 @@ use crate::sandbox::{Fault, Proxy, Served, StandIn, WriteKind, serve};
 use crate::support::clock::Clock;
 use crate::support::interrupt::Interrupt;
 use crate::support::problem::{Problem, Result};
-use crate::support::text::count;
+use crate::support::text::{count, pad};
 
 struct Sample {
     id: &'static str,
@@ -150,7 +150,7 @@ impl<'a> Demo<'a> {
         (self.tell)(Heading("5. Count on the site"));
         let posts = Vec::from_iter(self.served.site().posts().cloned());
         let rows =
-            posts.iter().map(|post| format!("#{}  {:7}  {}\n", post.id, post.status.name(), post.slug));
+            posts.iter().map(|post| format!("#{}  {}  {}\n", post.id, pad(post.status.name(), 7), post.slug));
         (self.tell)(Listing(&rows.collect::<String>()));
         let has_one_each = SAMPLES.iter().all(|sample| self.copies(sample) == 1);
         expect(

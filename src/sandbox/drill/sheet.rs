@@ -11,7 +11,7 @@ use crate::sandbox::drill::jobs::{Group, TWINS};
 use crate::sandbox::drill::signature::{Layer, Signature};
 use crate::sandbox::drill::{Control, Outcome};
 use crate::support::clock::Time;
-use crate::support::text::{BAD, GOOD, STRONG, count, paint, wrap};
+use crate::support::text::{BAD, GOOD, STRONG, align_right, count, pad, paint, width, wrap};
 
 const COLUMNS: [&str; 6] =
     ["operation ids", "submissions", "reached WordPress", "creates applied", "posts", "holds"];
@@ -131,8 +131,11 @@ impl<'a> Sheet<'a> {
 
     fn table(&self) -> String {
         let row = |label: &str, cells: [String; 6]| {
-            let cells = cells.iter().zip(COLUMNS).map(|(cell, column)| format!("  {cell:>0$}", column.len()));
-            format!("{label:15}{}\n", cells.collect::<String>())
+            let cells = cells
+                .iter()
+                .zip(COLUMNS)
+                .map(|(cell, column)| format!("  {}", align_right(cell, width(column))));
+            format!("{}{}\n", pad(label, 15), cells.collect::<String>())
         };
         let groups = self.groups.iter().map(|it| (it.group.name(), it.counts)).chain([("all", self.totals)]);
         let rows = groups.map(|(label, it)| {
@@ -251,7 +254,7 @@ fn control_note(control: Control) -> String {
 
 fn note(label: &str, words: &str) -> String {
     let margin = format!("\n{:LABEL_WIDTH$}", "");
-    format!("{label:LABEL_WIDTH$}{}\n", wrap(words, NOTE_WIDTH).replace('\n', &margin))
+    format!("{}{}\n", pad(label, LABEL_WIDTH), wrap(words, NOTE_WIDTH).replace('\n', &margin))
 }
 
 fn job_list(numbers: &[usize]) -> String {

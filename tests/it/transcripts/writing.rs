@@ -86,3 +86,13 @@ fn the_doctor() {
     t.run("doctor --format json");
     assert_snapshot!(t.text());
 }
+
+#[test]
+fn wide_characters_keep_the_columns_straight() {
+    let s = Scenario::new();
+    let mut t = Transcript::new(&s);
+    s.post("绿茶", PAST);
+    s.post("oolong", FUTURE);
+    t.run("status");
+    assert_snapshot!(t.text());
+}
