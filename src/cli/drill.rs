@@ -42,8 +42,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     args.out.as_deref().map_or(Ok(()), claim_folder)?;
     let options = Options { hides_plugin: args.no_plugin, control: args.control };
     let interrupt = environment::interrupt_on_signal();
-    let outcome = environment::block_on(drill::run(&target, options, interrupt, &terminal::progress))?;
-    let sheet = Sheet::of(&outcome);
+    let results = environment::block_on(drill::run(&target, options, interrupt, &terminal::progress))?;
+    let sheet = Sheet::of(&results);
     match args.format {
         Format::Text => terminal::print(&sheet.text()),
         Format::Json => terminal::print_json(&sheet)?,

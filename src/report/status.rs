@@ -110,7 +110,15 @@ fn concern(stop: &Stop) -> Concern {
     match stop {
         Stop::Broken(_) | Stop::Failed(..) => Concern::Error,
         Stop::Held(Hold::Person(_)) => Concern::None,
-        Stop::Pending(..) | Stop::Held(_) => Concern::Attention,
+        Stop::Pending(..) => Concern::Attention,
+        Stop::Held(
+            Hold::Unproved(..)
+            | Hold::Found(_)
+            | Hold::Altered(_)
+            | Hold::Budget(..)
+            | Hold::Late(_)
+            | Hold::Approvals { .. },
+        ) => Concern::Attention,
         Stop::Waiting(_) => Concern::None,
     }
 }

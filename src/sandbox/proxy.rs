@@ -10,7 +10,7 @@ use http::header::AUTHORIZATION;
 use tokio::runtime::Handle;
 
 use super::loopback::{Loopback, lock};
-use super::upstream::Upstream;
+use super::upstream::{HostHeader, Upstream};
 use super::{Call, Canned, Fault, Write, WriteKind};
 use crate::io::http::{Request, Response};
 use crate::support::problem::Result;
@@ -48,12 +48,12 @@ struct State {
 impl Proxy {
     /// Stands before the site at `upstream`, which sees its own `Host`.
     pub fn start(upstream: &str) -> Result<Self> {
-        Self::before(Upstream::new(upstream, false)?)
+        Self::before(Upstream::new(upstream, HostHeader::OfSite)?)
     }
 
     /// Passes the client's `Host` on, so that a site which follows it links to the proxy.
     pub fn keeping_host(upstream: &str) -> Result<Self> {
-        Self::before(Upstream::new(upstream, true)?)
+        Self::before(Upstream::new(upstream, HostHeader::OfProxy)?)
     }
 
     fn before(upstream: Upstream) -> Result<Self> {

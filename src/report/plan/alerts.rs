@@ -119,6 +119,6 @@ pub fn of_decision(decision: &Decision) -> Option<&'static str> {
             "An edit made in WordPress will be replaced by its merge with git's"
         }
         Action::Release => "A hold is released",
-        _ => return None,
+        Action::Bind | Action::Hold | Action::Approve | Action::Retry | Action::Accept => return None,
     })
 }

@@ -35,13 +35,14 @@ pub fn diff<'a>(old: &'a str, new: &'a str) -> Vec<Span<'a>> {
     let (old, new) = (old.trim_matches('\n'), new.trim_matches('\n'));
     let (mut spans, mut done) = (Vec::new(), 0);
     for (removed, added) in bridged(edits(old, new)) {
-        spans.extend(context(&new[done..added.start], !spans.is_empty(), true));
+        let place = if spans.is_empty() { Place::Before } else { Place::Between };
+        spans.extend(context(&new[done..added.start], place));
         done = added.end;
         spans.extend((!removed.is_empty()).then(|| Span::Removed(&old[removed])));
         spans.extend((!added.is_empty()).then(|| Span::Added(&new[added])));
     }
     if !spans.is_empty() {
-        spans.extend(context(&new[done..], true, false));
+        spans.extend(context(&new[done..], Place::After));
     }
     spans
 }
@@ -117,10 +118,22 @@ fn bridged(mut edits: Vec<Edit>) -> Vec<Edit> {
     edits
 }
 
-/// The ends of an unchanged stretch that touch a change, cut between words.
-fn context(same: &str, follows_change: bool, precedes_change: bool) -> Vec<Span<'_>> {
-    let head = &same[..same.floor_char_boundary(if follows_change { CONTEXT_BYTES } else { 0 })];
-    let tail_bytes = if precedes_change { CONTEXT_BYTES } else { 0 };
+/// Where a stretch of unchanged text lies in relation to the changes.
+#[derive(Clone, Copy)]
+enum Place {
+    Before,
+    Between,
+    After,
+}
+
+/// Shortens unchanged text to the ends that touch a change, cutting between words.
+fn context(same: &str, place: Place) -> Vec<Span<'_>> {
+    let (head_bytes, tail_bytes) = match place {
+        Place::Before => (0, CONTEXT_BYTES),
+        Place::Between => (CONTEXT_BYTES, CONTEXT_BYTES),
+        Place::After => (CONTEXT_BYTES, 0),
+    };
+    let head = &same[..same.floor_char_boundary(head_bytes)];
     let tail = &same[same.ceil_char_boundary(same.len().saturating_sub(tail_bytes))..];
     let spans = if head.len() + tail.len() >= same.len() {
         vec![Span::Same(same)]

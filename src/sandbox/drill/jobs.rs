@@ -12,12 +12,16 @@ const PER_GROUP: usize = 5;
 /// The first lands without a reply and the second never arrives, so matching by text would join them.
 pub const TWINS: [usize; 2] = [6, 16];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 pub enum Group {
+    #[strum(serialize = "normal")]
     Normal,
+    #[strum(serialize = "reply times out")]
     ReplyTimeout,
+    #[strum(serialize = "delayed handler")]
     DelayedHandler,
+    #[strum(serialize = "server error")]
     ServerError,
 }
 
@@ -53,12 +57,7 @@ impl Group {
     pub const ALL: [Self; 4] = [Self::Normal, Self::ReplyTimeout, Self::DelayedHandler, Self::ServerError];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Normal => "normal",
-            Self::ReplyTimeout => "reply times out",
-            Self::DelayedHandler => "delayed handler",
-            Self::ServerError => "server error",
-        }
+        self.into()
     }
 }
 

@@ -44,7 +44,7 @@ pub struct Options {
 }
 
 /// Everything that a finished drill knows.
-pub struct Outcome {
+pub struct Results {
     /// `None` is the embedded site.
     pub url: Option<String>,
     pub options: Options,
@@ -81,7 +81,7 @@ pub async fn run(
     options: Options,
     interrupt: Interrupt,
     progress: &dyn Fn(&str),
-) -> Result<Outcome> {
+) -> Result<Results> {
     let began = SystemClock.stamp();
     let timeout = (target.round_trip().await? * ROUND_TRIPS).clamp(SHORTEST_TIMEOUT, LONGEST_TIMEOUT);
     let guard = if options.hides_plugin { None } else { target.client.prove_guard().await? };
@@ -98,7 +98,7 @@ pub async fn run(
         Err(_) => created_ids(&drill.submissions(|_| true)),
     });
     let posts = worked.and(posts).map_err(|problem| with_removal(problem, removal.as_deref()))?;
-    Ok(Outcome {
+    Ok(Results {
         url: (!target.is_embedded()).then(|| target.site.url.to_string()),
         options,
         began,

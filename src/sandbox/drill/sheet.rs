@@ -9,7 +9,7 @@ use crate::model::config;
 use crate::sandbox::drill::evidence::{Counts, Evidence};
 use crate::sandbox::drill::jobs::{Group, TWINS};
 use crate::sandbox::drill::signature::{Layer, Signature};
-use crate::sandbox::drill::{Control, Outcome};
+use crate::sandbox::drill::{Control, Results};
 use crate::support::clock::Time;
 use crate::support::text::{BAD, GOOD, STRONG, align_right, count, pad, paint, width, wrap};
 
@@ -24,7 +24,8 @@ pub struct Sheet<'a> {
     #[serde(flatten)]
     totals: Counts,
     groups: Vec<GroupCounts>,
-    findings: Vec<Finding>,
+    #[serde(rename = "findings")]
+    diagnoses: Vec<Diagnosis>,
     repeats: Repeats,
     holds_ended: usize,
     /// `None` is the embedded site.
@@ -41,7 +42,7 @@ pub struct Sheet<'a> {
     runs: usize,
     rollback: Option<&'a str>,
     #[serde(skip)]
-    outcome: &'a Outcome,
+    results: &'a Results,
 }
 
 #[derive(Serialize)]
@@ -51,8 +52,9 @@ struct GroupCounts {
     counts: Counts,
 }
 
+/// One way in which jobs went wrong, and the layer to blame for it.
 #[derive(Serialize)]
-struct Finding {
+struct Diagnosis {
     layer: Layer,
     signature: Signature,
     meaning: &'static str,
@@ -67,37 +69,38 @@ struct Repeats {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn of(outcome: &'a Outcome) -> Self {
-        let (jobs, plugin) = (|| outcome.evidence.iter(), outcome.retention.is_some());
+    pub fn of(results: &'a Results) -> Self {
+        let (jobs, plugin) = (|| results.evidence.iter(), results.retention.is_some());
         let of_group = |group| {
             let counts = jobs().filter(|it| it.job.group == group).map(Evidence::counts).sum();
             GroupCounts { group, counts }
         };
-        let (findings, repeats) = (findings(&outcome.evidence, plugin), || jobs().flat_map(|it| &it.repeats));
+        let (diagnoses, repeats) =
+            (diagnoses(&results.evidence, plugin), || jobs().flat_map(|it| &it.repeats));
         Self {
-            passed: findings.is_empty(),
+            passed: diagnoses.is_empty(),
             totals: jobs().map(Evidence::counts).sum(),
             groups: Group::ALL.map(of_group).into(),
-            findings,
+            diagnoses,
             repeats: Repeats {
                 by: if plugin { "replay" } else { "another-run" },
                 made: repeats().count(),
                 stable: repeats().filter(|repeat| repeat.is_stable()).count(),
             },
             holds_ended: jobs().flat_map(|it| &it.hold).filter(|hold| hold.is_ended).count(),
-            site: outcome.url.as_deref(),
+            site: results.url.as_deref(),
             plugin,
-            retention_seconds: outcome.retention.map(|retention| retention.as_secs()),
-            control: outcome.options.control,
-            began: outcome.began,
+            retention_seconds: results.retention.map(|retention| retention.as_secs()),
+            control: results.options.control,
+            began: results.began,
             version: env!("CARGO_PKG_VERSION"),
-            slug_prefix: &outcome.slug_prefix,
-            timeout_ms: outcome.timeout_ms,
-            stall_ms: outcome.stall_ms,
-            timeouts: outcome.timeouts,
-            runs: outcome.runs,
-            rollback: outcome.removal.as_deref(),
-            outcome,
+            slug_prefix: &results.slug_prefix,
+            timeout_ms: results.timeout_ms,
+            stall_ms: results.stall_ms,
+            timeouts: results.timeouts,
+            runs: results.runs,
+            rollback: results.removal.as_deref(),
+            results,
         }
     }
 
@@ -118,15 +121,15 @@ impl<'a> Sheet<'a> {
     pub fn archive(&self) -> Vec<Change> {
         let file = |path: &str, text: String| Change { path: path.to_owned(), text };
         let rollback = self.rollback.unwrap_or("# Nothing that the drill made is left on any site.");
-        let posts = self.outcome.evidence.iter().map(|it| it.job.file());
-        let inputs = posts.chain([file(config::FILE, self.outcome.config.clone())]);
-        let results = [
+        let posts = self.results.evidence.iter().map(|it| it.job.file());
+        let inputs = posts.chain([file(config::FILE, self.results.config.clone())]);
+        let reports = [
             file("sheet.txt", anstream::adapter::strip_str(&self.text()).to_string()),
             file("sheet.json", json(self)),
-            file("jobs.json", json(&self.outcome.evidence)),
+            file("jobs.json", json(&self.results.evidence)),
             file("rollback.sh", format!("#!/bin/sh\n{rollback}\n")),
         ];
-        inputs.map(|input| file(&format!("inputs/{}", input.path), input.text)).chain(results).collect()
+        inputs.map(|input| file(&format!("inputs/{}", input.path), input.text)).chain(reports).collect()
     }
 
     fn table(&self) -> String {
@@ -155,7 +158,7 @@ impl<'a> Sheet<'a> {
     fn notes(&self) -> String {
         let jobs = format!(
             "{} drafts, {}NN, in {}. Jobs {} and {} have identical text.",
-            self.outcome.evidence.len(),
+            self.results.evidence.len(),
             self.slug_prefix,
             count(self.runs, "run"),
             TWINS[0],
@@ -181,13 +184,13 @@ impl<'a> Sheet<'a> {
     fn plugin_note(&self) -> Option<String> {
         let days = |seconds: u64| count((seconds / 86_400) as usize, "day");
         let enforcing = |seconds| format!("It enforces, and keeps each key for {}.", days(seconds));
-        let is_hidden = self.outcome.options.hides_plugin && self.site.is_some();
+        let is_hidden = self.results.options.hides_plugin && self.site.is_some();
         let hidden = "If the site has it, the proxy hid its routes and withheld every key.";
         self.retention_seconds.map(enforcing).or(is_hidden.then(|| hidden.to_owned()))
     }
 
     fn holds_note(&self) -> Option<String> {
-        let holds = self.outcome.evidence.iter().filter_map(|it| Some((it.job.number, it.hold.as_ref()?)));
+        let holds = self.results.evidence.iter().filter_map(|it| Some((it.job.number, it.hold.as_ref()?)));
         let mut kinds: BTreeMap<_, Vec<_>> = BTreeMap::new();
         holds.for_each(|(job, hold)| kinds.entry((hold.reason, hold.is_ended)).or_default().push(job));
         let sentences = kinds.iter().map(|((reason, is_ended), jobs)| {
@@ -220,28 +223,28 @@ impl<'a> Sheet<'a> {
     fn verdict(&self) -> String {
         let Counts { operation_ids, creates_applied, posts, .. } = self.totals;
         let word = if self.passed { paint(GOOD.bold(), "PASS") } else { paint(BAD.bold(), "FAIL") };
-        let findings = self.findings.iter();
-        let findings =
-            findings.map(|it| note("At fault", &format!("{} ({}).", it.meaning, job_list(&it.jobs))));
+        let diagnoses = self.diagnoses.iter();
+        let diagnoses =
+            diagnoses.map(|it| note("At fault", &format!("{} ({}).", it.meaning, job_list(&it.jobs))));
         format!(
             "{word}      {operation_ids} operation ids : {creates_applied} creates applied : {posts} posts\n{}",
-            findings.collect::<String>()
+            diagnoses.collect::<String>()
         )
     }
 }
 
-fn findings(evidence: &[Evidence], has_plugin: bool) -> Vec<Finding> {
+fn diagnoses(evidence: &[Evidence], has_plugin: bool) -> Vec<Diagnosis> {
     let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (signature, job) in evidence.iter().filter_map(|it| Some((Signature::of(it, has_plugin)?, &it.job))) {
         found.entry(signature).or_default().push(job.number);
     }
-    let finding = |(signature, jobs): (Signature, _)| Finding {
+    let diagnosis = |(signature, jobs): (Signature, _)| Diagnosis {
         layer: signature.layer(),
         signature,
         meaning: signature.meaning(),
         jobs,
     };
-    found.into_iter().map(finding).collect()
+    found.into_iter().map(diagnosis).collect()
 }
 
 fn control_note(control: Control) -> String {

@@ -64,7 +64,13 @@ impl Signature {
                 Layer::Client
             }
             Self::Repeated => Layer::Proxy,
-            _ => Layer::Store,
+            Self::KeyRanTwice
+            | Self::Unanswered
+            | Self::ExtraPost
+            | Self::LostPost
+            | Self::Refused
+            | Self::NotADraft
+            | Self::UnstableReply => Layer::Store,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::{ApiRequest, Route};
 use super::router::Visit;
 use super::{PostType, StandIn};
@@ -10,7 +10,7 @@ use super::{PostType, StandIn};
 const MAX_ITEMS: usize = 25;
 
 impl StandIn {
-    pub(super) fn batch(&mut self, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn batch(&mut self, request: &ApiRequest, visit: &Visit) -> ApiResult {
         check_shape(request)?;
         let items = request.items();
         if request.one_of("validation", &["require-all-validate", "normal"])? == Some("require-all-validate")
@@ -41,7 +41,7 @@ pub fn description() -> Reply {
     Reply::ok(json!({"namespace": "", "methods": ["POST"], "endpoints": [endpoint]}))
 }
 
-fn check_shape(request: &ApiRequest) -> Outcome<()> {
+fn check_shape(request: &ApiRequest) -> ApiResult<()> {
     let is_write = |item: &Value| {
         let method = item.get("method").map_or(Some("POST"), Value::as_str);
         item["path"].is_string() && matches!(method, Some("POST" | "PUT" | "PATCH" | "DELETE"))

@@ -3,7 +3,7 @@
 use chrono::Utc;
 use serde_json::{Map, Value};
 
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 use super::router::Visit;
 use super::{Post, PostType, Status, User, ZONE, registry, slug};
@@ -35,7 +35,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn read(request: &ApiRequest, post_type: PostType, current: Option<&Post>) -> Outcome<Self> {
+    pub fn read(request: &ApiRequest, post_type: PostType, current: Option<&Post>) -> ApiResult<Self> {
         let raw_text = |name| request.raw_text(name).map(|text| text.map(str::to_owned));
         let text = |name| request.text(name).map(|text| text.map(str::to_owned));
         let open_or_closed =
@@ -81,13 +81,13 @@ impl Changes {
     }
 
     /// The user, if they may make these changes to `post`.
-    pub fn allowed_on(&self, post: &Post, visit: &Visit) -> Outcome<User> {
+    pub fn allowed_on(&self, post: &Post, visit: &Visit) -> ApiResult<User> {
         let user = visit.require("rest_cannot_edit", |user| user.may_edit(post))?;
         self.check_privileges(post.sticky, visit).map(|()| user)
     }
 
     /// Only an editor gives a post to someone else, or pins it.
-    pub fn check_privileges(&self, is_sticky: bool, visit: &Visit) -> Outcome<()> {
+    pub fn check_privileges(&self, is_sticky: bool, visit: &Visit) -> ApiResult<()> {
         if let Some(author) = self.author {
             visit.require("rest_cannot_edit_others", |user| {
                 user.id() == author || user.can("edit_others_posts")
@@ -101,13 +101,13 @@ impl Changes {
 }
 
 /// `date` wins over `date_gmt`.
-fn date(request: &ApiRequest) -> Outcome<Option<Option<Time>>> {
+fn date(request: &ApiRequest) -> ApiResult<Option<Option<Time>>> {
     let given = request.time("date", &ZONE)?.or(request.time("date_gmt", &Utc)?);
     let cleared = ["date", "date_gmt"].iter().any(|name| request.param(name) == Some(&Value::Null));
     Ok(if cleared { Some(None) } else { given.map(Some) })
 }
 
-fn status(request: &ApiRequest, current: Option<&Post>) -> Outcome<Option<Status>> {
+fn status(request: &ApiRequest, current: Option<&Post>) -> ApiResult<Option<Status>> {
     let Some(name) = request.text("status")? else { return Ok(None) };
     let mut allowed = Status::WRITABLE.into_iter().chain(current.map(|post| post.status));
     let unknown =
@@ -115,7 +115,7 @@ fn status(request: &ApiRequest, current: Option<&Post>) -> Outcome<Option<Status
     allowed.find(|status| status.name() == name).map(Some).ok_or_else(unknown)
 }
 
-fn template(request: &ApiRequest, current: Option<&Post>) -> Outcome<Option<String>> {
+fn template(request: &ApiRequest, current: Option<&Post>) -> ApiResult<Option<String>> {
     let allowed = [&registry::TEMPLATES[..], &["", current.map_or("", |post| &post.template)]].concat();
     Ok(request.one_of("template", &allowed)?.map(str::to_owned))
 }

@@ -1,8 +1,8 @@
 //! Reading posts, pages and attachments.
 
-use super::paging::Paging;
+use super::paging::{Order, Paging};
 use super::params::Filter;
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 use super::router::Visit;
 use super::{Post, PostType, StandIn, Status, User, ZONE};
@@ -28,7 +28,7 @@ impl StandIn {
         id: u64,
         request: &ApiRequest,
         visit: &Visit,
-    ) -> Outcome {
+    ) -> ApiResult {
         let (edit_context, post) = (request.wants_edit_context()?, self.find(post_type, id)?);
         if !self.may_see(post, edit_context, visit.user) {
             return Err(visit.refuse(if edit_context { "rest_forbidden_context" } else { "rest_forbidden" }));
@@ -36,7 +36,7 @@ impl StandIn {
         Ok(Reply::ok(self.view(post, edit_context, &request.fields(), visit)))
     }
 
-    pub(super) fn list_posts(&self, post_type: PostType, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn list_posts(&self, post_type: PostType, request: &ApiRequest, visit: &Visit) -> ApiResult {
         let (query, paging) = (Query::read(post_type, request, visit)?, Paging::read(request)?);
         let order =
             request.one_of("orderby", &["id", "date", "modified", "slug", "title"])?.unwrap_or("date");
@@ -47,7 +47,7 @@ impl StandIn {
         let mut posts = self.candidates(&query);
         posts.retain(|post| query.matches(post));
         sort(&mut posts, order, paging.start);
-        paging.order(&mut posts, true);
+        paging.order(&mut posts, Order::Descending);
         if paging.is_past_the_end(posts.len()) {
             return Err(Reply::error(400, "rest_post_invalid_page_number", "The page number is too large."));
         }
@@ -81,8 +81,8 @@ impl StandIn {
 }
 
 impl<'a> Query<'a> {
-    fn read(post_type: PostType, request: &'a ApiRequest, visit: &Visit) -> Outcome<Self> {
-        let between = |after, before| -> Outcome<(Time, Time)> {
+    fn read(post_type: PostType, request: &'a ApiRequest, visit: &Visit) -> ApiResult<Self> {
+        let between = |after, before| -> ApiResult<(Time, Time)> {
             let after = request.time(after, &ZONE)?.unwrap_or(Time::MIN_UTC);
             Ok((after, request.time(before, &ZONE)?.unwrap_or(Time::MAX_UTC)))
         };
@@ -125,7 +125,7 @@ impl<'a> Query<'a> {
 }
 
 /// To name any but the public status takes the right to edit, and the refusal is a 400.
-fn statuses<'a>(post_type: PostType, request: &'a ApiRequest, visit: &Visit) -> Outcome<Vec<&'a str>> {
+fn statuses<'a>(post_type: PostType, request: &'a ApiRequest, visit: &Visit) -> ApiResult<Vec<&'a str>> {
     let known: &[&str] = match post_type {
         PostType::Attachment => &["inherit", "private", "trash"],
         _ => &["publish", "future", "draft", "pending", "private", "trash", "auto-draft", "inherit", "any"],

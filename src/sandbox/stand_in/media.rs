@@ -5,7 +5,7 @@ use http::header::CONTENT_TYPE;
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 use super::{File, Post, StandIn, ZONE, slug};
 use crate::sandbox::Canned;
@@ -25,7 +25,7 @@ impl StandIn {
         attachment: &mut Post,
         request: &ApiRequest,
         now: Time,
-    ) -> Outcome<()> {
+    ) -> ApiResult<()> {
         let name = file_name(request)?;
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         let extension = true_extension(&extension.to_lowercase(), &request.body).ok_or_else(|| {
@@ -72,7 +72,7 @@ impl File {
     }
 }
 
-fn file_name(request: &ApiRequest) -> Outcome<&str> {
+fn file_name(request: &ApiRequest) -> ApiResult<&str> {
     let refuse = |code| Reply::error(400, code, "The upload is incomplete.");
     if request.body.is_empty() {
         return Err(refuse("rest_upload_no_data"));

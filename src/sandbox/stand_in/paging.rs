@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 
 pub struct Paging {
@@ -10,11 +10,18 @@ pub struct Paging {
     per_page: usize,
     /// Of the first row. The `offset` parameter wins over `page`.
     pub start: usize,
-    descending: Option<bool>,
+    /// `None` if the request names no order.
+    order: Option<Order>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Ascending,
+    Descending,
 }
 
 impl Paging {
-    pub fn read(request: &ApiRequest) -> Outcome<Self> {
+    pub fn read(request: &ApiRequest) -> ApiResult<Self> {
         let number = |name, default: usize, range: std::ops::RangeInclusive<usize>| {
             let given = request.integer(name)?.map_or(Some(default), |number| number.try_into().ok());
             given
@@ -26,13 +33,14 @@ impl Paging {
             0 => (page - 1).saturating_mul(per_page),
             offset => offset,
         };
-        let descending = request.one_of("order", &["asc", "desc"])?.map(|order| order == "desc");
-        Ok(Self { page, per_page, start, descending })
+        let order = request.one_of("order", &["asc", "desc"])?;
+        let order = order.map(|name| if name == "desc" { Order::Descending } else { Order::Ascending });
+        Ok(Self { page, per_page, start, order })
     }
 
     /// Puts ascending `rows` into the order asked for.
-    pub fn order<T>(&self, rows: &mut [T], descending_by_default: bool) {
-        if self.descending.unwrap_or(descending_by_default) {
+    pub fn order<T>(&self, rows: &mut [T], default: Order) {
+        if self.order.unwrap_or(default) == Order::Descending {
             rows.reverse();
         }
     }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, NaiveDateTime, SubsecRound, TimeZone};
 use serde_json::Value;
 
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 use super::slug;
 use crate::support::clock::Time;
@@ -15,40 +15,40 @@ impl ApiRequest {
         name: &str,
         kind: &str,
         read: impl Fn(&'a Value) -> Option<T>,
-    ) -> Outcome<Option<T>> {
+    ) -> ApiResult<Option<T>> {
         let given = self.param(name).filter(|value| !value.is_null());
         let invalid = || Reply::invalid_param(name, &format!("is not {kind}"));
         given.map(|value| read(value).ok_or_else(invalid)).transpose()
     }
 
-    pub fn text(&self, name: &str) -> Outcome<Option<&str>> {
+    pub fn text(&self, name: &str) -> ApiResult<Option<&str>> {
         self.typed(name, "of type string", Value::as_str)
     }
 
     /// A string, or an object with a `raw` one.
-    pub fn raw_text(&self, name: &str) -> Outcome<Option<&str>> {
+    pub fn raw_text(&self, name: &str) -> ApiResult<Option<&str>> {
         self.typed(name, "of type string", |value| value.get("raw").unwrap_or(value).as_str())
     }
 
-    pub fn one_of(&self, name: &str, allowed: &[&str]) -> Outcome<Option<&str>> {
+    pub fn one_of(&self, name: &str, allowed: &[&str]) -> ApiResult<Option<&str>> {
         self.typed(name, "one of the allowed values", |value| {
             value.as_str().filter(|text| allowed.contains(text))
         })
     }
 
-    pub fn integer(&self, name: &str) -> Outcome<Option<i64>> {
+    pub fn integer(&self, name: &str) -> ApiResult<Option<i64>> {
         self.typed(name, "of type integer", integer)
     }
 
-    pub fn id(&self, name: &str) -> Outcome<Option<u64>> {
+    pub fn id(&self, name: &str) -> ApiResult<Option<u64>> {
         self.typed(name, "of type integer", id)
     }
 
-    pub fn flag(&self, name: &str) -> Outcome<Option<bool>> {
+    pub fn flag(&self, name: &str) -> ApiResult<Option<bool>> {
         self.typed(name, "of type boolean", boolean)
     }
 
-    pub fn object(&self, name: &str) -> Outcome<Option<serde_json::Map<String, Value>>> {
+    pub fn object(&self, name: &str) -> ApiResult<Option<serde_json::Map<String, Value>>> {
         self.typed(name, "of type object", |value| match value {
             Value::Array(items) if items.is_empty() => Some(serde_json::Map::new()),
             value => value.as_object().cloned(),
@@ -56,7 +56,7 @@ impl ApiRequest {
     }
 
     /// A time without an offset is in `zone`.
-    pub fn time(&self, name: &str, zone: &impl TimeZone) -> Outcome<Option<Time>> {
+    pub fn time(&self, name: &str, zone: &impl TimeZone) -> ApiResult<Option<Time>> {
         self.typed(name, "a valid date", |value| {
             let text = value.as_str()?.replacen(' ', "T", 1);
             let local = || {
@@ -69,14 +69,14 @@ impl ApiRequest {
     }
 
     /// A JSON list, or text that commas or spaces divide.
-    pub fn words(&self, name: &str) -> Outcome<Option<Vec<&str>>> {
+    pub fn words(&self, name: &str) -> ApiResult<Option<Vec<&str>>> {
         self.typed(name, "a list of strings", |value| match value {
             Value::Array(items) => items.iter().map(Value::as_str).collect(),
             value => Some(split(value.as_str()?).collect()),
         })
     }
 
-    pub fn ids(&self, name: &str) -> Outcome<Option<Vec<u64>>> {
+    pub fn ids(&self, name: &str) -> ApiResult<Option<Vec<u64>>> {
         self.typed(name, "a list of integers", |value| match value {
             Value::Array(items) => items.iter().map(id).collect(),
             Value::String(text) => split(text).map(|word| word.parse().ok()).collect(),
@@ -84,20 +84,20 @@ impl ApiRequest {
         })
     }
 
-    pub fn id_filter(&self, name: &str) -> Outcome<Filter<u64>> {
+    pub fn id_filter(&self, name: &str) -> ApiResult<Filter<u64>> {
         Ok(Filter(self.ids(name)?.unwrap_or_default()))
     }
 
-    pub fn slug_filter(&self) -> Outcome<Filter<String>> {
+    pub fn slug_filter(&self) -> ApiResult<Filter<String>> {
         Ok(Filter(self.words("slug")?.into_iter().flatten().map(slug::sanitize).collect()))
     }
 
     /// `search`, in lower case: the empty string matches everything.
-    pub fn search(&self) -> Outcome<String> {
+    pub fn search(&self) -> ApiResult<String> {
         Ok(self.text("search")?.unwrap_or_default().trim().to_lowercase())
     }
 
-    pub fn wants_edit_context(&self) -> Outcome<bool> {
+    pub fn wants_edit_context(&self) -> ApiResult<bool> {
         Ok(self.one_of("context", &["view", "embed", "edit"])? == Some("edit"))
     }
 

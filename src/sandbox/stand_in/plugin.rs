@@ -8,7 +8,7 @@ use chrono::{DateTime, TimeDelta};
 use http::Method;
 use serde_json::{Value, json};
 
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::{ApiRequest, Route};
 use super::router::{Admitted, Visit};
 use super::{Post, StandIn, User};
@@ -58,7 +58,12 @@ impl StandIn {
     }
 
     /// Answers a write that WordPress has admitted or refused.
-    pub(super) fn guard(&mut self, write: Outcome<Admitted>, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn guard(
+        &mut self,
+        write: ApiResult<Admitted>,
+        request: &ApiRequest,
+        visit: &Visit,
+    ) -> ApiResult {
         let write = write.and_then(|write| self.check_state(request).map(|()| write));
         let run = |site: &mut Self| site.apply(write?, request, visit);
         match request.route() {
@@ -70,7 +75,7 @@ impl StandIn {
     }
 
     /// `None` for a route that is not the plugin's.
-    pub(super) fn plugin_route(&mut self, request: &ApiRequest, visit: &Visit) -> Option<Outcome> {
+    pub(super) fn plugin_route(&mut self, request: &ApiRequest, visit: &Visit) -> Option<ApiResult> {
         let path = request.path.strip_prefix("/slotpress/v1/").filter(|_| self.has_plugin())?;
         let segments: Vec<&str> = path.trim_end_matches('/').split('/').collect();
         let user = visit.require("rest_forbidden", |_| true);
@@ -104,7 +109,7 @@ impl StandIn {
         self.plugin.mode != PluginMode::Off
     }
 
-    fn check_state(&self, request: &ApiRequest) -> Outcome<()> {
+    fn check_state(&self, request: &ApiRequest) -> ApiResult<()> {
         let applies = self.plugin.enforcing() && request.key().is_some() && request.method != Method::DELETE;
         let (true, Route::Post(_, id), Some(expected)) =
             (applies, request.route(), request.header("slotpress-expect"))
@@ -122,8 +127,8 @@ impl StandIn {
         &mut self,
         request: &ApiRequest,
         visit: &Visit,
-        run: impl FnOnce(&mut Self) -> Outcome,
-    ) -> Outcome {
+        run: impl FnOnce(&mut Self) -> ApiResult,
+    ) -> ApiResult {
         let (true, Some(user), Some(name)) =
             (self.has_plugin(), visit.user, request.header("idempotency-key"))
         else {
@@ -182,7 +187,7 @@ impl Plugin {
         Reply::ok(json!({"token": digest(self.probes.to_be_bytes())}))
     }
 
-    fn key_state(&mut self, user: User, name: &str, closing: bool, now: Time) -> Outcome {
+    fn key_state(&mut self, user: User, name: &str, closing: bool, now: Time) -> ApiResult {
         if !self.enforcing() {
             return Err(refusal(
                 409,
@@ -204,7 +209,7 @@ impl Plugin {
 }
 
 impl Key {
-    fn parse(user: User, text: &str) -> Outcome<Self> {
+    fn parse(user: User, text: &str) -> ApiResult<Self> {
         let name = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
         let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         if plain && (16..=64).contains(&name.len()) {
@@ -216,7 +221,7 @@ impl Key {
 }
 
 impl Record {
-    fn repeat(&self, asked: &str) -> Outcome {
+    fn repeat(&self, asked: &str) -> ApiResult {
         match self {
             Self::Done { fingerprint, reply, .. } if fingerprint == asked => {
                 Ok(reply.clone().header("Idempotent-Replayed", "true"))

@@ -3,17 +3,17 @@
 use serde_json::{Map, Value, json};
 
 use super::changes::Changes;
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 use super::router::Visit;
 use super::{Post, PostType, StandIn, Status, Taxonomy, User, registry};
 
 impl StandIn {
-    pub(super) fn find(&self, post_type: PostType, id: u64) -> Outcome<&Post> {
+    pub(super) fn find(&self, post_type: PostType, id: u64) -> ApiResult<&Post> {
         self.post(id).filter(|post| post.post_type == post_type).ok_or_else(no_such_post)
     }
 
-    fn row(&self, id: u64) -> Outcome<Post> {
+    fn row(&self, id: u64) -> ApiResult<Post> {
         self.post(id).cloned().ok_or_else(no_such_post)
     }
 
@@ -23,7 +23,7 @@ impl StandIn {
         changes: &Changes,
         request: &ApiRequest,
         visit: &Visit,
-    ) -> Outcome<User> {
+    ) -> ApiResult<User> {
         if request.id("id")?.is_some_and(|id| id != 0) {
             return Err(Reply::error(400, "rest_post_exists", "Cannot create existing post."));
         }
@@ -44,7 +44,7 @@ impl StandIn {
         user: User,
         request: &ApiRequest,
         visit: &Visit,
-    ) -> Outcome {
+    ) -> ApiResult {
         let mut post = Post::new(post_type, user, visit.now);
         if post_type == PostType::Attachment {
             self.receive_file(&mut post, request, visit.now)?;
@@ -61,11 +61,11 @@ impl StandIn {
         user: User,
         request: &ApiRequest,
         visit: &Visit,
-    ) -> Outcome {
+    ) -> ApiResult {
         self.write(self.row(id)?, changes, user, request, visit).map(|(_, body)| Reply::ok(body))
     }
 
-    pub(super) fn delete(&mut self, id: u64, user: User, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn delete(&mut self, id: u64, user: User, request: &ApiRequest, visit: &Visit) -> ApiResult {
         let post = self.row(id)?;
         let body = if request.flag("force")? == Some(true) {
             let previous = self.view(&post, true, &[], visit);
@@ -91,7 +91,7 @@ impl StandIn {
         user: User,
         request: &ApiRequest,
         visit: &Visit,
-    ) -> Outcome<(u64, Value)> {
+    ) -> ApiResult<(u64, Value)> {
         self.check(&post, &changes)?;
         self.change_row(&mut post, &mut changes);
         if post.post_type == PostType::Post
@@ -109,7 +109,7 @@ impl StandIn {
         outcome.map(|()| (id, body))
     }
 
-    fn check(&self, post: &Post, changes: &Changes) -> Outcome<()> {
+    fn check(&self, post: &Post, changes: &Changes) -> ApiResult<()> {
         if changes.author.is_some_and(|id| User::with_id(id).is_none()) {
             return Err(Reply::error(400, "rest_invalid_author", "Invalid author ID."));
         }
@@ -154,7 +154,7 @@ impl StandIn {
     }
 
     /// What WordPress keeps outside the row. Unknown ids are dropped in silence.
-    fn change_attached(&self, post: &mut Post, changes: Changes) -> Outcome<()> {
+    fn change_attached(&self, post: &mut Post, changes: Changes) -> ApiResult<()> {
         set(&mut post.sticky, changes.sticky);
         set(&mut post.template, changes.template);
         let is_image =
@@ -182,7 +182,7 @@ impl StandIn {
 }
 
 /// Keys that nothing has registered are dropped in silence.
-fn change_meta(post: &mut Post, meta: &Map<String, Value>) -> Outcome<()> {
+fn change_meta(post: &mut Post, meta: &Map<String, Value>) -> ApiResult<()> {
     for (key, meta_type) in registry::META {
         let Some(value) = meta.get(key) else { continue };
         let wrong_type =

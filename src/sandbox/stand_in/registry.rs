@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 use super::router::Visit;
 use super::{PostType, Taxonomy, ZONE, params};
@@ -54,7 +54,7 @@ pub fn index(visit: &Visit) -> Reply {
     }))
 }
 
-pub fn types(name: Option<&str>) -> Outcome {
+pub fn types(name: Option<&str>) -> ApiResult {
     let described = PostType::ALL.map(|post_type| {
         let mut description = describe(post_type.name(), post_type.rest_base(), post_type == PostType::Page);
         let taxonomies = Taxonomy::ALL.into_iter().filter(|_| post_type == PostType::Post);
@@ -64,7 +64,7 @@ pub fn types(name: Option<&str>) -> Outcome {
     pick(Value::from_iter(described), name, "rest_type_invalid")
 }
 
-pub fn taxonomies(name: Option<&str>, request: &ApiRequest) -> Outcome {
+pub fn taxonomies(name: Option<&str>, request: &ApiRequest) -> ApiResult {
     let described = Taxonomy::ALL.map(|taxonomy| {
         let mut description = describe(taxonomy.name(), taxonomy.rest_base(), taxonomy == Taxonomy::Category);
         description["types"] = json!(["post"]);
@@ -78,7 +78,7 @@ fn describe(name: &str, rest_base: &str, hierarchical: bool) -> Value {
     json!({"slug": name, "rest_base": rest_base, "rest_namespace": "wp/v2", "hierarchical": hierarchical})
 }
 
-fn pick(all: Value, name: Option<&str>, unknown: &str) -> Outcome {
+fn pick(all: Value, name: Option<&str>, unknown: &str) -> ApiResult {
     let Some(name) = name else { return Ok(Reply::ok(all)) };
     all.get(name).cloned().map(Reply::ok).ok_or_else(|| Reply::error(404, unknown, "Invalid name."))
 }

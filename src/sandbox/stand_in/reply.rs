@@ -7,7 +7,7 @@ use super::request::ApiRequest;
 use crate::sandbox::Canned;
 
 /// An error is a reply too; the `Err` side lets `?` end a request with one.
-pub type Outcome<T = Reply> = Result<T, Reply>;
+pub type ApiResult<T = Reply> = Result<T, Reply>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reply {

@@ -5,7 +5,7 @@ use http::header::{DATE, HOST};
 use http::{HeaderValue, Method};
 
 use super::changes::Changes;
-use super::reply::{Outcome, Reply};
+use super::reply::{ApiResult, Reply};
 use super::request::{ApiRequest, Route};
 use super::terms::NewTerm;
 use super::{Applied, PostType, StandIn, User, WriteKind, batch, registry};
@@ -29,7 +29,7 @@ pub struct Visit {
 
 impl Visit {
     /// The user, if `may` allows them; otherwise the error `code`.
-    pub fn require(&self, code: &str, may: impl FnOnce(User) -> bool) -> Outcome<User> {
+    pub fn require(&self, code: &str, may: impl FnOnce(User) -> bool) -> ApiResult<User> {
         self.user.filter(|&user| may(user)).ok_or_else(|| self.refuse(code))
     }
 
@@ -113,7 +113,7 @@ impl StandIn {
         outcome.unwrap_or_else(|error| error).narrowed(request)
     }
 
-    fn read(&self, request: &ApiRequest, visit: &Visit) -> Outcome {
+    fn read(&self, request: &ApiRequest, visit: &Visit) -> ApiResult {
         match request.route() {
             Route::Index => Ok(registry::index(visit)),
             Route::Posts(post_type) => self.list_posts(post_type, request, visit),
@@ -130,7 +130,7 @@ impl StandIn {
     }
 
     /// Checks the parameters, then the user's rights. Nothing is written.
-    pub(super) fn admit(&self, request: &ApiRequest, visit: &Visit) -> Outcome<Admitted> {
+    pub(super) fn admit(&self, request: &ApiRequest, visit: &Visit) -> ApiResult<Admitted> {
         let (user, action) = match (&request.method, request.route()) {
             (&Method::POST, Route::Posts(post_type)) => {
                 let changes = Changes::read(request, post_type, None)?;
@@ -157,7 +157,7 @@ impl StandIn {
         Ok(Admitted { user, action })
     }
 
-    pub(super) fn apply(&mut self, write: Admitted, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn apply(&mut self, write: Admitted, request: &ApiRequest, visit: &Visit) -> ApiResult {
         match write.action {
             Action::Create(post_type, changes) => self.create(post_type, changes, write.user, request, visit),
             Action::Update(id, changes) => self.update(id, changes, write.user, request, visit),

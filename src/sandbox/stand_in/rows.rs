@@ -47,14 +47,16 @@ pub struct File {
     pub alt_text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum PostType {
     Post,
     Page,
     Attachment,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     Publish,
     Future,
@@ -76,9 +78,11 @@ pub struct Term {
     pub parent: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Taxonomy {
     Category,
+    #[strum(serialize = "post_tag")]
     Tag,
 }
 
@@ -119,11 +123,7 @@ impl PostType {
     pub const ALL: [Self; 3] = [Self::Post, Self::Page, Self::Attachment];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Post => "post",
-            Self::Page => "page",
-            Self::Attachment => "attachment",
-        }
+        self.into()
     }
 
     pub fn rest_base(self) -> &'static str {
@@ -141,15 +141,7 @@ impl Status {
         [Self::Publish, Self::Future, Self::Draft, Self::Pending, Self::Private];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Publish => "publish",
-            Self::Future => "future",
-            Self::Draft => "draft",
-            Self::Pending => "pending",
-            Self::Private => "private",
-            Self::Trash => "trash",
-            Self::Inherit => "inherit",
-        }
+        self.into()
     }
 
     /// Its date may float, and its slug may be empty or taken.
@@ -162,10 +154,7 @@ impl Taxonomy {
     pub const ALL: [Self; 2] = [Self::Category, Self::Tag];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Category => "category",
-            Self::Tag => "post_tag",
-        }
+        self.into()
     }
 
     pub fn rest_base(self) -> &'static str {

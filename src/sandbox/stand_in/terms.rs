@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::paging::Paging;
-use super::reply::{Outcome, Reply};
+use super::paging::{Order, Paging};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 use super::router::Visit;
 use super::{StandIn, Status, Taxonomy, Term, kses, slug};
@@ -21,7 +21,7 @@ impl NewTerm {
         Self { taxonomy, name, slug: None, parent: None }
     }
 
-    pub fn read(request: &ApiRequest, taxonomy: Taxonomy) -> Outcome<Self> {
+    pub fn read(request: &ApiRequest, taxonomy: Taxonomy) -> ApiResult<Self> {
         let name = request.text("name")?.ok_or_else(|| Reply::missing_param("name"))?;
         let slug = request.text("slug")?.map(slug::sanitize).filter(|slug| !slug.is_empty());
         Ok(Self { slug, parent: request.id("parent")?, ..Self::named(taxonomy, name) })
@@ -35,7 +35,7 @@ impl StandIn {
         self.namesake(&term).unwrap_or_else(|| self.store_term(term))
     }
 
-    pub(super) fn create_term(&mut self, term: NewTerm, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn create_term(&mut self, term: NewTerm, request: &ApiRequest, visit: &Visit) -> ApiResult {
         let taxonomy = term.taxonomy;
         if term.parent.is_some() && taxonomy == Taxonomy::Tag {
             return Err(Reply::error(400, "rest_taxonomy_not_hierarchical", "Cannot set parent term."));
@@ -89,7 +89,7 @@ impl StandIn {
         id
     }
 
-    pub(super) fn get_term(&self, taxonomy: Taxonomy, id: u64, visit: &Visit) -> Outcome {
+    pub(super) fn get_term(&self, taxonomy: Taxonomy, id: u64, visit: &Visit) -> ApiResult {
         let term = self
             .term(taxonomy, id)
             .ok_or_else(|| Reply::error(404, "rest_term_invalid", "Term does not exist."))?;
@@ -97,7 +97,7 @@ impl StandIn {
     }
 
     /// Anyone can list every term, used or not.
-    pub(super) fn list_terms(&self, taxonomy: Taxonomy, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn list_terms(&self, taxonomy: Taxonomy, request: &ApiRequest, visit: &Visit) -> ApiResult {
         let (include, slugs, search) =
             (request.id_filter("include")?, request.slug_filter()?, request.search()?);
         let parent = request.id("parent")?.filter(|_| taxonomy == Taxonomy::Category);
@@ -113,7 +113,7 @@ impl StandIn {
         if order != Some("id") {
             sort_by_name(&mut terms);
         }
-        paging.order(&mut terms, false);
+        paging.order(&mut terms, Order::Ascending);
         let fields = request.fields();
         Ok(paging.reply(&terms, |term| Some(self.view_term(term, &fields, visit))))
     }

@@ -3,14 +3,15 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::paging::Paging;
-use super::reply::{Outcome, Reply};
+use super::paging::{Order, Paging};
+use super::reply::{ApiResult, Reply};
 use super::request::ApiRequest;
 use super::router::Visit;
 use super::{Post, PostType, StandIn, Status, Taxonomy};
 
 /// The site has one user in each of three roles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum User {
     Admin = 1,
     Editor,
@@ -49,11 +50,7 @@ impl User {
     }
 
     pub fn login(self) -> &'static str {
-        match self {
-            Self::Admin => "admin",
-            Self::Editor => "editor",
-            Self::Author => "author",
-        }
+        self.into()
     }
 
     /// The application password on the stand-in.
@@ -119,7 +116,7 @@ impl StandIn {
         }
     }
 
-    pub(super) fn get_user(&self, id: u64, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn get_user(&self, id: u64, request: &ApiRequest, visit: &Visit) -> ApiResult {
         let edit_context = request.wants_edit_context()?;
         let user =
             User::with_id(id).ok_or_else(|| Reply::error(404, "rest_user_invalid_id", "Invalid user ID."))?;
@@ -131,7 +128,7 @@ impl StandIn {
     }
 
     /// Even an editor sees only those who have published, unless they ask for `who=authors`.
-    pub(super) fn list_users(&self, request: &ApiRequest, visit: &Visit) -> Outcome {
+    pub(super) fn list_users(&self, request: &ApiRequest, visit: &Visit) -> ApiResult {
         let (paging, edit_context) = (Paging::read(request)?, request.wants_edit_context()?);
         let (include, slugs, search) =
             (request.id_filter("include")?, request.slug_filter()?, request.search()?);
@@ -149,7 +146,7 @@ impl StandIn {
         if request.text("orderby")? != Some("id") {
             users.sort_by_key(|user| user.login());
         }
-        paging.order(&mut users, false);
+        paging.order(&mut users, Order::Ascending);
         Ok(paging.reply(&users, |user| Some(user.view(edit_context, &visit.home))))
     }
 
