@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let (mut approvals, mut tallies, mut refusals) = (Vec::new(), String::new(), Vec::new());
     for id in &ids {
-        match reviewer.admit(id) {
+        match reviewer.approvable(id) {
             Ok((post, worlds)) => {
                 for world in worlds {
                     let approval = Decision { reason: args.reason.clone(), ..reviewer.approval(post) };
@@ -58,6 +58,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+/// The person at the keyboard, with what is needed to tell which posts they may approve.
 struct Reviewer<'a> {
     workspace: &'a Workspace,
     email: String,
@@ -77,10 +78,12 @@ impl<'a> Reviewer<'a> {
         })
     }
 
-    /// Leaves out what this person has approved already, so that it can be run after each push.
+    /// The posts that the branch changes or breaks. Those that this person has approved already are left
+    /// out, so that `approve --base` can be run again after each push.
     fn changed_posts(&self, base: &str) -> Result<BTreeSet<String>> {
         let before = content_at(self.workspace, &self.workspace.repository.merge_base(base, "HEAD")?)?;
-        let is_changed = |post: &&Post| before.posts.get(&post.id).is_none_or(|old| !is_same(old, post));
+        let is_changed =
+            |post: &&Post| before.posts.get(&post.id).is_none_or(|old| !needs_same_approval(old, post));
         let changed: Vec<_> = self.committed.posts.values().filter(is_changed).collect();
         let unapproved = changed.iter().filter(|post| !self.unapproved_worlds(post).is_empty());
         let broken = self.committed.broken.iter().filter(|(id, now)| before.broken.get(*id) != Some(now));
@@ -93,10 +96,10 @@ impl<'a> Reviewer<'a> {
         }
     }
 
-    /// The post, and the worlds in which it lacks this person's approval.
-    fn admit(&self, id: &str) -> Result<(&'a Post, Vec<World<'a>>)> {
+    /// Checks that this person may approve the post. Gives it with the sites on which it lacks their approval.
+    fn approvable(&self, id: &str) -> Result<(&'a Post, Vec<World<'a>>)> {
         self.workspace.worlds_of(id)?;
-        let post = self.sound_post(id)?;
+        let post = self.post_without_errors(id)?;
         let files: Vec<_> =
             [&post.path].into_iter().chain(post.assets().map(|it| &it.path)).map(String::as_str).collect();
         self.check_committed(post, &files)?;
@@ -112,7 +115,7 @@ impl<'a> Reviewer<'a> {
         }
     }
 
-    fn sound_post(&self, id: &str) -> Result<&'a Post> {
+    fn post_without_errors(&self, id: &str) -> Result<&'a Post> {
         let content = &self.workspace.content;
         let conflicts = self.conflicts.iter().filter_map(|conflicts| conflicts.get(id));
         match content.broken.get(id).into_iter().flatten().chain(conflicts).next() {
@@ -127,9 +130,10 @@ impl<'a> Reviewer<'a> {
     }
 
     fn check_committed(&self, post: &Post, files: &[&str]) -> Result<()> {
-        let is_as_committed = self.committed.posts.get(&post.id).is_some_and(|old| is_same(old, post));
+        let is_as_committed =
+            self.committed.posts.get(&post.id).is_some_and(|old| needs_same_approval(old, post));
         let edited = files.iter().copied().find(|file| self.uncommitted.contains(*file));
-        // The config's time zone decides a slot too.
+        // If none of the post's own files is edited, blame the config: its time zone moves the slot.
         let other = if self.uncommitted.contains(config::FILE) { config::FILE } else { &post.path };
         let Some(file) = edited.or((!is_as_committed).then_some(other)) else { return Ok(()) };
         Err(Problem::new(format!("uncommitted changes affect `{}`", post.id))
@@ -154,8 +158,8 @@ fn content_at(workspace: &Workspace, rev: &str) -> Result<Content> {
     Content::load(&*files, Config::load(&*files).as_ref().unwrap_or(&workspace.config))
 }
 
-/// As far as an approval goes.
-fn is_same(one: &Post, other: &Post) -> bool {
+/// Whether an approval of one version also covers the other.
+fn needs_same_approval(one: &Post, other: &Post) -> bool {
     (&one.content_hash, one.timing) == (&other.content_hash, other.timing)
 }
 
@@ -163,7 +167,7 @@ fn approvers(world: &World, post: &Post) -> BTreeSet<String> {
     world.ledger.history(&post.id).approvers(&post.content_hash, post.timing.instant())
 }
 
-/// With the approval that is being made.
+/// A line that says how many approvals the post has, counting the one that is being made.
 fn tally(world: &World, post: &Post) -> String {
     let (given, site) = (approvers(world, post).len() + 1, &world.site.name);
     match world.config.approvals {

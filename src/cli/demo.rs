@@ -9,8 +9,8 @@ use crate::sandbox::demo::narration::Line;
 use crate::support::problem::Result;
 use crate::support::text::shell_word;
 
-/// Lets a person see the steps go by.
-const BEAT: Duration = Duration::from_millis(600);
+/// At a terminal the tour pauses before each heading, so that a person can follow it.
+const PAUSE: Duration = Duration::from_millis(600);
 
 const NEXT: &str = "\
 slotpress init --help    set up your own blog
@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn tell(line: Line) {
     if matches!(line, Line::Heading(_)) && std::io::stdout().is_terminal() {
-        std::thread::sleep(BEAT);
+        std::thread::sleep(PAUSE);
     }
     terminal::print(&line.text());
 }

@@ -39,7 +39,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         Some(name) => confirmed_site(name, args.yes)?,
         None => Target::embedded(if args.no_plugin { PluginMode::Off } else { PluginMode::Enforce })?,
     };
-    args.out.as_deref().map_or(Ok(()), claim_folder)?;
+    args.out.as_deref().map_or(Ok(()), make_empty_folder)?;
     let options = Options { hides_plugin: args.no_plugin, control: args.control };
     let interrupt = environment::interrupt_on_signal();
     let results = environment::block_on(drill::run(&target, options, interrupt, &terminal::progress))?;
@@ -70,8 +70,9 @@ fn confirmed_site(name: &str, is_confirmed: bool) -> Result<Target> {
     Ok(Target::real(site, credentials))
 }
 
-/// An earlier archive may hold the only copy of its rollback command.
-fn claim_folder(folder: &Path) -> Result<()> {
+/// Refuses a folder with files in it: an earlier archive there may hold the only copy of its rollback
+/// command.
+fn make_empty_folder(folder: &Path) -> Result<()> {
     let entries = fs::create_dir_all(folder).and_then(|()| fs::read_dir(folder));
     match entries.context(format!("cannot archive in {}", folder.display()))?.next() {
         Some(_) => {

@@ -10,10 +10,12 @@ use crate::support::clock::{Clock, SystemClock};
 use crate::support::interrupt::Interrupt;
 use crate::support::problem::Result;
 
+/// An empty variable counts as unset, since that is how CI passes a missing secret.
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// Reads the site's credentials and sets up HTTP for it. Nothing is sent yet.
 pub fn connect(site: &Site) -> Result<Connection> {
     Ok((Credentials::from_env(site, &variable)?, Rc::new(Http::new(&site.url, site.timeout))))
 }

@@ -47,12 +47,18 @@ pub fn run(args: &Args) -> Result<Exit> {
         let bound = read_site(&workspace, world, async |sources| sync::bind(sources, &filter).await)?;
         terminal::print(&report::sync::bound(&bound));
         let subject = format!("Bind {} to {site}\n", count(bound.decisions.len(), "file"));
-        return conclude(&workspace, site, (Texts::new(), bound.decisions), &subject, &bound.problems);
+        return commit_and_report(
+            &workspace,
+            site,
+            (Texts::new(), bound.decisions),
+            &subject,
+            &bound.problems,
+        );
     }
     let imported = read_site(&workspace, world, async |sources| sync::import(sources, &filter).await)?;
     terminal::print(&report::sync::imported(&imported));
     let subject = format!("Import {} from {site}\n", count(imported.decisions.len(), "post"));
-    conclude(&workspace, site, (imported.texts, imported.decisions), &subject, &imported.problems)
+    commit_and_report(&workspace, site, (imported.texts, imported.decisions), &subject, &imported.problems)
 }
 
 impl Args {
@@ -76,6 +82,7 @@ impl Args {
     }
 }
 
+/// The one site to read. With several, the user must choose.
 pub fn only_world<'a>(workspace: &Workspace, worlds: Vec<World<'a>>) -> Result<World<'a>> {
     workspace.config.select(None)?;
     let names = Vec::from_iter(worlds.iter().map(|world| world.site.name.as_str())).join(", ");
@@ -88,7 +95,7 @@ pub fn only_world<'a>(workspace: &Workspace, worlds: Vec<World<'a>>) -> Result<W
     }
 }
 
-/// What would stop the commit is found before the reading, which may be long.
+/// Runs `read` against the site. It first checks that a commit can be made, since reading may take long.
 pub fn read_site<T>(
     workspace: &Workspace,
     world: World,
@@ -102,7 +109,7 @@ pub fn read_site<T>(
 }
 
 /// Commits what succeeded, and reports what did not.
-pub fn conclude(
+pub fn commit_and_report(
     workspace: &Workspace,
     site: &str,
     (texts, decisions): (Texts, Vec<Decision>),

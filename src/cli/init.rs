@@ -46,7 +46,7 @@ enum Ci {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let (repository, now) = (workspace::repository()?, SystemClock.now());
-    let setup = decide(args, &repository)?;
+    let setup = choose_setup(args, &repository)?;
     let wanted = setup.files(&*repository.work_tree(), now)?;
     let (kept, new): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|file| exists(&repository, &file.path));
     new.iter().try_for_each(|file| refuse_link(&*repository.work_tree(), &file.path))?;
@@ -60,7 +60,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn decide(args: &Args, repository: &Repository) -> Result<Setup> {
+/// Works out what to write, from the options, an existing config and the user's answers.
+fn choose_setup(args: &Args, repository: &Repository) -> Result<Setup> {
     let files = repository.work_tree();
     let host = match args.ci {
         Some(Ci::Github) => Some(Host::Github),
@@ -91,7 +92,7 @@ fn decide(args: &Args, repository: &Repository) -> Result<Setup> {
     Ok(Setup { config: Config::parse(&text)?, new_config: Some(text), host, source })
 }
 
-/// A repository that was pushed rather than cloned has no note of its remote's default branch.
+/// Only a clone knows its remote's default branch. Elsewhere, try the usual names, then the current branch.
 fn default_branch(repository: &Repository) -> Option<String> {
     let usual = || ["main", "master"].into_iter().find(|name| repository.origin_has(name)).map(str::to_owned);
     repository.origin_head().or_else(usual).or_else(|| repository.current_branch())
@@ -136,6 +137,7 @@ fn ask<T>(question: &str, read: impl Fn(&str) -> Result<T>) -> Result<T> {
     }
 }
 
+/// Warns of options that had no effect, since the file that they go into exists already.
 fn unused_options(args: &Args, setup: &Setup, kept: &[Change]) -> Vec<Problem> {
     let describes_config =
         args.url.is_some() || args.timezone.is_some() || args.slots.is_some() || args.branch.is_some();

@@ -145,6 +145,7 @@ enum Command {
 enum Exit {
     Done = 0,
     Error = 1,
+    /// A post is pending, or held for safety. The code 2 is clap's, for wrong usage.
     Attention = 3,
 }
 
@@ -192,17 +193,17 @@ fn run(command: Command) -> Result<Exit> {
         Command::Drill(args) => drill::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Pull(args) => pull::run(&args),
-        Command::Plugin => Ok(emit(PLUGIN.as_bytes())),
+        Command::Plugin => Ok(print_document(PLUGIN.as_bytes())),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "slotpress", &mut script);
-            Ok(emit(&script))
+            Ok(print_document(&script))
         }
-        Command::Man => Ok(emit(&man::page(Cli::command()).context("the man page")?)),
+        Command::Man => Ok(print_document(&man::page(Cli::command()).context("the man page")?)),
     }
 }
 
-fn emit(document: &[u8]) -> Exit {
+fn print_document(document: &[u8]) -> Exit {
     terminal::print_verbatim(&String::from_utf8_lossy(document));
     Exit::Done
 }
@@ -223,7 +224,7 @@ impl From<Concern> for Exit {
     }
 }
 
-/// A `--reason`: one line, so that it can forge no trailer in a commit message.
+/// Parses a `--reason` into one line, so that it cannot forge a trailer if it is put in a commit message.
 fn reason(text: &str) -> Result<String, String> {
     const MAX_CHARS: usize = 2000;
     let words: Vec<_> =
@@ -235,7 +236,8 @@ fn reason(text: &str) -> Result<String, String> {
     }
 }
 
-/// Leaves the reason to the decision's file: in a message, `[skip ci]` or `fixes #1` would act.
+/// The commit message for decisions. It omits their reason: a forge would obey a `[skip ci]` or `fixes
+/// #1` in it.
 fn decision_message(verb: &str, decisions: &[(&str, Decision)]) -> String {
     let posts =
         Vec::from_iter(BTreeSet::from_iter(decisions.iter().map(|(_, decision)| file::stem(&decision.post))));

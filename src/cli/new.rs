@@ -42,6 +42,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+/// The slot that was asked for, or else the next free one.
 fn timing(asked: Option<&str>, workspace: &Workspace, taken: &BTreeSet<Time>) -> Result<Timing> {
     let (config, zone) = (&workspace.config, workspace.config.timezone);
     let free = grid::next_free(config, workspace.now, taken);
@@ -58,7 +59,7 @@ fn timing(asked: Option<&str>, workspace: &Workspace, taken: &BTreeSet<Time>) ->
     Ok(Timing::Slot(slot))
 }
 
-/// Records count as well as files: a removed post is still on the site.
+/// Refuses an id or slug that is in use. Records count too: a post whose file is gone is still on the site.
 fn refuse_collision(new: &Post, workspace: &Workspace, broken: &[Post]) -> Result<()> {
     let files = workspace.content.posts.values().chain(broken);
     let filed = files.map(|post| (post.id.as_str(), &post.slug, &post.post_type, post.path.clone()));

@@ -27,7 +27,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Exit> {
     show(args).inspect_err(|problem| {
-        // Otherwise the comment would be empty, or the last plan would stay up.
+        // CI posts this output on the pull request, which would otherwise show no plan or an outdated one.
         if args.format == Format::Markdown {
             terminal::print_verbatim(&markdown::failure(problem));
         }

@@ -48,13 +48,14 @@ pub fn reconcile(args: RunArgs) -> Result<Exit> {
     run(args, Job::Reconcile)
 }
 
-/// One site's trouble does not stop the next.
+/// Runs the job on each site. An error on one does not stop the others.
 fn run(args: RunArgs, job: Job) -> Result<Exit> {
     let (interrupt, agent) = (environment::interrupt_on_signal(), environment::agent(args.agent));
     let mut remotes = GitRemote::open_all(&workspace::repository()?, args.site.name())?;
     let runs = remotes.iter_mut().map(|remote| run_site(remote, &agent, job, args.format, &interrupt));
     let results = environment::block_on(async {
-        // Sites that wait must do so side by side. Others take turns, and so never race for the branch.
+        // With `--wait` the sites run at once, or one would sleep through another's slot.
+        // Otherwise they take turns, so that their pushes never race for the branch.
         if matches!(job, Job::Publish { wait } if !wait.is_zero()) {
             return futures_util::future::join_all(runs).await;
         }
@@ -77,7 +78,7 @@ fn run(args: RunArgs, job: Job) -> Result<Exit> {
         Format::Json => terminal::print_json(&RunJson::of(&reports, &failures))?,
     }
     reports.iter().filter_map(RunReport::error).chain(&failures).for_each(terminal::error);
-    // Only for a person: comparing a large work tree would be most of an idle job's time.
+    // This warning is only for a person at a terminal. In CI, the comparison would be most of an idle run's time.
     if let ([remote], true) = (remotes.as_slice(), std::io::stderr().is_terminal())
         && let Some(branch) = remote.branch_unlike_work_tree()
     {
@@ -88,7 +89,7 @@ fn run(args: RunArgs, job: Job) -> Result<Exit> {
     Ok(if failures.is_empty() { concern.into() } else { Exit::Error })
 }
 
-/// No report is needed where the last commit vouches that there is nothing to do.
+/// Gives `None`, without loading any post, if the last commit's message says that nothing is due yet.
 async fn run_site(
     remote: &mut GitRemote,
     agent: &str,
@@ -97,7 +98,7 @@ async fn run_site(
     interrupt: &Interrupt,
 ) -> Result<Option<RunReport>> {
     let site = remote.site().to_owned();
-    // JSON lists every post, so it must read them.
+    // The JSON report lists every post, so it cannot take this short cut.
     if let (Job::Publish { wait }, Format::Text) = (job, format)
         && let (config, Some(message)) = remote.peek()?
         && journal::is_idle_through(&message, &site, SystemClock.now() + wait)

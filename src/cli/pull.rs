@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::import::{conclude, only_world, read_site};
+use super::import::{commit_and_report, only_world, read_site};
 use super::{Exit, SiteOption, decision_message, terminal, workspace};
 use crate::jobs::sync::{self, Conflict, Pull};
 use crate::model::plan::World;
@@ -52,5 +52,5 @@ pub fn run(args: &Args) -> Result<Exit> {
     let site = world.site.name.as_str();
     let message =
         decision_message("Pull", &Vec::from_iter(pulled.decisions.iter().map(|it| (site, it.clone()))));
-    conclude(&workspace, site, (pulled.texts, pulled.decisions), &message, &pulled.problems)
+    commit_and_report(&workspace, site, (pulled.texts, pulled.decisions), &message, &pulled.problems)
 }

@@ -48,6 +48,6 @@ pub fn run(args: &Args) -> Result<Exit> {
             terminal::print(Vec::from_iter(sites.iter().map(section)).join("\n").trim_start_matches('\n'));
         }
     }
-    // The report itself has not failed, whatever it says.
+    // A post's error gives exit code 3 here. Code 1 is kept for `status` itself failing.
     Ok(sites.iter().map(SiteStatus::concern).max().unwrap_or_default().min(Concern::Attention).into())
 }

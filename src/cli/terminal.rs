@@ -8,16 +8,17 @@ use serde::Serialize;
 use crate::support::problem::{Context, Problem, Result};
 use crate::support::text;
 
+/// Control characters and CI commands in the text are made harmless, since it may quote a post.
 pub fn print(text: &str) {
     let _ = anstream::stdout().write_all(text::defuse(text).as_bytes());
 }
 
-/// For what is already safe in its own format.
+/// For output that its own format has already escaped, such as HTML or Markdown.
 pub fn print_verbatim(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
 
-/// Written as it is made, since a plan holds whole posts.
+/// Streams the JSON: a plan holds whole posts, so building it first would take much memory.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     let mut out =
         BufWriter::with_capacity(1 << 16, InertJson { out: io::stdout().lock(), follows_hash: false });

@@ -19,7 +19,7 @@ fn annotation(level: &str, Problem { file, line, cause, hint }: &Problem) -> Str
     format!("::{level} {place}title=slotpress::{}\n", escape(&format!("{cause}{hint}")))
 }
 
-/// Defusing leaves no carriage return.
+/// GitHub's escapes. A carriage return needs none, since `defuse` replaces it.
 fn escape(text: &str) -> String {
     defuse(text).replace('%', "%25").replace('\n', "%0A")
 }

@@ -1,13 +1,13 @@
 //! The posts that need a person, as the text of an issue.
 
 use super::explain::Explanation;
-use super::markdown::{MAX_BYTES, clipped, code, fenced, fitting, part};
+use super::markdown::{MAX_BYTES, append_section, clipped, code, fenced, fitting};
 use super::status::{Concern, PostStatus, SiteStatus};
 use crate::model::plan::State;
 use crate::support::problem::Problem;
 use crate::support::text::{count, local_time, one_line, visible};
 
-/// For each list or block of one post, so that no post crowds out the others.
+/// The limit on each code block, so that no post crowds out the others.
 const BLOCK_BYTES: usize = 4_000;
 
 const ADVICE: &str = "In an up-to-date clone, mend the file or run one of the commands, then push or merge.";
@@ -26,15 +26,19 @@ pub fn markdown(sites: &[SiteStatus]) -> String {
         .map(|site| format!("\n### The ledger of {}\n{}", code(&site.site), errors(&site.problems)));
     let sections = ledgers.chain(posts.iter().map(|(site, post)| section(site, post)));
     let mut page = String::new();
-    let shown =
-        part(&mut page, &format!("{} to settle. {ADVICE}\n", count(all, "matter")), sections, MAX_BYTES);
+    let shown = append_section(
+        &mut page,
+        &format!("{} to settle. {ADVICE}\n", count(all, "matter")),
+        sections,
+        MAX_BYTES,
+    );
     if shown < all {
         page += &format!("\n**Left out to fit**: {} more. See `slotpress status`.\n", all - shown);
     }
     page.trim_start().to_owned()
 }
 
-/// A pending write does not: it heals by itself, or becomes a hold.
+/// A pending post needs nobody yet: a later run settles its write, or holds it.
 fn needs_person(post: &PostStatus) -> bool {
     post.stray.is_some() || post.concern > Concern::None && post.state != State::Pending
 }

@@ -1,16 +1,22 @@
-//! Pieces of a comment or an issue.
+//! Building blocks for Markdown that is posted on a forge, as a pull request's comment or an issue.
 //!
 //! Users' text appears only as code, where GitHub and GitLab see no markup, link,
 //! mention or quick action.
 
 use crate::support::text::visible;
 
-/// A comment holds 65,536 characters. The rest is for the last lines, and for a workflow's own.
+/// GitHub allows a comment 65,536 characters. This leaves room for a closing note and for what a
+/// workflow adds.
 pub const MAX_BYTES: usize = 62_000;
 const SPAN_CHARS: usize = 600;
 
-/// Adds the items that fit before the page reaches `end`, and says how many did.
-pub fn part(page: &mut String, heading: &str, items: impl Iterator<Item = String>, end: usize) -> usize {
+/// Appends the heading and as many items as keep the page within `end` bytes. Returns how many that is.
+pub fn append_section(
+    page: &mut String,
+    heading: &str,
+    items: impl Iterator<Item = String>,
+    end: usize,
+) -> usize {
     let (shown, text) = fitting(items, end.saturating_sub(page.len() + heading.len() + 1));
     if shown > 0 {
         page.extend(["\n", heading, &text]);
@@ -18,6 +24,7 @@ pub fn part(page: &mut String, heading: &str, items: impl Iterator<Item = String
     shown
 }
 
+/// Joins the first items that fit in `bytes`. Returns how many they are, and their text.
 pub fn fitting(items: impl Iterator<Item = String>, bytes: usize) -> (usize, String) {
     let mut text = String::new();
     let add = |item: String| (text.len() + item.len() <= bytes).then(|| text.push_str(&item));
@@ -44,6 +51,7 @@ pub fn html_text(text: &str) -> String {
     clipped(text).chars().map(spell).collect()
 }
 
+/// Users' text on one line, cut short if it is very long.
 pub fn clipped(text: &str) -> String {
     match text.char_indices().nth(SPAN_CHARS) {
         Some((end, _)) => format!("{}…", visible(&text[..end])),

@@ -19,6 +19,7 @@ pub struct PostStatus {
     pub site: String,
     pub state: State,
     pub slot: Option<Time>,
+    /// The id of its row on the site.
     pub remote_id: Option<u64>,
     pub title: Option<String>,
     /// `None` if the file is gone or cannot be read.
@@ -28,6 +29,7 @@ pub struct PostStatus {
     pub next: Option<Kind>,
     /// Why the post goes no further.
     pub stop: Option<Explanation>,
+    /// A second row on the site that looks like a copy of this post.
     pub stray: Option<Explanation>,
     pub problems: Vec<Problem>,
     pub concern: Concern,

@@ -80,7 +80,7 @@ impl Call {
         self.is_batch
     }
 
-    /// The slug that a create on its own asks for.
+    /// The slug asked for, if the call is a single create and not a batch.
     pub fn created_slug(&self) -> Option<&str> {
         let create = self.writes.first().filter(|write| !self.is_batch && write.kind == WriteKind::Create)?;
         create.body["slug"].as_str()
@@ -133,7 +133,7 @@ impl Answer {
     }
 }
 
-/// A real site may print a notice or a byte order mark first.
+/// Skips any PHP notice or byte order mark that a real site prints before the JSON.
 fn json_after_noise(body: &[u8]) -> Option<Value> {
     let start = body.windows(2).position(|pair| pair == b"{\"")?;
     serde_json::from_slice(&body[start..]).ok()

@@ -94,7 +94,7 @@ async fn respond(
     Ok(response.ok_or(io::ErrorKind::ConnectionAborted)?.map(Full::new))
 }
 
-/// A holder that panicked has reported itself already; the others carry on.
+/// Locks even a poisoned mutex: the thread that panicked has reported its error, and the others can go on.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

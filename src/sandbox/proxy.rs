@@ -90,7 +90,7 @@ impl Proxy {
         lock(&self.relay.state).watchers.push(Arc::new(watcher));
     }
 
-    /// Makes every call wait, as distance does.
+    /// Delays every call, to imitate a distant site.
     pub fn set_latency(&self, latency: Duration) {
         lock(&self.relay.state).latency = latency;
     }

@@ -27,7 +27,7 @@ impl Served {
         self.server.url()
     }
 
-    /// The site answers no request while this is held.
+    /// Locks the site to read or change it directly. It answers no request until the guard is dropped.
     pub fn site(&self) -> MutexGuard<'_, StandIn> {
         lock(&self.site)
     }

@@ -21,7 +21,8 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
-/// Keeps users' text from steering the terminal, or from reading as a CI runner's command.
+/// Makes text safe to print. Control characters other than our colours are replaced, and `::` at the start
+/// of a line and `##[` are broken up, since a CI runner would obey them as commands.
 pub fn defuse(text: &str) -> String {
     static DANGER: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)(\x1b\[(?:[012]|3[1-6])m)|[\x00-\x08\x0b-\x1f\x7f-\x9f]").expect("a valid pattern")
@@ -58,6 +59,7 @@ pub fn both_zones(time: Time, zone: Tz) -> String {
     }
 }
 
+/// Such as `1 post` or `2 posts`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -115,6 +117,7 @@ pub fn error(problem: &Problem) -> String {
     format!("{} {problem}\n", paint(BAD.bold(), "error:"))
 }
 
+/// A problem and its hint, without the line break between them.
 pub fn one_line(problem: &Problem) -> String {
     problem.to_string().replace("\n  hint:", "; hint:")
 }

@@ -15,14 +15,14 @@ use crate::model::content::Post;
 use crate::model::plan::{self, State, World, grid, wanted};
 use crate::support::clock::Time;
 
-/// How far the grid is shown when no period is asked for.
+/// How many days of free slots are shown when no period is asked for.
 const DEFAULT_DAYS: usize = 14;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Period {
-    /// By its first day.
+    /// The month that starts on this day.
     Month(NaiveDate),
-    /// From today on.
+    /// This many days, from today on.
     Days(usize),
     /// The next days, and every later day that has a post.
     Upcoming,
@@ -38,7 +38,7 @@ pub struct Calendar {
     days: BTreeMap<NaiveDate, Vec<Slot>>,
 }
 
-/// A post at its time, or a free slot of the grid.
+/// A post at its time, or one of the config's daily `slots` that no post has taken.
 #[derive(Debug, Serialize)]
 struct Slot {
     slot: Time,
@@ -123,7 +123,7 @@ impl Period {
     }
 }
 
-/// The first day of each.
+/// The first day of each month that these days fall in.
 fn months_of(days: impl Iterator<Item = NaiveDate>) -> BTreeSet<NaiveDate> {
     days.filter_map(|day| day.with_day(1)).collect()
 }

@@ -1,4 +1,4 @@
-//! What a reviewer must not miss.
+//! The warnings at the top of a plan: changes that a reviewer must not miss.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::model::ledger::{Action, Decision};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Alert {
     pub what: &'static str,
-    /// Users' text.
+    /// The post or setting concerned. It quotes users, so it must be escaped.
     pub detail: String,
 }
 
@@ -89,7 +89,7 @@ fn settings(config: &Config) -> Named {
     values.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
-/// A site that comes or goes is one change: that of its URL.
+/// For a site that is added or removed this gives only the URL, so that the plan shows a single change.
 fn site_settings(site: &Site, is_in_both: bool) -> Named {
     let Site { name, url, branch, timeout, settle, attempts, release, user_env, password_env, token_env } =
         site;
@@ -108,7 +108,7 @@ fn site_settings(site: &Site, is_in_both: bool) -> Named {
     shown.filter_map(|(key, value)| Some((format!("sites.{name}.{key}"), value?))).collect()
 }
 
-/// For the decisions that set a safeguard aside.
+/// The warning for a decision that sets a safeguard aside.
 pub fn of_decision(decision: &Decision) -> Option<&'static str> {
     Some(match decision.action {
         Action::Absent => "A lost write is declared absent; if it did arrive, there may be a duplicate",

@@ -1,4 +1,4 @@
-//! The change to a post's body. Both versions are read only while it is shown.
+//! The change to a post's body. The two versions are read only to show it, so a plan never holds every body.
 
 use serde::ser::{Error as _, Serialize, Serializer};
 

@@ -3,15 +3,15 @@
 use super::entry::Entry;
 use super::words::{self, Span};
 use super::{Fact, Plan, facts};
-use crate::report::markdown::{MAX_BYTES, code, fenced, fitting, html_text, part};
+use crate::report::markdown::{MAX_BYTES, append_section, code, fenced, fitting, html_text};
 use crate::support::problem::Problem;
 use crate::support::text::{count, one_line};
 
-/// Where the parts before the details must end, so that each leaves room for the next.
+/// The comment's greatest length in bytes after each section, so that none takes the room of the next.
 const ALERTS_END: usize = 14_000;
 const CONFIG_END: usize = 18_000;
 const TABLE_END: usize = 34_000;
-/// Of one post.
+/// The limits on one post's list of facts, and on its diff.
 const FACTS_BYTES: usize = 6_000;
 const DIFF_BYTES: usize = 12_000;
 
@@ -26,12 +26,18 @@ pub fn render(plan: &Plan) -> String {
     let table = "| Post | What happens | Goes live |\n|---|---|---|\n";
     let left_out = [
         (
-            part(&mut page, "> [!WARNING]\n", alerts.chain(errors), ALERTS_END),
+            append_section(&mut page, "> [!WARNING]\n", alerts.chain(errors), ALERTS_END),
             plan.alerts.len() + plan.errors.len(),
         ),
-        (part(&mut page, "Also in the config:\n", config, CONFIG_END), plan.config.len()),
-        (part(&mut page, table, plan.posts.iter().map(|post| row(plan, post)), TABLE_END), plan.posts.len()),
-        (part(&mut page, "", plan.posts.iter().map(|post| details(plan, post)), MAX_BYTES), plan.posts.len()),
+        (append_section(&mut page, "Also in the config:\n", config, CONFIG_END), plan.config.len()),
+        (
+            append_section(&mut page, table, plan.posts.iter().map(|post| row(plan, post)), TABLE_END),
+            plan.posts.len(),
+        ),
+        (
+            append_section(&mut page, "", plan.posts.iter().map(|post| details(plan, post)), MAX_BYTES),
+            plan.posts.len(),
+        ),
     ]
     .map(|(shown, all)| all - shown);
     let phrases =

@@ -31,14 +31,14 @@ use crate::support::text::{count, local_time, one_line};
 
 #[derive(Serialize)]
 pub struct Plan<'a> {
-    /// The merge base.
+    /// The commit id of the merge base; `None` without `--base`.
     pub base: Option<&'a str>,
     pub at: Time,
     pub alerts: Vec<Alert>,
     /// The changes to the config that are not among the alerts.
     pub config: Vec<Change>,
     pub posts: Vec<Entry<'a>>,
-    /// Those that belong to no post.
+    /// Errors that belong to no post.
     pub errors: Vec<Problem>,
     #[serde(skip)]
     zone: Tz,
@@ -47,7 +47,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Of the posts that the work tree changes since the base.
+    /// The plan for the posts that the work tree has changed since the merge base.
     pub fn since(base: &'a Base, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
         let posts = worlds.iter().flat_map(|world| changed_entries(base, world, files)).collect();
         let mut plan = Self::of(Some(&base.commit), posts, worlds);
@@ -61,7 +61,7 @@ impl<'a> Plan<'a> {
         Self { config: others, ..plan }
     }
 
-    /// Of the posts that have anything left to happen.
+    /// The plan for every post that a run still has something to do for, or that is stopped.
     pub fn outstanding(sent: &'a SentVersions, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
         let of_site = |world: &World<'a>| -> Vec<_> {
             let conflicts = plan::conflicts(world);
@@ -159,7 +159,9 @@ fn changed_entries<'a>(base: &'a Base, world: &World<'a>, files: &'a dyn Files) 
             || conflicts.contains_key(id)
             || world.ledger.damage(id).is_some()
             || !base.decisions(world, id).is_empty()
-            || old_conflicts.as_ref().is_some_and(|old| gist(&before, id, old) != gist(world, id, &conflicts))
+            || old_conflicts
+                .as_ref()
+                .is_some_and(|old| forecast_key(&before, id, old) != forecast_key(world, id, &conflicts))
     };
     let entry = |id: &'a str| {
         let mut entry = Entry::of(world, id, &conflicts);
@@ -173,8 +175,8 @@ fn changed_entries<'a>(base: &'a Base, world: &World<'a>, files: &'a dyn Files) 
     ids.into_par_iter().filter(|id| is_changed(id)).map(entry).collect()
 }
 
-/// Enough of a forecast to tell whether two differ.
-fn gist(world: &World, id: &str, conflicts: &Conflicts) -> impl PartialEq + use<> {
+/// A post's coming writes and the reason it stops, to tell whether a new config changes what happens to it.
+fn forecast_key(world: &World, id: &str, conflicts: &Conflicts) -> impl PartialEq + use<> {
     let forecast = outlook(world, id, conflicts);
     (forecast.writes, forecast.stop.map(|stop| stop.map(|explanation| explanation.reason)))
 }
@@ -185,7 +187,7 @@ fn as_recorded<'a>(world: &World<'a>, id: &str) -> Option<&'a Post> {
     world.post(id).filter(|post| post.content_hash == *recorded)
 }
 
-/// A decision on one line, all of it users' text.
+/// A decision on one line. It quotes what people typed, so escape all of it.
 fn describe(decision: &Decision) -> String {
     let row = decision.remote_id.filter(|_| decision.action == Action::Adopt).map(|id| format!(" post {id}"));
     let unsent = Vec::from_iter(decision.overrides()).join(", ");
@@ -195,14 +197,16 @@ fn describe(decision: &Decision) -> String {
     format!("{action}{} by {}, {at}{}", row.unwrap_or_default(), decision.by, why.unwrap_or_default())
 }
 
-/// A line about a post: our label and words, then users' text, which a format must keep from acting.
+/// A labelled line about a post. Its two parts are apart because only the users' text needs escaping.
 struct Fact {
     label: &'static str,
+    /// slotpress's own words, safe to print as they are.
     ours: String,
+    /// Text from a post, the config or a person.
     theirs: Option<String>,
 }
 
-/// All that is said of a post besides its name, its way and its body.
+/// The lines of a post's section, between its heading and the diff of its body.
 fn facts(plan: &Plan, post: &Entry) -> Vec<Fact> {
     let theirs = |label, text: String| Fact { label, ours: String::new(), theirs: Some(text) };
     let ours = |label, ours: String| Fact { label, ours, theirs: None };

@@ -8,7 +8,7 @@ use super::{Fact, Plan, facts};
 use crate::support::problem::Result;
 use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, paint, visible};
 
-/// Lines of a body's changes. A new post is best read in its file or the preview.
+/// How many lines of a diff to show. A new post gets few: it is best read in its file or the preview.
 const EDITED_LINES: usize = 400;
 const NEW_LINES: usize = 4;
 

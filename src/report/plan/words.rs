@@ -11,7 +11,7 @@ use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 use crate::support::text::{fit, visible};
 
 /// After this long on one body, the differences come out coarser.
-const PATIENCE: Duration = Duration::from_millis(250);
+const TIME_LIMIT: Duration = Duration::from_millis(250);
 /// Changes with no more than this between them read better as one.
 const BRIDGE_BYTES: usize = 6;
 const CONTEXT_BYTES: usize = 70;
@@ -23,7 +23,7 @@ pub enum Span<'a> {
     Same(&'a str),
     Removed(&'a str),
     Added(&'a str),
-    /// Text that is the same, and far from any change.
+    /// This many bytes of unchanged text, left out as too far from any change.
     Skipped(usize),
 }
 
@@ -49,7 +49,7 @@ pub fn diff<'a>(old: &'a str, new: &'a str) -> Vec<Span<'a>> {
 
 /// Compares lines first, so that a long post with a small change costs little.
 fn edits(old: &str, new: &str) -> Vec<Edit> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIME_LIMIT;
     let lines = |text| str::split_inclusive(text, '\n').collect::<Vec<_>>();
     // In code, and in HTML that may hold some, every line end counts.
     let is_prose = ["```", "~~~", "<", "$$"].iter().all(|mark| !old.contains(mark) && !new.contains(mark));
@@ -85,6 +85,7 @@ fn is_mid_paragraph(text: &str, offset: usize) -> bool {
         && [line, &text[offset + 1..]].iter().all(|line| line.starts_with(char::is_alphabetic))
 }
 
+/// Compares two texts that are cut into lines or words, and gives the byte ranges that differ.
 fn changed(old: &[&str], new: &[&str], deadline: Instant) -> Vec<Edit> {
     let offsets = |pieces: &[&str]| -> Vec<usize> {
         let ends = pieces.iter().scan(0, |end, piece| {
@@ -107,6 +108,7 @@ fn changed(old: &[&str], new: &[&str], deadline: Instant) -> Vec<Edit> {
     edits
 }
 
+/// Joins the edits that are at most `BRIDGE_BYTES` apart.
 fn bridged(mut edits: Vec<Edit>) -> Vec<Edit> {
     edits.dedup_by(|next, last| {
         let is_near = next.1.start - last.1.end <= BRIDGE_BYTES;

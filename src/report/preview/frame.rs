@@ -16,8 +16,8 @@ use crate::model::render::{self, Target};
 use crate::support::files::Files;
 use crate::support::problem::Result;
 
-/// With a file's hash, it stands for the file until the page is written.
-const STAND_IN: &str = "slotpress-file-";
+/// This and a file's hash take the place of its address, so that images are read only as the page is written.
+const PLACEHOLDER: &str = "slotpress-file-";
 
 #[derive(Template)]
 #[template(path = "preview-frame.html")]
@@ -25,7 +25,7 @@ pub struct Frame<'a> {
     articles: Vec<WithImages<'a>>,
 }
 
-/// Writes HTML with each stand-in replaced.
+/// Writes HTML with each placeholder replaced by its image or path.
 struct WithImages<'a> {
     html: String,
     post: &'a Post,
@@ -44,7 +44,7 @@ impl<'a> Frame<'a> {
 fn body(post: &Post, files: &dyn Files) -> Result<String> {
     let featured = match &post.image {
         Some(Featured::File(asset)) => {
-            format!("<img class=\"featured\" alt=\"Featured image\" src=\"{STAND_IN}{}\">", asset.hash)
+            format!("<img class=\"featured\" alt=\"Featured image\" src=\"{PLACEHOLDER}{}\">", asset.hash)
         }
         Some(Featured::Media(id)) => format!("<x-block name=\"featured image {id}\"></x-block>"),
         None => String::new(),
@@ -55,7 +55,9 @@ fn body(post: &Post, files: &dyn Files) -> Result<String> {
 
 fn target(post: &Post, destination: &str) -> Option<Target> {
     match post.references.get(destination)? {
-        Reference::File(asset) => Some(Target { url: format!("{STAND_IN}{}", asset.hash), media_id: None }),
+        Reference::File(asset) => {
+            Some(Target { url: format!("{PLACEHOLDER}{}", asset.hash), media_id: None })
+        }
         Reference::Post { .. } => None,
     }
 }
@@ -77,7 +79,7 @@ fn disarmed(html: &str) -> String {
 impl fmt::Display for WithImages<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let assets: HashMap<_, _> = self.post.assets().map(|asset| (asset.hash.as_str(), asset)).collect();
-        let mut pieces = self.html.split(STAND_IN);
+        let mut pieces = self.html.split(PLACEHOLDER);
         let mut before = pieces.next().unwrap_or_default();
         f.write_str(before)?;
         for piece in pieces {
@@ -87,7 +89,7 @@ impl fmt::Display for WithImages<'_> {
                 Some(asset) => {
                     self.write_address(f, asset, before.trim_end_matches(['"', '\'']).ends_with("href="))?
                 }
-                None => write!(f, "{STAND_IN}{hash}")?,
+                None => write!(f, "{PLACEHOLDER}{hash}")?,
             }
             f.write_str(rest)?;
             before = rest;

@@ -1,7 +1,8 @@
 //! One self-contained page of posts, as they will be sent.
 //!
-//! Three things keep a post from acting: its frame's sandbox, the page's content security policy, which
-//! the frame inherits, and `frame`'s disarming of the elements that could still open a connection.
+//! Three things keep a post from running scripts or reaching the network: its frame's sandbox, the
+//! page's content security policy, which the frame inherits, and `frame`'s disarming of the elements
+//! that could still open a connection.
 
 mod frame;
 
@@ -23,7 +24,7 @@ use crate::support::text::{both_zones, count, local_time};
 /// Chromium draws at most 1,000 frames in a page, so beyond this many posts, several share one.
 const MAX_FRAMES: usize = 500;
 const MAX_IMAGE_BYTES: u64 = 16 << 20;
-/// Of all the images together: more makes a page that no browser opens.
+/// The limit on all the images together. More would make a page that no browser opens.
 const MAX_TOTAL_BYTES: u64 = 256 << 20;
 
 #[derive(Template)]
@@ -44,7 +45,7 @@ struct Images<'a> {
 
 impl<'a> Preview<'a> {
     pub fn new(mut posts: Vec<&'a Post>, errors: Vec<&'a Problem>, zone: Tz, files: &'a dyn Files) -> Self {
-        // The newest is the likeliest to be wanted, and one without a time is newer still.
+        // Newest first, as the likeliest to be wanted. A post without a time counts as the newest.
         posts.sort_by_key(|post| post.timing.instant().map(std::cmp::Reverse));
         let images = Images { files, room: Cell::new(MAX_TOTAL_BYTES), left_out: RefCell::default() };
         Self { posts, errors, zone, images }

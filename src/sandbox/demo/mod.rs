@@ -192,12 +192,12 @@ impl<'a> Demo<'a> {
         Ok(run)
     }
 
-    /// WordPress gives a second copy a suffix.
+    /// Counts the post's rows, with any duplicate, to whose slug WordPress adds a suffix.
     fn copies(&self, sample: &Sample) -> usize {
         self.served.site().posts().filter(|post| post.slug.starts_with(sample.id)).count()
     }
 
-    /// How many creates the proxy got for a post, one of them with a fault, and how many it passed on.
+    /// Checks how many creates the proxy got for a post, that one met a fault, and how many it passed on.
     fn expect_creates(&self, sample: &Sample, sent: usize, passed_on: usize) -> Result<()> {
         let mut calls = self.proxy.calls();
         calls.retain(|call| call.created_slug() == Some(sample.id));
@@ -209,11 +209,11 @@ impl<'a> Demo<'a> {
 }
 
 fn expect_state(run: &RunReport, sample: &Sample, state: State) -> Result<()> {
-    let holds = run.status.posts.iter().any(|post| post.id == sample.id && post.state == state);
-    expect(holds, &format!("`{}` is not {}\n{}", sample.id, state.name(), run.text().trim_end()))
+    let is_met = run.status.posts.iter().any(|post| post.id == sample.id && post.state == state);
+    expect(is_met, &format!("`{}` is not {}\n{}", sample.id, state.name(), run.text().trim_end()))
 }
 
-fn expect(holds: bool, trouble: &str) -> Result<()> {
+fn expect(is_met: bool, trouble: &str) -> Result<()> {
     let hint = "this is a fault in slotpress; `slotpress demo --keep` keeps the ledger for a report";
-    holds.then_some(()).ok_or_else(|| Problem::new(format!("the tour went wrong: {trouble}")).hint(hint))
+    is_met.then_some(()).ok_or_else(|| Problem::new(format!("the tour went wrong: {trouble}")).hint(hint))
 }

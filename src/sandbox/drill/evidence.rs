@@ -24,7 +24,7 @@ pub struct Submission {
     pub operation_id: Option<String>,
     /// How many times the proxy passed it on.
     pub reached_wordpress: usize,
-    /// The site's own, whatever the client was told.
+    /// The site's real replies, whatever the proxy told the client.
     pub replies: Vec<Reply<u16>>,
 }
 
@@ -84,7 +84,8 @@ impl Submission {
     }
 }
 
-/// The distinct posts that the site said it made. A reply from the plugin's store names none that is new.
+/// The ids of the rows that the site said it made. A repeat that the plugin answered adds none: its id
+/// is the same.
 pub fn created_ids<'a>(submissions: impl IntoIterator<Item = &'a Submission>) -> BTreeSet<u64> {
     submissions.into_iter().flat_map(|it| &it.replies).filter_map(|reply| reply.id).collect()
 }

@@ -1,4 +1,4 @@
-//! The two ends of the faulty wire: what the proxy does to a call, and the client that meets it.
+//! The drill's faults: `Script` tells the proxy which to inject, and `Wire` is the client's side of them.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -28,7 +28,7 @@ pub enum Control {
     RepeatingProxy,
 }
 
-/// The injections that are still to come, by job.
+/// The fault planned for each job's first create, by the job's id. Each is used once.
 #[derive(Clone)]
 pub struct Script {
     to_come: Arc<Mutex<BTreeMap<String, Injection>>>,

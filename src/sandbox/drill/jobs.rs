@@ -9,7 +9,8 @@ use crate::sandbox::{Canned, Fault};
 
 const PER_GROUP: usize = 5;
 
-/// The first lands without a reply and the second never arrives, so matching by text would join them.
+/// The numbers of two jobs with identical text. The first lands without a reply and the second never arrives,
+/// so a client that matched rows by their text would give both the same row.
 pub const TWINS: [usize; 2] = [6, 16];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
@@ -105,7 +106,7 @@ impl Job {
         Change { path: format!("content/{}.md", self.id), text }
     }
 
-    /// WordPress gives a second copy a suffix.
+    /// Whether a row with this slug is the job's. A duplicate counts: WordPress adds a suffix to its slug.
     pub fn owns(&self, slug: &str) -> bool {
         slug.starts_with(&self.id)
     }

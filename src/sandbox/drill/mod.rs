@@ -33,7 +33,7 @@ const SHORTEST_TIMEOUT: Duration = Duration::from_millis(200);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUTS_PER_STALL: u64 = 3;
 /// On a real site the engine looks for a lost create for two seconds. A delayed one should land later.
-const PAST_THE_LOOKS_MS: u64 = 3000;
+const LONGER_THAN_LOOK_UPS_MS: u64 = 3000;
 /// A run stops after three unknown outcomes in a row, so the jobs may take several.
 const MAX_RUNS: usize = 20;
 
@@ -58,6 +58,7 @@ pub struct Results {
     pub timeouts: usize,
     pub runs: usize,
     pub evidence: Vec<Evidence>,
+    /// A shell command that deletes the drafts from a real site.
     pub removal: Option<String>,
 }
 
@@ -69,13 +70,13 @@ struct Drill<'a> {
     jobs: Vec<Job>,
     holds: BTreeMap<String, Hold>,
     repeats: Vec<(String, Repeat)>,
-    /// How many submissions in doubt have been given their time to land.
+    /// How many creates without a clear answer have been waited for, so that none is waited for twice.
     waited_for: usize,
     interrupt: Interrupt,
     progress: &'a dyn Fn(&str),
 }
 
-/// An error's hint has the command that removes what was made so far.
+/// Runs the drill. If it fails midway, the error's hint has the command that removes the drafts made so far.
 pub async fn run(
     target: &Target,
     options: Options,
@@ -86,7 +87,8 @@ pub async fn run(
     let timeout = (target.round_trip().await? * ROUND_TRIPS).clamp(SHORTEST_TIMEOUT, LONGEST_TIMEOUT);
     let guard = if options.hides_plugin { None } else { target.client.prove_guard().await? };
     let timeout_ms = timeout.as_millis() as u64;
-    let stall_ms = timeout_ms * TIMEOUTS_PER_STALL + if target.is_embedded() { 0 } else { PAST_THE_LOOKS_MS };
+    let stall_ms =
+        timeout_ms * TIMEOUTS_PER_STALL + if target.is_embedded() { 0 } else { LONGER_THAN_LOOK_UPS_MS };
     let slug_prefix = format!("slotpress-drill-{}-", &SystemClock.nonce()[..8]);
     let mut drill =
         Drill::set_up(target, Job::all(&slug_prefix, stall_ms), timeout, options, interrupt, progress)?;
@@ -141,12 +143,12 @@ impl<'a> Drill<'a> {
 
     async fn work(&mut self, has_plugin: bool) -> Result<()> {
         (self.progress)(&format!("submitting {}", count(self.jobs.len(), "job")));
-        let mut posts = self.publish_until_still().await?;
+        let mut posts = self.publish_until_idle().await?;
         if posts.iter().any(|post| post.stop.is_some()) {
             self.scratch.let_settle();
             let settled = self.publish().await?;
             self.end_holds(&settled).await?;
-            posts = self.publish_until_still().await?;
+            posts = self.publish_until_idle().await?;
         }
         (self.progress)("repeating every submission");
         if has_plugin { self.replay_requests().await } else { self.run_again(&posts).await }
@@ -159,7 +161,7 @@ impl<'a> Drill<'a> {
     }
 
     /// Runs as a CI schedule would, until every job is done or a run sends nothing.
-    async fn publish_until_still(&mut self) -> Result<Vec<PostStatus>> {
+    async fn publish_until_idle(&mut self) -> Result<Vec<PostStatus>> {
         loop {
             let sent_before = self.creates().len();
             let posts = self.publish().await?;
@@ -170,7 +172,8 @@ impl<'a> Drill<'a> {
         }
     }
 
-    /// The proxy sees each call through. Only one that the site itself left open needs `settle`.
+    /// Waits for the proxy to finish its delayed calls. If the site gave no clear answer to a create, that
+    /// may still land, so this also waits for `settle`.
     async fn wait_for_stragglers(&mut self) {
         self.proxy.wait_idle();
         let in_doubt = self.submissions(|_| true).iter().filter(|it| it.is_in_doubt()).count();
@@ -206,7 +209,7 @@ impl<'a> Drill<'a> {
     async fn replay_requests(&mut self) -> Result<()> {
         let earlier = self.submissions(|_| true);
         for (call, submission) in self.creates().into_iter().zip(&earlier) {
-            self.scratch.carry_on()?;
+            self.scratch.check_interrupt()?;
             let request = call.request(self.proxy.url()).context("cannot repeat a create")?;
             let has_reply = self.wire.patient.send(request).await.is_ok();
             let again =

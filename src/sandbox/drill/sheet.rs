@@ -1,4 +1,4 @@
-//! The drill's sheet, and its archive.
+//! The drill's report, as text and JSON, and the files that `--out` archives.
 
 use std::collections::BTreeMap;
 
@@ -117,7 +117,7 @@ impl<'a> Sheet<'a> {
         parts.join("\n") + &removal.unwrap_or_default()
     }
 
-    /// Everything that a sign-off rests on, by path.
+    /// The files that let someone check the result later: the inputs, the counts and the clean-up command.
     pub fn archive(&self) -> Vec<Change> {
         let file = |path: &str, text: String| Change { path: path.to_owned(), text };
         let rollback = self.rollback.unwrap_or("# Nothing that the drill made is left on any site.");

@@ -10,10 +10,11 @@ use crate::model::fields::status;
 pub enum Layer {
     Client,
     Proxy,
+    /// WordPress, with its plugins and database.
     Store,
 }
 
-/// A way in which a job departs from one id, one create applied and one draft.
+/// How a job went wrong. A sound job has one operation id, one create applied and one draft.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Signature {
@@ -33,7 +34,7 @@ pub enum Signature {
 }
 
 impl Signature {
-    /// The first that fits, since one fault upstream skews every count below it.
+    /// `None` for a sound job. Only the fault nearest the client is named, since it skews every later count.
     pub fn of(evidence: &Evidence, has_plugin: bool) -> Option<Self> {
         let (counts, submissions) = (evidence.counts(), || evidence.submissions.iter());
         let (applied, is_stable) = (counts.creates_applied, evidence.repeats.iter().all(|it| it.is_stable()));

@@ -1,4 +1,4 @@
-//! The site under the drill, reached past the proxy.
+//! The site that is drilled. It is read directly, not through the proxy, so no fault can skew the counts.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -44,7 +44,7 @@ impl Target {
         self.embedded.is_some()
     }
 
-    /// Proves the credentials, and then times a read, on the connection that the proof has opened.
+    /// Times one read. Checking the credentials first opens the connection, so its set-up is not timed.
     pub(super) async fn round_trip(&self) -> Result<Duration> {
         self.client.account().await?;
         let began = Instant::now();

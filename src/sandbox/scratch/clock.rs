@@ -1,4 +1,4 @@
-//! A clock that can be wound on, so that nobody sits through `settle`.
+//! A clock that can be set forward, so that `demo` and `drill` need not wait for `settle` in real time.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -15,17 +15,17 @@ pub struct WoundClock {
 }
 
 impl WoundClock {
-    /// For a real site, whose pauses are there to be kept.
+    /// Sleeps take their full time, since the pauses between requests protect a real site.
     pub fn steady() -> Self {
         Self { ahead: Cell::default(), haste: 1 }
     }
 
-    /// For the stand-in, which needs no rest.
+    /// Sleeps are shortened, since the stand-in needs no pauses.
     pub fn hasty() -> Self {
         Self { haste: 100, ..Self::steady() }
     }
 
-    /// Never winds back.
+    /// Sets the clock forward to this time. An earlier time changes nothing.
     pub fn wind_to(&self, time: Time) {
         self.ahead.set(self.ahead.get().max(time - SystemClock.now()));
     }

@@ -61,7 +61,7 @@ impl Scratch {
             progress: &|_| (),
         };
         let run = publish::run(seams, SITE, &agent, job).await;
-        self.carry_on()?;
+        self.check_interrupt()?;
         let run = run?;
         let report = RunReport::of(&run.journal.world(), run.summary, job);
         self.git.catch_up()?;
@@ -95,8 +95,9 @@ impl Scratch {
         self.git.merge(&files, &format!("Resolve with --absent: {}", posts.join(", ")))
     }
 
-    /// Fails once the user has interrupted. The engine's own words would promise a next run.
-    pub fn carry_on(&self) -> Result<()> {
+    /// Fails once the user has interrupted. A run's own message would speak of a next run, and here
+    /// there is none.
+    pub fn check_interrupt(&self) -> Result<()> {
         if self.interrupt.is_raised() { Err(Problem::new("interrupted")) } else { Ok(()) }
     }
 
@@ -120,7 +121,7 @@ pub fn site_at(url: &str) -> Result<Site> {
     Config::parse(&config_for(url))?.site(SITE).cloned()
 }
 
-/// Those of the stand-in's editor. The user's own are never read for it.
+/// The login of the stand-in's editor. The user's real credentials are never read for the stand-in.
 pub fn stand_in_credentials(site: &Site) -> Result<Credentials> {
     let editor = User::Editor;
     let value = |name: &str| if name == site.user_env { editor.login() } else { editor.password() };

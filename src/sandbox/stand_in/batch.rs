@@ -26,7 +26,7 @@ impl StandIn {
         Ok(Reply::new(207, Value::from_iter([("responses", Value::from_iter(replies.map(Reply::envelope)))])))
     }
 
-    /// A missing row or right is none: those are found only when the item runs.
+    /// Only bad parameters count here. A missing row or right is found when the item runs.
     fn validation_error(&self, item: &ApiRequest, visit: &Visit) -> Option<Reply> {
         let codes = ["rest_invalid_param", "rest_missing_callback_param", "rest_no_route"];
         let invalid = |error: &Reply| codes.iter().any(|code| error.body["code"] == *code);

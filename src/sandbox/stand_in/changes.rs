@@ -17,7 +17,7 @@ pub struct Changes {
     pub excerpt: Option<String>,
     pub slug: Option<String>,
     pub status: Option<Status>,
-    /// `Some(None)` lets the date float again.
+    /// `Some(None)` clears the date, so that it again moves with every save.
     pub date: Option<Option<Time>>,
     pub author: Option<u64>,
     pub parent: Option<u64>,
@@ -83,17 +83,17 @@ impl Changes {
     /// The user, if they may make these changes to `post`.
     pub fn allowed_on(&self, post: &Post, visit: &Visit) -> ApiResult<User> {
         let user = visit.require("rest_cannot_edit", |user| user.may_edit(post))?;
-        self.check_privileges(post.sticky, visit).map(|()| user)
+        self.check_privileges(Some(post), visit).map(|()| user)
     }
 
-    /// Only an editor gives a post to someone else, or pins it.
-    pub fn check_privileges(&self, is_sticky: bool, visit: &Visit) -> ApiResult<()> {
+    /// Only an editor gives a post to someone else, or pins it. `current` is `None` for a create.
+    pub fn check_privileges(&self, current: Option<&Post>, visit: &Visit) -> ApiResult<()> {
         if let Some(author) = self.author {
             visit.require("rest_cannot_edit_others", |user| {
                 user.id() == author || user.can("edit_others_posts")
             })?;
         }
-        if self.sticky.is_some_and(|sticky| sticky != is_sticky) {
+        if self.sticky.is_some_and(|sticky| sticky != current.is_some_and(|post| post.sticky)) {
             visit.require("rest_cannot_assign_sticky", |user| user.can("edit_others_posts"))?;
         }
         Ok(())

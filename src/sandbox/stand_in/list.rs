@@ -57,7 +57,7 @@ impl StandIn {
         }))
     }
 
-    /// By id, through an index where the query allows.
+    /// The rows that may match, in order of id. A query by id or slug uses an index.
     fn candidates(&self, query: &Query) -> Vec<&Post> {
         let mut posts: Vec<&Post> = match (&query.include.0[..], &query.slugs.0[..]) {
             ([], []) => self.posts.values().collect(),
@@ -124,7 +124,7 @@ impl<'a> Query<'a> {
     }
 }
 
-/// To name any but the public status takes the right to edit, and the refusal is a 400.
+/// The statuses asked for. Any but `publish` needs the right to edit, and WordPress refuses with a 400.
 fn statuses<'a>(post_type: PostType, request: &'a ApiRequest, visit: &Visit) -> ApiResult<Vec<&'a str>> {
     let known: &[&str] = match post_type {
         PostType::Attachment => &["inherit", "private", "trash"],

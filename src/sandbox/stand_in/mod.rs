@@ -1,7 +1,7 @@
 //! An in-memory WordPress: a deterministic state machine, without I/O.
 //!
 //! It is a stock site in America/New_York with `/%postname%/` permalinks, behind nginx, whose cron runs only
-//! when told to. Where it cannot match WordPress, it is the harsher of the two.
+//! when told to. Where it cannot match WordPress it is stricter, so that what passes here passes there.
 
 mod batch;
 mod changes;
@@ -42,7 +42,7 @@ const DEFAULT_CATEGORY: u64 = 1;
 pub struct StandIn {
     /// Posts, pages and attachments, which share their ids and their slugs.
     posts: BTreeMap<u64, Post>,
-    /// An index of `posts`.
+    /// The slug and id of each row in `posts`, for look-ups by slug.
     slugs: BTreeSet<(String, u64)>,
     last_id: u64,
     terms: BTreeMap<u64, Term>,
@@ -60,10 +60,10 @@ pub struct Applied {
     /// The `Idempotency-Key`.
     pub key: Option<String>,
     pub kind: WriteKind,
-    /// Of the post, attachment or term.
+    /// The id of the post, attachment or term.
     pub id: u64,
     pub at: Time,
-    /// What it left the post as; `None` for a term or a deleted row.
+    /// The post's status afterwards; `None` for a term or a deleted row.
     pub status: Option<Status>,
 }
 
@@ -114,7 +114,7 @@ impl StandIn {
         self.terms.values()
     }
 
-    /// Oldest first. What the accessors below do is not in it.
+    /// The writes that came through the API, oldest first. Direct changes, such as `edit`, are not listed.
     pub fn applied(&self) -> &[Applied] {
         &self.applied
     }

@@ -8,7 +8,7 @@ use super::request::ApiRequest;
 pub struct Paging {
     page: usize,
     per_page: usize,
-    /// Of the first row. The `offset` parameter wins over `page`.
+    /// The index of the page's first row. The `offset` parameter wins over `page`.
     pub start: usize,
     /// `None` if the request names no order.
     order: Option<Order>,

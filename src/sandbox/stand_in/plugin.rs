@@ -234,7 +234,7 @@ impl Record {
     }
 }
 
-/// What a request asks for: the same alone as in a batch.
+/// Identifies what a request asks for, to catch a key reused for another write. Batching does not change it.
 fn fingerprint(request: &ApiRequest) -> String {
     let mut params: Value = (request.query.iter().chain(&request.json))
         .filter(|(name, _)| !SHAPE.contains(&name.as_str()))

@@ -27,7 +27,7 @@ impl StandIn {
         if request.id("id")?.is_some_and(|id| id != 0) {
             return Err(Reply::error(400, "rest_post_exists", "Cannot create existing post."));
         }
-        changes.check_privileges(false, visit)?;
+        changes.check_privileges(None, visit)?;
         let user = visit.require("rest_cannot_create", |user| user.may_write(post_type))?;
         if let (PostType::Attachment, Some(owner @ 1..)) = (post_type, changes.parent) {
             visit.require("rest_cannot_edit", |user| {

@@ -54,7 +54,7 @@ impl Reply {
         self
     }
 
-    /// Applies the request's `_fields`, which errors escape.
+    /// Keeps only the members that the request's `_fields` names. An error is left whole.
     pub fn narrowed(mut self, request: &ApiRequest) -> Self {
         let fields = request.fields();
         if self.status < 400 && !fields.is_empty() {

@@ -136,7 +136,7 @@ impl PostType {
 }
 
 impl Status {
-    /// Those that a request may set.
+    /// The statuses that a request may set.
     pub(super) const WRITABLE: [Self; 5] =
         [Self::Publish, Self::Future, Self::Draft, Self::Pending, Self::Private];
 
@@ -144,7 +144,7 @@ impl Status {
         self.into()
     }
 
-    /// Its date may float, and its slug may be empty or taken.
+    /// A draft or a pending post. It may have no fixed date, and its slug may be empty or another row's.
     pub(super) fn is_draft(self) -> bool {
         matches!(self, Self::Draft | Self::Pending)
     }

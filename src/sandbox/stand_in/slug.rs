@@ -12,7 +12,7 @@ pub const LONGEST: usize = 200;
 
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<[^>]*>|&[^;\s]+;").expect("a valid pattern"));
 
-/// `sanitize_title`.
+/// What WordPress's `sanitize_title` does.
 pub fn sanitize(text: &str) -> String {
     let text = MARKUP.replace_all(text, "");
     let text = without_accents(&percent_decode_str(&text).decode_utf8_lossy()).to_lowercase();
@@ -32,7 +32,7 @@ pub fn sanitize(text: &str) -> String {
     truncate(slug.trim_start_matches('-'), LONGEST).to_owned()
 }
 
-/// Only Latin letters lose theirs.
+/// Only Latin letters lose their accents, as in WordPress.
 pub fn without_accents(text: &str) -> String {
     let mut plain = String::new();
     for c in text.nfc() {

@@ -107,7 +107,8 @@ fn plain_link(post: &Post, home: &str) -> String {
     format!("{home}/?{parameter}={}", post.id)
 }
 
-/// Never equal to the raw text, so that nothing comes to rely on that.
+/// The `rendered` form always differs from the raw text, so that a client which mixes them up fails its
+/// tests.
 fn render(raw: &str) -> String {
     let lines = raw.lines().filter(|line| !line.starts_with("<!-- wp:") && !line.starts_with("<!-- /wp:"));
     lines.flat_map(|line| ["\n", line]).chain(["\n"]).collect()
