@@ -6,6 +6,7 @@ use super::{Exit, SiteOption, decision_message, reason, terminal, workspace};
 use crate::jobs::workspace::Workspace;
 use crate::model::config::{self, Config};
 use crate::model::content::{Content, Post};
+use crate::model::ids::PostId;
 use crate::model::ledger::{Action, Decision};
 use crate::model::plan::{self, World};
 use crate::support::clock::SystemClock;
@@ -80,7 +81,7 @@ impl<'a> Reviewer<'a> {
 
     /// The posts that the branch changes or breaks. Those that this person has approved already are left
     /// out, so that `approve --base` can be run again after each push.
-    fn changed_posts(&self, base: &str) -> Result<BTreeSet<String>> {
+    fn changed_posts(&self, base: &str) -> Result<BTreeSet<PostId>> {
         let before = content_at(self.workspace, &self.workspace.repository.merge_base(base, "HEAD")?)?;
         let is_changed =
             |post: &&Post| before.posts.get(&post.id).is_none_or(|old| !needs_same_approval(old, post));
@@ -97,7 +98,7 @@ impl<'a> Reviewer<'a> {
     }
 
     /// Checks that this person may approve the post. Gives it with the sites on which it lacks their approval.
-    fn approvable(&self, id: &str) -> Result<(&'a Post, Vec<World<'a>>)> {
+    fn approvable(&self, id: &PostId) -> Result<(&'a Post, Vec<World<'a>>)> {
         self.workspace.worlds_of(id)?;
         let post = self.post_without_errors(id)?;
         let files: Vec<_> =
@@ -115,7 +116,7 @@ impl<'a> Reviewer<'a> {
         }
     }
 
-    fn post_without_errors(&self, id: &str) -> Result<&'a Post> {
+    fn post_without_errors(&self, id: &PostId) -> Result<&'a Post> {
         let content = &self.workspace.content;
         let conflicts = self.conflicts.iter().filter_map(|conflicts| conflicts.get(id));
         match content.broken.get(id).into_iter().flatten().chain(conflicts).next() {

@@ -35,7 +35,7 @@ pub fn agent(given: Option<String>) -> String {
     let name = given
         .or_else(github)
         .or_else(gitlab)
-        .unwrap_or_else(|| format!("local:{}", &SystemClock.nonce()[..8]));
+        .unwrap_or_else(|| format!("local:{}", &SystemClock.random_hex()[..8]));
     name.chars().take(MAX_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 

@@ -52,7 +52,7 @@ pub fn release(args: &ReleaseArgs) -> Result<Exit> {
     let (post, by) = (workspace.post_id(&args.post)?, workspace.repository.identity()?.email);
     let mut releases = Vec::new();
     for world in workspace.worlds_of(&post)? {
-        let holds: Vec<_> = world.ledger.history(&post).holds().map(|hold| hold.id.clone()).collect();
+        let holds: Vec<_> = world.ledger.history(&post).holds().map(|hold| hold.id.to_string()).collect();
         if !holds.is_empty() {
             let release = Decision::new(Action::Release, &post, holds, &by, &SystemClock);
             releases.push((world.site.name.as_str(), Decision { reason: args.reason.clone(), ..release }));

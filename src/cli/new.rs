@@ -62,16 +62,16 @@ fn timing(asked: Option<&str>, workspace: &Workspace, taken: &BTreeSet<Time>) ->
 /// Refuses an id or slug that is in use. Records count too: a post whose file is gone is still on the site.
 fn refuse_collision(new: &Post, workspace: &Workspace, broken: &[Post]) -> Result<()> {
     let files = workspace.content.posts.values().chain(broken);
-    let filed = files.map(|post| (post.id.as_str(), &post.slug, &post.post_type, post.path.clone()));
+    let filed = files.map(|post| (&post.id, &post.slug, &post.post_type, post.path.clone()));
     let recorded =
         workspace.ledgers.iter().flat_map(|(_, ledger)| ledger.histories()).filter_map(|(id, it)| {
             let about = it.about()?;
             Some((id, &about.slug, &about.post_type, format!("`{id}` in the ledger")))
         });
     let unread = workspace.content.broken.get(&new.id).and_then(|problems| problems.first()?.file.clone());
-    let unread = unread.map(|path| (new.id.as_str(), &new.slug, &new.post_type, path));
+    let unread = unread.map(|path| (&new.id, &new.slug, &new.post_type, path));
     for (id, slug, post_type, owner) in filed.chain(recorded).chain(unread) {
-        let cause = match (id == new.id, (slug, post_type) == (&new.slug, &new.post_type)) {
+        let cause = match (*id == new.id, (slug, post_type) == (&new.slug, &new.post_type)) {
             (true, _) => format!("the id `{id}` is already that of {owner}"),
             (_, true) => format!("the slug `{slug}` is already that of {owner}"),
             _ => continue,

@@ -36,10 +36,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let posts = match args.all {
         true => world
             .posts()
-            .map(|post| post.id.as_str())
+            .map(|post| &post.id)
             .filter(|id| world.ledger.history(id).is_held_by_site())
             .collect(),
-        false => named.iter().map(String::as_str).collect(),
+        false => named.iter().collect(),
     };
     let request = Pull { posts, includes_private: args.include_private, resolved: args.resolved.as_deref() };
     let mut pulled = read_site(&workspace, world, async |sources| sync::pull(sources, &request).await)?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Exit, SiteOption, decision_message, reason, terminal, workspace};
+use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Action, Decision, Reason};
 use crate::model::plan::{self, World};
 use crate::report::status::PostStatus;
@@ -79,10 +80,10 @@ pub fn run(args: &Args) -> Result<Exit> {
             match plan::answers(action, world.verdict(id, &conflicts).stop.as_ref(), world.ledger.history(id))
             {
                 Some(answers) => {
-                    refuse_owned(args.choice.adopt, &world, id)?;
+                    refuse_owned(args.choice.adopt.map(RowId), &world, id)?;
                     warnings.extend((action == Action::Forget).then(|| still_there(&world, id)).flatten());
                     let decision = Decision::new(action, id, answers, &by, &SystemClock);
-                    let (reason, remote_id) = (Some(args.reason.clone()), args.choice.adopt);
+                    let (reason, remote_id) = (Some(args.reason.clone()), args.choice.adopt.map(RowId));
                     decisions.push((world.site.name.as_str(), Decision { reason, remote_id, ..decision }));
                 }
                 None => unfit.push(status),
@@ -105,7 +106,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn still_there(world: &World, id: &str) -> Option<Problem> {
+fn still_there(world: &World, id: &PostId) -> Option<Problem> {
     let history = world.ledger.history(id);
     let row = history.binding().filter(|_| history.finding(Reason::Deleted).is_none())?.remote_id;
     let cause = format!("no run has found post {row} deleted, and `{id}` still has its file");
@@ -113,7 +114,7 @@ fn still_there(world: &World, id: &str) -> Option<Problem> {
     world.post(id).map(|_| Problem::new(cause).hint(hint))
 }
 
-fn refuse_owned(row: Option<u64>, world: &World, id: &str) -> Result<()> {
+fn refuse_owned(row: Option<RowId>, world: &World, id: &PostId) -> Result<()> {
     match row.and_then(|row| Some((row, *world.ledger.owners().get(&row)?))) {
         Some((row, owner)) if owner != id => {
             Err(Problem::new(format!("post {row} on the site belongs to `{owner}`")))
@@ -125,7 +126,7 @@ fn refuse_owned(row: Option<u64>, world: &World, id: &str) -> Result<()> {
 /// Nothing is committed unless the choice answers every post that was named, without doubt as to where.
 fn check_fit(
     args: &Args,
-    named: &BTreeSet<String>,
+    named: &BTreeSet<PostId>,
     decisions: &[(&str, Decision)],
     unfit: &[PostStatus],
 ) -> Result<()> {

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod check;
 pub mod doctor;
+pub mod look_up;
 pub mod plan;
 pub mod publish;
 pub mod setup;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::io::git::{Change, Repository};
 use crate::model::config::{Config, Site};
 use crate::model::content::{Content, Post, read_alone};
+use crate::model::ids::PostId;
 use crate::model::ledger::{Decision, Ledger, file};
 use crate::model::load;
 use crate::model::plan::World;
@@ -91,14 +92,14 @@ impl Workspace {
     }
 
     /// The id of the post that a person means by an id, or by a path from the current folder.
-    pub fn post_id(&self, name: &str) -> Result<String> {
-        let is_known = |id: &str| {
+    pub fn post_id(&self, name: &str) -> Result<PostId> {
+        let is_known = |id: &PostId| {
             self.content.posts.contains_key(id)
                 || self.content.broken.contains_key(id)
                 || self.ledgers.iter().any(|(_, ledger)| !ledger.history(id).is_empty())
         };
-        if is_known(name) {
-            return Ok(name.to_owned());
+        if is_known(&name.into()) {
+            return Ok(name.into());
         }
         let (file, root) = (
             std::fs::canonicalize(name).ok(),
@@ -120,7 +121,7 @@ impl Workspace {
     }
 
     /// The worlds in which a post has a file or a record.
-    pub fn worlds_of(&self, id: &str) -> Result<Vec<World<'_>>> {
+    pub fn worlds_of(&self, id: &PostId) -> Result<Vec<World<'_>>> {
         let has_post = |world: &World| !world.is_removed(id) || !world.ledger.history(id).is_empty();
         let worlds: Vec<_> = self.worlds().filter(has_post).collect();
         if worlds.is_empty() {

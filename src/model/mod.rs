@@ -6,7 +6,12 @@ pub mod content;
 pub mod convert;
 pub mod document;
 pub mod fields;
+pub mod ids;
 pub mod ledger;
 pub mod load;
 pub mod plan;
 pub mod render;
+pub mod site;
+#[cfg(test)]
+pub(crate) mod testing;
+pub mod verify;

@@ -11,7 +11,7 @@ pub fn warning(problem: &Problem) -> String {
     annotation("warning", problem)
 }
 
-fn annotation(level: &str, Problem { file, line, cause, hint }: &Problem) -> String {
+fn annotation(level: &str, Problem { file, line, cause, hint, .. }: &Problem) -> String {
     let file =
         file.iter().map(|file| format!("file={},", escape(file).replace(':', "%3A").replace(',', "%2C")));
     let place: String = file.chain(line.map(|line| format!("line={line},"))).collect();

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use crate::io::wordpress::edit_link;
-use crate::model::fields;
+use crate::model::fields::{self, Field};
+use crate::model::ids::PostId;
 use crate::model::ledger::{Action, Attempt, Candidate, Finding, History, Kind, Operation, Reason};
-use crate::model::plan::{self, Hold, Stop, Wait, World};
+use crate::model::plan::{self, Blocker, Hold, Stop, Wait, World};
 use crate::support::clock::Time;
 use crate::support::text::{count, local_time, shell_word};
 
@@ -28,7 +29,7 @@ pub struct Command {
 
 pub struct Explainer<'a> {
     pub world: &'a World<'a>,
-    pub post: &'a str,
+    pub post: &'a PostId,
 }
 
 impl Explainer<'_> {
@@ -56,7 +57,7 @@ impl Explainer<'_> {
             .commands
             .splice(..0, resolves.map(|(action, _)| self.resolve(action)).collect::<Vec<_>>());
         let is_live = self.history().binding().is_some_and(|binding| binding.is_live());
-        if is_live && self.world.post(self.post).is_some_and(|post| !plan::wanted::goes_live(post)) {
+        if is_live && self.world.post(self.post).is_some_and(|post| !post.goes_live()) {
             explanation.summary += "; its file takes it down, but that waits until this ends";
         }
         let declined = self.history().finding(Reason::Declined);
@@ -90,11 +91,11 @@ impl Explainer<'_> {
                 );
                 self.of_attempt("unproved", summary, operation, attempt)
             }
-            Hold::Found(finding) => self.found(finding),
+            Hold::Found(blocker, finding) => self.found(*blocker, finding),
             Hold::Altered(operation) => {
                 let summary = format!(
                     "the site changed its {} while saving (- sent, + stored)",
-                    operation.altered.join(", ")
+                    fields::listed(&operation.altered)
                 );
                 let mut explanation = self.of_attempt(
                     "altered",
@@ -109,7 +110,7 @@ impl Explainer<'_> {
                 explanation
             }
             Hold::Budget(operation, attempt) => {
-                let spent = count(self.history().spent(operation).count(), "attempt");
+                let spent = count(self.history().attempts_in_budget(operation).count(), "attempt");
                 self.of_attempt(
                     "budget",
                     format!("its {} has failed {spent}", operation.kind.name()),
@@ -128,24 +129,24 @@ impl Explainer<'_> {
         }
     }
 
-    fn found(&self, finding: &Finding) -> Explanation {
+    fn found(&self, blocker: Blocker, finding: &Finding) -> Explanation {
         let evidence = &finding.evidence;
-        let summary = match evidence.reason {
-            Reason::Drift => {
-                let fields = Vec::from_iter(evidence.seen.fields()).join(", ");
+        let summary = match blocker {
+            Blocker::Drift => {
+                let fields = fields::listed(evidence.seen.fields());
                 format!("someone changed its {fields} in WordPress (- git, + WordPress)")
             }
-            Reason::Deleted => "it was deleted in WordPress, or this user may no longer edit it".to_owned(),
-            Reason::Undone => "a write with no reply does not show, yet the post was saved since: \
+            Blocker::Deleted => "it was deleted in WordPress, or this user may no longer edit it".to_owned(),
+            Blocker::Undone => "a write with no reply does not show, yet the post was saved since: \
                                someone may have undone that write, or taken the post down"
                 .to_owned(),
-            _ => format!(
+            Blocker::SlugTaken => format!(
                 "its slug `{}` is taken on the site; adopt that post, or set another `slug`",
                 evidence.subject.as_deref().unwrap_or_default()
             ),
         };
         let mut explanation = self.of_finding(summary, finding);
-        if matches!(evidence.reason, Reason::Drift | Reason::Undone) {
+        if matches!(blocker, Blocker::Drift | Blocker::Undone) {
             explanation.evidence.extend(self.own_link());
             explanation.commands.push(self.command("pull", "", "to bring WordPress's version into git"));
         }
@@ -167,7 +168,7 @@ impl Explainer<'_> {
             Wait::Approvals { given, needed } => self.approvals(*given, *needed),
             Wait::Adoption(decision) => plain(
                 "adoption",
-                format!("the next run will verify and adopt post {}", decision.remote_id.unwrap_or(0)),
+                format!("the next run will verify and adopt post {}", decision.remote_id.unwrap_or_default()),
             ),
         }
     }
@@ -201,7 +202,7 @@ impl Explainer<'_> {
             evidence.push("that run has recorded no outcome: it is still at work, or was killed".to_owned());
         }
         let look_up = self.history().finding(Reason::Unproved).map(|finding| &finding.evidence);
-        match look_up.filter(|look_up| look_up.subject.as_ref() == Some(&attempt.nonce)) {
+        match look_up.filter(|look_up| look_up.subject.as_deref() == Some(&*attempt.nonce)) {
             Some(look_up) if look_up.candidates.is_empty() => {
                 evidence.push("the last look-up found no candidate".to_owned())
             }
@@ -224,9 +225,12 @@ impl Explainer<'_> {
         }
     }
 
-    pub fn candidate(&self, Candidate { id, slug, status, differs }: &Candidate) -> String {
-        let differs =
-            if differs.is_empty() { String::new() } else { format!("; differs in {}", differs.join(", ")) };
+    pub fn candidate(&self, Candidate { id, slug, status_name: status, differs }: &Candidate) -> String {
+        let differs = if differs.is_empty() {
+            String::new()
+        } else {
+            format!("; differs in {}", fields::listed(differs))
+        };
         format!("post {id} ({slug}, {status}{differs}): {}", edit_link(&self.world.site.url, *id))
     }
 
@@ -246,7 +250,8 @@ impl Explainer<'_> {
             Action::KeepGit => (String::new(), "to write git's version over WordPress's"),
             Action::Retry => (String::new(), "to send it (again)"),
             Action::Forget => (String::new(), "to start afresh, with a new draft"),
-            _ => (String::new(), "if it is fine as it is"),
+            Action::Accept => (String::new(), "if it is fine as it is"),
+            Action::Hold | Action::Release | Action::Approve | Action::Bind => (String::new(), ""),
         };
         self.command("resolve", &format!(" --{}{value} --reason \"WHY\"", action.name()), when)
     }
@@ -286,12 +291,13 @@ pub fn what_was_sent(operation: &Operation) -> String {
             format!("create a draft {} \"{}\" with slug {}", about.post_type, about.title, about.slug)
         }
         _ => {
-            let others = operation.sent.fields().filter(|&field| field != fields::STATUS).map(str::to_owned);
+            let others =
+                operation.sent.fields().filter(|&field| field != &Field::Status).map(Field::to_string);
             let status = operation
                 .sent
-                .has(fields::STATUS)
-                .then(|| format!("status {}", operation.sent.get(fields::STATUS)));
-            let id = operation.remote_id.unwrap_or(0);
+                .has(&Field::Status)
+                .then(|| format!("status {}", operation.sent.get(&Field::Status)));
+            let id = operation.remote_id.unwrap_or_default();
             format!(
                 "{} {} {id} ({})",
                 operation.kind.name(),

@@ -92,7 +92,7 @@ mod tests {
             ..plain("drift", text.to_owned())
         };
         PostStatus {
-            id: text.to_owned(),
+            id: text.into(),
             site: "blog".to_owned(),
             state,
             slot: None,

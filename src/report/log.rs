@@ -9,6 +9,8 @@ use serde::Serialize;
 use super::explain::{Explainer, what_was_sent};
 use super::status::PostStatus;
 use crate::jobs::audit::short;
+use crate::model::fields;
+use crate::model::ids::{PostId, RecordId};
 use crate::model::ledger::{
     Action, Attempt, Decision, Fate, Finding, Kind, Operation, Outcome, Reason, Record,
 };
@@ -33,13 +35,13 @@ pub struct Event {
     pub summary: String,
     pub details: Vec<String>,
     /// The id of the record or the decision.
-    pub record: String,
+    pub record: RecordId,
     #[serde(skip)]
     style: Style,
 }
 
 impl Story {
-    pub fn of(world: &World, post: &str) -> Self {
+    pub fn of(world: &World, post: &PostId) -> Self {
         let (history, teller) = (world.ledger.history(post), Teller(Explainer { world, post }));
         let records = || history.records().iter().map(|filed| &filed.record).zip(1..);
         // Times are whole seconds. Within one, a decision follows what it answers.
@@ -86,7 +88,7 @@ impl Story {
 }
 
 impl Event {
-    fn new(at: Time, event: &'static str, by: &str, record: &str, summary: String) -> Self {
+    fn new(at: Time, event: &'static str, by: &str, record: &RecordId, summary: String) -> Self {
         let (by, record) = (by.to_owned(), record.to_owned());
         Self { at, event, by, summary, details: Vec::new(), record, style: Style::new() }
     }
@@ -143,8 +145,8 @@ impl Teller<'_> {
             Fate::Confirmed => (GOOD, applied(operation)),
             Fate::Unknown => (NOTICE, "may or may not have been applied".to_owned()),
             Fate::NotSent => (NOTICE, "never left the runner".to_owned()),
-            Fate::Refused => (NOTICE, "was not accepted, and may be tried again".to_owned()),
-            Fate::Rejected => (BAD, "will not be accepted as it is".to_owned()),
+            Fate::RefusedForNow => (NOTICE, "was not accepted, and may be tried again".to_owned()),
+            Fate::RejectedForGood => (BAD, "will not be accepted as it is".to_owned()),
             Fate::Lapsed => (NOTICE, "had not been applied when it settled".to_owned()),
             Fate::Absent => (NOTICE, "never arrived, by a person's word and a look-up".to_owned()),
             Fate::Closed => (NOTICE, "has not run and never will, by the plugin's word".to_owned()),
@@ -153,8 +155,9 @@ impl Teller<'_> {
         let (by, write) = (outcome.agent.as_ref().unwrap_or(&attempt.agent), operation.kind.name());
         let retry = outcome.retry_at.map(|time| format!("no further attempt before {}", self.0.time(time)));
         let is_altered = outcome.result == Fate::Confirmed && !operation.altered.is_empty();
-        let altered = is_altered
-            .then(|| format!("the site changed its {} (- sent, + stored)", operation.altered.join(", ")));
+        let altered = is_altered.then(|| {
+            format!("the site changed its {} (- sent, + stored)", fields::listed(&operation.altered))
+        });
         let event = Event::new(
             outcome.at,
             outcome.result.name(),
@@ -172,7 +175,7 @@ impl Teller<'_> {
                 format!("its slug `{}` was taken", evidence.subject.as_deref().unwrap_or_default())
             }
             Reason::Drift => {
-                let fields = Vec::from_iter(evidence.seen.fields()).join(", ");
+                let fields = fields::listed(evidence.seen.fields());
                 format!("its {fields} had been changed (- git, + WordPress)")
             }
             Reason::Deleted => "it was gone from the site".to_owned(),

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::explain::plain;
 use super::status::{Concern, PostStatus, SiteStatus};
 use crate::jobs::publish::{Job, Summary};
+use crate::model::ids::PostId;
 use crate::model::ledger::Kind;
 use crate::model::plan::{State, World};
 use crate::support::problem::Problem;
@@ -15,7 +16,7 @@ use crate::support::text::{self, GOOD, NOTICE, count, paint};
 pub struct RunReport {
     pub status: SiteStatus,
     job: Job,
-    done: Vec<(String, Kind)>,
+    done: Vec<(PostId, Kind)>,
     halted: Option<String>,
     error: Option<Problem>,
 }

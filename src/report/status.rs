@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::explain::{Explainer, Explanation, plain};
+use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::Kind;
 use crate::model::plan::{self, Conflicts, Hold, State, Stop, World, wanted};
 use crate::support::clock::Time;
@@ -15,12 +16,12 @@ use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, p
 
 #[derive(Clone, Debug, Serialize)]
 pub struct PostStatus {
-    pub id: String,
+    pub id: PostId,
     pub site: String,
     pub state: State,
     pub slot: Option<Time>,
     /// The id of its row on the site.
-    pub remote_id: Option<u64>,
+    pub remote_id: Option<RowId>,
     pub title: Option<String>,
     /// `None` if the file is gone or cannot be read.
     pub file: Option<String>,
@@ -56,7 +57,7 @@ pub struct SiteStatus {
 }
 
 impl PostStatus {
-    pub fn of(world: &World, id: &str, conflicts: &Conflicts) -> Self {
+    pub fn of(world: &World, id: &PostId, conflicts: &Conflicts) -> Self {
         let (post, history, verdict) =
             (world.post(id), world.ledger.history(id), world.verdict(id, conflicts));
         let (binding, about) = (history.binding(), history.about());
@@ -115,7 +116,7 @@ fn concern(stop: &Stop) -> Concern {
         Stop::Pending(..) => Concern::Attention,
         Stop::Held(
             Hold::Unproved(..)
-            | Hold::Found(_)
+            | Hold::Found(..)
             | Hold::Altered(_)
             | Hold::Budget(..)
             | Hold::Late(_)
@@ -134,7 +135,7 @@ impl SiteStatus {
             site: world.site.name.clone(),
             zone: world.config.timezone,
             posts,
-            problems: world.stray_damage(),
+            problems: world.unowned_damage(),
         }
     }
 

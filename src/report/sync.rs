@@ -1,7 +1,9 @@
 //! What `import` and `pull` say they did.
 
+use std::borrow::Borrow;
+
 use crate::jobs::sync::{Bound, Imported, LeftOut, Pulled};
-use crate::model::fields::Fields;
+use crate::model::fields::{self, Fields};
 use crate::support::text::{NOTICE, count, paint};
 
 const SETTLING: &str = "\
@@ -27,8 +29,9 @@ pub fn imported(imported: &Imported) -> String {
 pub fn bound(bound: &Bound) -> String {
     let differing: Vec<_> = bound.decisions.iter().filter(|decision| !decision.differs.is_empty()).collect();
     let (all, same) = (count(bound.decisions.len(), "file"), bound.decisions.len() - differing.len());
-    let lines =
-        differing.iter().map(|it| format!("  {}: {}\n", paint(NOTICE, &it.post), it.differs.join(", ")));
+    let lines = differing
+        .iter()
+        .map(|it| format!("  {}: {}\n", paint(NOTICE, &it.post), fields::listed(&it.differs)));
     [
         format!("{all} bound: {same} the same as on the site, {} different\n", differing.len()),
         lines.collect(),
@@ -41,10 +44,10 @@ pub fn bound(bound: &Bound) -> String {
 }
 
 pub fn pulled(pulled: &Pulled) -> String {
-    let list = |fields: &Fields| Vec::from_iter(fields.iter().map(String::as_str)).join(", ");
     let lines = pulled.fields.iter().map(|(post, (theirs, unsent))| {
-        let part =
-            |words: &str, fields: Fields| (!fields.is_empty()).then(|| format!("{words} {}", list(&fields)));
+        let part = |words: &str, fields: Fields| {
+            (!fields.is_empty()).then(|| format!("{words} {}", fields::listed(&fields)))
+        };
         let parts = [
             theirs.is_empty().then(|| "the site is as recorded, so the hold ends".to_owned()),
             part("took WordPress's", theirs - unsent),
@@ -73,7 +76,7 @@ fn counted(posts: usize, what: &str) -> String {
     if posts == 0 { String::new() } else { format!("{} {what}\n", count(posts, "post")) }
 }
 
-fn listed(names: &[String], noun: &str, what: &str) -> String {
+fn listed(names: &[impl Borrow<str>], noun: &str, what: &str) -> String {
     const SHOWN: usize = 20;
     let more = if names.len() > SHOWN { ", …" } else { "" };
     match &names[..names.len().min(SHOWN)] {

@@ -28,7 +28,8 @@ pub trait Clock {
         self.now().trunc_subsecs(0)
     }
 
-    fn nonce(&self) -> String {
+    /// Sixteen random hex digits, for an id.
+    fn random_hex(&self) -> String {
         format!("{:016x}", self.random())
     }
 }

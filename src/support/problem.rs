@@ -15,11 +15,34 @@ pub struct Problem {
     pub line: Option<usize>,
     pub cause: String,
     pub hint: Option<String>,
+    #[serde(skip)]
+    pub kind: ProblemKind,
+}
+
+/// How far a problem reaches, which decides whether a run can go on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ProblemKind {
+    /// One post's file, row, type or terms. The other posts can go on.
+    OnePost,
+    /// The network or a busy server. The same request may work later.
+    Passing,
+    /// The site, the config or the repository as a whole. Nothing can go on until a person mends it.
+    #[default]
+    WholeSite,
 }
 
 impl Problem {
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { file: None, line: None, cause: cause.into(), hint: None }
+        Self { file: None, line: None, cause: cause.into(), hint: None, kind: ProblemKind::default() }
+    }
+
+    pub fn of_kind(self, kind: ProblemKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// A problem that leaves the other posts free to go on.
+    pub fn of_one_post(cause: impl Into<String>) -> Self {
+        Self::new(cause).of_kind(ProblemKind::OnePost)
     }
 
     pub fn in_file(self, file: impl Into<String>) -> Self {

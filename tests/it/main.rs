@@ -2,7 +2,6 @@
 //!
 //! Tests that need real WordPress are ignored here; `tests/run` starts a site and includes them.
 
-mod adopt;
 mod approve;
 mod audit;
 mod check;
@@ -23,5 +22,6 @@ mod review;
 mod rig;
 mod run;
 mod support;
+mod sync;
 mod terminal;
 mod transcripts;

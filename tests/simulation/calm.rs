@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use slotpress::jobs::publish::Job;
 use slotpress::model::content::Timing;
+use slotpress::model::ids::PostId;
 use slotpress::model::ledger::{Action, Kind, Reason};
 use slotpress::model::plan::{self, Hold, Stop};
 use slotpress::report::status::PostStatus;
@@ -48,11 +49,11 @@ fn check_schedule(world: &World) -> Verdict {
     let checkout = Checkout::of(world);
     let view = checkout.view(world);
     let conflicts = plan::conflicts(&view);
-    let is_given_up = |id: &&str| {
+    let is_given_up = |id: &&PostId| {
         matches!(view.verdict(id, &conflicts).stop, Some(Stop::Failed(tried, _) | Stop::Held(Hold::Budget(tried, _)))
             if tried.kind == Kind::Unschedule)
     };
-    let given_up = view.ids().into_iter().filter(is_given_up).map(str::to_owned).collect();
+    let given_up = view.ids().into_iter().filter(is_given_up).cloned().collect();
     world.checker.borrow().see_schedule(&world.site.borrow(), &given_up)
 }
 
@@ -106,7 +107,7 @@ fn remedy_all(world: &Rc<World>, answered: &mut BTreeSet<(String, Vec<String>)>)
         let may_wait = is_any_stopped && (status.stop.is_some() || status.next.is_some());
         if !may_wait {
             let (checker, site) = (world.checker.borrow(), world.site.borrow());
-            checker.see_result(&status.id, status.remote_id, &site, world.now())?;
+            checker.see_result(&status.id, status.remote_id.map(|id| id.0), &site, world.now())?;
             world.count(format!("ends {}", status.state.name()));
         }
     }
@@ -116,7 +117,7 @@ fn remedy_all(world: &Rc<World>, answered: &mut BTreeSet<(String, Vec<String>)>)
 fn remedy(
     world: &Rc<World>,
     checkout: &Checkout,
-    id: &str,
+    id: &PostId,
     stop: &Stop,
     answered: &mut BTreeSet<(String, Vec<String>)>,
 ) -> Verdict {
@@ -144,14 +145,14 @@ fn remedy(
         return Ok(());
     }
     let is_slug_taken =
-        matches!(stop, Stop::Held(Hold::Found(it)) if it.evidence.reason == Reason::SlugTaken);
+        matches!(stop, Stop::Held(Hold::Found(_, it)) if it.evidence.reason == Reason::SlugTaken);
     ensure!(is_slug_taken || matches!(stop, Stop::Broken(_)), Remedies, "nothing ends `{id}`'s {stop:?}");
     mend_file(world, id);
     Ok(())
 }
 
 /// Gives up whatever could clash: the slug, the claim on a slot, the link, and a likeness to a removed post.
-fn mend_file(world: &World, id: &str) {
+fn mend_file(world: &World, id: &PostId) {
     authors::merge(world, |articles| {
         let Some(article) = articles.get_mut(id) else { return };
         (article.slug, article.link, article.has_id_key) = (format!("mended{}", world.serial()), None, true);

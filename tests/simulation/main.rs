@@ -76,8 +76,8 @@ fn a_seed_replays_exactly() {
 }
 
 fn assert_caught(sabotage: Sabotage, promise: Promise) {
-    let mut outcomes = (0..SEEDS).map(|seed| simulate(seed, Some(sabotage), true));
-    let caught = outcomes.find(|outcome| outcome.violation.is_some()).expect("no seed failed");
+    let mut plays = (0..SEEDS).map(|seed| simulate(seed, Some(sabotage), true));
+    let caught = plays.find(|play| play.violation.is_some()).expect("no seed failed");
     assert!(caught.violation.as_ref().is_some_and(|violation| violation.promise == promise), "{caught}");
 }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use slotpress::io::wordpress::Credentials;
 use slotpress::jobs::publish::{self, Connection, Job, Seams, Summary};
 use slotpress::model::config::Site;
+use slotpress::model::ids::RecordId;
 use slotpress::sandbox::User;
 use slotpress::support::interrupt::Interrupt;
 use slotpress::support::problem::Result;
@@ -33,7 +34,7 @@ pub struct Runner {
     /// Its name in the ledger, which another runner may share.
     pub agent: String,
     /// Its latest attempt at each operation, whether or not the push landed.
-    pub attempts: RefCell<BTreeMap<String, AttemptId>>,
+    pub attempts: RefCell<BTreeMap<RecordId, AttemptId>>,
     /// When it began, and when the site last showed it each row, in the checker's ticks.
     pub began: u64,
     pub reads: RefCell<BTreeMap<u64, u64>>,

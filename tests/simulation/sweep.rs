@@ -10,7 +10,7 @@ use crate::setup::Sabotage;
 use crate::world::{Tally, World};
 use crate::{calm, storm};
 
-pub struct Outcome {
+pub struct Played {
     seed: u64,
     pub violation: Option<Violation>,
     pub trace: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Swept {
     pub tally: Tally,
 }
 
-pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Outcome {
+pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Played {
     thread_local! {
         // Inside a pool of one, the engine's parallel loops are plain loops.
         static POOL: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread");
@@ -40,7 +40,7 @@ pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Outco
     })
 }
 
-async fn play(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Outcome {
+async fn play(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Played {
     let world = World::new(seed, sabotage, is_traced);
     let stage = Rc::clone(&world);
     let story = tokio::task::spawn_local(async move {
@@ -51,7 +51,7 @@ async fn play(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Outcome
     world.enforce(story.await.map_err(Violation::of_panic));
     world.checker.borrow().milestones().for_each(|milestone| world.count(milestone));
     let trace = world.trace.take().unwrap_or_default();
-    Outcome { seed, violation: world.violation.take(), trace, tally: world.tally.take() }
+    Played { seed, violation: world.violation.take(), trace, tally: world.tally.take() }
 }
 
 pub fn sweep(seeds: Range<u64>) -> Swept {
@@ -61,8 +61,8 @@ pub fn sweep(seeds: Range<u64>) -> Swept {
         for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(seed) = next() {
-                    let outcome = simulate(seed, None, false);
-                    swept.lock().unwrap().add(outcome);
+                    let played = simulate(seed, None, false);
+                    swept.lock().unwrap().add(played);
                 }
             });
         }
@@ -73,10 +73,10 @@ pub fn sweep(seeds: Range<u64>) -> Swept {
 }
 
 impl Swept {
-    fn add(&mut self, outcome: Outcome) {
+    fn add(&mut self, played: Played) {
         self.seeds += 1;
-        self.failures.extend(outcome.violation.map(|violation| (outcome.seed, violation)));
-        for (what, count) in outcome.tally {
+        self.failures.extend(played.violation.map(|violation| (played.seed, violation)));
+        for (what, count) in played.tally {
             *self.tally.entry(what).or_default() += count;
         }
     }
@@ -90,7 +90,7 @@ impl fmt::Display for Swept {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for Played {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.trace.iter().try_for_each(|line| writeln!(out, "{line}"))?;
         self.violation.iter().try_for_each(|violation| writeln!(out, "\nseed {}: {violation}", self.seed))?;

@@ -17,6 +17,7 @@ pub use recorded::{Intent, Recorded};
 use crate::io::git::{Change, Pushed, Remote, Snapshot};
 use crate::model::config::Site;
 use crate::model::content::Content;
+use crate::model::ids::Nonce;
 use crate::model::ledger::{Attempt, Fate, Ledger, Operation, Record, file};
 use crate::model::load;
 use crate::model::plan::{Idle, World};
@@ -35,11 +36,21 @@ pub struct Journal<'a> {
     content: Rc<Content>,
     /// The snapshot's records, with everything noted since.
     ledger: Ledger,
-    /// Not yet known to be on the remote.
+    /// The outcomes of this runner's own requests that are not yet known to be on the remote.
     own_outcomes: Vec<(Time, Conclusion)>,
     /// Pushes in a row that did not land.
     lost_races: u32,
     unanswered: u32,
+    notes_made: usize,
+}
+
+/// What came of a push.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Saved {
+    Landed,
+    /// It is not known to have landed. The journal has moved to the remote's new tip, so plan again.
+    Overtaken,
 }
 
 impl<'a> Journal<'a> {
@@ -64,6 +75,7 @@ impl<'a> Journal<'a> {
             own_outcomes,
             lost_races: 0,
             unanswered: 0,
+            notes_made: 0,
         })
     }
 
@@ -125,7 +137,8 @@ impl<'a> Journal<'a> {
         let settles = (now + self.site.settle).trunc_subsecs(0) + TimeDelta::seconds(1);
         let guarded_until = guarded_for.map(|retention| now.trunc_subsecs(0) + retention);
         let deadline = now + self.site.settle / 2;
-        let attempts: Vec<_> = intents.into_iter().map(|intent| (intent, self.clock.nonce())).collect();
+        let attempts: Vec<_> =
+            intents.into_iter().map(|intent| (intent, Nonce::fresh(&*self.clock))).collect();
         for (Intent { operation, .. }, nonce) in &attempts {
             let (agent, nonce, at) = (self.agent.clone(), nonce.clone(), now.trunc_subsecs(0));
             self.add_attempt(
@@ -134,29 +147,34 @@ impl<'a> Journal<'a> {
             );
         }
         let pushed = self.push(None).await;
-        let is_ours = |journal: &Self, (Intent { operation, .. }, nonce): &(Intent<T>, String)| {
+        let is_ours = |journal: &Self, (Intent { operation, .. }, nonce): &(Intent<T>, Nonce)| {
             let recorded = journal.ledger.history(&operation.post).operation(&operation.id);
             recorded.and_then(Operation::open_attempt).is_some_and(|attempt| attempt.nonce == *nonce)
         };
         // A push whose reply was lost has landed if the fetched tree has its nonces.
-        let has_landed =
-            pushed.as_ref().is_ok_and(|&landed| landed || attempts.iter().all(|it| is_ours(self, it)));
+        let has_landed = pushed
+            .as_ref()
+            .is_ok_and(|&saved| saved == Saved::Landed || attempts.iter().all(|it| is_ours(self, it)));
         if has_landed {
             let recorded = attempts.into_iter().map(|(intent, nonce)| Recorded::new(intent, nonce, deadline));
             return Ok(Some(recorded.collect()));
         }
-        // It may still land, late; then these say that nothing followed it.
+        // The push may still land, late. These outcomes then show that its writes were never sent.
         for (Intent { operation, .. }, nonce) in &attempts {
-            self.report(
+            self.note_own_outcome(
                 Conclusion::new(operation, nonce, Fate::NotSent).because("the push was not confirmed"),
             );
         }
         pushed.map(|_| None)
     }
 
-    /// Pushes what has been noted. `false` means that the journal has moved to a new tip instead.
-    pub async fn save(&mut self) -> Result<bool> {
-        if self.ledger.unsaved().next().is_none() { Ok(true) } else { self.push(self.world().idle()).await }
+    /// Pushes what has been noted, if anything.
+    pub async fn save(&mut self) -> Result<Saved> {
+        if self.ledger.unsaved().next().is_none() {
+            Ok(Saved::Landed)
+        } else {
+            self.push(self.world().idle()).await
+        }
     }
 
     /// After an error: pushes the outcomes that only this runner knows, if it can.
@@ -166,7 +184,7 @@ impl<'a> Journal<'a> {
         }
         (self.lost_races, self.unanswered) = (0, 0);
         self.refresh().await?;
-        while !self.save().await? {}
+        while self.save().await? == Saved::Overtaken {}
         Ok(())
     }
 
@@ -176,14 +194,13 @@ impl<'a> Journal<'a> {
             return self.ledger.add(Record::Operation(Box::new(operation)));
         }
         self.ledger.amend(&operation.post, &operation.id, |record| {
-            let Record::Operation(operation) = record else { return false };
-            operation.attempts.push(attempt);
-            true
+            if let Record::Operation(operation) = record {
+                operation.attempts.push(attempt);
+            }
         });
     }
 
-    /// Whether the commit is known to have landed. If not, the journal is refreshed.
-    async fn push(&mut self, idle: Option<Idle>) -> Result<bool> {
+    async fn push(&mut self, idle: Option<Idle>) -> Result<Saved> {
         let change = |filed: &crate::model::ledger::Filed| Change {
             path: filed.path.clone(),
             text: file::record_text(&filed.record),
@@ -195,7 +212,7 @@ impl<'a> Journal<'a> {
                 self.ledger.mark_saved();
                 self.own_outcomes.clear();
                 (self.lost_races, self.unanswered) = (0, 0);
-                return Ok(true);
+                return Ok(Saved::Landed);
             }
             Pushed::Lost if self.lost_races == MAX_LOST_RACES => {
                 let cause = format!("the branch moved under {MAX_LOST_RACES} pushes in a row");
@@ -210,7 +227,7 @@ impl<'a> Journal<'a> {
         }
         self.back_off(self.lost_races + 2 * self.unanswered).await;
         self.refresh().await?;
-        Ok(false)
+        Ok(Saved::Overtaken)
     }
 
     /// A random wait, so that rivals stop colliding.

@@ -1,5 +1,6 @@
 //! Promise 1 as a type: a [`Recorded`] write exists only once its record is on the remote.
 
+use crate::model::ids::Nonce;
 use crate::model::ledger::Operation;
 use crate::support::clock::Time;
 
@@ -14,13 +15,13 @@ pub struct Intent<T> {
 
 pub struct Recorded<T> {
     intent: Intent<T>,
-    nonce: String,
+    nonce: Nonce,
     deadline: Time,
 }
 
 impl<T> Recorded<T> {
     /// Only the journal can call this, and only after a push that landed.
-    pub(super) fn new(intent: Intent<T>, nonce: String, deadline: Time) -> Self {
+    pub(super) fn new(intent: Intent<T>, nonce: Nonce, deadline: Time) -> Self {
         Self { intent, nonce, deadline }
     }
 
@@ -32,7 +33,7 @@ impl<T> Recorded<T> {
         &self.intent.payload
     }
 
-    pub fn nonce(&self) -> &str {
+    pub fn nonce(&self) -> &Nonce {
         &self.nonce
     }
 
@@ -40,7 +41,7 @@ impl<T> Recorded<T> {
         self.intent.not_before
     }
 
-    /// Later than this, other runners could take the attempt for settled while it is still under way.
+    /// Whether it is too late to send: other runners could take the attempt for settled while it is under way.
     pub fn is_overdue(&self, now: Time) -> bool {
         now > self.deadline || self.intent.not_after.is_some_and(|limit| now > limit)
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::client::Client;
+use crate::model::ids::UserId;
 use crate::model::render;
+use crate::model::site::Author;
 use crate::support::problem::{Problem, Result};
 
 pub(super) const ME: &str = "/wp/v2/users/me";
@@ -13,16 +15,9 @@ const WHO: (&str, &str) = ("who", "authors");
 
 #[derive(Clone, Debug)]
 pub struct Account {
-    pub id: u64,
+    pub id: UserId,
     pub name: String,
     pub capabilities: BTreeSet<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Author {
-    pub id: u64,
-    pub slug: String,
-    pub name: String,
 }
 
 impl Account {
@@ -43,9 +38,9 @@ impl Client {
     }
 
     async fn read_account(&self) -> Result<Account> {
-        let answer = self.ask(ME, &[("context", "edit"), ("_fields", "id,username,capabilities")]).await?;
-        let user = answer.json.as_ref().filter(|_| answer.is_success());
-        match user.and_then(|user| Some((user, user["id"].as_u64()?))) {
+        let reply = self.ask(ME, &[("context", "edit"), ("_fields", "id,username,capabilities")]).await?;
+        let user = reply.json.as_ref().filter(|_| reply.is_success());
+        match user.and_then(|user| Some((user, UserId::of(&user["id"])?))) {
             Some((user, id)) => {
                 let capabilities = user["capabilities"].as_object().into_iter().flatten();
                 Ok(Account {
@@ -57,13 +52,14 @@ impl Client {
                         .collect(),
                 })
             }
-            None if answer.status == 401 && answer.error_code().is_some() => {
-                Err(self.anonymous(&self.describe(&answer)))
+            None if reply.status == 401 && reply.error_code().is_some() => {
+                Err(self.anonymous(&self.describe(&reply)))
             }
-            None => Err(self.unreadable(ME, &answer)),
+            None => Err(self.unreadable(ME, &reply)),
         }
     }
 
+    /// The problem to report when the site treats us as a visitor.
     pub fn anonymous(&self, why: &str) -> Problem {
         let source = self.credentials.source();
         Problem::new(format!("{} did not accept the credentials in {source} ({why})", self.home)).hint(
@@ -72,7 +68,7 @@ impl Client {
         )
     }
 
-    /// Security plugins often close the list of users.
+    /// Why the list of users is closed to us, if it is. Security plugins often close it.
     pub async fn authors_denial(&self) -> Result<Option<Problem>> {
         self.denial(USERS, &[WHO]).await
     }
@@ -81,7 +77,7 @@ impl Client {
         let listing = self.list(USERS, &[WHO, ("_fields", "id,slug,name")]).await?;
         let author = |user: &serde_json::Value| {
             let (slug, name) = (user["slug"].as_str()?.to_owned(), render::plain(user["name"].as_str()?));
-            Some(Author { id: user["id"].as_u64()?, slug, name })
+            Some(Author { id: UserId::of(&user["id"])?, slug, name })
         };
         Ok(listing.rows.iter().filter_map(author).collect())
     }

@@ -1,12 +1,12 @@
 //! The site's post types and taxonomies, and where the REST API keeps each field.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::client::Client;
-use crate::model::fields::{self, Fields, Values};
+use crate::model::fields::{Field, Fields, Values};
 use crate::support::problem::{Context, Problem, Result};
 
 #[derive(Debug)]
@@ -37,7 +37,7 @@ pub struct Taxonomy {
 pub struct Shape {
     pub route: String,
     /// Each field's key in the post's JSON.
-    keys: BTreeMap<String, String>,
+    keys: BTreeMap<Field, String>,
 }
 
 impl Collection {
@@ -58,7 +58,7 @@ impl Catalog {
 }
 
 impl Client {
-    /// Read only for what is not built in.
+    /// Read once, and only when a post has a type or a taxonomy that is not built in.
     async fn catalog(&self) -> Result<&Catalog> {
         let read = async |route| serde_json::from_value(self.get(route, &[]).await?).context(route);
         let read_both = || async {
@@ -70,10 +70,10 @@ impl Client {
     }
 
     pub async fn taxonomy(&self, name: &str) -> Result<Taxonomy> {
-        if matches!(name, fields::TAGS | fields::CATEGORIES) {
+        if is_built_in(name) {
             return Ok(Taxonomy {
                 route: format!("/wp/v2/{name}"),
-                is_hierarchical: name == fields::CATEGORIES,
+                is_hierarchical: Field::of_taxonomy(name) == Field::Categories,
             });
         }
         let known = self.catalog().await?.taxonomy(name).ok_or_else(|| no_such("taxonomy", name))?;
@@ -85,15 +85,14 @@ impl Client {
         let known =
             self.catalog().await?.taxonomies.iter().filter(|(_, taxonomy)| taxonomy.is_for(post_type));
         let name = |(name, taxonomy): (&String, &Collection)| match taxonomy.rest_base.as_str() {
-            fields::TAGS | fields::CATEGORIES => taxonomy.rest_base.clone(),
+            base if is_built_in(base) => taxonomy.rest_base.clone(),
             _ => name.clone(),
         };
         Ok(known.map(name).collect())
     }
 
     /// Why the site cannot take a post of this type with these taxonomies, if it cannot.
-    pub async fn misfit(&self, post_type: &str, taxonomies: &[&str]) -> Result<Option<Problem>> {
-        let is_built_in = |name: &&str| matches!(*name, fields::TAGS | fields::CATEGORIES);
+    pub async fn why_unsupported(&self, post_type: &str, taxonomies: &[&str]) -> Result<Option<Problem>> {
         if !matches!(post_type, "post" | "page") && !self.catalog().await?.types.contains_key(post_type) {
             return Ok(Some(no_such("post type", post_type)));
         }
@@ -103,7 +102,7 @@ impl Client {
                 return Ok(Some(denial));
             }
         }
-        if taxonomies.is_empty() || (post_type == "post" && taxonomies.iter().all(is_built_in)) {
+        if taxonomies.is_empty() || (post_type == "post" && taxonomies.iter().all(|name| is_built_in(name))) {
             return Ok(None);
         }
         let catalog = self.catalog().await?;
@@ -111,12 +110,17 @@ impl Client {
             None => Some(no_such("taxonomy", name)),
             Some(taxonomy) if taxonomy.is_for(post_type) => None,
             Some(_) => Some(
-                Problem::new(format!(
+                Problem::of_one_post(format!(
                     "on this site a {post_type} has no {name}, so WordPress would drop them"
                 ))
                 .hint(format!("remove `{name}` from the front matter")),
             ),
         }))
+    }
+
+    /// Fails if the site lacks this type of post, or keeps it from this user.
+    pub async fn check_type(&self, post_type: &str) -> Result<()> {
+        self.why_unsupported(post_type, &[]).await?.map_or(Ok(()), Err)
     }
 
     pub async fn shape(&self, post_type: &str, fields: &Fields) -> Result<Shape> {
@@ -132,12 +136,11 @@ impl Client {
         };
         let mut keys = BTreeMap::new();
         for field in fields {
-            let key = match fields::taxonomy(field) {
-                Some(name) if name != field => {
-                    self.catalog().await?.taxonomy(name).map_or(name, |it| &it.rest_base)
+            let key = match field {
+                Field::Terms(name) => {
+                    self.catalog().await?.taxonomy(name).map_or(&**name, |it| &it.rest_base)
                 }
-                _ if fields::is_meta(field) => "meta",
-                _ => field,
+                _ => field.describe().name,
             };
             keys.insert(field.clone(), key.to_owned());
         }
@@ -145,26 +148,31 @@ impl Client {
     }
 }
 
+fn is_built_in(taxonomy: &str) -> bool {
+    !matches!(Field::of_taxonomy(taxonomy), Field::Terms(_))
+}
+
 fn no_such(what: &str, name: &str) -> Problem {
-    Problem::new(format!("the site has no {what} `{name}` in its REST API"))
+    Problem::of_one_post(format!("the site has no {what} `{name}` in its REST API"))
         .hint(format!("check the spelling, and that the {what} is registered with `show_in_rest`"))
 }
 
 impl Shape {
     /// For `_fields`. Asking for no more than is needed halves the site's work.
     pub(super) fn selection(&self, extra: &[&str]) -> String {
-        let key = |(field, key): (&String, &String)| {
-            if fields::is_html(field) { format!("{key}.raw") } else { key.clone() }
+        let key = |(field, key): (&Field, &String)| {
+            if field.is_html() { format!("{key}.raw") } else { key.clone() }
         };
-        let keys: Fields = self.keys.iter().map(key).chain(extra.iter().map(|&key| key.to_owned())).collect();
+        let keys: BTreeSet<_> =
+            self.keys.iter().map(key).chain(extra.iter().map(|&key| key.to_owned())).collect();
         Vec::from_iter(keys).join(",")
     }
 
     pub(super) fn values(&self, row: &Value) -> Values {
-        let value = |field: &str, key: &str| match field.strip_prefix(fields::META_PREFIX) {
-            Some(name) => row[key][name].clone(),
-            None if fields::is_html(field) => row[key]["raw"].clone(),
-            None => row[key].clone(),
+        let value = |field: &Field, key: &str| match field {
+            Field::Meta(name) => row[key][&**name].clone(),
+            _ if field.is_html() => row[key]["raw"].clone(),
+            _ => row[key].clone(),
         };
         self.keys.iter().map(|(field, key)| (field.clone(), value(field, key))).collect()
     }
@@ -172,10 +180,10 @@ impl Shape {
     pub(super) fn body(&self, values: &Values) -> Value {
         let mut body = Value::Object(Map::new());
         for (field, value) in values {
-            let slot = &mut body[self.keys.get(field).unwrap_or(field)];
-            match field.strip_prefix(fields::META_PREFIX) {
-                Some(name) => slot[name] = value.clone(),
-                None => *slot = value.clone(),
+            let member = &mut body[self.keys.get(field).map_or(field.describe().name, String::as_str)];
+            match field {
+                Field::Meta(name) => member[&**name] = value.clone(),
+                _ => *member = value.clone(),
             }
         }
         body

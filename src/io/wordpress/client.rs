@@ -17,11 +17,11 @@ use url::Url;
 use super::account::Account;
 use super::catalog::Catalog;
 use super::credentials::Credentials;
-use super::reply::Answer;
+use super::reply::Reply;
 use crate::io::http::{Failure, Transport};
 use crate::support::clock::Clock;
 use crate::support::interrupt::Interrupt;
-use crate::support::problem::{Problem, Result};
+use crate::support::problem::{Problem, ProblemKind, Result};
 
 pub const PAGE_SIZE: usize = 100;
 pub const READS_AT_ONCE: usize = 4;
@@ -46,7 +46,7 @@ pub struct Client {
     pub(super) account: OnceCell<Account>,
     pub(super) catalog: OnceCell<Catalog>,
     pub(super) batches: OnceCell<bool>,
-    /// By route.
+    /// What [`Client::denial`] has found, by route.
     denials: RefCell<BTreeMap<String, Option<Problem>>>,
 }
 
@@ -93,7 +93,7 @@ impl Client {
         &self,
         request: http::request::Builder,
         body: Bytes,
-    ) -> Result<Answer, Failure> {
+    ) -> Result<Reply, Failure> {
         let request = request.body(body).map_err(|error| Failure::NotSent(error.to_string()))?;
         if self.interrupt.is_raised() {
             return Err(Failure::NotSent("interrupted".to_owned()));
@@ -101,36 +101,39 @@ impl Client {
         let grace = if request.method() == Method::GET { Duration::ZERO } else { GRACE_FOR_WRITES };
         let sent = self.interrupt.allow(self.transport.send(request), grace, &*self.clock).await;
         let response = sent.unwrap_or_else(|| Err(Failure::NoReply("interrupted".to_owned())))?;
-        Ok(Answer::read(response, |text| self.credentials.hide_in(text)))
+        Ok(Reply::read(response, |text| self.credentials.hide_in(text)))
     }
 
-    /// Any answer to a read. Reads change nothing, so a passing fault gets another try.
-    pub async fn ask(&self, route: &str, query: Query<'_>) -> Result<Answer> {
-        self.insist(|| self.request(Method::GET, route, query)).await
+    /// The reply to a read, whatever its status. Reads change nothing, so a passing fault gets another try.
+    pub async fn ask(&self, route: &str, query: Query<'_>) -> Result<Reply> {
+        self.send_with_retries(|| self.request(Method::GET, route, query)).await
     }
 
-    /// Only for a request without a body that is harmless to repeat.
-    pub(super) async fn insist(&self, request: impl Fn() -> http::request::Builder) -> Result<Answer> {
+    /// Sends a request again after a passing fault. It must have no body, and be harmless to repeat.
+    pub(super) async fn send_with_retries(
+        &self,
+        request: impl Fn() -> http::request::Builder,
+    ) -> Result<Reply> {
         let mut delays = READ_DELAYS.into_iter();
         loop {
-            let answer = self.exchange(request(), Bytes::new()).await;
-            let asked_delay = match &answer {
-                Ok(answer) if !matches!(answer.status, 429 | 502..=504) => None,
-                Ok(answer) => Some(answer.retry_after(self.clock.now()).unwrap_or_default()),
+            let reply = self.exchange(request(), Bytes::new()).await;
+            let asked_delay = match &reply {
+                Ok(reply) if !reply.is_busy() => None,
+                Ok(reply) => Some(reply.retry_after(self.clock.now()).unwrap_or_default()),
                 Err(_) => Some(Duration::ZERO),
             };
             match asked_delay.filter(|&delay| delay <= MAX_READ_DELAY).zip(delays.next()) {
                 Some((asked, ours)) => self.interrupt.pause(self.clock.sleep(asked.max(ours))).await,
-                None => return answer.map_err(|failure| self.unreachable(&failure)),
+                None => return reply.map_err(|failure| self.unreachable(&failure)),
             }
         }
     }
 
     pub async fn get(&self, route: &str, query: Query<'_>) -> Result<Value> {
-        let answer = self.ask(route, query).await?;
-        match answer {
-            Answer { json: Some(json), .. } if answer.is_success() => Ok(json),
-            _ => Err(self.unreadable(route, &answer)),
+        let reply = self.ask(route, query).await?;
+        match reply {
+            Reply { json: Some(json), .. } if reply.is_success() => Ok(json),
+            _ => Err(self.unreadable(route, &reply)),
         }
     }
 
@@ -140,9 +143,9 @@ impl Client {
             return Ok(known.clone());
         }
         self.account().await?;
-        let answer = self.ask(route, &[query, &[("per_page", "1"), ("_fields", "id")]].concat()).await?;
-        let denial = matches!(answer.status, 400..=404).then(|| {
-            Problem::new(format!("this user may not read {route}: {}", self.describe(&answer))).hint(
+        let reply = self.ask(route, &[query, &[("per_page", "1"), ("_fields", "id")]].concat()).await?;
+        let denial = matches!(reply.status, 400..=404).then(|| {
+            Problem::of_one_post(format!("this user may not read {route}: {}", self.describe(&reply))).hint(
                 "give the user a role that may, such as Editor, and see that no plugin blocks the route",
             )
         });
@@ -154,16 +157,16 @@ impl Client {
     pub async fn page(&self, route: &str, query: Query<'_>, number: usize) -> Result<Listing> {
         let (size, number) = (PAGE_SIZE.to_string(), number.to_string());
         let paging = [("orderby", "id"), ("order", "asc"), ("per_page", &size), ("page", &number)];
-        let answer = self.ask(route, &[query, &paging].concat()).await?;
-        let total = answer.header("x-wp-total").and_then(|total| total.parse().ok());
-        match answer {
-            _ if answer.error_code() == Some("rest_post_invalid_page_number") => Ok(Listing::default()),
-            Answer { json: Some(Value::Array(rows)), .. }
-                if answer.is_success() && rows.iter().all(|row| row["id"].is_u64()) =>
+        let reply = self.ask(route, &[query, &paging].concat()).await?;
+        let total = reply.header("x-wp-total").and_then(|total| total.parse().ok());
+        match reply {
+            _ if reply.error_code() == Some("rest_post_invalid_page_number") => Ok(Listing::default()),
+            Reply { json: Some(Value::Array(rows)), .. }
+                if reply.is_success() && rows.iter().all(|row| row["id"].is_u64()) =>
             {
                 Ok(Listing { rows, total })
             }
-            _ => Err(self.unreadable(route, &answer)),
+            _ => Err(self.unreadable(route, &reply)),
         }
     }
 
@@ -216,20 +219,25 @@ impl Client {
         lists.buffered(READS_AT_ONCE).try_fold(Listing { rows: Vec::new(), total: Some(0) }, merge).await
     }
 
-    pub fn describe(&self, answer: &Answer) -> String {
-        self.credentials.hide_in(&answer.describe())
+    pub fn describe(&self, reply: &Reply) -> String {
+        self.credentials.hide_in(&reply.describe())
     }
 
     fn unreachable(&self, failure: &Failure) -> Problem {
         let (Failure::NotSent(cause) | Failure::NoReply(cause)) = failure;
         Problem::new(format!("no answer from {}: {cause}", self.home))
             .hint("check that the site is up, and its `url` in slotpress.toml")
+            .of_kind(ProblemKind::Passing)
     }
 
-    pub(super) fn unreadable(&self, route: &str, answer: &Answer) -> Problem {
-        let problem =
-            Problem::new(format!("cannot read {route} from {}: {}", self.home, self.describe(answer)));
-        match answer.redirect().and_then(|target| self.home.join(target).ok()) {
+    pub(super) fn unreadable(&self, route: &str, reply: &Reply) -> Problem {
+        let cause = format!("cannot read {route} from {}: {}", self.home, self.describe(reply));
+        let problem = Problem::new(cause).of_kind(if reply.is_busy() {
+            ProblemKind::Passing
+        } else {
+            ProblemKind::WholeSite
+        });
+        match reply.redirect().and_then(|target| self.home.join(target).ok()) {
             Some(mut target) => {
                 target.set_query(None);
                 let hint = format!(

@@ -5,7 +5,7 @@ use chrono::{DateTime, TimeDelta};
 use http::header::{AGE, CACHE_CONTROL, DATE, LINK};
 use url::Url;
 
-use super::reply::Answer;
+use super::reply::Reply;
 use crate::io::http::{Failure, Transport};
 use crate::support::clock::{Clock, Time};
 
@@ -51,15 +51,15 @@ pub async fn discover(home: &Url, transport: &dyn Transport, clock: &dyn Clock) 
     Discovery { api, skew }
 }
 
-async fn visit(url: &str, transport: &dyn Transport) -> Result<Answer, String> {
+async fn visit(url: &str, transport: &dyn Transport) -> Result<Reply, String> {
     let request = http::Request::get(url).header(CACHE_CONTROL, "no-cache").body(Bytes::new());
     match transport.send(request.map_err(|error| error.to_string())?).await {
-        Ok(response) => Ok(Answer::read(response, str::to_owned)),
+        Ok(response) => Ok(Reply::read(response, str::to_owned)),
         Err(Failure::NotSent(why) | Failure::NoReply(why)) => Err(why),
     }
 }
 
-fn by_index(home: &Url, index: &Answer) -> Option<Api> {
+fn by_index(home: &Url, index: &Reply) -> Option<Api> {
     match &index.json {
         Some(json) if index.is_success() && json["namespaces"].is_array() => Some(Api::Open {
             other_home: json["home"].as_str().and_then(|own| other_home(home, own)),
@@ -70,7 +70,7 @@ fn by_index(home: &Url, index: &Answer) -> Option<Api> {
     }
 }
 
-fn by_home_page(home: &Url, page: &Answer, index: &Answer) -> Api {
+fn by_home_page(home: &Url, page: &Reply, index: &Reply) -> Api {
     let links = page.headers.get_all(LINK).into_iter().filter_map(|value| value.to_str().ok());
     let root = links.flat_map(|links| links.split(',')).find_map(|link| {
         let (target, relation) = link.trim().strip_prefix('<')?.split_once('>')?;
@@ -96,8 +96,8 @@ fn other_home(home: &Url, address: &str) -> Option<Url> {
 }
 
 /// The reply was dated between `asked` and `answered`, unless it comes from a cache.
-fn skew(answer: &Answer, asked: Time, answered: Time) -> Option<TimeDelta> {
-    let date = answer.header(DATE).filter(|_| answer.header(AGE).is_none_or(|age| age == "0"))?;
+fn skew(reply: &Reply, asked: Time, answered: Time) -> Option<TimeDelta> {
+    let date = reply.header(DATE).filter(|_| reply.header(AGE).is_none_or(|age| age == "0"))?;
     let date = DateTime::parse_from_rfc2822(date).ok()?.to_utc();
     Some(date - date.min(answered).max(asked))
 }

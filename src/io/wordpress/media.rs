@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::client::Client;
+use crate::model::ids::RowId;
 use crate::model::ledger::{Media, UploadedFile};
 use crate::support::problem::Result;
 
@@ -12,16 +13,8 @@ pub(super) const ROUTE: &str = "/wp/v2/media";
 pub(super) const SELECTION: &str = "id,slug,source_url";
 const SLUG_PREFIX: &str = "slotpress-";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SiteMedia {
-    pub id: u64,
-    pub url: String,
-}
-
-impl SiteMedia {
-    pub fn read(row: &Value) -> Option<Self> {
-        Some(Self { id: row["id"].as_u64()?, url: row["source_url"].as_str()?.to_owned() })
-    }
+pub fn read_media(row: &Value) -> Option<Media> {
+    Some(Media { id: RowId::of(&row["id"])?, url: row["source_url"].as_str()?.to_owned() })
 }
 
 pub(super) fn slug(hash: &str) -> String {
@@ -46,9 +39,9 @@ pub(super) fn file_name(file: &UploadedFile) -> String {
 }
 
 impl Client {
-    pub async fn media(&self, id: u64) -> Result<Option<SiteMedia>> {
+    pub async fn media(&self, id: RowId) -> Result<Option<Media>> {
         let query = [("context", "edit"), ("_fields", SELECTION), ("include", &id.to_string())];
-        Ok(self.list(ROUTE, &query).await?.rows.first().and_then(SiteMedia::read))
+        Ok(self.list(ROUTE, &query).await?.rows.first().and_then(read_media))
     }
 
     /// The hashes of the recorded uploads that are gone, or whose ids now name something else.
@@ -56,7 +49,7 @@ impl Client {
         let ids: Vec<_> = recorded.values().map(|media| media.id.to_string()).collect();
         let listing =
             self.list_any(ROUTE, &[("context", "view"), ("_fields", SELECTION)], "include", &ids).await?;
-        let rows: BTreeMap<_, _> = listing.rows.iter().map(|row| (row["id"].as_u64(), row)).collect();
+        let rows: BTreeMap<_, _> = listing.rows.iter().map(|row| (RowId::of(&row["id"]), row)).collect();
         let is_there = |hash: &str, media: &Media| {
             rows.get(&Some(media.id))
                 .is_some_and(|row| row["source_url"] == media.url || row["slug"] == slug(hash))
@@ -64,13 +57,13 @@ impl Client {
         Ok(recorded.iter().filter(|(hash, media)| !is_there(hash, media)).map(|(hash, _)| *hash).collect())
     }
 
-    /// By hash.
-    pub async fn uploads(&self, hashes: &[&str]) -> Result<BTreeMap<String, SiteMedia>> {
+    /// The site's media items for the files with these hashes, by hash.
+    pub async fn uploads(&self, hashes: &[&str]) -> Result<BTreeMap<String, Media>> {
         let slugs: Vec<_> = hashes.iter().map(|hash| slug(hash)).collect();
         let listing =
             self.list_any(ROUTE, &[("context", "edit"), ("_fields", SELECTION)], "slug", &slugs).await?;
         let upload = |row: &Value| {
-            Some((row["slug"].as_str()?.strip_prefix(SLUG_PREFIX)?.to_owned(), SiteMedia::read(row)?))
+            Some((row["slug"].as_str()?.strip_prefix(SLUG_PREFIX)?.to_owned(), read_media(row)?))
         };
         Ok(listing.rows.iter().rev().filter_map(upload).collect())
     }

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::client::Client;
 use super::write::KEY_HEADER;
+use crate::model::ids::{RecordId, RowId};
 use crate::support::problem::{Context, Result};
 
 const PROTOCOL: u32 = 1;
@@ -28,12 +29,13 @@ pub struct Guard {
     retention: Duration,
 }
 
+/// What the plugin knows of an operation's idempotency key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(tag = "state", rename_all = "lowercase")]
 pub enum KeyState {
     Unseen,
     Running,
-    Done { id: u64 },
+    Done { id: RowId },
     Closed,
 }
 
@@ -49,7 +51,8 @@ impl Client {
         serde_json::from_value(self.get(&format!("{ROOT}/status"), &[]).await.ok()?).ok()
     }
 
-    /// A plugin that cannot prove itself is treated as absent, which is always safe.
+    /// Tests that the plugin is there and answers a repeated request from its store. One that fails the test
+    /// is treated as absent, which is always safe.
     ///
     /// A passing fault is an error instead: a write sent without the guard could cost a hold.
     pub async fn prove_guard(&self) -> Result<Option<Guard>> {
@@ -58,7 +61,7 @@ impl Client {
         let Some(status) = status.filter(|it| it.protocol == PROTOCOL && it.mode == "enforce") else {
             return Ok(None);
         };
-        let key = format!("probe-{}", self.clock.nonce());
+        let key = format!("probe-{}", self.clock.random_hex());
         let token = async || -> Result<_> {
             Ok(self
                 .consult(Method::POST, "probe", Some(&key))
@@ -71,13 +74,13 @@ impl Client {
             .then_some(Guard { retention: Duration::from_secs(status.retention.min(u32::MAX.into())) }))
     }
 
-    pub async fn look_up_key(&self, _: Guard, key: &str) -> Result<KeyState> {
+    pub async fn look_up_key(&self, _: Guard, key: &RecordId) -> Result<KeyState> {
         serde_json::from_value(self.get(&format!("{ROOT}/keys/{key}"), &[]).await?)
             .context("the plugin's answer")
     }
 
     /// Gives the key's result, or makes sure that it never runs.
-    pub async fn close_key(&self, _: Guard, key: &str) -> Result<KeyState> {
+    pub async fn close_key(&self, _: Guard, key: &RecordId) -> Result<KeyState> {
         let state = self.consult(Method::POST, &format!("keys/{key}/close"), None).await?;
         serde_json::from_value(state.unwrap_or_default()).context("the plugin's answer")
     }
@@ -90,9 +93,9 @@ impl Client {
             let request = self.request(method.clone(), &route, &[]).header(CONTENT_LENGTH, 0);
             key.into_iter().fold(request, |request, key| request.header(KEY_HEADER, key))
         };
-        match self.insist(request).await? {
-            answer if answer.is_success() => Ok(answer.json),
-            answer if matches!(answer.status, 409 | 429 | 500..) => Err(self.unreadable(&route, &answer)),
+        match self.send_with_retries(request).await? {
+            reply if reply.is_success() => Ok(reply.json),
+            reply if matches!(reply.status, 409 | 429 | 500..) => Err(self.unreadable(&route, &reply)),
             _ => Ok(None),
         }
     }

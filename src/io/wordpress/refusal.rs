@@ -29,8 +29,8 @@ pub enum Refusal {
 impl Client {
     /// `None` if WordPress is not what turns the request down.
     pub async fn why_refused(&self, api: &Api) -> Option<Refusal> {
-        let answer = self.ask(ME, &[]).await.ok()?;
-        let code = answer.error_code().filter(|_| matches!(answer.status, 401 | 403))?;
+        let reply = self.ask(ME, &[]).await.ok()?;
+        let code = reply.error_code().filter(|_| matches!(reply.status, 401 | 403))?;
         let Some([user, password]) = &self.credentials.login else { return Some(Refusal::Token) };
         // WordPress ignores every other character.
         let password: String = password.chars().filter(char::is_ascii_alphanumeric).collect();
@@ -38,7 +38,7 @@ impl Client {
             ("invalid_username" | "invalid_email", _) => Refusal::UnknownLogin,
             ("application_passwords_disabled" | "application_passwords_disabled_for_user", _)
             | (_, Api::Open { has_application_passwords: false, .. }) => Refusal::ApplicationPasswordsOff,
-            _ if answer.status == 403 => return None,
+            _ if reply.status == 403 => return None,
             _ if password.len() != APPLICATION_PASSWORD_CHARS => Refusal::NoApplicationPassword,
             ("incorrect_password", _) => Refusal::WrongPassword,
             _ => self.try_without_header(user, &password).await.unwrap_or(Refusal::WrongOrLost),

@@ -7,6 +7,7 @@ use http::{HeaderMap, header::AsHeaderName};
 use serde_json::Value;
 
 use crate::io::http::Response;
+use crate::model::ids::RowId;
 use crate::model::render;
 use crate::support::clock::Time;
 
@@ -43,9 +44,9 @@ const RAISED_BEFORE_WRITING: [&str; 27] = [
 
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
-/// A reply, with its JSON found.
+/// An HTTP reply, with the JSON picked out of its body.
 #[derive(Clone, Debug, Default)]
-pub struct Answer {
+pub struct Reply {
     pub status: u16,
     pub headers: HeaderMap,
     pub json: Option<Value>,
@@ -53,14 +54,14 @@ pub struct Answer {
     pub page: String,
 }
 
-/// What a write's reply proves.
+/// What a reply proves about its write.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reply {
+pub enum WriteResult {
     /// The row, as the site stored it.
     Stored(Value),
-    TermExists(u64),
+    TermExists(RowId),
     /// Not accepted, for a reason that passes.
-    Refused {
+    RefusedForNow {
         why: String,
         retry_after: Option<Duration>,
     },
@@ -68,28 +69,30 @@ pub enum Reply {
     TooLarge(String),
     Unauthorized(String),
     /// Not accepted, and never will be as it is.
-    Rejected(String),
+    RejectedForGood(String),
     /// The plugin found the post changed since it was read.
     Outdated,
+    /// Another run has told the plugin never to run this operation.
     KeyClosed,
     /// One of the REST API's own errors, of those that may follow the write.
-    Erred(String),
+    ErrorAfterWrite(String),
+    /// Nothing: the write may or may not have been applied.
     Unknown(String),
 }
 
-impl Answer {
+impl Reply {
     pub(super) fn read(response: Response, hide_secrets: impl Fn(&str) -> String) -> Self {
         const MAX_PAGE_CHARS: usize = 120;
         let (head, body) = response.into_parts();
         let text = String::from_utf8_lossy(&body);
-        let mut answer = Self::of_item(head.status.as_u16(), find_json(&text));
-        answer.headers = head.headers;
-        if answer.json.is_none() {
+        let mut reply = Self::of_item(head.status.as_u16(), find_json(&text));
+        reply.headers = head.headers;
+        if reply.json.is_none() {
             let words = hide_secrets(&render::plain(&text[..text.floor_char_boundary(1 << 16)]));
-            answer.page =
+            reply.page =
                 words.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_PAGE_CHARS).collect();
         }
-        answer
+        reply
     }
 
     /// Early output from PHP fixes the status at 200, so an error's own status counts for more.
@@ -109,6 +112,11 @@ impl Answer {
 
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status) && self.json.is_some() && self.error_code().is_none()
+    }
+
+    /// Whether it is a rate limit or a gateway's error, which say nothing about the request itself.
+    pub fn is_busy(&self) -> bool {
+        matches!(self.status, 429 | 502..=504)
     }
 
     pub fn redirect(&self) -> Option<&str> {
@@ -158,8 +166,8 @@ impl Answer {
         }
     }
 
-    /// `why` is this answer described, with secrets hidden.
-    pub(super) fn into_reply(self, why: String, now: Time) -> Reply {
+    /// `why` is this reply described, with secrets hidden.
+    pub(super) fn into_result(self, why: String, now: Time) -> WriteResult {
         let data = self.json.as_ref().map_or(&Value::Null, |json| &json["data"]);
         // A plugin's field can raise `rest_invalid_param` after the insert, but without `params`.
         let is_unwritten = |code: &str| {
@@ -167,20 +175,21 @@ impl Answer {
                 || (code == "rest_invalid_param" && data["params"].is_object())
         };
         match (self.status, self.error_code()) {
-            (429, _) => Reply::Refused { why, retry_after: self.retry_after(now) },
-            (413, _) | (_, Some("rest_batch_not_allowed")) => Reply::TooLarge(why),
+            (429, _) => WriteResult::RefusedForNow { why, retry_after: self.retry_after(now) },
+            (413, _) | (_, Some("rest_batch_not_allowed")) => WriteResult::TooLarge(why),
             (_, Some("term_exists")) => {
-                data["term_id"].as_u64().map_or(Reply::Unknown(why), Reply::TermExists)
+                RowId::of(&data["term_id"]).map_or(WriteResult::Unknown(why), WriteResult::TermExists)
             }
-            (_, Some("slotpress_state_changed")) => Reply::Outdated,
-            (_, Some("slotpress_key_closed")) => Reply::KeyClosed,
-            (401, Some(code)) if is_unwritten(code) => Reply::Unauthorized(why),
-            (_, Some(code)) if is_unwritten(code) => Reply::Rejected(why),
-            (_, Some(code)) if code.starts_with("rest_") => Reply::Erred(why),
-            _ if self.is_success() => {
-                self.json.filter(|row| row["id"].is_u64()).map_or(Reply::Unknown(why), Reply::Stored)
-            }
-            _ => Reply::Unknown(why),
+            (_, Some("slotpress_state_changed")) => WriteResult::Outdated,
+            (_, Some("slotpress_key_closed")) => WriteResult::KeyClosed,
+            (401, Some(code)) if is_unwritten(code) => WriteResult::Unauthorized(why),
+            (_, Some(code)) if is_unwritten(code) => WriteResult::RejectedForGood(why),
+            (_, Some(code)) if code.starts_with("rest_") => WriteResult::ErrorAfterWrite(why),
+            _ if self.is_success() => self
+                .json
+                .filter(|row| row["id"].is_u64())
+                .map_or(WriteResult::Unknown(why), WriteResult::Stored),
+            _ => WriteResult::Unknown(why),
         }
     }
 }
@@ -222,10 +231,10 @@ mod tests {
 
     use super::*;
 
-    fn reply(status: u16, body: &str) -> Reply {
+    fn reply(status: u16, body: &str) -> WriteResult {
         let response = http::Response::builder().status(status).header(RETRY_AFTER, "7");
-        let answer = Answer::read(response.body(body.to_owned().into()).unwrap(), str::to_owned);
-        answer.into_reply("why".to_owned(), Time::default())
+        let read = Reply::read(response.body(body.to_owned().into()).unwrap(), str::to_owned);
+        read.into_result("why".to_owned(), Time::default())
     }
 
     #[test]
@@ -247,8 +256,9 @@ mod tests {
 
     #[test]
     fn only_errors_raised_before_writing_prove_anything() {
-        let (unknown, rejected) = (Reply::Unknown("why".into()), Reply::Rejected("why".into()));
-        let erred = Reply::Erred("why".into());
+        let (unknown, rejected) =
+            (WriteResult::Unknown("why".into()), WriteResult::RejectedForGood("why".into()));
+        let erred = WriteResult::ErrorAfterWrite("why".into());
         assert_eq!(reply(403, r#"{"code":"rest_cannot_create"}"#), rejected);
         assert_eq!(reply(400, r#"{"code":"rest_invalid_param","data":{"params":{"slug":"bad"}}}"#), rejected);
         assert_eq!(reply(400, r#"{"code":"rest_invalid_param","data":{"status":400}}"#), erred);
@@ -261,12 +271,13 @@ mod tests {
     #[test]
     fn an_errors_own_status_outranks_a_200() {
         let body = r#"Notice: early {"code":"rest_cannot_create","data":{"status":401}}"#;
-        assert_eq!(reply(200, body), Reply::Unauthorized("why".into()));
+        assert_eq!(reply(200, body), WriteResult::Unauthorized("why".into()));
     }
 
     #[test]
     fn rate_limits_carry_their_wait() {
-        let refused = Reply::Refused { why: "why".into(), retry_after: Some(Duration::from_secs(7)) };
+        let refused =
+            WriteResult::RefusedForNow { why: "why".into(), retry_after: Some(Duration::from_secs(7)) };
         assert_eq!(reply(429, "slow down"), refused);
     }
 }

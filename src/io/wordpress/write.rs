@@ -9,15 +9,16 @@ use serde_json::{Value, json};
 
 use super::catalog::{Shape, Taxonomy};
 use super::client::{Client, query_string};
-use super::posts::SitePost;
-use super::reply::{Answer, Reply};
+use super::reply::{Reply, WriteResult};
 use super::{media, posts};
 use crate::io::http::Failure;
 use crate::io::journal::Recorded;
 use crate::model::content::MAX_ASSET_BYTES;
-use crate::model::fields::{self, Values};
+use crate::model::fields::{Field, Values};
+use crate::model::ids::RowId;
 use crate::model::ledger::{NewTerm, UploadedFile};
 use crate::model::render;
+use crate::model::site::Row;
 use crate::support::files::Files;
 
 /// WordPress's default limit of items.
@@ -30,7 +31,7 @@ const BATCH_ROUTE: &str = "/batch/v1";
 pub enum Write {
     /// Creates a post, or updates the one with that id. The reply has the fields of `shape`.
     Post {
-        id: Option<u64>,
+        id: Option<RowId>,
         values: Values,
         shape: Shape,
     },
@@ -42,14 +43,14 @@ pub enum Write {
     Upload {
         file: UploadedFile,
         source: Arc<dyn Files>,
-        post: u64,
+        post: RowId,
     },
 }
 
 pub struct Outgoing<'a> {
     pub write: &'a Recorded<Write>,
     /// For a write by id, the post as it was just read.
-    pub reread: Option<&'a SitePost>,
+    pub reread: Option<&'a Row>,
 }
 
 impl Write {
@@ -58,7 +59,7 @@ impl Write {
         const ENVELOPE: usize = 500;
         let body = match self {
             Self::Post { values, .. } => {
-                values.get(fields::CONTENT).and_then(Value::as_str).map_or(0, str::len)
+                values.get(&Field::Content).and_then(Value::as_str).map_or(0, str::len)
             }
             _ => 0,
         };
@@ -85,7 +86,9 @@ impl Write {
     fn json(&self) -> Value {
         match self {
             Self::Post { values, shape, .. } => shape.body(values),
-            Self::Term { term: NewTerm { name, parent: 0, .. }, .. } => json!({ "name": render::text(name) }),
+            Self::Term { term: NewTerm { name, parent: RowId::NONE, .. }, .. } => {
+                json!({ "name": render::text(name) })
+            }
             Self::Term { term, .. } => json!({ "name": render::text(&term.name), "parent": term.parent }),
             Self::Upload { .. } => Value::Null,
         }
@@ -102,9 +105,9 @@ impl Outgoing<'_> {
     fn json(&self) -> Value {
         let mut body = self.write.payload().json();
         // An update without tags assigns them again by name, which turns `C#` into `C`.
-        let tags = self.reread.and_then(|post| post.values.get(fields::TAGS)?.as_array());
-        if let Some(tags) = tags.filter(|tags| !tags.is_empty() && body[fields::TAGS].is_null()) {
-            body[fields::TAGS] = tags.clone().into();
+        let tags = self.reread.and_then(|post| post.value(&Field::Tags).as_array());
+        if let Some(tags) = tags.filter(|tags| !tags.is_empty() && body["tags"].is_null()) {
+            body["tags"] = tags.clone().into();
         }
         body
     }
@@ -115,29 +118,29 @@ impl Client {
     pub async fn can_batch(&self) -> bool {
         let try_empty = || async {
             let request = self.json_request(BATCH_ROUTE, &[]);
-            let answer = self.exchange(request, Bytes::from_static(br#"{"requests":[]}"#)).await;
-            answer.is_ok_and(|answer| answer.json.is_some_and(|json| json["responses"].is_array()))
+            let reply = self.exchange(request, Bytes::from_static(br#"{"requests":[]}"#)).await;
+            reply.is_ok_and(|reply| reply.json.is_some_and(|json| json["responses"].is_array()))
         };
         *self.batches.get_or_init(try_empty).await
     }
 
     /// One request, and one reply for each write. Uploads cannot share a request.
-    pub async fn send(&self, writes: &[Outgoing<'_>]) -> Vec<Reply> {
+    pub async fn send(&self, writes: &[Outgoing<'_>]) -> Vec<WriteResult> {
         match writes {
             [] => Vec::new(),
             [write] => vec![self.send_one(write).await],
-            _ => self.send_batch(writes).await.unwrap_or_else(|reply| vec![reply; writes.len()]),
+            _ => self.send_batch(writes).await.unwrap_or_else(|result| vec![result; writes.len()]),
         }
     }
 
-    async fn send_one(&self, outgoing: &Outgoing<'_>) -> Reply {
+    async fn send_one(&self, outgoing: &Outgoing<'_>) -> WriteResult {
         let write = outgoing.write.payload();
         let (route, selection) = (write.route(), write.selection());
         let (request, body) = match write {
             Write::Upload { file, source, post } => {
                 let bytes = match source.read(&file.path, MAX_ASSET_BYTES) {
                     Ok(bytes) => bytes,
-                    Err(problem) => return Reply::Rejected(problem.cause),
+                    Err(problem) => return WriteResult::RejectedForGood(problem.cause),
                 };
                 let (slug, post) = (media::slug(&file.hash), post.to_string());
                 let title = render::text(media::name_parts(&file.path).0);
@@ -158,11 +161,11 @@ impl Client {
             ),
         };
         let request = outgoing.headers().fold(request, |request, (name, value)| request.header(name, value));
-        self.exchange(request, body.into()).await.map_or_else(unanswered, |answer| self.interpret(answer))
+        self.exchange(request, body.into()).await.map_or_else(unanswered, |reply| self.interpret(reply))
     }
 
-    /// An error is what became of every item.
-    async fn send_batch(&self, writes: &[Outgoing<'_>]) -> Result<Vec<Reply>, Reply> {
+    /// An error is the result of the batch as a whole, which then holds for every write in it.
+    async fn send_batch(&self, writes: &[Outgoing<'_>]) -> Result<Vec<WriteResult>, WriteResult> {
         let item = |outgoing: &Outgoing| {
             let write = outgoing.write.payload();
             let path = format!("{}?{}", write.route(), query_string(&[("_fields", &write.selection())]));
@@ -170,39 +173,39 @@ impl Client {
         };
         // `json!` would copy every post's body once more.
         let body = Value::from_iter([("requests", Value::from_iter(writes.iter().map(item)))]).to_string();
-        let mut answer =
+        let mut reply =
             self.exchange(self.json_request(BATCH_ROUTE, &[]), body.into()).await.map_err(unanswered)?;
-        match answer.json.as_mut().and_then(|json| json.get_mut("responses")?.as_array_mut()) {
+        match reply.json.as_mut().and_then(|json| json.get_mut("responses")?.as_array_mut()) {
             Some(items) if items.len() == writes.len() => {
                 let read = |item: &mut Value| {
                     let status =
                         item["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or(0);
-                    self.interpret(Answer::of_item(status, item.get_mut("body").map(Value::take)))
+                    self.interpret(Reply::of_item(status, item.get_mut("body").map(Value::take)))
                 };
                 Ok(items.iter_mut().map(read).collect())
             }
-            _ => Err(match self.interpret(answer) {
+            _ => Err(match self.interpret(reply) {
                 // The batch itself was turned down, as by a lower limit on items; its writes were not.
-                Reply::Rejected(why) => Reply::TooLarge(why),
-                reply @ (Reply::Refused { .. }
-                | Reply::TooLarge(_)
-                | Reply::Unauthorized(_)
-                | Reply::Unknown(_)) => reply,
-                Reply::Erred(why) => Reply::Unknown(why),
-                _ => Reply::Unknown("the reply to a batch had no results".to_owned()),
+                WriteResult::RejectedForGood(why) => WriteResult::TooLarge(why),
+                result @ (WriteResult::RefusedForNow { .. }
+                | WriteResult::TooLarge(_)
+                | WriteResult::Unauthorized(_)
+                | WriteResult::Unknown(_)) => result,
+                WriteResult::ErrorAfterWrite(why) => WriteResult::Unknown(why),
+                _ => WriteResult::Unknown("the reply to a batch had no results".to_owned()),
             }),
         }
     }
 
-    fn interpret(&self, answer: Answer) -> Reply {
-        let why = self.describe(&answer);
-        answer.into_reply(why, self.clock.now())
+    fn interpret(&self, reply: Reply) -> WriteResult {
+        let why = self.describe(&reply);
+        reply.into_result(why, self.clock.now())
     }
 }
 
-fn unanswered(failure: Failure) -> Reply {
+fn unanswered(failure: Failure) -> WriteResult {
     match failure {
-        Failure::NotSent(why) => Reply::Refused { why, retry_after: None },
-        Failure::NoReply(why) => Reply::Unknown(format!("no reply: {why}")),
+        Failure::NotSent(why) => WriteResult::RefusedForNow { why, retry_after: None },
+        Failure::NoReply(why) => WriteResult::Unknown(format!("no reply: {why}")),
     }
 }

@@ -5,6 +5,7 @@ use super::version::FileVersion;
 use crate::io::git::Repository;
 use crate::model::config::Config;
 use crate::model::content::{self, Content, Post};
+use crate::model::ids::PostId;
 use crate::model::ledger::{Ledger, Operation};
 use crate::support::clock::Time;
 
@@ -35,13 +36,13 @@ pub fn claim_stood(
 struct Claim<'a> {
     repository: &'a Repository,
     site: &'a str,
-    post: &'a str,
+    post: &'a PostId,
     slot: Time,
 }
 
 impl Claim<'_> {
     fn is_made_by(&self, post: &Post) -> bool {
-        post.id == self.post && post.is_for(self.site) && post.timing.claim() == Some(self.slot)
+        post.id == *self.post && post.is_for(self.site) && post.timing.claim() == Some(self.slot)
     }
 
     /// Whether the post's file dropped the slot between two commits. It reads only the files that changed,

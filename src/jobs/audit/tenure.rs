@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::trail::Trail;
+use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Action, Cause, History, Kind, Ledger, Moment, Operation, Record, file};
 use crate::support::clock::Time;
 
@@ -14,7 +15,7 @@ use crate::support::clock::Time;
 pub struct Tenure<'a, Owned> {
     /// The row's id, or the slot.
     pub owned: Owned,
-    pub post: &'a str,
+    pub post: &'a PostId,
     /// The record or decision that began the tenure.
     pub cause: Cause<'a>,
     pub from: usize,
@@ -27,8 +28,8 @@ pub type Overlap<'a, Owned> = (Tenure<'a, Owned>, Tenure<'a, Owned>);
 
 /// A post that was bound to one row and then to another, with no decision between them.
 pub struct SecondId<'a> {
-    pub first: u64,
-    pub second: Tenure<'a, u64>,
+    pub first: RowId,
+    pub second: Tenure<'a, RowId>,
 }
 
 /// Derives the tenures of one site's posts.
@@ -56,7 +57,7 @@ impl<'a> Tenures<'a> {
         found
     }
 
-    pub fn shared_rows(&self) -> Vec<Overlap<'a, u64>> {
+    pub fn shared_rows(&self) -> Vec<Overlap<'a, RowId>> {
         overlaps(self.tenures(|moment| moment.remote_id, Self::proved_in))
     }
 
@@ -123,7 +124,7 @@ impl<'a, Owned> Tenure<'a, Owned> {
 }
 
 /// The id of the row that the post gained between two moments, unless a person's decision gave it.
-fn undecided_id(before: &Moment, now: &Moment, history: &History) -> Option<u64> {
+fn undecided_id(before: &Moment, now: &Moment, history: &History) -> Option<RowId> {
     let is_adoption = |id: &str| {
         let mut adoptions = history.decisions().iter().filter(|decision| decision.action == Action::Adopt);
         adoptions.any(|decision| decision.id == id && decision.remote_id == now.remote_id)

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::damage::{Condition, Damages};
 use super::version::FileVersion;
 use crate::io::git::{Identity, Revision};
+use crate::model::ids::Nonce;
 use crate::model::ledger::file::Name;
 use crate::model::ledger::{Attempt, Operation};
 
@@ -20,9 +21,9 @@ pub struct Trail {
     pub sites: BTreeSet<String>,
     pub damages: Damages,
     /// The attempts whose intent has not been seen, by the record's path and the attempt's nonce.
-    pub missing_intents: BTreeMap<(String, String), MissingIntent>,
+    pub missing_intents: BTreeMap<(String, Nonce), MissingIntent>,
     /// The path and nonce of each attempt whose intent has been seen.
-    intents: HashSet<(String, String)>,
+    intents: HashSet<(String, Nonce)>,
     /// The commits that added an intent, and so were made by a runner.
     runners_commits: Vec<usize>,
     /// When each record and decision came, by site, post and its own id.

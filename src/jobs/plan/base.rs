@@ -7,6 +7,7 @@ use crate::io::git::Repository;
 use crate::jobs::workspace::Workspace;
 use crate::model::config::{self, Config};
 use crate::model::content::{Content, Post};
+use crate::model::ids::PostId;
 use crate::model::ledger::Decision;
 use crate::model::ledger::file::{self, Name, Parsed};
 use crate::model::plan::World;
@@ -23,9 +24,9 @@ pub struct Base {
     /// The posts at the base. Those in `untouched` were skipped for speed, and may be missing or broken here.
     pub content: Content,
     /// The ids of the posts that no changed file can affect.
-    pub untouched: HashSet<String>,
+    pub untouched: HashSet<PostId>,
     /// The decisions that the branch adds, by site name and post id, oldest first.
-    pub added_decisions: BTreeMap<(String, String), Vec<Decision>>,
+    pub added_decisions: BTreeMap<(String, PostId), Vec<Decision>>,
     /// Paths in the ledger that the change touches, other than by adding a decision.
     pub touched_records: Vec<String>,
 }
@@ -45,7 +46,7 @@ impl Base {
     }
 
     /// The decisions on this post that the branch adds.
-    pub fn decisions(&self, world: &World, id: &str) -> &[Decision] {
+    pub fn decisions(&self, world: &World, id: &PostId) -> &[Decision] {
         self.added_decisions.get(&(world.site.name.clone(), id.to_owned())).map_or(&[], Vec::as_slice)
     }
 }
@@ -106,9 +107,9 @@ fn untouched<'a>(workspace: &'a Workspace, changed: &BTreeSet<String>) -> Vec<&'
         return Vec::new();
     }
     let posts = &workspace.content.posts;
-    let has_same_file = |id: &str| posts.get(id).is_some_and(|post| !changed.contains(&post.path));
+    let has_same_file = |id: &PostId| posts.get(id).is_some_and(|post| !changed.contains(&post.path));
     let is_untouched = |post: &&Post| {
-        post.links().chain(post.parent.as_deref()).chain([&*post.id]).all(has_same_file)
+        post.links().chain(&post.parent).chain([&post.id]).all(has_same_file)
             && post.assets().all(|asset| !changed.contains(&asset.path))
     };
     posts.values().filter(is_untouched).collect()

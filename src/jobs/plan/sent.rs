@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::io::git::Repository;
 use crate::model::content::{self, Post};
-use crate::model::fields;
+use crate::model::ids::PostId;
 use crate::model::ledger::{Action, file};
 use crate::model::plan::World;
 use crate::support::files::{Files, MemoryFiles};
@@ -13,7 +13,7 @@ use crate::support::files::{Files, MemoryFiles};
 const MAX_COMMITS: usize = 200;
 
 /// Posts as they were last sent or bound, each with its Markdown file, by site name and post id.
-pub type SentVersions = BTreeMap<(String, String), (Post, MemoryFiles)>;
+pub type SentVersions = BTreeMap<(String, PostId), (Post, MemoryFiles)>;
 
 /// Leaves out the posts that are unedited, and those whose old commit this clone lacks.
 pub fn sent_versions(repository: &Repository, worlds: &[World]) -> SentVersions {
@@ -24,8 +24,7 @@ pub fn sent_versions(repository: &Repository, worlds: &[World]) -> SentVersions 
             let Ok(tree) = repository.tree(&commit) else { continue };
             for mut old in posts.into_iter().filter_map(|post| version(&*tree, world, post)) {
                 // A file read alone cannot name its parent's id, but the records can.
-                let parent =
-                    world.ledger.binding(&old.id).and_then(|it| it.file.get(fields::PARENT).parse().ok());
+                let parent = world.ledger.binding(&old.id).and_then(|it| it.file.parent());
                 old.parent = parent.and_then(|row| Some((*owners.get(&row)?).to_owned()));
                 // Keep just the file: holding each commit's tree would take more memory.
                 let Ok(bytes) = tree.read(&old.path, content::MAX_POST_BYTES) else { continue };
@@ -70,7 +69,7 @@ fn version(tree: &dyn Files, world: &World, post: &Post) -> Option<Post> {
         let entries = tree.list(&world.config.content).ok()?;
         entries
             .iter()
-            .filter(|entry| content::default_id(&entry.path, world.config) == post.id)
+            .filter(|entry| content::default_id(&entry.path, world.config) == *post.id)
             .find_map(|it| read(&it.path))
     };
     read(&post.path).or_else(moved).filter(|old| old.body_hash == *body_hash)

@@ -1,66 +1,84 @@
 //! Picks each wave's steps, earliest slot first, without planning every post for every wave.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::Engine;
+use super::runner::Runner;
+use crate::model::ids::{PostId, RecordId};
 use crate::model::plan::{self, Conflicts, Step, World};
+use crate::support::clock::Time;
 
-/// A killed runner leaves its whole wave unknown.
-pub(super) const MAX_WAVE: usize = 300;
+/// The most writes in a wave. A killed runner leaves its whole wave unknown.
+pub const MAX_WAVE: usize = 300;
+
+/// Under `--wait`, a publish is recorded shortly before its slot, so that it can leave on the second.
+#[derive(Clone, Copy)]
+pub struct LookAhead {
+    pub lead: Duration,
+    /// The end of the wait.
+    pub last_slot: Time,
+}
 
 #[derive(Default)]
-pub(super) struct Agenda {
+pub struct Agenda {
     /// The posts that had a step when all were last planned.
-    posts: VecDeque<String>,
+    posts: VecDeque<PostId>,
     conflicts: Conflicts,
 }
 
 impl Agenda {
-    fn of(world: &World, step_of: impl Fn(&str, &Conflicts) -> Option<Step> + Sync) -> Self {
+    /// `replays` are the open operations that may be sent again.
+    pub fn next_steps(
+        &mut self,
+        runner: &Runner,
+        look_ahead: Option<LookAhead>,
+        replays: &BTreeSet<RecordId>,
+    ) -> Vec<Step> {
+        let (mut world, summary) = (runner.journal.world(), &runner.summary);
+        if let Some(LookAhead { lead, last_slot }) = look_ahead {
+            world.horizon = (world.now + lead).min(last_slot).max(world.now);
+        }
+        let step_of = |post: &PostId, conflicts: &Conflicts| {
+            let is_set_aside = summary.problems.contains_key(post) || summary.left.contains_key(post);
+            world.verdict_replaying(post, conflicts, replays).step.filter(|_| !is_set_aside)
+        };
+        let steps = self.fill_wave(step_of);
+        if steps.iter().map(writes_in).sum::<usize>() >= MAX_WAVE {
+            return steps;
+        }
+        // There is room, and the last wave may have unblocked posts that were passed over.
+        *self = Self::of(&world, step_of);
+        self.fill_wave(step_of)
+    }
+
+    fn of(world: &World, step_of: impl Fn(&PostId, &Conflicts) -> Option<Step> + Sync) -> Self {
         let conflicts = plan::conflicts(world);
         let mut posts: Vec<_> =
             world.ids().into_par_iter().filter(|id| step_of(id, &conflicts).is_some()).collect();
         posts.sort_by_cached_key(|id| {
             world.post(id).and_then(|post| post.timing.instant()).unwrap_or(world.now)
         });
-        Self { posts: posts.into_iter().map(str::to_owned).collect(), conflicts }
+        Self { posts: posts.into_iter().cloned().collect(), conflicts }
     }
 
-    /// Also says whether the wave is full. The posts with a step stay at the front.
-    fn take(&mut self, step_of: impl Fn(&str, &Conflicts) -> Option<Step>) -> (Vec<Step>, bool) {
+    /// The posts that have a step stay at the front, since they may have another afterwards.
+    fn fill_wave(&mut self, step_of: impl Fn(&PostId, &Conflicts) -> Option<Step>) -> Vec<Step> {
         let (mut steps, mut writes) = (Vec::new(), 0);
         while writes < MAX_WAVE
             && let Some(post) = self.posts.pop_front()
         {
             if let Some(step) = step_of(&post, &self.conflicts) {
-                writes += step.uploads.len().max(1);
+                writes += writes_in(&step);
                 steps.push(step);
             }
         }
         steps.iter().rev().for_each(|step| self.posts.push_front(step.post.clone()));
-        (steps, writes >= MAX_WAVE)
+        steps
     }
 }
 
-impl Engine<'_> {
-    pub(super) fn next_steps(&mut self) -> Vec<Step> {
-        let mut world = self.journal.world();
-        if let Some((lead, last_slot)) = self.pass.look_ahead {
-            world.horizon = (world.now + lead).min(last_slot).max(world.now);
-        }
-        let (view, summary) = (&mut self.pass.view, &self.summary);
-        let replays = view.replays.keys().cloned().collect();
-        let step_of = |post: &str, conflicts: &Conflicts| {
-            let is_set_aside = summary.problems.contains_key(post) || summary.left.contains_key(post);
-            world.verdict_replaying(post, conflicts, &replays).step.filter(|_| !is_set_aside)
-        };
-        if let (steps, true) = view.agenda.take(step_of) {
-            return steps;
-        }
-        // There is room, and the last wave may have unblocked posts that were passed over.
-        view.agenda = Agenda::of(&world, step_of);
-        view.agenda.take(step_of).0
-    }
+fn writes_in(step: &Step) -> usize {
+    step.uploads.len().max(1)
 }

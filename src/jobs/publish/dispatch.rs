@@ -1,25 +1,31 @@
 //! Sends a recorded wave in batches, a few at a time, and stops early when the site is in trouble.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use chrono::{SubsecRound, TimeDelta};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
+use super::keys::KeysByPost;
+use super::outcome;
 use super::pace::Pace;
-use super::send::{Item, Report, Sender, Sent};
-use super::{Engine, proof};
+use super::runner::{Leads, Runner};
+use super::send::{BatchReport, Delivery, Item, Sender};
 use crate::io::journal::{Conclusion, Recorded};
-use crate::io::wordpress::{Reply, SiteMedia, SitePost, Write};
-use crate::model::fields::{self, Marks};
-use crate::model::ledger::{Binding, Fate, Kind, Operation, Proof};
-use crate::model::plan::compare;
+use crate::io::wordpress::{Write, WriteResult, read_media};
+use crate::model::fields::Fields;
+use crate::model::ids::RowId;
+use crate::model::ledger::{Fate, Kind, Proof};
+use crate::model::verify::proof;
+use crate::model::verify::recheck::Expectation;
 use crate::support::problem::Problem;
 
+/// This many requests in a row with no usable reply are an outage.
 const UNKNOWNS_FOR_OUTAGE: usize = 3;
 
-pub(super) enum Halt {
+/// Why the rest of a wave is not sent.
+pub enum Halt {
     /// The site asked for a pause, or for smaller requests.
     Pause,
     Outage,
@@ -27,79 +33,63 @@ pub(super) enum Halt {
 }
 
 #[derive(Default)]
-pub(super) struct Tally {
-    pub is_progress: bool,
+pub struct WaveReport {
+    /// Some write was confirmed or rejected for good, or the next batches will be smaller.
+    pub has_progress: bool,
     pub halt: Option<Halt>,
-    /// Operations that found their post changed, and of which a copy may still arrive; with their posts.
-    pub outdated: BTreeMap<String, String>,
+    /// Operations whose rows had changed, and of which an earlier attempt may still arrive.
+    pub outdated: KeysByPost,
+}
+
+/// The state of one wave while it is sent.
+struct Dispatcher<'r, 'a> {
+    runner: &'r mut Runner<'a>,
+    pace: &'r mut Pace,
+    report: WaveReport,
+    leads: Leads,
     unknowns_in_a_row: usize,
-    has_rival_uploads: bool,
-    needs_read: bool,
-    needs_rest: bool,
+    has_several_uploads: bool,
+    /// After an unknown outcome, no request starts until a read shows that the site answers.
+    must_probe: bool,
+    /// The next wave waits for a back-off.
+    must_back_off: bool,
     was_slow: bool,
 }
 
-impl Tally {
-    /// The gravest reason stands.
-    fn stop(&mut self, halt: Halt) {
-        if !matches!((&self.halt, &halt), (Some(Halt::Error(_)), _) | (Some(Halt::Outage), Halt::Pause)) {
-            self.halt = Some(halt);
-        }
+pub async fn send(
+    runner: &mut Runner<'_>,
+    pace: &mut Pace,
+    wave: Vec<Recorded<Write>>,
+) -> (WaveReport, Leads) {
+    let mut dispatcher = Dispatcher {
+        runner,
+        pace,
+        report: WaveReport::default(),
+        leads: Leads::default(),
+        unknowns_in_a_row: 0,
+        has_several_uploads: false,
+        must_probe: false,
+        must_back_off: false,
+        was_slow: false,
+    };
+    let queue = dispatcher.queue(wave).await;
+    dispatcher.drain(queue).await;
+    let Dispatcher { runner, pace, report, leads, must_back_off, was_slow, .. } = dispatcher;
+    if must_back_off {
+        pace.back_off(runner.clock.now(), runner.clock.random());
+    } else if !was_slow {
+        pace.recover();
     }
+    (report, leads)
 }
 
-impl Engine<'_> {
-    pub(super) async fn dispatch(&mut self, wave: Vec<Recorded<Write>>) -> Tally {
-        let mut tally = Tally::default();
-        let mut queue = self.queue(wave, &mut tally).await;
-        let can_batch =
-            queue.iter().filter(|item| !item.goes_alone).count() > 1 && self.client.can_batch().await;
-        tally.has_rival_uploads = queue.iter().filter(|item| item.kind() == Kind::Upload).count() > 1;
-        let sender = self.sender();
-        let mut under_way = FuturesUnordered::new();
-        loop {
-            sender.is_halted.set(tally.halt.is_some());
-            while tally.halt.is_none()
-                && !tally.needs_read
-                && under_way.len() < self.pace.requests
-                // Terms made at the same moment can get the same slug.
-                && queue.front().is_some_and(|next| next.kind() != Kind::Term || under_way.is_empty())
-            {
-                under_way.push(sender.clone().send(take_batch(&mut queue, &self.pace, can_batch)));
-            }
-            match under_way.next().await {
-                Some(report) => self.absorb(report, &mut tally),
-                None if tally.halt.is_some() || queue.is_empty() => break,
-                None if self.client.is_answering().await => tally.needs_read = false,
-                None => tally.stop(Halt::Outage),
-            }
-        }
-        for item in queue {
-            self.journal.report(item.conclusion(Fate::NotSent).because("the wave was cut short"));
-        }
-        if tally.needs_rest {
-            self.pace.rest(self.clock.now(), self.clock.random());
-        } else if !tally.was_slow {
-            self.pace.recover();
-        }
-        tally
-    }
-
-    fn sender(&self) -> Sender {
-        Sender {
-            client: Rc::clone(&self.client),
-            clock: Rc::clone(&self.clock),
-            interrupt: self.interrupt.clone(),
-            is_halted: Rc::default(),
-        }
-    }
-
+impl Dispatcher<'_, '_> {
     /// The writes in the order of sending, less the uploads that the site already has.
-    async fn queue(&mut self, wave: Vec<Recorded<Write>>, tally: &mut Tally) -> VecDeque<Item> {
+    async fn queue(&mut self, wave: Vec<Recorded<Write>>) -> VecDeque<Item> {
         let hashes: Vec<_> =
             wave.iter().filter_map(|write| Some(write.operation().upload.as_ref()?.hash.as_str())).collect();
-        let uploaded = self.client.uploads(&hashes).await.unwrap_or_else(|unreadable| {
-            tally.stop(Halt::Error(unreadable));
+        let uploaded = self.runner.client.uploads(&hashes).await.unwrap_or_else(|unreadable| {
+            self.halt(Halt::Error(unreadable));
             Default::default()
         });
         let mut items = Vec::new();
@@ -107,186 +97,200 @@ impl Engine<'_> {
             let operation = write.operation();
             if let Some(media) = operation.upload.as_ref().and_then(|file| uploaded.get(&file.hash)) {
                 let found = Conclusion::confirmed(operation, write.nonce(), proof::of_media(media));
-                self.journal.report(found.because("the site already had this file, so nothing was sent"));
-                tally.is_progress = true;
+                self.record(found.because("the site already had this file, so nothing was sent"));
                 continue;
             }
-            let history = self.journal.ledger().history(&operation.post);
-            let binding = history.binding().filter(|_| !operation.kind.inserts());
+            let history = self.runner.journal.ledger().history(&operation.post);
+            let binding = history.binding().filter(|_| !operation.kind.inserts()).cloned();
             items.push(Item {
-                known: binding.map(|binding| (binding.clone(), history.accepted().clone())),
+                expectation: binding
+                    .map(|binding| Expectation { binding, accepted: history.accepted().clone() }),
                 goes_alone: operation.kind == Kind::Upload || history.has_lost_a_reply(),
                 write,
             });
         }
-        items.sort_by(|a, b| a.lane().cmp(&b.lane()));
+        items.sort_by(|a, b| lane(a).cmp(&lane(b)));
         items.into()
     }
 
-    fn absorb(&mut self, report: Report, tally: &mut Tally) {
-        let replied = || report.results.iter().filter(|(_, sent)| matches!(sent, Sent::Replied(_)));
-        let (items, bytes) =
-            (replied().count(), replied().map(|(item, _)| item.write.payload().size()).sum());
-        if replied().any(|(_, sent)| matches!(sent, Sent::Replied(Reply::Unknown(_)))) {
-            (tally.unknowns_in_a_row, tally.needs_read, tally.needs_rest) =
-                (tally.unknowns_in_a_row + 1, true, true);
+    async fn drain(&mut self, mut queue: VecDeque<Item>) {
+        let Runner { client, clock, interrupt, .. } = &*self.runner;
+        let (client, clock, interrupt) = (Rc::clone(client), Rc::clone(clock), interrupt.clone());
+        let sender = Sender { client, clock, interrupt, is_halted: Rc::default() };
+        let can_batch =
+            queue.iter().filter(|item| !item.goes_alone).count() > 1 && sender.client.can_batch().await;
+        self.has_several_uploads =
+            queue.iter().filter(|item| item.operation().kind == Kind::Upload).count() > 1;
+        let mut under_way = FuturesUnordered::new();
+        loop {
+            sender.is_halted.set(self.report.halt.is_some());
+            while self.report.halt.is_none()
+                && !self.must_probe
+                && under_way.len() < self.pace.requests
+                // Terms made at the same moment can get the same slug.
+                && queue.front().is_some_and(|next| next.operation().kind != Kind::Term || under_way.is_empty())
+            {
+                let limit = if can_batch && !queue[0].goes_alone { self.pace.batch_items } else { 1 };
+                under_way.push(sender.clone().send(take_batch(&mut queue, limit, self.pace.batch_bytes)));
+            }
+            match under_way.next().await {
+                Some(batch) => self.take_in(batch),
+                None if self.report.halt.is_some() || queue.is_empty() => break,
+                None if sender.client.is_answering().await => self.must_probe = false,
+                None => self.halt(Halt::Outage),
+            }
+        }
+        for item in queue {
+            self.record(conclusion(&item, Fate::NotSent, "the wave was cut short"));
+        }
+    }
+
+    /// The gravest reason stands.
+    fn halt(&mut self, halt: Halt) {
+        if !matches!(
+            (&self.report.halt, &halt),
+            (Some(Halt::Error(_)), _) | (Some(Halt::Outage), Halt::Pause)
+        ) {
+            self.report.halt = Some(halt);
+        }
+    }
+
+    fn record(&mut self, conclusion: Conclusion) {
+        self.report.has_progress |= matches!(conclusion.fate, Fate::Confirmed | Fate::RejectedForGood);
+        self.runner.journal.note_own_outcome(conclusion);
+    }
+
+    fn take_in(&mut self, BatchReport { deliveries, took }: BatchReport) {
+        let sent = || deliveries.iter().filter(|(_, delivery)| matches!(delivery, Delivery::Sent(_)));
+        let (items, bytes) = (sent().count(), sent().map(|(item, _)| item.write.payload().size()).sum());
+        if sent().any(|(_, delivery)| matches!(delivery, Delivery::Sent(WriteResult::Unknown(_)))) {
+            self.unknowns_in_a_row += 1;
+            (self.must_probe, self.must_back_off) = (true, true);
         } else if items > 0 {
-            tally.unknowns_in_a_row = 0;
+            self.unknowns_in_a_row = 0;
         }
-        if tally.unknowns_in_a_row >= UNKNOWNS_FOR_OUTAGE {
-            tally.stop(Halt::Outage);
+        if self.unknowns_in_a_row >= UNKNOWNS_FOR_OUTAGE {
+            self.halt(Halt::Outage);
         }
-        if report.took > self.journal.site().timeout / 4 {
-            tally.was_slow = true;
+        if took > self.runner.journal.site().timeout / 4 {
+            self.was_slow = true;
             self.pace.ease(items);
         }
-        for (item, sent) in report.results {
-            let conclusion = match sent {
-                Sent::Replied(Reply::TooLarge(why)) if items > 1 => {
+        for (item, delivery) in deliveries {
+            let conclusion = match delivery {
+                Delivery::Sent(WriteResult::TooLarge(why)) if items > 1 => {
                     self.pace.split(items, bytes);
-                    tally.is_progress = true;
-                    tally.stop(Halt::Pause);
-                    item.conclusion(Fate::NotSent).because(format!("its batch was turned away: {why}"))
+                    self.report.has_progress = true;
+                    self.halt(Halt::Pause);
+                    conclusion(&item, Fate::NotSent, format!("its batch was turned away: {why}"))
                 }
-                Sent::Replied(reply) => self.conclude(&item, reply, tally),
-                Sent::AlreadySo(_) | Sent::Changed if self.is_replay(&item) => self.outdate(&item, tally),
-                Sent::AlreadySo(row) => {
-                    let proof = proof::by_reading(item.write.operation(), &row);
+                Delivery::Sent(result) => self.conclude(&item, &result),
+                Delivery::AlreadySo(row) if !self.is_replay(&item) => {
+                    let proof = proof::by_reading(item.operation(), &row);
                     self.confirm(&item, proof).because("the site already showed this, so nothing was sent")
                 }
-                Sent::Changed => self.suspect(&item),
-                Sent::Withheld(why) => item.conclusion(Fate::NotSent).because(why),
-                Sent::Unread(problem) => {
-                    let conclusion = item.conclusion(Fate::NotSent).because(&problem.cause);
-                    tally.stop(Halt::Error(problem));
+                Delivery::AlreadySo(_) | Delivery::Changed => {
+                    self.note_changed(&item, self.is_replay(&item));
+                    conclusion(&item, Fate::NotSent, outcome::CHANGED)
+                }
+                Delivery::Withheld(why) => conclusion(&item, Fate::NotSent, why),
+                Delivery::Unread(problem) => {
+                    let conclusion = conclusion(&item, Fate::NotSent, &problem.cause);
+                    self.halt(Halt::Error(problem));
                     conclusion
                 }
             };
-            tally.is_progress |= matches!(conclusion.fate, Fate::Confirmed | Fate::Rejected);
-            self.journal.report(conclusion);
+            self.record(conclusion);
         }
     }
 
-    fn conclude(&mut self, item: &Item, reply: Reply, tally: &mut Tally) -> Conclusion {
-        let operation = item.write.operation();
-        match reply {
-            Reply::Stored(row) => match (item.write.payload(), SiteMedia::read(&row)) {
-                (Write::Post { values, shape, .. }, _) => {
-                    let row = SitePost::read(shape, &row);
-                    if item.known.as_ref().is_some_and(|known| has_side_effects(operation, known, &row)) {
-                        self.pass.view.suspects.entry(operation.post.clone()).or_default();
-                    }
-                    self.confirm(item, proof::by_reply(operation, values, &row))
-                }
-                (Write::Upload { .. }, Some(media)) => self.confirm(item, proof::of_media(&media)),
-                (Write::Upload { .. }, None) => {
-                    item.conclusion(Fate::Unknown).because("the reply has no address")
-                }
-                (Write::Term { .. }, _) => {
-                    self.confirm(item, proof::of_row(row["id"].as_u64().unwrap_or_default()))
-                }
-            },
-            Reply::TermExists(id) if operation.kind == Kind::Term => {
-                self.confirm(item, proof::of_row(id)).because("the site already had this term")
-            }
-            Reply::TermExists(_) => item.conclusion(Fate::Unknown).because("400 term_exists"),
-            Reply::Refused { why, retry_after } => {
-                tally.needs_rest = true;
-                tally.stop(Halt::Pause);
-                let retry_at = retry_after.map(|wait| self.clock.now() + wait);
+    fn conclude(&mut self, item: &Item, result: &WriteResult) -> Conclusion {
+        let operation = item.operation();
+        let attempts =
+            || self.runner.journal.ledger().history(&operation.post).attempts_in_budget(operation).count();
+        let may_have_raced = operation.kind == Kind::Upload && self.has_several_uploads && attempts() == 1;
+        let Some((fate, why)) = outcome::of_failure(result, operation, may_have_raced) else {
+            return self.conclude_applied(item, result);
+        };
+        let mut retry_at = None;
+        match result {
+            WriteResult::RefusedForNow { retry_after, .. } => {
+                self.must_back_off = true;
+                self.halt(Halt::Pause);
+                retry_at = retry_after.map(|wait| self.runner.clock.now() + wait);
                 self.pace.resume_at = self.pace.resume_at.max(retry_at);
-                let retry_at = retry_at.map(|time| time.trunc_subsecs(0) + TimeDelta::seconds(1));
-                Conclusion { retry_at, ..item.conclusion(Fate::Refused).because(why) }
             }
-            Reply::Unauthorized(why) => {
-                tally.stop(Halt::Error(self.client.anonymous(&why)));
-                item.conclusion(Fate::Refused).because(why)
-            }
-            Reply::TooLarge(why) => {
-                item.conclusion(Fate::Rejected).because(format!("too large for the site: {why}"))
-            }
-            // The first uploads of a month race to make its folder, and the loser gets an error.
-            Reply::Rejected(why) if tally.has_rival_uploads && self.is_first_upload_attempt(operation) => {
-                item.conclusion(Fate::Refused).because(why)
-            }
-            Reply::Rejected(why) => item.conclusion(Fate::Rejected).because(why),
-            Reply::Outdated => Conclusion { fate: Fate::Refused, ..self.outdate(item, tally) },
-            Reply::KeyClosed => item.conclusion(Fate::Closed).because("another run closed its key"),
-            // WordPress has finished with the request, and a key that it did store will match the file.
-            Reply::Erred(why) if operation.is_meta_only() => item.conclusion(Fate::Rejected).because(why),
-            Reply::Erred(why) | Reply::Unknown(why) => item.conclusion(Fate::Unknown).because(why),
+            WriteResult::Unauthorized(why) => self.halt(Halt::Error(self.runner.client.anonymous(why))),
+            WriteResult::Outdated => self.note_changed(item, true),
+            _ => {}
         }
+        // Records hold whole seconds.
+        let retry_at = retry_at.map(|time| time.trunc_subsecs(0) + TimeDelta::seconds(1));
+        Conclusion { retry_at, ..conclusion(item, fate, why) }
     }
 
-    fn is_first_upload_attempt(&self, operation: &Operation) -> bool {
-        operation.kind == Kind::Upload
-            && self.journal.ledger().history(&operation.post).spent(operation).count() == 1
+    fn conclude_applied(&mut self, item: &Item, result: &WriteResult) -> Conclusion {
+        let operation = item.operation();
+        let proof = match (result, item.write.payload()) {
+            (&WriteResult::TermExists(id), _) => {
+                return self.confirm(item, proof::of_id(id)).because("the site already had this term");
+            }
+            (WriteResult::Stored(json), Write::Post { values, shape, .. }) => {
+                let row = shape.read(json);
+                if item.expectation.as_ref().is_some_and(|it| it.has_side_effects(operation, &row.marks)) {
+                    self.leads.suspect(&operation.post, Fields::new());
+                }
+                Some(proof::by_reply(operation, values, &row))
+            }
+            (WriteResult::Stored(json), Write::Upload { .. }) => {
+                read_media(json).as_ref().map(proof::of_media)
+            }
+            (WriteResult::Stored(json), Write::Term { .. }) => RowId::of(&json["id"]).map(proof::of_id),
+            _ => None,
+        };
+        match proof {
+            Some(proof) => self.confirm(item, proof),
+            None => conclusion(item, Fate::Unknown, "the reply has no address"),
+        }
     }
 
     fn confirm(&mut self, item: &Item, proof: Proof) -> Conclusion {
-        self.take_note(item.write.operation(), &proof);
-        Conclusion::confirmed(item.write.operation(), item.write.nonce(), proof)
+        self.runner.note_applied(item.operation(), proof.remote_id, &mut self.leads);
+        Conclusion::confirmed(item.operation(), item.write.nonce(), proof)
     }
 
-    /// What the run itself keeps of a confirmed write.
-    pub(super) fn take_note(&mut self, operation: &Operation, proof: &Proof) {
-        self.summary.done.push((operation.post.clone(), operation.kind));
-        self.pass.view.has_freed_slug |= !operation.kind.inserts() && operation.sent.has(fields::SLUG);
-        self.pass.view.present_media.extend(operation.upload.as_ref().map(|file| file.hash.clone()));
-        self.suspect_descendants(operation);
-        if let Some(term) = &operation.term {
-            self.pass.view.directory.add_term(term, proof.remote_id);
-        }
-    }
-
+    /// Whether an earlier attempt at the same operation is still open, which only the plugin allows.
     fn is_replay(&self, item: &Item) -> bool {
-        let Operation { post, id, .. } = item.write.operation();
-        self.journal.ledger().history(post).operation(id).is_some_and(|it| it.open_attempts().count() > 1)
+        let recorded =
+            self.runner.journal.ledger().history(&item.operation().post).operation(&item.operation().id);
+        recorded.is_some_and(|it| it.open_attempts().count() > 1)
     }
 
-    fn outdate(&mut self, item: &Item, tally: &mut Tally) -> Conclusion {
-        let operation = item.write.operation();
-        tally.outdated.insert(operation.id.clone(), operation.post.clone());
-        self.suspect(item)
-    }
-
-    fn suspect(&mut self, item: &Item) -> Conclusion {
-        self.suspect_write(item.write.operation());
-        item.conclusion(Fate::NotSent).because("the post on the site is not as recorded")
+    fn note_changed(&mut self, item: &Item, may_still_arrive: bool) {
+        let operation = item.operation();
+        self.leads.suspect(&operation.post, operation.sent_fields());
+        self.report.outdated.extend(may_still_arrive.then(|| (operation.id.clone(), operation.post.clone())));
     }
 }
 
-/// Whether fields that were not sent came back changed, by a filter or by an editor a moment ago.
-fn has_side_effects(operation: &Operation, (binding, accepted): &(Binding, Marks), row: &SitePost) -> bool {
-    compare::drifted(binding, accepted, &Default::default(), &row.marks)
-        .iter()
-        .any(|field| !operation.sent.has(field))
+fn conclusion(item: &Item, fate: Fate, why: impl Into<String>) -> Conclusion {
+    Conclusion::new(item.operation(), item.write.nonce(), fate).because(why)
 }
 
-impl Item {
-    fn kind(&self) -> Kind {
-        self.write.operation().kind
-    }
-
-    /// Writes in one lane can share a request.
-    fn lane(&self) -> impl Ord + '_ {
-        let kind = self.kind();
-        let post_type = if kind.writes_post() { self.write.operation().about.post_type.as_str() } else { "" };
-        (self.write.not_before(), kind == Kind::Term, self.goes_alone, kind == Kind::Create, post_type)
-    }
-
-    fn conclusion(&self, fate: Fate) -> Conclusion {
-        Conclusion::new(self.write.operation(), self.write.nonce(), fate)
-    }
+/// Writes in one lane can share a request. Lanes are sent in this order.
+fn lane(item: &Item) -> impl Ord + '_ {
+    let kind = item.operation().kind;
+    let post_type = if kind.writes_post() { item.operation().about.post_type.as_str() } else { "" };
+    (item.write.not_before(), kind == Kind::Term, item.goes_alone, kind == Kind::Create, post_type)
 }
 
-fn take_batch(queue: &mut VecDeque<Item>, pace: &Pace, can_batch: bool) -> Vec<Item> {
-    let limit = if can_batch && !queue[0].goes_alone { pace.batch_items } else { 1 };
+/// The first item, and those behind it that can share its request.
+fn take_batch(queue: &mut VecDeque<Item>, max_items: usize, max_bytes: usize) -> Vec<Item> {
     let mut bytes = 0;
     let fits = |item: &&Item| {
         bytes += item.write.payload().size();
-        item.lane() == queue[0].lane() && bytes <= pace.batch_bytes
+        lane(item) == lane(&queue[0]) && bytes <= max_bytes
     };
-    let count = queue.iter().take(limit).take_while(fits).count();
+    let count = queue.iter().take(max_items).take_while(fits).count();
     queue.drain(..count.max(1)).collect()
 }

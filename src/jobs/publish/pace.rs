@@ -12,10 +12,12 @@ const FIRST_PAUSE: Duration = Duration::from_millis(400);
 const MAX_DOUBLINGS: u32 = 6;
 
 #[derive(Clone, Debug)]
-pub(super) struct Pace {
+pub struct Pace {
+    /// How many may be under way at once.
     pub requests: usize,
     pub batch_items: usize,
     pub batch_bytes: usize,
+    /// No wave is recorded before this time.
     pub resume_at: Option<Time>,
     troubled_waves: u32,
 }
@@ -28,13 +30,13 @@ impl Default for Pace {
 }
 
 impl Pace {
-    /// A request of this size was turned away.
+    /// Halves later batches, after a request of this size was turned away.
     pub fn split(&mut self, items: usize, bytes: usize) {
         self.batch_items = self.batch_items.min(items / 2).max(1);
         self.batch_bytes = self.batch_bytes.min(bytes / 2);
     }
 
-    /// A reply took long enough that the next might time out.
+    /// Lightens the load, after a reply so slow that the next might time out.
     pub fn ease(&mut self, items: usize) {
         self.requests = (self.requests / 2).max(1);
         if items > 1 {
@@ -43,7 +45,7 @@ impl Pace {
     }
 
     /// After a wave with a refusal or an unknown outcome. `chance` spreads out rival runners.
-    pub fn rest(&mut self, now: Time, chance: u64) {
+    pub fn back_off(&mut self, now: Time, chance: u64) {
         let pause = FIRST_PAUSE * (1 << self.troubled_waves.min(MAX_DOUBLINGS));
         self.troubled_waves += 1;
         self.requests = 1;

@@ -1,167 +1,183 @@
-//! Compares posts on the site with their records: drift becomes a hold, and a hold whose cause is gone ends.
+//! Compares rows with their records: drift becomes a hold, and a hold whose cause is gone ends.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::drift::{Drifted, Ruling, TermNames};
-use super::{Engine, by_type};
-use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost};
+use super::runner::Runner;
+use crate::io::journal::Journal;
+use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE};
+use crate::jobs::look_up::{self, by_type};
 use crate::model::content::Post;
-use crate::model::fields::{self, Fields};
+use crate::model::fields::{Field, Fields};
+use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Evidence, Operation, Reason};
-use crate::model::plan::compare;
+use crate::model::site::{Directory, Row};
+use crate::model::verify::compare;
+use crate::model::verify::drift::{ChangedRow, Ruling, TermNames};
 use crate::support::problem::Result;
+use crate::support::text::count;
 
-impl Engine<'_> {
-    pub(super) fn suspect_write(&mut self, operation: &Operation) {
-        let writing = operation.sent.fields().map(str::to_owned);
-        self.pass.view.suspects.entry(operation.post.clone()).or_default().extend(writing);
+/// Only so many bodies are in memory at once.
+const ROWS_AT_ONCE: usize = PAGE_SIZE * READS_AT_ONCE * 2;
+
+#[derive(Default)]
+pub struct Reviewer {
+    /// The posts to review, each with the fields that a write would touch.
+    suspects: BTreeMap<PostId, Fields>,
+}
+
+type Suspect<'a> = (&'a PostId, &'a Fields);
+
+impl Reviewer {
+    pub fn suspect(&mut self, post: PostId, writing: Fields) {
+        self.suspects.entry(post).or_default().extend(writing);
     }
 
-    /// A page's permalink holds its ancestors' slugs.
-    pub(super) fn suspect_descendants(&mut self, operation: &Operation) {
-        if operation.kind.inserts()
-            || operation.about.post_type == "post"
-            || !(operation.sent.has(fields::SLUG) || operation.sent.has(fields::PARENT))
-        {
+    /// The cause of a hold may be gone by now.
+    pub fn suspect_held_posts(&mut self, runner: &Runner) {
+        let world = runner.journal.world();
+        for (post, history) in world.ledger.sound_histories() {
+            if history.is_held_by_site() && world.post(post).is_some() {
+                self.suspect(post.clone(), history.drifted_fields());
+            }
+        }
+    }
+
+    /// Every post that has a file, and no write under way.
+    pub fn suspect_every_post(&mut self, runner: &Runner) {
+        let world = runner.journal.world();
+        for Post { id, .. } in world.posts() {
+            let history = world.ledger.history(id);
+            if !history.has_open_operation() && world.ledger.damage(id).is_none() {
+                self.suspect(id.clone(), history.drifted_fields());
+            }
+        }
+        runner.say(&format!("comparing {}", count(self.suspects.len(), "post")));
+    }
+
+    /// A page's permalink holds its ancestors' slugs, so a write that moves a page moves those below it.
+    pub fn suspect_descendants(&mut self, runner: &Runner, applied: &Operation) {
+        let moves = applied.sent.has(&Field::Slug) || applied.sent.has(&Field::Parent);
+        if applied.kind.inserts() || applied.about.post_type == "post" || !moves {
             return;
         }
-        let world = self.journal.world();
+        let world = runner.journal.world();
         let is_descendant = |post: &&Post| {
             let mut ancestors = successors(post.parent.as_ref(), |id| world.post(id)?.parent.as_ref());
-            ancestors.any(|id| *id == operation.post)
+            ancestors.any(|id| *id == applied.post)
         };
-        for post in world.posts().filter(is_descendant) {
-            self.pass.view.suspects.entry(post.id.clone()).or_default();
-        }
+        world.posts().filter(is_descendant).for_each(|post| self.suspect(post.id.clone(), Fields::new()));
     }
 
-    /// Reviews every post that has a file and a row.
-    pub(super) async fn sweep(&mut self) -> Result<()> {
-        let world = self.journal.world();
-        let histories = world.posts().map(|post| (post, world.ledger.history(&post.id)));
-        let at_rest = histories
-            .filter(|(post, it)| !it.has_open_operation() && world.ledger.damage(&post.id).is_none());
-        self.pass.view.suspects = at_rest.map(|(post, it)| (post.id.clone(), it.drifted_fields())).collect();
-        (self.progress)(&format!("{}: comparing {} posts", world.site.name, self.pass.view.suspects.len()));
-        self.review_suspects().await.map(drop)
-    }
-
-    /// Says whether it found anything new.
-    pub(super) async fn review_suspects(&mut self) -> Result<bool> {
-        let suspects = std::mem::take(&mut self.pass.view.suspects);
-        let ledger = self.journal.ledger();
+    pub async fn review(&mut self, runner: &mut Runner<'_>, directory: &mut Directory) -> Result<()> {
+        let suspects = std::mem::take(&mut self.suspects);
+        let ledger = runner.journal.ledger();
         let typed: Vec<_> = suspects
-            .keys()
-            .filter_map(|id| Some((id, ledger.binding(id)?.about.post_type.clone())))
+            .iter()
+            .filter_map(|it| Some((it, ledger.binding(it.0)?.about.post_type.clone())))
             .collect();
-        let mut is_news = false;
         for (post_type, group) in by_type(&typed, |(_, post_type)| post_type) {
-            self.client.account().await?;
-            if !self.has_type(post_type, group.iter().map(|(id, _)| id.as_str())).await? {
-                continue;
-            }
-            // Only so many bodies are held at once.
-            for chunk in group.chunks(PAGE_SIZE * READS_AT_ONCE * 2) {
-                let chunk: Vec<_> = chunk.iter().map(|(id, _)| (id.as_str(), &suspects[*id])).collect();
-                is_news |= self.review(post_type, &chunk).await?;
-            }
-        }
-        Ok(is_news)
-    }
-
-    async fn review(&mut self, post_type: &str, posts: &[(&str, &Fields)]) -> Result<bool> {
-        let mut rows = self.read_bound(post_type, posts).await?;
-        let content = self.journal.content();
-        let linked = content.posts.values().flat_map(Post::links).collect();
-        let (mut is_news, mut drifted) = (false, Vec::new());
-        for &(post, writing) in posts {
-            let history = self.journal.ledger().history(post);
-            let Some(binding) = history.binding() else { continue };
-            let Some(row) = rows.remove(&binding.remote_id) else {
-                self.journal.end_finding(post, Reason::Drift);
-                is_news |= self.journal.find(post, Evidence::new(Reason::Deleted));
-                continue;
-            };
-            let fields = compare::drifted(binding, history.accepted(), writing, &row.marks);
-            self.journal.end_finding(post, Reason::Deleted);
-            if fields.is_empty() {
-                self.journal.end_finding(post, Reason::Drift);
-                self.follow_permalink(post, row, &linked);
-            } else {
-                drifted.push(Drifted { post: post.to_owned(), row, fields });
+            let group = Vec::from_iter(group.into_iter().map(|(suspect, _)| *suspect));
+            runner.client.account().await?;
+            let checked = runner.client.check_type(post_type).await;
+            if runner.or_set_aside(checked, group.iter().map(|(post, _)| *post))?.is_some() {
+                for chunk in group.chunks(ROWS_AT_ONCE) {
+                    review_rows(runner, directory, post_type, chunk).await?;
+                }
             }
         }
-        let wants: Vec<_> =
-            drifted.iter().filter_map(|it| Some((content.posts.get(&it.post)?, &it.fields))).collect();
-        self.pass.view.directory.learn(&self.client, self.journal.ledger(), &wants).await?;
-        let (user, names) = (self.client.account().await?.id, self.term_names(&drifted).await?);
-        for found in &drifted {
-            is_news |= self.note_drift(found, content.posts.get(&found.post), user, &names);
-        }
-        Ok(is_news)
+        Ok(())
     }
+}
 
-    /// A permalink can change with no write to its post, and the posts that link to it must follow.
-    fn follow_permalink(&mut self, post: &str, row: SitePost, linked: &BTreeSet<&str>) {
-        let history = self.journal.ledger().history(post);
-        let Some(binding) = history.binding().filter(|binding| binding.link != row.link) else { return };
-        if linked.contains(post) && !history.has_open_operation() && !history.is_held_by_site() {
-            let binding = Binding { link: row.link, ..binding.clone() };
-            self.journal.observe(post, binding, None, "its permalink has changed".to_owned());
-        }
-    }
-
-    async fn read_bound(
-        &self,
-        post_type: &str,
-        posts: &[(&str, &Fields)],
-    ) -> Result<BTreeMap<u64, SitePost>> {
-        let read_page = async |page: &[(&str, &Fields)]| {
-            let bound = || {
-                page.iter()
-                    .filter_map(|(post, writing)| Some((self.journal.ledger().binding(post)?, *writing)))
-            };
-            let fields = bound().flat_map(|(binding, writing)| &binding.watched() | writing).collect();
-            self.client
-                .posts_by_id(post_type, &Vec::from_iter(bound().map(|(it, _)| it.remote_id)), &fields)
-                .await
+async fn review_rows(
+    runner: &mut Runner<'_>,
+    directory: &mut Directory,
+    post_type: &str,
+    posts: &[Suspect<'_>],
+) -> Result<()> {
+    let mut rows = read_bound(runner, post_type, posts).await?;
+    let (content, journal) = (runner.journal.content(), &mut runner.journal);
+    let linked = content.posts.values().flat_map(Post::links).collect();
+    let mut changed = Vec::new();
+    for &(post, writing) in posts {
+        let history = journal.ledger().history(post);
+        let Some(binding) = history.binding() else { continue };
+        let Some(row) = rows.remove(&binding.remote_id) else {
+            journal.end_finding(post, Reason::Drift);
+            journal.note_finding(post, Evidence::new(Reason::Deleted));
+            continue;
         };
-        let pages = stream::iter(posts.chunks(PAGE_SIZE)).map(read_page).buffered(READS_AT_ONCE);
-        Ok(pages.try_collect::<Vec<_>>().await?.into_iter().flatten().collect())
-    }
-
-    async fn term_names(&self, drifted: &[Drifted]) -> Result<TermNames> {
-        let mut ids: BTreeMap<(&str, &str), BTreeSet<String>> = BTreeMap::new();
-        for Drifted { post, row, fields } in drifted {
-            let Some(binding) = self.journal.ledger().binding(post) else { continue };
-            for (field, taxonomy) in fields.iter().filter_map(|field| Some((field, fields::taxonomy(field)?)))
-            {
-                let both =
-                    [&binding.stored, &row.marks].into_iter().flat_map(|marks| marks.get(field).split(','));
-                let numbers = both.filter(|id| id.parse::<u64>().is_ok() && !row.values[field].is_null());
-                ids.entry((field, taxonomy)).or_default().extend(numbers.map(str::to_owned));
-            }
+        let fields = compare::drifted(binding, history.accepted(), writing, &row.marks);
+        journal.end_finding(post, Reason::Deleted);
+        if fields.is_empty() {
+            journal.end_finding(post, Reason::Drift);
+            follow_permalink(journal, post, row, &linked);
+        } else {
+            changed.push(ChangedRow { post: post.clone(), row, fields });
         }
-        let mut names = TermNames::new();
-        for ((field, taxonomy), ids) in ids.into_iter().filter(|(_, ids)| !ids.is_empty()) {
-            let terms =
-                self.client.terms_by_id(&self.client.taxonomy(taxonomy).await?, &Vec::from_iter(ids)).await?;
-            names.extend(terms.into_iter().map(|term| ((field.to_owned(), term.id.to_string()), term.name)));
-        }
-        Ok(names)
     }
-
-    /// Says whether it was news.
-    fn note_drift(&mut self, found: &Drifted, post: Option<&Post>, user: u64, names: &TermNames) -> bool {
-        let Ruling { agreement, dispute } =
-            found.weigh(post, &self.journal.world(), &self.resolver(user), names);
-        let moves_on = agreement.is_some();
+    let wants: Vec<_> =
+        changed.iter().filter_map(|it| Some((content.posts.get(&it.post)?, &it.fields))).collect();
+    look_up::names(directory, &runner.client, runner.journal.ledger(), &wants).await?;
+    let names = term_names(runner, &changed).await?;
+    for found in &changed {
+        let Ruling { agreement, drift } =
+            found.rule(&runner.journal.world(), &runner.composer(directory).await?, &names);
         if let Some((binding, detail)) = agreement {
-            self.journal.observe(&found.post, binding, None, detail);
+            runner.journal.note_observation(&found.post, binding, None, detail);
         }
-        dispute.is_some_and(|drift| self.journal.find(&found.post, drift)) || moves_on
+        drift.into_iter().for_each(|evidence| runner.journal.note_finding(&found.post, evidence));
     }
+    Ok(())
+}
+
+/// A permalink can change with no write to its post, and the posts that link to it must follow.
+fn follow_permalink(journal: &mut Journal, post: &PostId, row: Row, linked: &BTreeSet<&PostId>) {
+    let history = journal.ledger().history(post);
+    let Some(binding) = history.binding().filter(|binding| binding.link != row.link) else { return };
+    if linked.contains(post) && !history.has_open_operation() && !history.is_held_by_site() {
+        let binding = Binding { link: row.link, ..binding.clone() };
+        journal.note_observation(post, binding, None, "its permalink has changed".to_owned());
+    }
+}
+
+async fn read_bound(
+    runner: &Runner<'_>,
+    post_type: &str,
+    posts: &[Suspect<'_>],
+) -> Result<BTreeMap<RowId, Row>> {
+    let read_page = async |page: &[Suspect]| {
+        let bound = || {
+            page.iter().filter_map(|(post, writing)| Some((runner.journal.ledger().binding(post)?, *writing)))
+        };
+        let fields = bound().flat_map(|(binding, writing)| &binding.watched() | writing).collect();
+        runner
+            .client
+            .posts_by_id(post_type, &Vec::from_iter(bound().map(|(it, _)| it.remote_id)), &fields)
+            .await
+    };
+    let pages = stream::iter(posts.chunks(PAGE_SIZE)).map(read_page).buffered(READS_AT_ONCE);
+    Ok(pages.try_collect::<Vec<_>>().await?.into_iter().flatten().collect())
+}
+
+/// The names of the terms that these rows had or have, for the evidence.
+async fn term_names(runner: &Runner<'_>, changed: &[ChangedRow]) -> Result<TermNames> {
+    let mut ids: BTreeMap<(&Field, &str), BTreeSet<RowId>> = BTreeMap::new();
+    for ChangedRow { post, row, fields } in changed {
+        let Some(binding) = runner.journal.ledger().binding(post) else { continue };
+        let on_site = fields.iter().filter(|field| !row.value(field).is_null());
+        for (field, taxonomy) in on_site.filter_map(|field| Some((field, field.taxonomy()?))) {
+            let both = [&binding.stored, &row.marks].into_iter().flat_map(|marks| marks.get(field).ids());
+            ids.entry((field, taxonomy)).or_default().extend(both);
+        }
+    }
+    let (client, mut names) = (&runner.client, TermNames::new());
+    for ((field, taxonomy), ids) in ids.into_iter().filter(|(_, ids)| !ids.is_empty()) {
+        let terms = client.terms_by_id(&client.taxonomy(taxonomy).await?, &Vec::from_iter(ids)).await?;
+        names.extend(terms.into_iter().map(|term| ((field.clone(), term.id), term.name)));
+    }
+    Ok(names)
 }

@@ -5,115 +5,111 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use crate::io::journal::Recorded;
-use crate::io::wordpress::{Client, Outgoing, Reply, SitePost, Write};
-use crate::model::fields::{self, Fields, Marks, status};
-use crate::model::ledger::{Binding, Kind, Operation};
-use crate::model::plan::compare;
+use crate::io::wordpress::{Client, Outgoing, Write, WriteResult};
+use crate::model::fields::Fields;
+use crate::model::ledger::Operation;
+use crate::model::site::Row;
+use crate::model::verify::compare;
+use crate::model::verify::recheck::{Expectation, Recheck};
 use crate::support::clock::Clock;
 use crate::support::interrupt::Interrupt;
-use crate::support::problem::{Problem, Result};
+use crate::support::problem::Problem;
 
 /// How long before its slot a draft is re-read, so that the publish itself can leave on time.
 const REREAD_LEAD: Duration = Duration::from_millis(250);
 
-pub(super) struct Item {
+pub struct Item {
     pub write: Recorded<Write>,
-    /// For a write by id: the post as recorded, and the differences that a person has accepted.
-    pub known: Option<(Binding, Marks)>,
-    /// It may be what broke its last batch, by a fatal error or a firewall's rule.
+    /// For a write by id, what its row must hold.
+    pub expectation: Option<Expectation>,
+    /// An upload, or a write that may have broken its last batch by a fatal error or a firewall's rule.
     pub goes_alone: bool,
 }
 
-pub(super) enum Sent {
-    Replied(Reply),
-    AlreadySo(Box<SitePost>),
-    /// The post is not as recorded, so it was left alone.
+/// What happened to one item.
+pub enum Delivery {
+    Sent(WriteResult),
+    /// Not sent, since the row has the values already.
+    AlreadySo(Box<Row>),
+    /// Not sent, since the row is not as recorded.
     Changed,
+    /// Not sent, for this reason.
     Withheld(&'static str),
+    /// Not sent, since the row could not be read first.
     Unread(Problem),
 }
 
-/// What became of one request's writes.
-pub(super) struct Report {
-    pub results: Vec<(Item, Sent)>,
+pub struct BatchReport {
+    pub deliveries: Vec<(Item, Delivery)>,
+    /// How long the write request took.
     pub took: Duration,
 }
 
 #[derive(Clone)]
-pub(super) struct Sender {
+pub struct Sender {
     pub client: Rc<Client>,
     pub clock: Rc<dyn Clock>,
     pub interrupt: Interrupt,
+    /// Set when another batch of the wave has met trouble.
     pub is_halted: Rc<Cell<bool>>,
 }
 
+impl Item {
+    pub fn operation(&self) -> &Operation {
+        self.write.operation()
+    }
+}
+
 impl Sender {
-    pub async fn send(self, batch: Vec<Item>) -> Report {
+    pub async fn send(self, batch: Vec<Item>) -> BatchReport {
         let slot = batch.first().and_then(|item| item.write.not_before());
         if let Some(slot) = slot {
             self.interrupt.pause(self.clock.sleep_until(slot - REREAD_LEAD)).await;
         }
-        let checks = self.check(&batch).await;
+        let checks = self.recheck(&batch).await;
         if let Some(slot) = slot {
             self.interrupt.pause(self.clock.sleep_until(slot)).await;
         }
         let began = self.clock.now();
         let withhold = |item: &Item| match () {
-            () if self.interrupt.is_raised() => Err(Sent::Withheld("interrupted")),
-            () if self.is_halted.get() => Err(Sent::Withheld("the site is in trouble")),
-            () if item.write.is_overdue(began) => Err(Sent::Withheld("its time to be sent had run out")),
+            () if self.interrupt.is_raised() => Err(Delivery::Withheld("interrupted")),
+            () if self.is_halted.get() => Err(Delivery::Withheld("the site is in trouble")),
+            () if item.write.is_overdue(began) => Err(Delivery::Withheld("its time to be sent had run out")),
             () => Ok(()),
         };
         let checks: Vec<_> =
             batch.iter().zip(checks).map(|(item, check)| withhold(item).and(check)).collect();
-        let cleared = batch.iter().zip(&checks).filter_map(|(item, check)| {
+        let outgoing = batch.iter().zip(&checks).filter_map(|(item, check)| {
             Some(Outgoing { write: &item.write, reread: check.as_ref().ok()?.as_ref() })
         });
-        let mut replies = self.client.send(&cleared.collect::<Vec<_>>()).await.into_iter().map(Sent::Replied);
-        let sent = checks.into_iter().filter_map(|check| check.err().or_else(|| replies.next()));
+        let mut results =
+            self.client.send(&outgoing.collect::<Vec<_>>()).await.into_iter().map(Delivery::Sent);
+        let deliveries = checks.into_iter().filter_map(|check| check.err().or_else(|| results.next()));
         let took = (self.clock.now() - began).to_std().unwrap_or_default();
-        Report { results: batch.into_iter().zip(sent).collect(), took }
+        BatchReport { deliveries: batch.into_iter().zip(deliveries).collect(), took }
     }
 
-    /// For each write, the post as it stands, or why it must not be sent.
-    async fn check(&self, batch: &[Item]) -> Vec<Result<Option<SitePost>, Sent>> {
-        let known = batch.iter().filter_map(|item| Some((item.write.operation(), &item.known.as_ref()?.0)));
-        let ids: Vec<_> = known.clone().map(|(_, binding)| binding.remote_id).collect();
+    /// For each write, its row as it stands (none for an insert), or why it must not be sent.
+    async fn recheck(&self, batch: &[Item]) -> Vec<Result<Option<Row>, Delivery>> {
+        let by_id =
+            batch.iter().filter_map(|item| Some((item.operation(), &item.expectation.as_ref()?.binding)));
+        let ids: Vec<_> = by_id.clone().map(|(_, binding)| binding.remote_id).collect();
         let fields: Fields =
-            known.clone().flat_map(|(it, binding)| compare::fields_to_read(it, Some(binding))).collect();
-        let mut rows = match known.clone().next() {
+            by_id.clone().flat_map(|(it, binding)| compare::fields_to_read(it, Some(binding))).collect();
+        let mut rows = match by_id.clone().next() {
             Some((first, _)) => self.client.posts_by_id(&first.about.post_type, &ids, &fields).await,
             None => Ok(Default::default()),
         };
-        let check = |item: &Item| match (&item.known, &mut rows) {
-            (None, _) => Ok(None),
-            (_, Err(unreadable)) => Err(Sent::Unread(unreadable.clone())),
-            (Some((binding, accepted)), Ok(rows)) => {
-                let row = rows.remove(&binding.remote_id).ok_or(Sent::Changed)?;
-                clear(item.write.operation(), binding, accepted, row)
+        let check = |item: &Item| {
+            let Some(expectation) = &item.expectation else { return Ok(None) };
+            let rows = rows.as_mut().map_err(|unreadable| Delivery::Unread(unreadable.clone()))?;
+            let row = rows.remove(&expectation.binding.remote_id).ok_or(Delivery::Changed)?;
+            match expectation.recheck(item.operation(), &row.marks) {
+                Recheck::Send => Ok(Some(row)),
+                Recheck::AlreadySo => Err(Delivery::AlreadySo(Box::new(row))),
+                Recheck::Changed => Err(Delivery::Changed),
             }
         };
         batch.iter().map(check).collect()
-    }
-}
-
-fn clear(
-    operation: &Operation,
-    binding: &Binding,
-    accepted: &Marks,
-    row: SitePost,
-) -> Result<Option<SitePost>, Sent> {
-    let writing: Fields = operation.sent.fields().map(str::to_owned).collect();
-    let drifted = compare::drifted(binding, accepted, &writing, &row.marks);
-    match operation.kind {
-        // It touches only the status, and is most needed when the rest has drifted.
-        Kind::Unschedule if row.marks.get(fields::STATUS) == status::FUTURE => Ok(Some(row)),
-        // Whoever took the post off the schedule may mean it to stay off.
-        Kind::Unschedule => Err(Sent::Changed),
-        _ if compare::is_already_so(&operation.sent, &row.marks) && drifted.is_subset(&writing) => {
-            Err(Sent::AlreadySo(Box::new(row)))
-        }
-        _ if drifted.is_empty() => Ok(Some(row)),
-        _ => Err(Sent::Changed),
     }
 }

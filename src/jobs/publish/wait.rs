@@ -2,53 +2,54 @@
 
 use std::time::Duration;
 
-use super::Engine;
-use crate::model::plan::{self, Stop, World, wanted};
+use super::agenda::LookAhead;
+use super::pace::Pace;
+use super::pass;
+use super::runner::Runner;
+use crate::model::plan::{self, Stop, World};
 use crate::support::clock::Time;
 use crate::support::problem::Result;
 
 /// How often a waiting run looks for what has been merged since.
 const POLL: Duration = Duration::from_secs(60);
 
-impl Engine<'_> {
-    /// `opened` is when the first fetch began.
-    pub(super) async fn publish_within(&mut self, opened: Time, wait: Duration) -> Result<()> {
-        if wait.is_zero() {
-            return self.publish(None).await;
+/// Makes a pass now, and more until no slot is left within `wait`. `began` is when the first fetch did.
+pub async fn publish_within(runner: &mut Runner<'_>, began: Time, wait: Duration) -> Result<()> {
+    let mut pace = Pace::default();
+    if wait.is_zero() {
+        return pass::publish(runner, &mut pace, None).await;
+    }
+    let (last_slot, mut fetch_began, mut announced) = (began + wait, began, None);
+    loop {
+        let pass_began = runner.clock.now();
+        let lead =
+            lead((pass_began - fetch_began).to_std().unwrap_or_default(), runner.journal.site().settle);
+        let passed = pass::publish(runner, &mut pace, Some(LookAhead { lead, last_slot })).await;
+        let next = next_slot(&runner.journal.world(), pass_began).filter(|&slot| slot <= last_slot);
+        let Some(slot) = next else { return passed };
+        runner.check_may_go_on()?;
+        // The site may well be back by the slot.
+        if let Err(problem) = passed {
+            runner.say(&format!("will try again: {}", problem.cause));
+            runner.journal.rescue().await?;
         }
-        let (last_slot, mut fetch_began, mut announced) = (opened + wait, opened, None);
-        loop {
-            let fetch_took = (self.clock.now() - fetch_began).to_std().unwrap_or_default();
-            let lead = lead(fetch_took, self.journal.site().settle);
-            let passed = self.publish(Some((lead, last_slot))).await;
-            let next = next_slot(&self.journal.world(), self.pass.started).filter(|&slot| slot <= last_slot);
-            let Some(slot) = next else { return passed };
-            self.carry_on()?;
-            // The site may well be back by the slot.
-            if let Err(problem) = passed {
-                (self.progress)(&format!("{}: will try again: {}", self.journal.site().name, problem.cause));
-                self.journal.rescue().await?;
-            }
-            if announced.replace(slot) != Some(slot) {
-                let local = slot.with_timezone(&self.journal.snapshot().config.timezone);
-                (self.progress)(&format!(
-                    "{}: waiting for {}",
-                    self.journal.site().name,
-                    local.format("%F %T %Z")
-                ));
-            }
-            // A little inside the lead, so that the next pass's own lead is sure to reach the slot.
-            let ahead = slot - lead.min(self::lead(Duration::ZERO, self.journal.site().settle).max(lead / 2));
-            let wake = if self.pass.started + lead < slot { ahead } else { slot };
-            self.interrupt.pause(self.clock.sleep_until(wake.min(self.clock.now() + POLL))).await;
-            self.carry_on()?;
-            fetch_began = self.clock.now();
-            self.journal.refresh().await?;
+        if announced.replace(slot) != Some(slot) {
+            let local = slot.with_timezone(&runner.journal.snapshot().config.timezone);
+            runner.say(&format!("waiting for {}", local.format("%F %T %Z")));
         }
+        // Wakes a little inside the lead, so that the slot is within the next pass's own lead too.
+        let shortest_lead = self::lead(Duration::ZERO, runner.journal.site().settle);
+        let ahead = slot - lead.min(shortest_lead.max(lead / 2));
+        let wake = if pass_began + lead < slot { ahead } else { slot };
+        runner.interrupt.pause(runner.clock.sleep_until(wake.min(runner.clock.now() + POLL))).await;
+        runner.check_may_go_on()?;
+        fetch_began = runner.clock.now();
+        runner.journal.refresh().await?;
     }
 }
 
-/// Time enough to fetch, prepare and push, and well inside the half of `settle` that a record lasts.
+/// How long before a slot to wake: time enough to fetch, prepare and push, yet well inside
+/// the half of `settle` that a record lasts.
 fn lead(fetch_took: Duration, settle: Duration) -> Duration {
     (Duration::from_secs(2) + fetch_took * 12).min(settle * 2 / 5)
 }
@@ -56,7 +57,7 @@ fn lead(fetch_took: Duration, settle: Duration) -> Duration {
 /// The first slot after `after` of a post that is not live and that nobody needs to act on.
 fn next_slot(world: &World, after: Time) -> Option<Time> {
     let conflicts = plan::conflicts(world);
-    let slots = world.posts().filter(|post| wanted::goes_live(post)).filter_map(|post| {
+    let slots = world.posts().filter(|post| post.goes_live()).filter_map(|post| {
         let slot = post.timing.instant().filter(|&slot| slot > after)?;
         let is_live = world.ledger.binding(&post.id).is_some_and(|binding| binding.is_live());
         let stop = world.verdict(&post.id, &conflicts).stop;

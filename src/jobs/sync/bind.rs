@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::comparison::{Comparison, Pair};
 use super::lookup::Ids;
-use super::{Filter, LeftOut, Sources, naming};
-use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost};
-use crate::jobs::publish::by_type;
-use crate::jobs::publish::values::Resolver;
+use super::{Filter, LeftOut, Sources};
+use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE};
+use crate::jobs::look_up::by_type;
 use crate::model::content::Post;
-use crate::model::fields::{self, Fields, status};
-use crate::model::ledger::{Binding, Decision};
+use crate::model::fields::Status;
+use crate::model::ids::{PostId, RowId};
+use crate::model::ledger::{Decision, watched};
 use crate::model::plan::{self, wanted};
+use crate::model::site::Row;
+use crate::model::site::slug;
+use crate::model::verify::Pair;
 use crate::support::problem::{Problem, Result};
 use crate::support::text::{count, shell_word};
 
@@ -23,22 +25,22 @@ pub struct Bound {
     pub decisions: Vec<Decision>,
     pub left_out: LeftOut,
     /// The ids of the files whose slugs no post has.
-    pub unmatched: Vec<String>,
+    pub unmatched: Vec<PostId>,
     /// How many of the site's posts have no file.
     pub unfiled: usize,
     pub problems: Vec<Problem>,
 }
 
 /// A file, and the id of its post.
-type Match<'a> = (&'a Post, u64);
+type Match<'a> = (&'a Post, RowId);
 
 pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
     sources.check_ledger()?;
     let (mut ids, mut bound) = (Ids::new(sources).await?, Bound::default());
     let mut matches = BTreeMap::new();
     for (post_type, posts) in by_type(unbound_files(sources, filter, &mut bound)?, |post| &post.post_type) {
-        if let Some(misfit) = sources.client.misfit(post_type, &[]).await? {
-            bound.problems.push(misfit);
+        if let Some(unsupported) = sources.client.why_unsupported(post_type, &[]).await? {
+            bound.problems.push(unsupported);
             continue;
         }
         let rows = sources.unbound(post_type, filter, &mut bound.left_out).await?;
@@ -62,7 +64,7 @@ pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
 fn unbound_files<'a>(sources: &Sources<'a>, filter: &Filter, bound: &mut Bound) -> Result<Vec<&'a Post>> {
     let (world, head) = (sources.world, sources.repository.tree("HEAD")?);
     let is_free =
-        |id: &str| world.ledger.binding(id).is_none() && !world.ledger.history(id).has_open_operation();
+        |id: &PostId| world.ledger.binding(id).is_none() && !world.ledger.history(id).has_open_operation();
     let broken = world.content.broken.iter().filter(|(id, _)| is_free(id));
     bound.problems.extend(broken.flat_map(|(_, problems)| problems.clone()));
     let is_asked_for = |post: &Post| filter.types.is_empty() || filter.types.contains(&post.post_type);
@@ -82,7 +84,7 @@ fn unbound_files<'a>(sources: &Sources<'a>, filter: &Filter, bound: &mut Bound) 
 fn pair_up<'a>(
     sources: &Sources<'a>,
     mut posts: Vec<&'a Post>,
-    rows: &[SitePost],
+    rows: &[Row],
     ids: &mut Ids,
     bound: &mut Bound,
 ) -> Vec<Match<'a>> {
@@ -90,15 +92,15 @@ fn pair_up<'a>(
     posts.sort_by_cached_key(|&post| std::iter::successors(Some(post), parent_of).count());
     let (mut by_slug, mut files_with_slug) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, usize>::new());
     for row in rows {
-        let slugs = HashSet::from(naming::slugs(row, &posts[0].post_type));
+        let slugs = HashSet::from(slug::for_file(row, &posts[0].post_type));
         slugs.into_iter().for_each(|slug| by_slug.entry(slug).or_default().push(row));
     }
     posts.iter().for_each(|post| *files_with_slug.entry(&post.slug).or_default() += 1);
     let (mut matches, mut taken) = (Vec::new(), HashSet::new());
     for &post in &posts {
         let parent = post.parent.as_ref().and_then(|parent| ids.ledger.binding(parent));
-        let parent = parent.map(|parent| parent.remote_id.to_string()).unwrap_or_default();
-        let is_sibling = |row: &SitePost| row.marks.get(fields::PARENT) == parent;
+        let parent = parent.map(|parent| parent.remote_id);
+        let is_sibling = |row: &Row| row.marks.parent() == parent;
         let namesakes = by_slug.get(&post.slug).into_iter().flatten().copied();
         let possible = namesakes.filter(|row| !taken.contains(&row.id));
         let possible = possible.filter(|row| files_with_slug[&post.slug] == 1 || is_sibling(row));
@@ -106,7 +108,7 @@ fn pair_up<'a>(
             [] => bound.unmatched.push(post.id.clone()),
             [row] => {
                 let binding =
-                    Pair::new(post, row, &ids.resolver(), sources.world.now).binding(Default::default());
+                    Pair::new(post, row, &ids.composer(), sources.world.now).binding(Default::default());
                 ids.ledger.assume(sources.decision(&post.id, binding));
                 taken.insert(row.id);
                 matches.push((post, row.id));
@@ -115,29 +117,20 @@ fn pair_up<'a>(
         }
     }
     bound.unfiled +=
-        rows.iter().filter(|row| !taken.contains(&row.id) && row.status() != status::TRASH).count();
+        rows.iter().filter(|row| !taken.contains(&row.id) && row.status() != Status::Trash).count();
     matches
 }
 
-fn likeliest<'r>(
-    post: &Post,
-    mut rows: Vec<&'r SitePost>,
-    is_sibling: impl Fn(&SitePost) -> bool,
-) -> Vec<&'r SitePost> {
-    let rank = |row: &SitePost| {
-        (
-            row.status() != status::TRASH,
-            row.slug() == post.slug,
-            is_sibling(row),
-            status::is_live(row.status()),
-        )
+fn likeliest<'r>(post: &Post, mut rows: Vec<&'r Row>, is_sibling: impl Fn(&Row) -> bool) -> Vec<&'r Row> {
+    let rank = |row: &Row| {
+        (row.status() != Status::Trash, row.slug() == post.slug, is_sibling(row), row.status().is_live())
     };
     let best = rows.iter().map(|row| rank(row)).max();
     rows.retain(|row| Some(rank(row)) == best);
     rows
 }
 
-fn ambiguous(post: &Post, rows: &[&SitePost]) -> Problem {
+fn ambiguous(post: &Post, rows: &[&Row]) -> Problem {
     let ids = Vec::from_iter(rows.iter().map(|row| row.id.to_string())).join(", ");
     Problem::new(format!("several posts on the site have the slug `{}`: {ids}", post.slug))
         .in_file(&post.path)
@@ -151,19 +144,18 @@ async fn compare_all(
     ids: &mut Ids<'_>,
     bound: &mut Bound,
 ) -> Result<()> {
-    let (posts, row_ids): (Vec<&Post>, Vec<u64>) = matches.iter().copied().unzip();
+    let (posts, row_ids): (Vec<&Post>, Vec<RowId>) = matches.iter().copied().unzip();
     ids.learn(sources.client, &posts).await?;
-    let (resolver, now) = (ids.resolver(), sources.world.now);
-    let file_marks = |post: &&Post| wanted::file_marks(post, Some(now), resolver.ledger);
-    let fields =
-        posts.iter().flat_map(|post| Binding { file: file_marks(post), ..Binding::default() }.watched());
+    let (composer, now) = (ids.composer(), sources.world.now);
+    let file_marks = |post: &&Post| wanted::file_marks(post, Some(now), composer.ledger);
+    let fields = posts.iter().flat_map(|post| watched(&file_marks(post)));
     let rows = sources.client.posts_by_id(post_type, &row_ids, &fields.collect()).await?;
-    let compare = |&(post, id): &Match| match (resolver.directory.misfit(&post.id), rows.get(&id)) {
-        (Some(misfit), _) => Err(misfit.clone()),
+    let compare = |&(post, id): &Match| match (composer.directory.unsupported.get(&post.id), rows.get(&id)) {
+        (Some(unsupported), _) => Err(unsupported.clone()),
         (None, None) => {
             Err(Problem::new(format!("its post, {id}, has just been deleted")).in_file(&post.path))
         }
-        (None, Some(row)) => Ok(as_filed(Pair::new(post, row, &resolver, now), &resolver)),
+        (None, Some(row)) => Ok(Pair::new(post, row, &composer, now).first_binding(&composer)),
     };
     for (post, compared) in posts.iter().zip(matches.par_iter().map(compare).collect::<Vec<_>>()) {
         match compared {
@@ -175,30 +167,4 @@ async fn compare_all(
         }
     }
     Ok(())
-}
-
-/// Where the site differs, the binding expects the file's value: so the difference is drift.
-fn as_filed(pair: Pair, resolver: &Resolver) -> (Binding, Fields) {
-    let mut fields = pair.watched(resolver);
-    if pair.row.is_undated(pair.now) && pair.row.date() != pair.slot {
-        // Nobody chose that date, so the file's is simply sent.
-        fields.remove(fields::DATE);
-    }
-    let Comparison { differing, resolved } = pair.compare(&fields, resolver);
-    let mut file = resolved.file;
-    file.update(&pair.file_marks(resolver).only(differing.iter().map(String::as_str)));
-    let mut binding = Binding { links: resolved.links, ..pair.binding(file) };
-    for field in &differing {
-        let expected = resolved.values.get(field).map(|value| fields::mark(field, value)).unwrap_or_default();
-        let expected = match field.as_str() {
-            fields::STATUS => pair.filed_status().to_owned(),
-            // All that differs is terms that the site does not have, and so has no ids for.
-            _ if fields::agrees(field, &expected, pair.row.marks.get(field)) => {
-                format!("{expected},new").trim_start_matches(',').to_owned()
-            }
-            _ => expected,
-        };
-        binding.stored.update(&[(field.as_str(), expected)].into_iter().collect());
-    }
-    (binding, differing)
 }

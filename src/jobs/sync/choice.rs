@@ -3,10 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Sources;
-use crate::io::wordpress::SitePost;
-use crate::jobs::publish::directory::Directory;
-use crate::model::fields::{self, Fields};
+use crate::io::wordpress::Visible;
+use crate::jobs::look_up;
+use crate::model::fields::{Field, Fields};
 use crate::model::ledger::Reason;
+use crate::model::site::Directory;
+use crate::model::site::Row;
 use crate::support::clock::Time;
 use crate::support::problem::Result;
 
@@ -40,13 +42,11 @@ impl Sources<'_> {
         post_type: &str,
         filter: &Filter,
         left_out: &mut LeftOut,
-    ) -> Result<Vec<SitePost>> {
-        let listed =
-            [fields::TITLE, fields::SLUG, fields::STATUS, fields::DATE, fields::AUTHOR, fields::PARENT];
+    ) -> Result<Vec<Row>> {
+        let listed = [Field::Title, Field::Slug, Field::Status, Field::Date, Field::Author, Field::Parent];
         let authors = self.author_ids(&filter.authors).await?;
         (self.progress)(&format!("{}: listing every {post_type}", self.world.site.name));
-        let (mut rows, hidden) =
-            self.client.all_posts(post_type, &Fields::from(listed.map(str::to_owned))).await?;
+        let Visible { mut rows, hidden } = self.client.all_posts(post_type, &Fields::from(listed)).await?;
         rows.retain(|row| filter.admits(row, &authors));
         let findings =
             self.world.ledger.histories().filter_map(|(_, history)| history.finding(Reason::Stray));
@@ -62,19 +62,19 @@ impl Sources<'_> {
     async fn author_ids(&self, names: &[String]) -> Result<Vec<String>> {
         let mut directory = Directory::default();
         if !names.is_empty() {
-            directory.learn_authors(self.client).await?;
+            look_up::authors(&mut directory, self.client).await?;
         }
         names.iter().map(|name| Ok(directory.author(name)?.to_string())).collect()
     }
 }
 
 impl Filter {
-    fn admits(&self, row: &SitePost, authors: &[String]) -> bool {
+    fn admits(&self, row: &Row, authors: &[String]) -> bool {
         let is_among = |wanted: &[String], field| {
-            wanted.is_empty() || wanted.iter().any(|it| it == row.marks.get(field))
+            wanted.is_empty() || wanted.iter().any(|it| it == row.marks.get(field).text())
         };
-        is_among(&self.statuses, fields::STATUS)
-            && is_among(authors, fields::AUTHOR)
+        is_among(&self.statuses, &Field::Status)
+            && is_among(authors, &Field::Author)
             && self.after.is_none_or(|after| row.date().is_some_and(|date| date >= after))
             && self.before.is_none_or(|before| row.date().is_some_and(|date| date < before))
     }

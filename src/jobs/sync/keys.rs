@@ -3,64 +3,49 @@
 use chrono_tz::Tz;
 use serde_json::Value;
 
-use super::lookup::{Names, term_ids};
-use crate::io::wordpress::{Client, SitePost};
-use crate::model::content::one_line;
-use crate::model::fields::{self, Fields};
-use crate::model::render;
+use super::lookup::Names;
+use crate::io::wordpress::Client;
+use crate::model::fields::{Field, Fields, rest_date};
+use crate::model::site::Row;
 use crate::support::clock::Time;
 use crate::support::problem::Result;
 use crate::support::typed_time::parse_time;
 
-/// A file must have a title, though a post need not.
-const UNTITLED: &str = "Untitled";
-
-/// The fields that are one key each, with every spelling that a file may use. The first is ours.
-pub const SIMPLE: [(&str, &[&str]); 10] = [
-    (fields::TITLE, &["title"]),
-    (fields::SLUG, &["slug"]),
-    (fields::DATE, &["date"]),
-    (fields::AUTHOR, &["author", "authors"]),
-    (fields::EXCERPT, &["excerpt", "description", "summary"]),
-    (fields::IMAGE, &["image", "featured_image"]),
-    (fields::STICKY, &["sticky"]),
-    (fields::TEMPLATE, &["template"]),
-    (fields::COMMENTS, &["comments", "comment_status"]),
-    (fields::PINGS, &["pings", "ping_status"]),
-];
-
 /// Every field that a file can set on this type of post, but for meta.
 pub async fn all_fields(client: &Client, post_type: &str) -> Result<Fields> {
-    let named = SIMPLE.iter().map(|(field, _)| *field).chain(fields::ALWAYS_WATCHED).chain([fields::PARENT]);
+    let built_in = Field::built_in().filter(|field| field.describe().not_on != Some(post_type));
     let taxonomies = client.taxonomies_of(post_type).await?;
-    Ok(named.map(str::to_owned).chain(taxonomies.iter().map(|name| fields::of_taxonomy(name))).collect())
+    Ok(built_in.chain(taxonomies.iter().map(|name| Field::of_taxonomy(name))).collect())
 }
 
-/// The value for a key of [`SIMPLE`] other than the slug. Null if a file has nothing to say, or no way to.
-pub fn value(field: &str, row: &SitePost, names: &Names, zone: Tz) -> Value {
-    let mark = row.marks.get(field);
+/// A field's value under its key in front matter. Null if a file has nothing to say, or no way to.
+///
+/// `None` for the fields whose keys depend on the other posts, or on the rest of the file.
+pub fn value(field: &Field, row: &Row, names: &Names, zone: Tz) -> Option<Value> {
+    let (mark, stored) = (row.marks.get(field), row.value(field));
+    let if_set = |value: Value| Some(if mark.is_set() { value } else { Value::Null });
     match field {
-        fields::TITLE | fields::EXCERPT => prose(field, row).into(),
-        _ if mark.is_empty() => Value::Null,
-        fields::DATE => row.date().map(|time| time_text(time, zone)).into(),
-        fields::AUTHOR => mark.parse().ok().and_then(|id| names.author(id)).into(),
-        fields::COMMENTS | fields::PINGS => (mark == "open").into(),
-        _ => row.values[field].clone(),
+        Field::Title | Field::Excerpt => Some(row.prose(field).into()),
+        Field::Date => if_set(row.date().map(|time| time_text(time, zone)).into()),
+        Field::Author => if_set(mark.text().parse().ok().and_then(|id| names.author(id)).into()),
+        Field::Image => if_set(stored.clone()),
+        Field::Setting(setting) => if_set(setting.describe().notation.to_file(stored)),
+        Field::Content
+        | Field::Slug
+        | Field::Status
+        | Field::Parent
+        | Field::Tags
+        | Field::Categories
+        | Field::Terms(_)
+        | Field::Meta(_) => None,
     }
 }
 
-/// A title or an excerpt as plain text on one line.
-pub fn prose(field: &str, row: &SitePost) -> Option<String> {
-    let html = row.values.get(field).and_then(Value::as_str).unwrap_or_default();
-    let text = Some(one_line(&render::plain(html))).filter(|text| !text.is_empty());
-    text.or((field == fields::TITLE).then(|| UNTITLED.to_owned()))
-}
-
 /// The names of a post's terms by taxonomy, sorted.
-pub fn terms<'a>(row: &'a SitePost, names: &Names) -> Vec<(&'a str, Vec<String>)> {
-    let named = row.values.iter().filter_map(|(field, value)| {
-        let taxonomy = fields::taxonomy(field)?;
-        let mut terms: Vec<_> = term_ids(value).filter_map(|id| names.term(taxonomy, id)).collect();
+pub fn terms<'a>(row: &'a Row, names: &Names) -> Vec<(&'a str, Vec<String>)> {
+    let named = row.values.keys().filter_map(|field| {
+        let taxonomy = field.taxonomy()?;
+        let mut terms: Vec<_> = row.term_ids(field).filter_map(|id| names.term(taxonomy, id)).collect();
         terms.sort();
         (!terms.is_empty()).then_some((taxonomy, terms))
     });
@@ -72,7 +57,7 @@ fn time_text(time: Time, zone: Tz) -> String {
     let clock = if time.timestamp() % 60 == 0 { "%F %R" } else { "%F %T" };
     let local = |format: &str| time.with_timezone(&zone).format(format).to_string();
     let mut spellings = [local(clock), local("%FT%T%:z")].into_iter();
-    spellings.find(|text| parse_time(text, zone) == Ok(time)).unwrap_or_else(|| fields::date(time) + "Z")
+    spellings.find(|text| parse_time(text, zone) == Ok(time)).unwrap_or_else(|| rest_date(time) + "Z")
 }
 
 #[cfg(test)]
@@ -81,7 +66,9 @@ mod tests {
 
     #[test]
     fn a_time_in_the_repeated_hour_gets_its_offset() {
-        let text = |utc| time_text(fields::parse_date(utc).unwrap(), chrono_tz::America::New_York);
+        let text = |utc| {
+            time_text(crate::model::fields::parse_rest_date(utc).unwrap(), chrono_tz::America::New_York)
+        };
         assert_eq!(text("2024-07-01T11:30:00"), "2024-07-01 07:30");
         assert_eq!(text("2024-07-01T11:30:05"), "2024-07-01 07:30:05");
         assert_eq!(text("2024-11-03T06:30:00"), "2024-11-03T01:30:00-05:00");

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
 use super::Sources;
-use crate::io::wordpress::{Client, SitePost, SiteTerm};
-use crate::jobs::publish::directory::Directory;
-use crate::jobs::publish::values::Resolver;
+use crate::io::wordpress::Client;
+use crate::jobs::look_up;
 use crate::model::content::{Post, slugify};
-use crate::model::fields::{self, Fields};
-use crate::model::ledger::{Ledger, Media};
+use crate::model::fields::{Field, Fields};
+use crate::model::ids::{RowId, UserId};
+use crate::model::ledger::Ledger;
+use crate::model::plan::Composer;
+use crate::model::site::Row;
+use crate::model::site::{Directory, SiteTerm};
 use crate::support::files::Files;
 use crate::support::problem::Result;
 
@@ -20,7 +21,7 @@ pub struct Ids<'a> {
     /// With the bindings and uploads that are not recorded yet.
     pub ledger: Ledger,
     directory: Directory,
-    user: u64,
+    user: UserId,
 }
 
 impl<'a> Ids<'a> {
@@ -39,25 +40,25 @@ impl<'a> Ids<'a> {
         let hashes = posts.iter().flat_map(|post| post.assets()).map(|asset| asset.hash.as_str());
         let unknown: BTreeSet<_> = hashes.filter(|hash| self.ledger.media(hash).is_none()).collect();
         for (hash, found) in client.uploads(&Vec::from_iter(unknown)).await? {
-            self.ledger.assume_media(hash, Media { id: found.id, url: found.url });
+            self.ledger.assume_media(hash, found);
         }
         let taxonomies: BTreeSet<_> = posts.iter().flat_map(|post| post.terms.keys()).collect();
-        let mut naming = Fields::from([fields::CONTENT, fields::AUTHOR].map(str::to_owned));
-        naming.extend(taxonomies.into_iter().map(|taxonomy| fields::of_taxonomy(taxonomy)));
+        let mut naming = Fields::from([Field::Content, Field::Author]);
+        naming.extend(taxonomies.into_iter().map(|taxonomy| Field::of_taxonomy(taxonomy)));
         let wants: Vec<_> = posts.iter().map(|&post| (post, &naming)).collect();
-        self.directory.learn(client, &self.ledger, &wants).await
+        look_up::names(&mut self.directory, client, &self.ledger, &wants).await
     }
 
-    pub fn resolver(&self) -> Resolver<'_> {
-        Resolver { files: self.files, ledger: &self.ledger, directory: &self.directory, user: self.user }
+    pub fn composer(&self) -> Composer<'_> {
+        Composer { files: self.files, ledger: &self.ledger, directory: &self.directory, user: self.user }
     }
 }
 
 /// What files call the site's authors and terms.
 pub struct Names {
-    authors: BTreeMap<u64, String>,
+    authors: BTreeMap<UserId, String>,
     /// By taxonomy and id.
-    terms: BTreeMap<String, BTreeMap<u64, SiteTerm>>,
+    terms: BTreeMap<String, BTreeMap<RowId, SiteTerm>>,
 }
 
 impl Names {
@@ -71,18 +72,18 @@ impl Names {
     }
 
     /// Looks up the terms of these posts, and their ancestors.
-    pub async fn learn(&mut self, client: &Client, rows: &[&SitePost]) -> Result<()> {
-        let mut wanted: BTreeMap<&str, BTreeSet<u64>> = BTreeMap::new();
-        for (field, value) in rows.iter().flat_map(|row| &row.values) {
-            if let Some(taxonomy) = fields::taxonomy(field) {
-                wanted.entry(taxonomy).or_default().extend(term_ids(value));
+    pub async fn learn(&mut self, client: &Client, rows: &[&Row]) -> Result<()> {
+        let mut wanted: BTreeMap<&str, BTreeSet<RowId>> = BTreeMap::new();
+        for (row, field) in rows.iter().flat_map(|row| row.values.keys().map(move |field| (row, field))) {
+            if let Some(taxonomy) = field.taxonomy() {
+                wanted.entry(taxonomy).or_default().extend(row.term_ids(field));
             }
         }
         for (taxonomy, mut ids) in wanted {
             let known = self.terms.entry(taxonomy.to_owned()).or_default();
             loop {
-                let unknown = ids.iter().filter(|id| **id != 0 && !known.contains_key(id));
-                let unknown: Vec<_> = unknown.map(u64::to_string).collect();
+                let unknown = ids.iter().filter(|id| **id != RowId::NONE && !known.contains_key(id));
+                let unknown: Vec<_> = unknown.copied().collect();
                 if unknown.is_empty() {
                     break;
                 }
@@ -97,12 +98,12 @@ impl Names {
         Ok(())
     }
 
-    pub fn author(&self, id: u64) -> Option<&str> {
+    pub fn author(&self, id: UserId) -> Option<&str> {
         self.authors.get(&id).map(String::as_str)
     }
 
     /// Such as `Drinks > Tea`.
-    pub fn term(&self, taxonomy: &str, id: u64) -> Option<String> {
+    pub fn term(&self, taxonomy: &str, id: RowId) -> Option<String> {
         let terms = self.terms.get(taxonomy)?;
         let lineage = std::iter::successors(Some(terms.get(&id)?), |term| terms.get(&term.parent));
         // A damaged site can have a cycle of parents.
@@ -110,8 +111,4 @@ impl Names {
         names.reverse();
         Some(names.join(" > "))
     }
-}
-
-pub fn term_ids(value: &Value) -> impl Iterator<Item = u64> {
-    value.as_array().into_iter().flatten().filter_map(Value::as_u64)
 }

@@ -5,7 +5,6 @@
 
 mod bind;
 mod choice;
-mod comparison;
 mod import;
 mod keys;
 mod lookup;
@@ -23,6 +22,7 @@ pub use pull::{Conflict, Pull, Pulled, pull};
 use crate::io::git::Repository;
 use crate::io::wordpress::Client;
 use crate::model::content::Post;
+use crate::model::ids::PostId;
 use crate::model::ledger::{Action, Binding, Decision};
 use crate::model::plan::World;
 use crate::support::clock::Clock;
@@ -46,8 +46,8 @@ pub struct Sources<'a> {
 pub type Texts = BTreeMap<String, String>;
 
 impl Sources<'_> {
-    fn decision(&self, post: &str, binding: Binding) -> Decision {
-        let answers = vec![self.world.ledger.history(post).basis().to_owned()];
+    fn decision(&self, post: &PostId, binding: Binding) -> Decision {
+        let answers = vec![self.world.ledger.history(post).basis().to_string()];
         Decision { binding: Some(binding), ..Decision::new(Action::Bind, post, answers, self.by, self.clock) }
     }
 

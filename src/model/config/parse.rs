@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::{ADD_SITE, Config, Site, values};
-use crate::model::document::{Field, parse_toml, suggest};
+use crate::model::document::{Member, parse_toml, suggest};
 use crate::support::problem::{Problem, Result};
 
 const TOP_KEYS: &[&str] = &[
@@ -27,7 +27,7 @@ pub fn config(text: &str) -> Result<Config> {
     let fields = parse_toml(text)?;
     let top = Table::new(&fields, TOP_KEYS)?;
     let branch = top.get("branch", values::git_name)?.unwrap_or_else(|| "main".into());
-    let sites = top.get("sites", |field| sites(field, &branch))?.unwrap_or_default();
+    let sites = top.get("sites", |member| sites(member, &branch))?.unwrap_or_default();
     let remote = top.get("remote", values::git_name)?.unwrap_or_else(|| "origin".into());
     Ok(Config {
         timezone: top.get("timezone", values::timezone)?.ok_or_else(|| {
@@ -39,28 +39,28 @@ pub fn config(text: &str) -> Result<Config> {
         static_folder: top.get("static", values::folder)?,
         ids: top.get("ids", values::choice)?.unwrap_or_default(),
         remote: (remote != "none").then_some(remote),
-        ledger_branch: top.get("ledger_branch", |field| ledger_branch(field, &branch, &sites))?,
-        approvals: top.get("approvals", |field| values::count(field, 0..=20))?.unwrap_or(0),
+        ledger_branch: top.get("ledger_branch", |member| ledger_branch(member, &branch, &sites))?,
+        approvals: top.get("approvals", |member| values::count(member, 0..=20))?.unwrap_or(0),
         slots: top.get("slots", values::grid)?.unwrap_or_default(),
-        max_late: top.get("max_late", |field| values::duration(field, "1s", "365d"))?,
+        max_late: top.get("max_late", |member| values::duration(member, "1s", "365d"))?,
         sites,
     })
 }
 
-fn ledger_branch(field: &Field, branch: &str, sites: &BTreeMap<String, Site>) -> Result<String> {
-    let name = values::git_name(field)?;
+fn ledger_branch(member: &Member, branch: &str, sites: &BTreeMap<String, Site>) -> Result<String> {
+    let name = values::git_name(member)?;
     if name == branch || sites.values().any(|site| site.branch == name) {
-        return Err(field
+        return Err(member
             .must_be("a branch of its own")
             .hint("remove the key to keep the ledger beside the posts"));
     }
     Ok(name)
 }
 
-fn sites(field: &Field, branch: &str) -> Result<BTreeMap<String, Site>> {
+fn sites(member: &Member, branch: &str) -> Result<BTreeMap<String, Site>> {
     let mut sites = BTreeMap::new();
     let mut folders = BTreeMap::new();
-    for entry in site_table(field)? {
+    for entry in site_table(member)? {
         let site = site(entry, branch)?;
         if let Some(other) = folders.insert(site.name.to_lowercase(), &entry.key) {
             let cause = format!("the sites `{other}` and `{}` differ only in case", site.name);
@@ -73,11 +73,11 @@ fn sites(field: &Field, branch: &str) -> Result<BTreeMap<String, Site>> {
     Ok(sites)
 }
 
-fn site_table(field: &Field) -> Result<&[Field]> {
-    field.map().ok_or_else(|| field.problem("each site needs a table with its name").hint(ADD_SITE))
+fn site_table(member: &Member) -> Result<&[Member]> {
+    member.map().ok_or_else(|| member.problem("each site needs a table with its name").hint(ADD_SITE))
 }
 
-fn site(entry: &Field, branch: &str) -> Result<Site> {
+fn site(entry: &Member, branch: &str) -> Result<Site> {
     let table = Table::new(site_table(entry)?, SITE_KEYS)?;
     let name = values::site_name(entry)?;
     Ok(Site {
@@ -86,12 +86,12 @@ fn site(entry: &Field, branch: &str) -> Result<Site> {
         })?,
         branch: table.get("branch", values::git_name)?.unwrap_or_else(|| branch.into()),
         timeout: table
-            .get("timeout", |field| values::duration(field, "100ms", "1h"))?
+            .get("timeout", |member| values::duration(member, "100ms", "1h"))?
             .unwrap_or(Duration::from_secs(60)),
         settle: table
-            .get("settle", |field| values::duration(field, "1s", "7d"))?
+            .get("settle", |member| values::duration(member, "1s", "7d"))?
             .unwrap_or(Duration::from_secs(600)),
-        attempts: table.get("attempts", |field| values::count(field, 1..=10))?.unwrap_or(3),
+        attempts: table.get("attempts", |member| values::count(member, 1..=10))?.unwrap_or(3),
         release: table.get("release", values::choice)?.unwrap_or_default(),
         user_env: table.get("user_env", values::variable)?.unwrap_or_else(|| "WP_USER".into()),
         password_env: table
@@ -103,26 +103,26 @@ fn site(entry: &Field, branch: &str) -> Result<Site> {
 }
 
 /// A TOML table that has been checked for unknown keys.
-struct Table<'a>(&'a [Field]);
+struct Table<'a>(&'a [Member]);
 
 impl<'a> Table<'a> {
-    fn new(fields: &'a [Field], keys: &[&str]) -> Result<Self> {
-        match fields.iter().find(|field| !keys.contains(&field.key.as_str())) {
-            Some(field) => Err(unknown(field, keys)),
+    fn new(fields: &'a [Member], keys: &[&str]) -> Result<Self> {
+        match fields.iter().find(|member| !keys.contains(&member.key.as_str())) {
+            Some(member) => Err(unknown(member, keys)),
             None => Ok(Self(fields)),
         }
     }
 
-    fn get<T>(&self, key: &str, read: impl Fn(&Field) -> Result<T>) -> Result<Option<T>> {
-        self.0.iter().find(|field| field.key == key).map(read).transpose()
+    fn get<T>(&self, key: &str, read: impl Fn(&Member) -> Result<T>) -> Result<Option<T>> {
+        self.0.iter().find(|member| member.key == key).map(read).transpose()
     }
 }
 
-fn unknown(field: &Field, keys: &[&str]) -> Problem {
-    let key = field.key.as_str();
+fn unknown(member: &Member, keys: &[&str]) -> Problem {
+    let key = member.key.as_str();
     let lower = key.to_lowercase();
     if ["password", "pass", "passwd", "token", "secret"].iter().any(|word| lower.ends_with(word)) {
-        return field.problem(format!("`{key}` puts a secret in git")).hint(
+        return member.problem(format!("`{key}` puts a secret in git")).hint(
             "remove it and revoke the secret; slotpress reads WP_APP_PASSWORD, or the variable that \
              `password_env` or `token_env` names",
         );
@@ -133,5 +133,5 @@ fn unknown(field: &Field, keys: &[&str]) -> Problem {
         _ if SITE_KEYS.contains(&key) => "move it below a site's `[sites.NAME]` line".into(),
         _ => suggest(key, keys),
     };
-    field.problem(format!("unknown key `{key}`")).hint(hint)
+    member.problem(format!("unknown key `{key}`")).hint(hint)
 }

@@ -10,13 +10,13 @@ use chrono_tz::{TZ_VARIANTS, Tz};
 use strum::VariantNames;
 use url::{Host, Url};
 
-use crate::model::document::{Field, closest, suggest};
+use crate::model::document::{Member, closest, suggest};
 use crate::support::path::join_path;
 use crate::support::problem::Result;
 use crate::support::typed_time::parse_clock;
 
-pub fn timezone(field: &Field) -> Result<Tz> {
-    let name = field.text()?.replace(' ', "_");
+pub fn timezone(member: &Member) -> Result<Tz> {
+    let name = member.text()?.replace(' ', "_");
     Tz::from_str_insensitive(&name).map_err(|_| {
         let names = || TZ_VARIANTS.iter().map(|zone| zone.name());
         let city = |zone: &&str| zone.rsplit('/').next().is_some_and(|city| city.eq_ignore_ascii_case(&name));
@@ -25,27 +25,27 @@ pub fn timezone(field: &Field) -> Result<Tz> {
                 Some(zone) => format!("did you mean `{zone}`?"),
                 None => "name a place, such as `Asia/Kuala_Lumpur`, or use `UTC`".into(),
             };
-        field.must_be("an IANA time zone").hint(hint)
+        member.must_be("an IANA time zone").hint(hint)
     })
 }
 
-pub fn folder(field: &Field) -> Result<String> {
-    let text = field.text()?.replace('\\', "/");
+pub fn folder(member: &Member) -> Result<String> {
+    let text = member.text()?.replace('\\', "/");
     let is_absolute = text.starts_with(['/', '~']) || text.contains(':');
     match join_path("", &text) {
         Some(path) if matches!(path.split('/').next(), Some("ledger" | ".git")) => {
-            Err(field.must_be("outside `ledger` and `.git`").hint("choose another folder"))
+            Err(member.must_be("outside `ledger` and `.git`").hint("choose another folder"))
         }
         Some(path) if !is_absolute => Ok(path),
-        _ => Err(field
+        _ => Err(member
             .must_be("a folder inside the repository")
             .hint("start from its top, as in \"site/posts\"")),
     }
 }
 
 /// The name of a branch or a remote. It must be one that git cannot take for an option, a refspec or a URL.
-pub fn git_name(field: &Field) -> Result<String> {
-    let name = field.text()?;
+pub fn git_name(member: &Member) -> Result<String> {
+    let name = member.text()?;
     let is_plain = |part: &str| {
         part.starts_with(|first: char| first.is_alphanumeric() || first == '_')
             && part.chars().all(|letter| letter.is_alphanumeric() || "-_.+".contains(letter))
@@ -54,12 +54,12 @@ pub fn git_name(field: &Field) -> Result<String> {
     if name.split('/').all(is_plain) && name != "HEAD" && !name.starts_with("refs/") {
         return Ok(name.into());
     }
-    Err(field
+    Err(member
         .must_be("a short git name, such as `main` or `origin`")
         .hint("use letters, digits and `-_./`, and start with a letter or a digit"))
 }
 
-pub fn site_name(entry: &Field) -> Result<String> {
+pub fn site_name(entry: &Member) -> Result<String> {
     let name = &entry.key;
     let inside = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
     if (1..=64).contains(&name.len())
@@ -75,39 +75,39 @@ pub fn site_name(entry: &Field) -> Result<String> {
 
 /// The name of an environment variable. Only capitals are accepted, so that a password pasted here is
 /// refused, and never printed as the name of a missing variable.
-pub fn variable(field: &Field) -> Result<String> {
-    let name = field.text()?;
+pub fn variable(member: &Member) -> Result<String> {
+    let name = member.text()?;
     let is_name = name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
     if is_name && name.starts_with(|first: char| !first.is_ascii_digit()) {
         return Ok(name.into());
     }
-    Err(field
+    Err(member
         .must_be("the name of an environment variable, not its value")
         .hint("use capitals, digits and `_`, without `$`; if a secret was committed here, revoke it"))
 }
 
-pub fn url(field: &Field) -> Result<Url> {
-    let url = Url::parse(field.text()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+pub fn url(member: &Member) -> Result<Url> {
+    let url = Url::parse(member.text()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url =
-        url.ok_or_else(|| field.must_be("a full address").hint("write it as \"https://blog.example.com\""))?;
+        url.ok_or_else(|| member.must_be("a full address").hint("write it as \"https://blog.example.com\""))?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(field
+        return Err(member
             .must_be("free of a user name and password")
             .hint("revoke the password, and set WP_USER and WP_APP_PASSWORD in the environment"));
     }
     if url.scheme() == "http" && !is_loopback(&url) {
-        return Err(field
+        return Err(member
             .must_be("https, or the password would travel in the clear")
             .hint("http is for localhost, 127.0.0.1 and [::1] only"));
     }
     let inner = |part: &&str| matches!(*part, "wp-json" | "wp-admin") || part.ends_with(".php");
     if let Some(part) = url.path().split('/').find(inner) {
-        return Err(field
+        return Err(member
             .must_be("the site's home page")
             .hint(format!("remove `/{part}` and what follows it")));
     }
     if url.query().is_some() || url.fragment().is_some() {
-        return Err(field.must_be("the site's home page").hint("remove `?` or `#` and what follows it"));
+        return Err(member.must_be("the site's home page").hint("remove `?` or `#` and what follows it"));
     }
     url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
     Ok(url)
@@ -122,40 +122,40 @@ fn is_loopback(url: &Url) -> bool {
     }
 }
 
-pub fn duration(field: &Field, least: &str, most: &str) -> Result<Duration> {
+pub fn duration(member: &Member, least: &str, most: &str) -> Result<Duration> {
     let parse = |text| humantime::parse_duration(text).ok();
     let duration =
-        parse(field.text()?).filter(|&duration| (parse(least)..=parse(most)).contains(&Some(duration)));
+        parse(member.text()?).filter(|&duration| (parse(least)..=parse(most)).contains(&Some(duration)));
     duration.ok_or_else(|| {
-        field
+        member
             .must_be(&format!("a duration from {least} to {most}"))
             .hint("give it a unit, as in \"90s\", \"10m\" or \"1h\"")
     })
 }
 
-pub fn count(field: &Field, range: RangeInclusive<usize>) -> Result<usize> {
-    let count = field.text()?.parse().ok().filter(|count| range.contains(count));
+pub fn count(member: &Member, range: RangeInclusive<usize>) -> Result<usize> {
+    let count = member.text()?.parse().ok().filter(|count| range.contains(count));
     count.ok_or_else(|| {
-        let problem = field.must_be(&format!("a whole number from {} to {}", range.start(), range.end()));
+        let problem = member.must_be(&format!("a whole number from {} to {}", range.start(), range.end()));
         problem.hint("remove the key to get the default")
     })
 }
 
-/// The variant of an enum that the field names.
-pub fn choice<T: FromStr + VariantNames>(field: &Field) -> Result<T> {
-    let word = field.text()?;
-    word.parse().map_err(|_| field.must_be(&T::VARIANTS.join(" or ")).hint(suggest(word, T::VARIANTS)))
+/// The variant of an enum that the member names.
+pub fn choice<T: FromStr + VariantNames>(member: &Member) -> Result<T> {
+    let word = member.text()?;
+    word.parse().map_err(|_| member.must_be(&T::VARIANTS.join(" or ")).hint(suggest(word, T::VARIANTS)))
 }
 
 /// The times of day in `slots`, sorted and without repeats.
-pub fn grid(field: &Field) -> Result<Vec<NaiveTime>> {
-    let time = |item: &Field| {
+pub fn grid(member: &Member) -> Result<Vec<NaiveTime>> {
+    let time = |item: &Member| {
         let refusal = || {
-            field.must_be("times of day").at_line(item.line).hint("write `slots = [\"07:30\", \"14:30\"]`")
+            member.must_be("times of day").at_line(item.line).hint("write `slots = [\"07:30\", \"14:30\"]`")
         };
         item.scalar().and_then(parse_clock).ok_or_else(refusal)
     };
-    let mut times = field.items().map(time).collect::<Result<Vec<_>>>()?;
+    let mut times = member.items().map(time).collect::<Result<Vec<_>>>()?;
     times.sort();
     times.dedup();
     Ok(times)

@@ -7,13 +7,15 @@ use std::fmt::Write;
 
 use serde_json::Value as Json;
 
-use super::{Featured, Post, Reference, Status, Timing};
+use super::{Featured, FiledStatus, Post, Reference, Timing};
+use crate::model::fields::plain_text;
 use crate::support::hash::digest;
 
 pub fn body_hash(body: &str) -> String {
     digest(body.trim())
 }
 
+/// The file's mark of its body: the Markdown, with the files and posts that it refers to.
 pub fn source_hash(post: &Post) -> String {
     let targets = post.references.values().map(|reference| match reference {
         Reference::File(asset) => asset.hash.as_str(),
@@ -23,48 +25,68 @@ pub fn source_hash(post: &Post) -> String {
     digest(Vec::from_iter(parts).join("\n"))
 }
 
-/// Leaves out the id and every path, so that moving a file changes nothing.
+/// The hash that approvals are given for. It leaves out the id and every path, so that moving a file
+/// changes nothing.
 pub fn content_hash(post: &Post) -> String {
+    // No `..`, so that nothing can be added to a post without a choice of whether it needs approval.
+    let Post {
+        title,
+        slug,
+        post_type,
+        timing,
+        status,
+        is_protected,
+        sites,
+        excerpt,
+        author,
+        parent,
+        settings,
+        terms,
+        meta,
+        image,
+        body_hash,
+        indent,
+        references,
+        id: _,
+        id_is_explicit: _,
+        path: _,
+        timing_line: _,
+        filtered_tags: _,
+        source_hash: _,
+        content_hash: _,
+    } = post;
     let mut text = Encoding::default();
-    text.put("title", [&post.title]);
-    text.put("slug", [&post.slug]);
-    text.put("type", (post.post_type != "post").then_some(&post.post_type));
-    match post.timing {
+    text.put("title", [title]);
+    text.put("slug", [slug]);
+    text.put("type", (post_type != "post").then_some(post_type));
+    match timing {
         Timing::Undated => {}
         Timing::Now => text.put("slot", ["now"]),
         Timing::Slot(time) => text.put("slot", [time.timestamp().to_string()]),
         Timing::Date(time) => text.put("date", [time.timestamp().to_string()]),
     }
-    match post.status {
-        Status::Publish => {}
-        Status::Private => text.put("status", ["private"]),
-        Status::Pending => text.put("status", ["pending"]),
-        Status::Draft => text.put("status", ["draft"]),
-    }
-    text.put("protected", post.is_protected.then_some("true"));
-    text.put("sites", &post.sites);
-    text.put("excerpt", &post.excerpt);
-    text.put("author", &post.author);
-    text.put("parent", &post.parent);
-    text.put("sticky", post.sticky.then_some("true"));
-    text.put("template", &post.template);
-    text.put("comments", post.comments.map(|is_open| is_open.to_string()));
-    text.put("pings", post.pings.map(|is_open| is_open.to_string()));
-    for (taxonomy, terms) in &post.terms {
+    text.put("status", (*status != FiledStatus::Publish).then(|| post.named_status().name()));
+    text.put("protected", is_protected.then_some("true"));
+    text.put("sites", sites);
+    text.put("excerpt", excerpt);
+    text.put("author", author);
+    text.put("parent", parent.as_deref());
+    settings.iter().for_each(|(setting, value)| text.put(setting.describe().keys[0], [plain_text(value)]));
+    for (taxonomy, terms) in terms {
         terms.iter().for_each(|term| text.put("term", [taxonomy].into_iter().chain(&term.0)));
     }
-    post.meta.iter().for_each(|(key, value)| text.put("meta", [key, &sorted_json(value)]));
-    match &post.image {
+    meta.iter().for_each(|(key, value)| text.put("meta", [key, &sorted_json(value)]));
+    match image {
         None => {}
         Some(Featured::File(asset)) => text.put("image", [&asset.hash]),
         Some(Featured::Media(id)) => text.put("media", [id.to_string()]),
     }
-    text.put("body", [&post.body_hash]);
-    text.put("indent", &post.indent);
-    for (destination, reference) in &post.references {
+    text.put("body", [body_hash]);
+    text.put("indent", indent);
+    for (destination, reference) in references {
         match reference {
             Reference::File(asset) => text.put("file", [destination, &asset.hash]),
-            Reference::Post { id, .. } => text.put("link", [destination, id]),
+            Reference::Post { id, .. } => text.put("link", [destination, id.as_str()]),
         }
     }
     digest(text.0)

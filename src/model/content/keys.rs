@@ -1,7 +1,7 @@
 //! The front matter's keys: each is taken by its reader, and what is left belongs to a theme.
 
 use crate::model::config::Config;
-use crate::model::document::Field;
+use crate::model::document::Member;
 use crate::support::problem::{Problem, Result};
 
 /// What there is to say about one file.
@@ -20,25 +20,26 @@ impl Notes {
 
 pub struct Keys<'a> {
     /// Each under its key in lower case, without `_`, `-` and spaces.
-    unread: Vec<(String, Field)>,
+    unread: Vec<(String, Member)>,
     /// Known keys whose values are meant for a theme.
-    foreign: Vec<String>,
+    theme_keys: Vec<String>,
     given: Vec<&'static str>,
     pub notes: &'a mut Notes,
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(fields: Vec<Field>, notes: &'a mut Notes) -> Self {
+    pub fn new(fields: Vec<Member>, notes: &'a mut Notes) -> Self {
         let normal = |key: &str| {
             key.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
         };
-        let unread = fields.into_iter().map(|field| (normal(&field.key), field)).collect();
-        Self { unread, foreign: Vec::new(), given: Vec::new(), notes }
+        let unread = fields.into_iter().map(|member| (normal(&member.key), member)).collect();
+        Self { unread, theme_keys: Vec::new(), given: Vec::new(), notes }
     }
 
-    /// The field of that name, even if it is empty.
-    pub fn take_any(&mut self, name: &'static str) -> Option<Field> {
-        let mut found = self.unread.extract_if(.., |(key, _)| key == name).map(|(_, field)| field);
+    /// The member of that name, even if it is empty.
+    pub fn take_any(&mut self, name: &'static str) -> Option<Member> {
+        let is_named = |key: &str| key.bytes().eq(name.bytes().filter(|&letter| letter != b'_'));
+        let mut found = self.unread.extract_if(.., |(key, _)| is_named(key)).map(|(_, member)| member);
         let first = found.next()?;
         for again in found {
             let cause = format!("`{}` is given twice; the first is on line {}", again.key, first.line);
@@ -48,21 +49,22 @@ impl<'a> Keys<'a> {
         Some(first)
     }
 
-    pub fn take(&mut self, name: &'static str) -> Option<Field> {
-        self.take_any(name).filter(|field| !field.is_empty())
+    pub fn take(&mut self, name: &'static str) -> Option<Member> {
+        self.take_any(name).filter(|member| !member.is_empty())
     }
 
-    /// The value of the first of `names` that has one. `read` gives `None` for what is a theme's.
+    /// The value of the first of `names` that the file sets. `read` gives `None` for a value that only a theme
+    /// could mean, and then the next name is tried.
     pub fn read<T>(
         &mut self,
         names: &[&'static str],
-        mut read: impl FnMut(&Field) -> Result<Option<T>>,
+        mut read: impl FnMut(&Member) -> Result<Option<T>>,
     ) -> Option<T> {
         let mut decided = None;
         for name in names {
-            let Some(field) = self.take(name).filter(|_| decided.is_none()) else { continue };
-            match read(&field) {
-                Ok(None) => self.foreign.push(field.key),
+            let Some(member) = self.take(name).filter(|_| decided.is_none()) else { continue };
+            match read(&member) {
+                Ok(None) => self.theme_keys.push(member.key),
                 result => decided = Some(self.notes.keep(result).flatten()),
             }
         }
@@ -71,23 +73,24 @@ impl<'a> Keys<'a> {
 
     /// Refuses near misses of the keys that decide publication, and gives the theme's keys.
     pub fn finish(mut self, config: &Config) -> Vec<String> {
-        for (name, field) in std::mem::take(&mut self.unread) {
-            match self.meant(&name, &field, config) {
+        for (name, member) in std::mem::take(&mut self.unread) {
+            match self.meant(&name, &member, config) {
                 Some(meant) => self.notes.errors.push(
-                    field
-                        .problem(format!("unknown key `{}`; did you mean `{meant}`?", field.key))
+                    member
+                        .problem(format!("unknown key `{}`; did you mean `{meant}`?", member.key))
                         .hint("correct it, or move it under `extra` if it is your theme's"),
                 ),
-                None => self.foreign.push(field.key),
+                None => self.theme_keys.push(member.key),
             }
         }
-        self.foreign
+        self.theme_keys
     }
 
-    fn meant(&self, name: &str, field: &Field, config: &Config) -> Option<&'static str> {
+    /// The key that an unknown one is probably a slip for.
+    fn meant(&self, name: &str, member: &Member, config: &Config) -> Option<&'static str> {
         const DECIDING: [&str; 8] =
             ["slot", "date", "draft", "published", "publishdate", "status", "sites", "title"];
-        // These are keys in their own right, so their values must look the part too.
+        // Real words that are one slip from such a key. They count as slips only if their value suits that key.
         const WORDS: [&str; 22] = [
             "data",
             "dates",
@@ -112,7 +115,7 @@ impl<'a> Keys<'a> {
             "suites",
             "tile",
         ];
-        let text = field.items().next().and_then(Field::scalar).unwrap_or_default();
+        let text = member.items().next().and_then(Member::scalar).unwrap_or_default();
         let is_time = || crate::support::typed_time::parse_time(text, config.timezone).is_ok();
         let is_slip = |key: &&str| {
             let slips = if key.len() > 8 { 2 } else { 1 };
@@ -124,14 +127,14 @@ impl<'a> Keys<'a> {
             "poststatus" => "status",
             _ => DECIDING.into_iter().find(is_slip)?,
         };
-        let looks_the_part = || match meant {
+        let has_fitting_value = || match meant {
             "slot" | "date" => is_time() && !self.given.contains(&meant),
-            "draft" | "published" => field.flag().is_some(),
+            "draft" | "published" => member.flag().is_some(),
             "sites" => config.sites.contains_key(text),
             "title" => !self.given.contains(&meant),
             _ => matches!(text, "draft" | "private" | "pending"),
         };
         let is_word = WORDS.contains(&name) || meant == "title";
-        (field.map().is_none() && (!is_word || looks_the_part())).then_some(meant)
+        (member.map().is_none() && (!is_word || has_fitting_value())).then_some(meant)
     }
 }

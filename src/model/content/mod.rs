@@ -13,6 +13,7 @@ mod post;
 mod relations;
 mod schedule;
 mod sections;
+mod settings;
 mod slug;
 mod source;
 mod split;
@@ -25,7 +26,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 pub use fingerprint::body_hash;
 pub use header::one_line;
 pub use layout::{default_id, is_markdown, undated};
-pub use post::{Asset, Featured, Post, Reference, Status, Term, Timing};
+pub use post::{Asset, Featured, FiledStatus, Post, Reference, Term, Timing};
 use rayon::iter::Either;
 use rayon::prelude::*;
 pub use slug::{is_reserved as is_reserved_slug, slugify};
@@ -36,6 +37,7 @@ use self::destination::Finder;
 use self::fingerprint::{content_hash, source_hash};
 use self::source::Source;
 use crate::model::config::Config;
+use crate::model::ids::PostId;
 use crate::support::clock::Time;
 use crate::support::files::{FileEntry, Files};
 use crate::support::problem::{Problem, Result};
@@ -50,9 +52,9 @@ pub const MAX_POST_BYTES: u64 = 8 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Content {
     /// The posts without errors, by id.
-    pub posts: BTreeMap<String, Post>,
+    pub posts: BTreeMap<PostId, Post>,
     /// The errors of the other posts, by id. If a file's `id` cannot be read, its name gives the id.
-    pub broken: BTreeMap<String, Vec<Problem>>,
+    pub broken: BTreeMap<PostId, Vec<Problem>>,
     /// Problems that stop no post.
     pub warnings: Vec<Problem>,
     pub links: Vec<Link>,
@@ -61,8 +63,8 @@ pub struct Content {
 /// Where one post links to another, by their ids.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
-    pub from: String,
-    pub to: String,
+    pub from: PostId,
+    pub to: PostId,
     pub line: usize,
 }
 

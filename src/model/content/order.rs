@@ -1,6 +1,6 @@
 //! A link must not go live before the post that it leads to.
 
-use super::{Content, Link, Post, Status, Timing};
+use super::{Content, FiledStatus, Link, Post, Timing};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
 
@@ -42,7 +42,7 @@ impl Content {
                 ("has no slot and stays a draft", "give it an earlier slot")
             }
             None => ("is a draft", "publish that post first"),
-            Some(_) if target.status == Status::Private && post.status != Status::Private => {
+            Some(_) if target.status == FiledStatus::Private && post.status != FiledStatus::Private => {
                 ("is private", "make it public")
             }
             Some(live) if live > shown => ("goes live later", "swap their slots"),
@@ -56,6 +56,6 @@ impl Content {
 /// The first instant from now on at which the post is live.
 fn live_from(post: &Post, now: Time) -> Option<Time> {
     let goes_live =
-        matches!(post.status, Status::Publish | Status::Private) && post.timing != Timing::Undated;
+        matches!(post.status, FiledStatus::Publish | FiledStatus::Private) && post.timing != Timing::Undated;
     goes_live.then(|| post.timing.instant().map_or(now, |time| time.max(now)))
 }

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{MAX_POST_BYTES, body_hash, split};
+use crate::model::fields::{Setting, Status};
+use crate::model::ids::{PostId, RowId};
 use crate::support::clock::Time;
 use crate::support::files::{Files, read_text};
 use crate::support::problem::{Problem, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Post {
-    pub id: String,
+    pub id: PostId,
     /// The file has an `id` key.
     pub id_is_explicit: bool,
     pub path: String,
@@ -22,7 +24,7 @@ pub struct Post {
     pub timing: Timing,
     /// The line of the key that set `timing`.
     pub timing_line: usize,
-    pub status: Status,
+    pub status: FiledStatus,
     /// It has a password on the site, which git never holds.
     pub is_protected: bool,
     /// Empty means every site.
@@ -32,18 +34,16 @@ pub struct Post {
     /// A login, a user's slug or a display name.
     pub author: Option<String>,
     /// Another post's id.
-    pub parent: Option<String>,
-    pub sticky: bool,
-    pub template: Option<String>,
-    pub comments: Option<bool>,
-    pub pings: Option<bool>,
+    pub parent: Option<PostId>,
+    /// The settings that are not at their defaults, in the order of [`Setting`], as front matter spells them.
+    pub settings: Vec<(Setting, serde_json::Value)>,
     /// By taxonomy: `tags`, `categories` or a custom one's name. Sorted, without repeats or empty lists.
     pub terms: BTreeMap<String, Vec<Term>>,
     pub meta: BTreeMap<String, serde_json::Value>,
     pub image: Option<Featured>,
     /// The body's HTML elements that WordPress strips for a user without `unfiltered_html`.
     pub filtered_tags: BTreeSet<String>,
-    /// What the body's first line starts with. Its hash leaves that out, but it can make the line code.
+    /// The indent of the body's first line. `body_hash` ignores it, yet it can turn that line into code.
     pub indent: Option<String>,
     /// What each local destination in the body means, by its text as the renderer reports it.
     pub references: BTreeMap<String, Reference>,
@@ -67,7 +67,7 @@ pub enum Timing {
 
 /// What the post becomes when its time comes. `Draft` and `Pending` also take a live post down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum FiledStatus {
     Publish,
     Private,
     Pending,
@@ -82,13 +82,13 @@ pub struct Term(pub Vec<String>);
 pub enum Featured {
     File(Asset),
     /// Already in the site's media library.
-    Media(u64),
+    Media(RowId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reference {
     File(Asset),
-    Post { id: String, fragment: Option<String> },
+    Post { id: PostId, fragment: Option<String> },
 }
 
 /// A file in the repository that a post shows or links to.
@@ -96,6 +96,17 @@ pub enum Reference {
 pub struct Asset {
     pub path: String,
     pub hash: String,
+}
+
+impl From<FiledStatus> for Status {
+    fn from(filed: FiledStatus) -> Self {
+        match filed {
+            FiledStatus::Publish => Self::Publish,
+            FiledStatus::Private => Self::Private,
+            FiledStatus::Pending => Self::Pending,
+            FiledStatus::Draft => Self::Draft,
+        }
+    }
 }
 
 impl Timing {
@@ -106,6 +117,7 @@ impl Timing {
         }
     }
 
+    /// The slot that no other post may have.
     pub fn claim(self) -> Option<Time> {
         match self {
             Self::Slot(time) => Some(time),
@@ -121,6 +133,20 @@ impl Post {
         let body = &text[split(&text)?.body];
         let changed = || Problem::new("the file changed while it was being read").in_file(&self.path);
         (body_hash(body) == self.body_hash).then(|| body.to_owned()).ok_or_else(changed)
+    }
+
+    /// The status that the file names. A live one applies only once the post is due.
+    pub fn named_status(&self) -> Status {
+        self.status.into()
+    }
+
+    /// Whether the file asks for the post to go live at its time.
+    pub fn goes_live(&self) -> bool {
+        self.named_status().is_live()
+    }
+
+    pub fn setting(&self, wanted: Setting) -> Option<&serde_json::Value> {
+        self.settings.iter().find(|(setting, _)| *setting == wanted).map(|(_, value)| value)
     }
 
     pub fn is_for(&self, site: &str) -> bool {
@@ -140,9 +166,9 @@ impl Post {
     }
 
     /// The ids of the posts that the body links to.
-    pub fn links(&self) -> impl Iterator<Item = &str> {
+    pub fn links(&self) -> impl Iterator<Item = &PostId> {
         self.references.values().filter_map(|reference| match reference {
-            Reference::Post { id, .. } => Some(id.as_str()),
+            Reference::Post { id, .. } => Some(id),
             Reference::File(_) => None,
         })
     }

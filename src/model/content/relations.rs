@@ -8,7 +8,8 @@ use percent_encoding::percent_decode_str;
 use super::source::{FileLink, Source};
 use super::{Link, Post, Reference};
 use crate::model::config::Config;
-use crate::model::document::Field;
+use crate::model::document::Member;
+use crate::model::ids::PostId;
 use crate::support::files::FileEntry;
 use crate::support::path::{folder_of, join_path};
 use crate::support::problem::{Problem, Result};
@@ -67,7 +68,7 @@ impl<'a> Index<'a> {
     }
 
     /// The linked post's id, and a warning if it lacks the heading.
-    fn target(&self, source: &Source, link: &FileLink) -> Result<(String, Option<Problem>)> {
+    fn target(&self, source: &Source, link: &FileLink) -> Result<(PostId, Option<Problem>)> {
         let problem = |cause: String| Problem::new(cause).at_line(link.line);
         let target = self.by_path.get(link.path.as_str()).ok_or_else(|| {
             problem(format!("the link goes to {}, which is not a post", link.path))
@@ -98,26 +99,26 @@ impl<'a> Index<'a> {
     }
 
     /// The id of the post's parent, if it names one, after checking that this can be its parent.
-    fn parent(&self, source: &Source) -> Result<Option<String>> {
-        let (Some(field), Some(post)) = (&source.parent, &source.post) else { return Ok(None) };
+    fn parent(&self, source: &Source) -> Result<Option<PostId>> {
+        let (Some(member), Some(post)) = (&source.parent, &source.post) else { return Ok(None) };
         if post.post_type == "post" {
-            return Err(field
+            return Err(member
                 .problem("a WordPress post cannot have a `parent`")
                 .hint("add `type: page`, or remove the key"));
         }
-        let name = field.text()?;
+        let name = member.text()?;
         let parent = self.named_parent(source).ok_or_else(|| {
-            field
+            member
                 .problem(format!("the parent `{name}` is not a post here"))
                 .hint("give another file's id or path")
         })?;
         if let Some(other) = parent.post.as_ref().filter(|other| other.post_type != post.post_type) {
             let cause =
                 format!("the parent {} is a {}, not a {}", other.path, other.post_type, post.post_type);
-            return Err(field.problem(cause).hint("give both the same `type`"));
+            return Err(member.problem(cause).hint("give both the same `type`"));
         }
-        self.on_same_sites(source, parent).map_err(|problem| problem.at_line(field.line))?;
-        self.refuse_cycle(parent, field)?;
+        self.on_same_sites(source, parent).map_err(|problem| problem.at_line(member.line))?;
+        self.refuse_cycle(parent, member)?;
         Ok(Some(parent.id.clone()))
     }
 
@@ -134,11 +135,11 @@ impl<'a> Index<'a> {
         self.by_id.get(name).or_else(|| folders.into_iter().find_map(at_path)).copied()
     }
 
-    fn refuse_cycle(&self, parent: &'a Source, field: &Field) -> Result<()> {
+    fn refuse_cycle(&self, parent: &'a Source, member: &Member) -> Result<()> {
         let mut ancestors = std::iter::successors(Some(parent), |source| self.named_parent(source));
         match ancestors.nth(MAX_ANCESTORS) {
             None => Ok(()),
-            Some(_) => Err(field
+            Some(_) => Err(member
                 .problem(format!(
                     "the parents from {} on form a cycle, or pass the limit of {MAX_ANCESTORS}",
                     parent.path

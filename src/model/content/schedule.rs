@@ -3,9 +3,9 @@
 use chrono_tz::Tz;
 
 use super::keys::Keys;
-use super::{Status, Timing, layout};
+use super::{FiledStatus, Timing, layout};
 use crate::model::config::Config;
-use crate::model::document::{Field, suggest};
+use crate::model::document::{Member, suggest};
 use crate::support::problem::{Problem, Result};
 use crate::support::typed_time::parse_time;
 
@@ -24,7 +24,7 @@ const DATE_KEYS: [&str; 8] = [
 pub struct Schedule {
     pub timing: Timing,
     pub line: usize,
-    pub status: Status,
+    pub status: FiledStatus,
 }
 
 /// `name` is the file's, or its bundle's.
@@ -32,14 +32,14 @@ pub fn read(keys: &mut Keys, name: &str, zone: Tz) -> Schedule {
     let errors_before = keys.notes.errors.len();
     // Hugo also takes `published` for a date.
     let (published, published_on) = match keys.take("published") {
-        Some(field) if field.scalar().is_some_and(|text| parse_time(text, zone).is_ok()) => {
-            (None, Some(field))
+        Some(member) if member.scalar().is_some_and(|text| parse_time(text, zone).is_ok()) => {
+            (None, Some(member))
         }
-        field => (field, None),
+        member => (member, None),
     };
-    let keyed = keys.read(&DATE_KEYS, |field| timing(field, zone).map(Some));
-    let published_on = published_on.and_then(|field| timing(&field, zone).ok());
-    let in_path = keys.read(&["path"], |field| Ok(date_in_path(field, zone)));
+    let keyed = keys.read(&DATE_KEYS, |member| timing(member, zone).map(Some));
+    let published_on = published_on.and_then(|member| timing(&member, zone).ok());
+    let in_path = keys.read(&["path"], |member| Ok(date_in_path(member, zone)));
     let keyed =
         keyed.into_iter().chain(published_on).reduce(|keyed, published_on| match (keyed.0, published_on.0) {
             (Timing::Date(date), Timing::Date(later)) if later > date => published_on,
@@ -49,32 +49,34 @@ pub fn read(keys: &mut Keys, name: &str, zone: Tz) -> Schedule {
     let (timing, line) = dated.unwrap_or((Timing::Undated, 1));
 
     let is_draft = is_draft(keys, published);
-    let stated = keys.read(&["status"], |field| Ok(Some((status(field)?, field.line))));
-    let status = if is_draft { Status::Draft } else { stated.map_or(Status::Publish, |(status, _)| status) };
+    let stated = keys.read(&["status"], |member| Ok(Some((status(member)?, member.line))));
+    let status =
+        if is_draft { FiledStatus::Draft } else { stated.map_or(FiledStatus::Publish, |(status, _)| status) };
     let is_sound = keys.notes.errors.len() == errors_before;
-    if let (Some((_, line)), Status::Publish, Timing::Undated, true) = (stated, status, timing, is_sound) {
+    if let (Some((_, line)), FiledStatus::Publish, Timing::Undated, true) = (stated, status, timing, is_sound)
+    {
         let problem = Problem::new("`status` asks to publish, but the post has no time").at_line(line);
         keys.notes.errors.push(problem.hint("add `slot: now`, or a `slot` with a date"));
     }
-    if status == Status::Publish {
+    if status == FiledStatus::Publish {
         refuse_unkept_promises(keys);
     }
     Schedule { timing, line, status }
 }
 
-fn timing(field: &Field, zone: Tz) -> Result<(Timing, usize)> {
-    let is_slot = field.key.to_lowercase().contains("slot");
+fn timing(member: &Member, zone: Tz) -> Result<(Timing, usize)> {
+    let is_slot = member.key.to_lowercase().contains("slot");
     let text =
-        field.scalar().ok_or_else(|| field.must_be("one date").hint("write it as `2027-03-05 07:30`"))?;
+        member.scalar().ok_or_else(|| member.must_be("one date").hint("write it as `2027-03-05 07:30`"))?;
     let timing = match (is_slot, text.eq_ignore_ascii_case("now")) {
         (true, true) => Timing::Now,
-        (false, true) => return Err(field.must_be("a date").hint("to publish at once, write `slot: now`")),
+        (false, true) => return Err(member.must_be("a date").hint("to publish at once, write `slot: now`")),
         (_, false) => {
-            let time = parse_time(text, zone).map_err(|problem| problem.at_line(field.line))?;
+            let time = parse_time(text, zone).map_err(|problem| problem.at_line(member.line))?;
             if is_slot { Timing::Slot(time) } else { Timing::Date(time) }
         }
     };
-    Ok((timing, field.line))
+    Ok((timing, member.line))
 }
 
 fn date_in_name(name: &str, zone: Tz) -> Option<Result<(Timing, usize)>> {
@@ -87,16 +89,16 @@ fn date_in_name(name: &str, zone: Tz) -> Option<Result<(Timing, usize)>> {
 }
 
 /// Some Zola blogs date a post only by its address: `path = "2019/04/02/tea"`.
-fn date_in_path(field: &Field, zone: Tz) -> Option<(Timing, usize)> {
+fn date_in_path(member: &Member, zone: Tz) -> Option<(Timing, usize)> {
     const SHAPE: &str = "0000/00/00/";
-    let path = field.scalar()?;
+    let path = member.scalar()?;
     let mut starts = [0].into_iter().chain(path.match_indices('/').map(|(slash, _)| slash + 1));
     let start = starts.find(|&start| layout::after(&path[start..], SHAPE).is_some())?;
-    Some((Timing::Date(parse_time(&path[start..start + SHAPE.len()], zone).ok()?), field.line))
+    Some((Timing::Date(parse_time(&path[start..start + SHAPE.len()], zone).ok()?), member.line))
 }
 
 /// Any one generator's way to keep a post back is enough.
-fn is_draft(keys: &mut Keys, published: Option<Field>) -> bool {
+fn is_draft(keys: &mut Keys, published: Option<Member>) -> bool {
     let switches = [
         (keys.take("draft"), true),
         (keys.take("headless"), true),
@@ -105,21 +107,21 @@ fn is_draft(keys: &mut Keys, published: Option<Field>) -> bool {
         (keys.take("render"), false),
     ];
     let mut is_draft = false;
-    for (field, keeps_back) in switches {
-        let Some(field) = field else { continue };
-        let flag = field.flag().ok_or_else(|| field.must_be("true or false").hint("a time goes in `slot`"));
+    for (member, keeps_back) in switches {
+        let Some(member) = member else { continue };
+        let flag = member.flag().ok_or_else(|| member.must_be("true or false").hint("a time goes in `slot`"));
         is_draft |= keys.notes.keep(flag) == Some(keeps_back);
     }
     is_draft
 }
 
-fn status(field: &Field) -> Result<Status> {
-    match field.text()?.to_lowercase().as_str() {
-        "publish" | "published" | "future" | "scheduled" => Ok(Status::Publish),
-        "private" => Ok(Status::Private),
-        "pending" => Ok(Status::Pending),
-        "draft" => Ok(Status::Draft),
-        other => Err(field
+fn status(member: &Member) -> Result<FiledStatus> {
+    match member.text()?.to_lowercase().as_str() {
+        "publish" | "published" | "future" | "scheduled" => Ok(FiledStatus::Publish),
+        "private" => Ok(FiledStatus::Private),
+        "pending" => Ok(FiledStatus::Pending),
+        "draft" => Ok(FiledStatus::Draft),
+        other => Err(member
             .problem(format!("WordPress has no status `{other}`"))
             .hint(suggest(other, &["publish", "private", "pending", "draft"]))),
     }
@@ -128,26 +130,26 @@ fn status(field: &Field) -> Result<Status> {
 /// Passing these over as a theme's keys would show the world what its author keeps from it.
 fn refuse_unkept_promises(keys: &mut Keys) {
     for name in ["password", "private", "expirydate", "unpublishdate"] {
-        let Some(field) = keys.take(name).filter(|field| field.flag() != Some(false)) else { continue };
-        let cause = format!("`{}` has no effect, so the post would be public for good", field.key);
+        let Some(member) = keys.take(name).filter(|member| member.flag() != Some(false)) else { continue };
+        let cause = format!("`{}` has no effect, so the post would be public for good", member.key);
         keys.notes
             .errors
-            .push(field.problem(cause).hint("remove it, or add `status: private` or `draft: true`"));
+            .push(member.problem(cause).hint("remove it, or add `status: private` or `draft: true`"));
     }
 }
 
 /// Sorted; empty means every site.
 pub fn sites(keys: &mut Keys, config: &Config) -> Vec<String> {
-    let Some(field) = keys.take_any("sites") else { return Vec::new() };
+    let Some(member) = keys.take_any("sites") else { return Vec::new() };
     let mut names = Vec::new();
-    for item in field.items() {
+    for item in member.items() {
         for name in item.scalar().unwrap_or_default().split(',') {
             let site = config.site(name.trim()).map_err(|problem| problem.at_line(item.line));
             names.extend(keys.notes.keep(site).map(|site| site.name.clone()));
         }
     }
-    if field.scalar().is_none() && field.items().next().is_none() {
-        let problem = field.problem("an empty list of `sites` is ambiguous: it could mean all or none");
+    if member.scalar().is_none() && member.items().next().is_none() {
+        let problem = member.problem("an empty list of `sites` is ambiguous: it could mean all or none");
         keys.notes.errors.push(problem.hint("remove it for every site, or add `draft: true`"));
     }
     names.sort();

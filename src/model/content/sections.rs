@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::source::Source;
-use super::{MAX_POST_BYTES, Status, split};
-use crate::model::document::Field;
+use super::{FiledStatus, MAX_POST_BYTES, split};
+use crate::model::document::Member;
 use crate::support::files::{FileEntry, Files, read_text};
 use crate::support::path::{folder_of, name_of};
 
@@ -18,10 +18,10 @@ pub fn draft_folders<'a>(files: &dyn Files, entries: &'a [FileEntry]) -> BTreeSe
     indexes.filter(is_drafted).map(folder_of).collect()
 }
 
-fn says_draft(fields: &[Field]) -> bool {
-    fields.iter().any(|field| match field.key.to_lowercase().as_str() {
-        "draft" => field.flag() == Some(true),
-        "cascade" => field.items().filter_map(Field::map).any(says_draft),
+fn says_draft(fields: &[Member]) -> bool {
+    fields.iter().any(|member| match member.key.to_lowercase().as_str() {
+        "draft" => member.flag() == Some(true),
+        "cascade" => member.items().filter_map(Member::map).any(says_draft),
         _ => false,
     })
 }
@@ -31,7 +31,7 @@ pub fn make_drafts(sources: &mut [Source], draft_folders: &BTreeSet<&str>) {
     for post in sources.iter_mut().filter_map(|source| source.post.as_mut()) {
         let folders = post.path.match_indices('/').map(|(slash, _)| &post.path[..slash]);
         if folders.chain([""]).any(|folder| draft_folders.contains(folder)) {
-            post.status = Status::Draft;
+            post.status = FiledStatus::Draft;
         }
     }
 }

@@ -7,7 +7,9 @@ use super::destination::{Finder, Meaning};
 use super::keys::{Keys, Notes};
 use super::split::{salvage_id, split};
 use super::{Asset, Featured, MAX_POST_BYTES, Post, Reference, fingerprint, header, layout};
-use crate::model::document::{Field, Lines};
+use crate::model::document::{Lines, Member};
+use crate::model::fields::Field;
+use crate::model::ids::PostId;
 use crate::model::render::{self, Usage};
 use crate::support::files::{FileEntry, FileKind, read_text};
 use crate::support::path::name_of;
@@ -17,14 +19,14 @@ use crate::support::problem::{Problem, Result};
 #[derive(Default)]
 pub struct Source {
     pub path: String,
-    pub id: String,
+    pub id: PostId,
     /// As much as could be read, even if there are errors.
     pub post: Option<Box<Post>>,
     /// The file's errors and warnings.
     pub notes: Notes,
     /// Front matter keys that slotpress does not use.
     pub theme_keys: Vec<String>,
-    pub parent: Option<Field>,
+    pub parent: Option<Member>,
     /// The ids in the body that another post's link can point to.
     pub anchors: Vec<String>,
     pub links: Vec<FileLink>,
@@ -41,7 +43,7 @@ pub struct FileLink {
 /// Reads one file. `None` if it is not a post: it has neither front matter nor a date in its name.
 pub fn read(entry: &FileEntry, finder: &Finder, assets: &Assets) -> Option<Source> {
     let id = layout::default_id(&entry.path, finder.config);
-    let source = Source { path: entry.path.clone(), id, ..Source::default() };
+    let source = Source { path: entry.path.clone(), id: id.into(), ..Source::default() };
     let mut reader = PostReader { finder, assets, source };
     match reader.text(entry).and_then(|text| reader.post(&text)) {
         Ok(post) => reader.source.post = Some(Box::new(post?)),
@@ -69,9 +71,10 @@ impl PostReader<'_> {
     fn post(&mut self, text: &str) -> Result<Option<Post>> {
         let parsed = split(text).and_then(|split| Ok((split.fields(text)?, split)));
         let (fields, split) = parsed.inspect_err(|_| {
-            if let Some(Ok(id)) = salvage_id(text).filter(|field| !field.is_empty()).as_ref().map(header::id)
+            if let Some(Ok(id)) =
+                salvage_id(text).filter(|member| !member.is_empty()).as_ref().map(header::id)
             {
-                self.source.id = id;
+                self.source.id = id.into();
             }
         })?;
         let is_dated = layout::split_date(name_of(&self.source.id)).is_some();
@@ -80,12 +83,12 @@ impl PostReader<'_> {
         }
         let mut keys = Keys::new(fields, &mut self.source.notes);
         let mut post = header::read(&mut keys, &self.source.path, self.finder.config);
-        self.source.parent = keys.take("parent").filter(|field| field.scalar() != Some("0"));
-        let image = keys.read(&["image", "featuredimage"], |field| {
-            let name = field
+        self.source.parent = keys.take("parent").filter(|member| member.scalar() != Some("0"));
+        let image = keys.read(Field::Image.describe().keys, |member| {
+            let name = member
                 .scalar_or(&["path", "src", "url"])
                 .filter(|name| !matches!(*name, "true" | "false" | "0"));
-            Ok(name.map(|name| (name.to_owned(), field.line)))
+            Ok(name.map(|name| (name.to_owned(), member.line)))
         });
         self.source.theme_keys = keys.finish(self.finder.config);
         self.source.id.clone_from(&post.id);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::document::{Field, parse_toml, parse_yaml};
+use crate::model::document::{Member, parse_toml, parse_yaml};
 use crate::support::problem::{Problem, Result, line_at};
 
 pub const MAX_FRONT_MATTER_BYTES: usize = 256 << 10;
@@ -62,7 +62,7 @@ pub fn split(text: &str) -> Result<Split> {
 
 impl Split {
     /// The front matter's fields, with their lines in the file.
-    pub fn fields(&self, text: &str) -> Result<Vec<Field>> {
+    pub fn fields(&self, text: &str) -> Result<Vec<Member>> {
         if self.front_matter.len() > MAX_FRONT_MATTER_BYTES {
             let cause =
                 format!("the front matter is larger than the limit of {} KiB", MAX_FRONT_MATTER_BYTES >> 10);
@@ -81,7 +81,7 @@ impl Split {
 }
 
 /// The `id` of a file whose front matter cannot be read as a whole, so that it is not taken for a new post.
-pub fn salvage_id(text: &str) -> Option<Field> {
+pub fn salvage_id(text: &str) -> Option<Member> {
     let end = split(text).map_or(text.len(), |split| split.front_matter.end);
     let is_id = |line: &&str| key_of(line).is_some_and(|key| key.eq_ignore_ascii_case("id"));
     let line = text[..end].lines().take(100).find(is_id)?;

@@ -5,26 +5,30 @@ use std::collections::BTreeMap;
 use super::Term;
 use super::header::{is_wordpress_name, one_line};
 use super::keys::Keys;
-use crate::model::document::{Field, Value};
+use crate::model::document::{Member, Value};
+use crate::model::fields::Field::{Categories, Tags};
 use crate::support::problem::{Problem, Result};
 
 /// The width of WordPress's column, in characters.
 const MAX_NAME: usize = 200;
 
 pub fn read(keys: &mut Keys, is_jekyll: bool) -> BTreeMap<String, Vec<Term>> {
-    let mut fields: Vec<_> =
-        ["tags", "tag", "categories", "category"].iter().filter_map(|name| keys.take(name)).collect();
+    let mut fields: Vec<_> = [Tags, Categories]
+        .iter()
+        .flat_map(|field| field.describe().keys)
+        .filter_map(|name| keys.take(name))
+        .collect();
     fields.extend(keys.read(&["taxonomies"], taxonomies).unwrap_or_default());
     let mut by_taxonomy = BTreeMap::<_, Vec<_>>::new();
-    for field in &fields {
-        let key = field.key.to_lowercase();
+    for member in &fields {
+        let key = member.key.to_lowercase();
         let taxonomy = match key.as_str() {
             "tag" | "post_tag" => "tags",
             "category" => "categories",
             other => other,
         };
         let at_spaces = is_jekyll && matches!(key.as_str(), "tags" | "categories");
-        for term in keys.notes.keep(terms(field, taxonomy != "tags", at_spaces)).unwrap_or_default() {
+        for term in keys.notes.keep(terms(member, taxonomy != "tags", at_spaces)).unwrap_or_default() {
             by_taxonomy.entry(taxonomy.to_owned()).or_default().push(term);
         }
     }
@@ -32,27 +36,27 @@ pub fn read(keys: &mut Keys, is_jekyll: bool) -> BTreeMap<String, Vec<Term>> {
     by_taxonomy
 }
 
-fn taxonomies(field: &Field) -> Result<Option<Vec<Field>>> {
-    let fields = field
+fn taxonomies(member: &Member) -> Result<Option<Vec<Member>>> {
+    let fields = member
         .map()
-        .ok_or_else(|| field.must_be("a map").hint("indent lines such as `genre: [jazz]` below it"))?;
-    match fields.iter().find(|field| !is_wordpress_name(&field.key.to_lowercase(), 32)) {
-        Some(field) => Err(field
-            .problem(format!("`{}` cannot be a taxonomy's name", field.key))
+        .ok_or_else(|| member.must_be("a map").hint("indent lines such as `genre: [jazz]` below it"))?;
+    match fields.iter().find(|member| !is_wordpress_name(&member.key.to_lowercase(), 32)) {
+        Some(member) => Err(member
+            .problem(format!("`{}` cannot be a taxonomy's name", member.key))
             .hint("use the name that the site registers: up to 32 letters, digits, `_` and `-`")),
         None => Ok(Some(fields.to_vec())),
     }
 }
 
-fn terms(field: &Field, can_nest: bool, at_spaces: bool) -> Result<Vec<Term>> {
+fn terms(member: &Member, can_nest: bool, at_spaces: bool) -> Result<Vec<Term>> {
     let mut paths = Vec::new();
-    if let Some(text) = field.scalar().filter(|_| !field.is_empty()) {
+    if let Some(text) = member.scalar().filter(|_| !member.is_empty()) {
         let at_spaces = at_spaces && !text.contains([',', '，', '>']);
         let names = text.split(|letter| matches!(letter, ',' | '，') || (at_spaces && letter == ' '));
         paths.extend(names.map(|name| vec![name]));
     } else {
-        for item in field.items() {
-            let names = item.items().map(|name| name.scalar().ok_or_else(|| not_a_name(field, name)));
+        for item in member.items() {
+            let names = item.items().map(|name| name.scalar().ok_or_else(|| not_a_name(member, name)));
             let names = names.collect::<Result<Vec<_>>>()?;
             match item.value {
                 // Hexo's `- [Parent, Child]`.
@@ -61,23 +65,23 @@ fn terms(field: &Field, can_nest: bool, at_spaces: bool) -> Result<Vec<Term>> {
             }
         }
     }
-    let terms = paths.iter().map(|path| term(field, path, can_nest));
+    let terms = paths.iter().map(|path| term(member, path, can_nest));
     terms.filter(|term| !term.as_ref().is_ok_and(|term| term.0.is_empty())).collect()
 }
 
-fn term(field: &Field, path: &[&str], can_nest: bool) -> Result<Term> {
+fn term(member: &Member, path: &[&str], can_nest: bool) -> Result<Term> {
     let names = path.iter().flat_map(|name| name.splitn(if can_nest { usize::MAX } else { 1 }, " > "));
     let names: Vec<_> = names.map(one_line).filter(|name| !name.is_empty()).collect();
     if names.iter().any(|name| name.chars().count() > MAX_NAME) {
         let cause =
-            format!("a name in `{}` is longer than WordPress's limit of {MAX_NAME} characters", field.key);
-        return Err(field.problem(cause).hint("separate names with commas"));
+            format!("a name in `{}` is longer than WordPress's limit of {MAX_NAME} characters", member.key);
+        return Err(member.problem(cause).hint("separate names with commas"));
     }
     Ok(Term(names))
 }
 
-fn not_a_name(field: &Field, item: &Field) -> Problem {
-    field.must_be("a list of names").at_line(item.line).hint("put a name that holds `: ` in quotes")
+fn not_a_name(member: &Member, item: &Member) -> Problem {
+    member.must_be("a list of names").at_line(item.line).hint("put a name that holds `: ` in quotes")
 }
 
 /// WordPress matches names without regard to case; the first spelling stays.

@@ -1,4 +1,4 @@
-//! Reads YAML and TOML into one kind of tree, for front matter and the config. Each field knows its line, for
+//! Reads YAML and TOML into one kind of tree, for front matter and the config. Each member knows its line, for
 //! messages, and keeps its text as it was written.
 
 mod toml;
@@ -15,7 +15,7 @@ pub const MAX_DEPTH: usize = 32;
 
 /// A key with its value. A list's items have no key.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Field {
+pub struct Member {
     pub key: String,
     pub line: usize,
     pub value: Value,
@@ -29,11 +29,11 @@ pub enum Value {
     /// Text without quotes. The code that asks for the key decides whether it is a word, a number or a date.
     Bare(String),
     Quoted(String),
-    List(Vec<Field>),
-    Map(Vec<Field>),
+    List(Vec<Member>),
+    Map(Vec<Member>),
 }
 
-impl Field {
+impl Member {
     fn new(key: String, line: usize, value: Value) -> Self {
         Self { key, line, value, is_cut: false }
     }
@@ -79,7 +79,7 @@ impl Field {
     }
 
     /// A list's items; anything else is a list of one.
-    pub fn items(&self) -> impl Iterator<Item = &Field> {
+    pub fn items(&self) -> impl Iterator<Item = &Member> {
         let items = match &self.value {
             Value::List(items) => items,
             _ => std::slice::from_ref(self),
@@ -87,18 +87,18 @@ impl Field {
         items.iter().filter(|item| !item.is_empty())
     }
 
-    pub fn map(&self) -> Option<&[Field]> {
+    pub fn map(&self) -> Option<&[Member]> {
         match &self.value {
             Value::Map(fields) => Some(fields),
             _ => None,
         }
     }
 
-    /// The field's own text or, if it is a map, the text of the first of `keys` that has a value.
+    /// The member's own text or, if it is a map, the text of the first of `keys` that has a value.
     pub fn scalar_or(&self, keys: &[&str]) -> Option<&str> {
         let Some(fields) = self.map() else { return self.scalar() };
         let named =
-            |key| fields.iter().find(|field| field.key.eq_ignore_ascii_case(key) && !field.is_empty());
+            |key| fields.iter().find(|member| member.key.eq_ignore_ascii_case(key) && !member.is_empty());
         keys.iter().find_map(|key| named(key)?.scalar())
     }
 }

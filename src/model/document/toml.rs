@@ -3,11 +3,11 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Field, Lines, MAX_DEPTH, Value, refuse_conflict, too_deep};
+use super::{Lines, MAX_DEPTH, Member, Value, refuse_conflict, too_deep};
 use crate::support::problem::{Problem, Result};
 
 /// The top-level fields, in the order of their lines.
-pub fn parse(text: &str) -> Result<Vec<Field>> {
+pub fn parse(text: &str) -> Result<Vec<Member>> {
     let reader = TomlReader { text, lines: Lines::new(text) };
     match DeTable::parse(text) {
         Ok(table) => reader.table(table.get_ref(), 0),
@@ -21,27 +21,27 @@ struct TomlReader<'a> {
 }
 
 impl TomlReader<'_> {
-    fn table(&self, table: &DeTable, depth: usize) -> Result<Vec<Field>> {
+    fn table(&self, table: &DeTable, depth: usize) -> Result<Vec<Member>> {
         let fields =
-            table.iter().map(|(key, value)| self.field(key.get_ref(), key.span().start, value, depth));
+            table.iter().map(|(key, value)| self.member(key.get_ref(), key.span().start, value, depth));
         let mut fields = fields.collect::<Result<Vec<_>>>()?;
-        fields.sort_by_key(|field| field.line);
+        fields.sort_by_key(|member| member.line);
         Ok(fields)
     }
 
-    fn field(&self, key: &str, offset: usize, value: &Spanned<DeValue>, depth: usize) -> Result<Field> {
+    fn member(&self, key: &str, offset: usize, value: &Spanned<DeValue>, depth: usize) -> Result<Member> {
         let line = self.lines.at(offset);
         let value = match value.get_ref() {
             _ if depth > MAX_DEPTH => return Err(too_deep(line)),
             DeValue::String(text) => Value::Quoted(text.to_string()),
             DeValue::Table(table) => Value::Map(self.table(table, depth + 1)?),
             DeValue::Array(items) => {
-                let items = items.iter().map(|item| self.field("", item.span().start, item, depth + 1));
+                let items = items.iter().map(|item| self.member("", item.span().start, item, depth + 1));
                 Value::List(items.collect::<Result<_>>()?)
             }
             _ => Value::Bare(self.text[value.span()].to_owned()),
         };
-        Ok(Field::new(key.to_owned(), line, value))
+        Ok(Member::new(key.to_owned(), line, value))
     }
 
     /// Words a syntax error. The library's own message quotes the line, which may hold a secret.

@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 
 use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput};
 
-use super::{Field, MAX_DEPTH, Value, refuse_conflict, too_deep};
+use super::{MAX_DEPTH, Member, Value, refuse_conflict, too_deep};
 use crate::support::problem::{Problem, Result};
 
 /// The most that anchors and aliases may copy, in bytes of memory.
 const MAX_COPIED: usize = 4 << 20;
 
 /// The top-level fields, in order and with any repeats.
-pub fn parse(text: &str) -> Result<Vec<Field>> {
+pub fn parse(text: &str) -> Result<Vec<Member>> {
     refuse_conflict(text)?;
     YamlReader { text, parser: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0 }.document()
 }
@@ -20,12 +20,12 @@ pub fn parse(text: &str) -> Result<Vec<Field>> {
 struct YamlReader<'a> {
     text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
-    anchors: HashMap<usize, Field>,
+    anchors: HashMap<usize, Member>,
     copied: usize,
 }
 
 impl<'a> YamlReader<'a> {
-    fn document(&mut self) -> Result<Vec<Field>> {
+    fn document(&mut self) -> Result<Vec<Member>> {
         let Some((root, _)) = self.node(0)? else { return Ok(Vec::new()) };
         if let Some((second, _)) = self.node(0)? {
             return Err(second
@@ -40,7 +40,7 @@ impl<'a> YamlReader<'a> {
     }
 
     /// The next value, or `None` at the end of its list, map or text.
-    fn node(&mut self, depth: usize) -> Result<Option<(Field, Span)>> {
+    fn node(&mut self, depth: usize) -> Result<Option<(Member, Span)>> {
         while let Some(event) = self.parser.next_event() {
             let (event, span) = event.map_err(|error| explain(&error, self.text))?;
             let (line, anchor) = (span.start.line(), event.anchor_id());
@@ -61,17 +61,17 @@ impl<'a> YamlReader<'a> {
                 Event::Alias { anchor_id, .. } => self.alias(anchor_id, line, depth)?,
                 _ => continue,
             };
-            let field = Field { is_cut, ..Field::new(String::new(), line, value) };
+            let member = Member { is_cut, ..Member::new(String::new(), line, value) };
             if let Some(anchor) = anchor {
-                count_copy(&mut self.copied, &field, depth)?;
-                self.anchors.insert(anchor, field.clone());
+                count_copy(&mut self.copied, &member, depth)?;
+                self.anchors.insert(anchor, member.clone());
             }
-            return Ok(Some((field, span)));
+            return Ok(Some((member, span)));
         }
         Ok(None)
     }
 
-    fn list(&mut self, depth: usize) -> Result<Vec<Field>> {
+    fn list(&mut self, depth: usize) -> Result<Vec<Member>> {
         let mut items = Vec::new();
         while let Some((item, _)) = self.node(depth)? {
             items.push(item);
@@ -79,31 +79,31 @@ impl<'a> YamlReader<'a> {
         Ok(items)
     }
 
-    fn map(&mut self, depth: usize) -> Result<Vec<Field>> {
+    fn map(&mut self, depth: usize) -> Result<Vec<Member>> {
         let (mut fields, mut merged) = (Vec::new(), Vec::new());
         while let Some((key, key_span)) = self.node(depth)?
-            && let Some((field, _)) = self.node(depth)?
+            && let Some((member, _)) = self.node(depth)?
         {
             let name = key.scalar().unwrap_or("?");
             if name == "<<" {
-                merged.extend(field.items().filter_map(Field::map).flatten().cloned());
+                merged.extend(member.items().filter_map(Member::map).flatten().cloned());
                 continue;
             }
-            let is_cut = field.is_cut || (field.is_empty() && self.comment_follows(key_span));
-            fields.push(Field { key: name.to_owned(), line: key.line, value: field.value, is_cut });
+            let is_cut = member.is_cut || (member.is_empty() && self.comment_follows(key_span));
+            fields.push(Member { key: name.to_owned(), line: key.line, value: member.value, is_cut });
         }
         if !merged.is_empty() {
-            let mut taken: HashSet<_> = fields.iter().map(|field| field.key.clone()).collect();
-            fields.extend(merged.into_iter().filter(|field| taken.insert(field.key.clone())));
+            let mut taken: HashSet<_> = fields.iter().map(|member| member.key.clone()).collect();
+            fields.extend(merged.into_iter().filter(|member| taken.insert(member.key.clone())));
         }
         Ok(fields)
     }
 
     fn alias(&mut self, anchor: usize, line: usize, depth: usize) -> Result<Value> {
-        let field = self.anchors.get(&anchor);
-        let field = field.ok_or_else(|| Problem::new("a YAML alias contains itself").at_line(line))?;
-        count_copy(&mut self.copied, field, depth).map_err(|problem| problem.at_line(line))?;
-        Ok(field.value.clone())
+        let member = self.anchors.get(&anchor);
+        let member = member.ok_or_else(|| Problem::new("a YAML alias contains itself").at_line(line))?;
+        count_copy(&mut self.copied, member, depth).map_err(|problem| problem.at_line(line))?;
+        Ok(member.value.clone())
     }
 
     fn comment_follows(&self, span: Span) -> bool {
@@ -114,18 +114,18 @@ impl<'a> YamlReader<'a> {
 
 /// Adds the size of an anchor's or an alias's copy to `copied` before the copy is made, and refuses past the
 /// limit, so that a few lines cannot unfold into gigabytes.
-fn count_copy(copied: &mut usize, field: &Field, depth: usize) -> Result<()> {
-    *copied += size_of::<Field>() + field.key.len();
-    if let Value::Bare(text) | Value::Quoted(text) = &field.value {
+fn count_copy(copied: &mut usize, member: &Member, depth: usize) -> Result<()> {
+    *copied += size_of::<Member>() + member.key.len();
+    if let Value::Bare(text) | Value::Quoted(text) = &member.value {
         *copied += text.len();
     }
-    match &field.value {
-        _ if depth > MAX_DEPTH => Err(too_deep(field.line)),
-        _ if *copied > MAX_COPIED => Err(field
+    match &member.value {
+        _ if depth > MAX_DEPTH => Err(too_deep(member.line)),
+        _ if *copied > MAX_COPIED => Err(member
             .problem(format!("YAML aliases unfold past the limit of {} MiB", MAX_COPIED >> 20))
             .hint("write the values out")),
         Value::List(fields) | Value::Map(fields) => {
-            fields.iter().try_for_each(|field| count_copy(copied, field, depth + 1))
+            fields.iter().try_for_each(|member| count_copy(copied, member, depth + 1))
         }
         Value::Bare(_) | Value::Quoted(_) => Ok(()),
     }

@@ -1,5 +1,5 @@
-//! Remembers the marks of recent bodies. A first publish meets each four times: as sent, in two replies
-//! and in the re-read. Hashing one is fifty times as quick as respelling it.
+//! A cache of the marks of recent bodies. A first publish marks each body four times: as sent, in two
+//! replies and in the re-read. Looking one up by its hash is fifty times as quick as making its canonical form.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -12,7 +12,7 @@ const CAPACITY: usize = 2048;
 /// By the digest of the HTML as it is spelled.
 static RECENT: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 
-/// `mark` must depend on nothing but `html`.
+/// The remembered mark of this HTML, else what `mark` gives. `mark` must depend on nothing but `html`.
 pub fn recall(html: &str, mark: impl FnOnce() -> String) -> String {
     let (key, recent) = (digest(html), || RECENT.lock().unwrap_or_else(PoisonError::into_inner));
     if let Some(known) = recent().get(&key) {

@@ -1,180 +1,204 @@
 //! The fields of a post that slotpress manages, and the marks by which the ledger remembers their values.
+//!
+//! `table` describes each field once. Reading files, hashing, sending, drift, `import`, `pull` and `plan`
+//! all work from that description.
 
 mod body_marks;
+mod date;
+mod mark;
 mod marks;
+mod notation;
+mod status;
+mod table;
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
 
-use chrono::{NaiveDateTime, Offset, SecondsFormat, TimeZone};
-use chrono_tz::{GapInfo, TZ_VARIANTS};
-use serde_json::Value;
-
+pub use date::{parse_rest_date, rest_date};
+pub use mark::Mark;
 pub use marks::Marks;
+pub use notation::{Notation, plain_text};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
+pub use status::Status;
+use strum::IntoEnumIterator;
+pub use table::{Compare, Description, Watch};
 
-use crate::model::canonical::canonical;
-use crate::support::clock::Time;
-use crate::support::hash::digest;
-
-pub const TITLE: &str = "title";
-pub const CONTENT: &str = "content";
-pub const EXCERPT: &str = "excerpt";
-pub const SLUG: &str = "slug";
-pub const STATUS: &str = "status";
-pub const DATE: &str = "date_gmt";
-pub const AUTHOR: &str = "author";
-pub const PARENT: &str = "parent";
-pub const STICKY: &str = "sticky";
-pub const TEMPLATE: &str = "template";
-pub const COMMENTS: &str = "comment_status";
-pub const PINGS: &str = "ping_status";
-pub const IMAGE: &str = "featured_media";
-pub const TAGS: &str = "tags";
-pub const CATEGORIES: &str = "categories";
-pub const META_PREFIX: &str = "meta.";
-const TERMS_PREFIX: &str = "terms.";
-const DATE_FORMAT: &str = "%Y-%m-%dT%H:%M:%S";
-
-/// Watched for drift on every post. Any other field is watched while the file sets it.
-pub const ALWAYS_WATCHED: [&str; 6] = [TITLE, CONTENT, SLUG, STATUS, TAGS, CATEGORIES];
-
-pub mod status {
-    pub const DRAFT: &str = "draft";
-    pub const PENDING: &str = "pending";
-    pub const FUTURE: &str = "future";
-    pub const PUBLISH: &str = "publish";
-    pub const PRIVATE: &str = "private";
-    pub const TRASH: &str = "trash";
-
-    pub fn is_live(status: &str) -> bool {
-        matches!(status, PUBLISH | PRIVATE)
-    }
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    Title,
+    Content,
+    Excerpt,
+    Slug,
+    Status,
+    Date,
+    Author,
+    Parent,
+    Image,
+    Tags,
+    Categories,
+    /// The terms of the custom taxonomy with this name.
+    Terms(Arc<str>),
+    /// The meta field with this key.
+    Meta(Arc<str>),
+    Setting(Setting),
 }
 
-pub type Fields = BTreeSet<String>;
+/// A field that is one key of front matter, sent with no look-up. Its row in `table` is all the code it needs.
+///
+/// Content hashes list settings in this order, so a new one goes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
+pub enum Setting {
+    Sticky,
+    Template,
+    Comments,
+    Pings,
+    MenuOrder,
+    Format,
+}
+
+pub type Fields = BTreeSet<Field>;
 
 /// Fields' values as the REST API spells them.
-pub type Values = BTreeMap<String, Value>;
+pub type Values = BTreeMap<Field, Value>;
 
-pub fn of_taxonomy(taxonomy: &str) -> String {
-    match taxonomy {
-        TAGS | CATEGORIES => taxonomy.to_owned(),
-        _ => format!("{TERMS_PREFIX}{taxonomy}"),
+impl Field {
+    /// Every field but the custom taxonomies and meta, in the order in which `import` writes their keys.
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        let before_settings = [Self::Title, Self::Slug, Self::Date, Self::Author, Self::Excerpt, Self::Image];
+        let after_settings = [Self::Categories, Self::Tags, Self::Parent, Self::Status, Self::Content];
+        before_settings.into_iter().chain(Setting::iter().map(Self::Setting)).chain(after_settings)
     }
-}
 
-pub fn taxonomy(field: &str) -> Option<&str> {
-    match field {
-        TAGS | CATEGORIES => Some(field),
-        _ => field.strip_prefix(TERMS_PREFIX),
+    pub fn always_watched() -> impl Iterator<Item = Self> {
+        Self::built_in().filter(|field| field.describe().watch == Watch::Always)
     }
-}
 
-pub fn is_html(field: &str) -> bool {
-    matches!(field, TITLE | CONTENT | EXCERPT)
-}
-
-pub fn is_meta(field: &str) -> bool {
-    field.starts_with(META_PREFIX)
-}
-
-pub fn date(time: Time) -> String {
-    time.to_rfc3339_opts(SecondsFormat::Secs, true).replace('Z', "")
-}
-
-pub fn parse_date(text: &str) -> Option<Time> {
-    Some(chrono::NaiveDateTime::parse_from_str(text, DATE_FORMAT).ok()?.and_utc())
-}
-
-/// A value as text that is equal for equal meanings, and empty for "not set".
-pub fn spelling(field: &str, value: &Value) -> String {
-    match value {
-        Value::Null | Value::Bool(false) => String::new(),
-        Value::String(html) if is_html(field) => canonical(html),
-        Value::String(text) => text.clone(),
-        Value::Number(number) if number.as_f64() == Some(0.0) => String::new(),
-        Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
-        Value::Array(items) if items.is_empty() => String::new(),
-        Value::Array(ids) if taxonomy(field).is_some() => {
-            let ids: BTreeSet<_> = ids.iter().filter_map(Value::as_u64).collect();
-            ids.iter().map(u64::to_string).collect::<Vec<_>>().join(",")
+    /// The field that holds a post's terms of this taxonomy, named as in front matter.
+    pub fn of_taxonomy(taxonomy: &str) -> Self {
+        match taxonomy {
+            "tags" => Self::Tags,
+            "categories" => Self::Categories,
+            custom => Self::Terms(custom.into()),
         }
-        other => other.to_string(),
+    }
+
+    pub fn meta(key: &str) -> Self {
+        Self::Meta(key.into())
+    }
+
+    /// The taxonomy whose terms this field holds, named as in front matter.
+    pub fn taxonomy(&self) -> Option<&str> {
+        match self {
+            Self::Tags | Self::Categories => Some(self.describe().name),
+            Self::Terms(custom) => Some(custom),
+            _ => None,
+        }
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.describe().compare == Compare::Html
+    }
+
+    pub fn is_meta(&self) -> bool {
+        matches!(self, Self::Meta(_))
+    }
+
+    /// Whether its value is somebody's words, of which the ledger keeps only a hash.
+    pub fn is_prose(&self) -> bool {
+        self.is_html() || self.is_meta()
+    }
+
+    /// Its name in the ledger, and the taxonomy or meta key that follows that after a dot.
+    fn name_parts(&self) -> (&'static str, Option<&str>) {
+        match self {
+            Self::Terms(own) | Self::Meta(own) => (self.describe().name, Some(own)),
+            _ => (self.describe().name, None),
+        }
     }
 }
 
-/// Ids, dates and short names stand for themselves; prose is hashed.
-pub fn mark(field: &str, value: &Value) -> String {
-    let mark = || {
-        let text = spelling(field, value);
-        let is_prose = is_html(field) || is_meta(field) || text.len() > 200;
-        if is_prose && !text.is_empty() { digest(text) } else { text }
-    };
-    match (field, value) {
-        (CONTENT, Value::String(html)) => body_marks::recall(html, mark),
-        _ => mark(),
+impl Setting {
+    pub fn describe(self) -> &'static Description {
+        Field::Setting(self).describe()
     }
 }
 
-/// Whether the site's mark is what we expect, allowing for WordPress's own habits.
-pub fn agrees(field: &str, expected: &str, seen: &str) -> bool {
-    match field {
-        _ if expected == seen => true,
-        // A post without categories is filed under the default one.
-        CATEGORIES => expected.is_empty() && !seen.contains(','),
-        DATE => is_moved_out_of_gap(expected, seen),
-        _ => false,
+/// The fields' names, separated by commas, for a message.
+pub fn listed<'a>(fields: impl IntoIterator<Item = &'a Field>) -> String {
+    Vec::from_iter(fields.into_iter().map(Field::to_string)).join(", ")
+}
+
+/// By name, which is the order of fields in records and messages.
+impl Ord for Field {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.name_parts().cmp(&other.name_parts())
     }
 }
 
-/// WordPress stores `date_gmt` rightly, but prints it through the site's zone. Digits that a clock
-/// change skips there come back later by the length of the gap.
-fn is_moved_out_of_gap(sent: &str, printed: &str) -> bool {
-    let (Ok(sent), Ok(printed)) = (sent.parse::<NaiveDateTime>(), printed.parse::<NaiveDateTime>()) else {
-        return false;
-    };
-    TZ_VARIANTS.iter().any(|zone| {
-        let before = GapInfo::new(&sent, zone).and_then(|gap| gap.begin);
-        let instant = before.and_then(|(_, offset)| offset.fix().from_local_datetime(&sent).single());
-        instant.is_some_and(|instant| instant.with_timezone(zone).naive_local() == printed)
-    })
+impl PartialOrd for Field {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name_parts() {
+            (name, None) => f.write_str(name),
+            (family, Some(own)) => write!(f, "{family}.{own}"),
+        }
+    }
+}
+
+impl FromStr for Field {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let field = match name.split_once('.') {
+            Some(("terms", taxonomy)) => Some(Self::Terms(taxonomy.into())),
+            Some(("meta", key)) => Some(Self::meta(key)),
+            _ => Self::built_in().find(|field| field.describe().name == name),
+        };
+        field.ok_or_else(|| format!("a post has no field `{name}`"))
+    }
+}
+
+impl Serialize for Field {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Field {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        compact_str::CompactString::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
-    fn equal_meanings_have_equal_marks() {
-        assert_eq!(mark(TAGS, &json!([9, 10, 2])), "2,9,10");
-        assert_eq!(mark(TITLE, &json!("Q & A")), mark(TITLE, &json!("Q &amp; A")));
-        assert_eq!(mark("meta.price", &json!(5.0)), mark("meta.price", &json!(5)));
-        for unset in [json!(null), json!(""), json!(0), json!(false), json!([])] {
-            assert_eq!(mark(PARENT, &unset), "");
+    fn every_field_is_read_back_from_its_name_and_sorts_by_it() {
+        let mut fields =
+            Vec::from_iter(Field::built_in().chain([Field::meta("a.b"), Field::of_taxonomy("genre")]));
+        fields.sort();
+        let names = Vec::from_iter(fields.iter().map(Field::to_string));
+        assert!(names.is_sorted_by(|a, b| a < b), "{names:?}");
+        assert_eq!(Vec::from_iter(names.iter().map(|name| name.parse::<Field>().unwrap())), fields);
+        assert!("mood".parse::<Field>().is_err());
+    }
+
+    #[test]
+    fn every_setting_has_a_key_and_a_notation() {
+        for setting in Setting::iter() {
+            let Description { keys, notation, .. } = setting.describe();
+            assert!(!keys.is_empty() && *notation != Notation::Own, "{setting:?}");
         }
-    }
-
-    #[test]
-    fn a_body_has_the_same_mark_whether_or_not_it_is_remembered() {
-        for number in (0..3000).flat_map(|number| [number, number / 2]) {
-            let html = json!(format!("<P>{number}"));
-            assert_eq!(mark(CONTENT, &html), digest(format!("<p>{number}")));
-        }
-    }
-
-    #[test]
-    fn only_a_lone_default_category_is_forgiven() {
-        assert!(agrees(CATEGORIES, "", "1"));
-        assert!(!agrees(CATEGORIES, "", "1,4"));
-        assert!(!agrees(CATEGORIES, "1", "4"));
-        assert!(!agrees(TAGS, "", "1"));
-    }
-
-    #[test]
-    fn a_date_may_come_back_moved_only_across_a_clock_change() {
-        assert!(agrees(DATE, "2015-03-08T02:30:00", "2015-03-08T03:30:00"));
-        assert!(!agrees(DATE, "2015-03-08T02:30:00", "2015-03-08T04:30:00"));
-        assert!(!agrees(DATE, "2015-03-10T02:30:00", "2015-03-10T03:30:00"));
     }
 }

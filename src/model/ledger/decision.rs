@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::record::{About, Binding, FORMAT, UNSENT};
+use super::record::{About, Binding, FORMAT};
+use crate::model::fields::{Field, Mark};
+use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::clock::{Clock, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -10,30 +12,33 @@ use crate::support::clock::{Clock, Time};
 pub struct Decision {
     pub format: u32,
     #[serde(rename = "decision")]
-    pub id: String,
+    pub id: RecordId,
     pub action: Action,
-    pub post: String,
+    pub post: PostId,
     /// A git identity's email address.
     pub by: String,
     pub at: Time,
     pub reason: Option<String>,
-    /// The ids, nonces or hashes of what was decided on. Once they are past, the decision does nothing.
+    /// The record ids, nonces or hashes that name what was decided on. A decision applies to nothing else,
+    /// so one that is merged late cannot end a hold that arose after it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub answers: Vec<String>,
     /// The row to adopt.
-    pub remote_id: Option<u64>,
+    pub remote_id: Option<RowId>,
     /// The slot that was approved.
     pub slot: Option<Time>,
     /// The fields in which the site differed from the file when they were bound.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub differs: Vec<String>,
-    /// The file that was held, by which it is known under another name.
+    pub differs: Vec<Field>,
+    /// For a hold: the file as it was, so that the hold still applies if the file is renamed.
     pub about: Option<Box<About>>,
+    /// For `bind`: the post's new binding.
     pub binding: Option<Binding>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Action {
     Hold,
     Release,
@@ -49,12 +54,12 @@ pub enum Action {
 }
 
 impl Decision {
-    pub fn new(action: Action, post: &str, answers: Vec<String>, by: &str, clock: &dyn Clock) -> Self {
+    pub fn new(action: Action, post: &PostId, answers: Vec<String>, by: &str, clock: &dyn Clock) -> Self {
         Self {
             format: FORMAT,
-            id: clock.nonce(),
+            id: RecordId::fresh(clock),
             action,
-            post: post.to_owned(),
+            post: post.clone(),
             by: by.to_owned(),
             at: clock.stamp(),
             reason: None,
@@ -72,12 +77,12 @@ impl Decision {
     }
 
     /// The fields of a pulled post that the next run sends over the site's.
-    pub fn overrides(&self) -> impl Iterator<Item = &str> {
+    pub fn overrides(&self) -> impl Iterator<Item = &Field> {
         let marks = self.binding.iter().flat_map(|binding| binding.file.iter());
-        marks.filter(|&(_, mark)| mark == UNSENT).map(|(field, _)| field)
+        marks.filter(|&(_, mark)| *mark == Mark::Unsent).map(|(field, _)| field)
     }
 
-    /// It replaces or ends the post's binding.
+    /// Whether it replaces or ends the post's binding.
     pub fn rebinds(&self) -> bool {
         matches!(self.action, Action::Bind | Action::Forget)
     }
@@ -85,17 +90,6 @@ impl Decision {
 
 impl Action {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Hold => "hold",
-            Self::Release => "release",
-            Self::Approve => "approve",
-            Self::Adopt => "adopt",
-            Self::Absent => "absent",
-            Self::KeepGit => "keep-git",
-            Self::Retry => "retry",
-            Self::Accept => "accept",
-            Self::Forget => "forget",
-            Self::Bind => "bind",
-        }
+        self.into()
     }
 }

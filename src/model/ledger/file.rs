@@ -32,7 +32,12 @@ pub fn record_path(site: &str, folder: u32, number: u32, record: &Record) -> Str
 /// Sharded by hash, since decisions arrive from branches that cannot see one another.
 pub fn decision_path(site: &str, decision: &Decision) -> String {
     let Decision { id, post, action, .. } = decision;
-    format!("{ROOT}/{site}/{DECISIONS}/{}/{}.{id}.{}.toml", &digest(id)[..2], stem(post), action.name())
+    format!(
+        "{ROOT}/{site}/{DECISIONS}/{}/{}.{id}.{}.toml",
+        &digest(id.as_str())[..2],
+        stem(post),
+        action.name()
+    )
 }
 
 /// What a path in the ledger says of its file.

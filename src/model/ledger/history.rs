@@ -5,8 +5,10 @@ use super::operation::{Attempt, Fate, Kind, Operation};
 use super::record::{About, Binding, Finding, Reason, Record};
 use super::state::State;
 use crate::model::fields::{Fields, Marks};
+use crate::model::ids::{RecordId, RowId};
 use crate::support::clock::Time;
 
+/// A record, with its file and its place in its post's history.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filed {
     pub path: String,
@@ -44,8 +46,8 @@ impl History {
         self.records.iter().filter_map(|filed| filed.record.operation())
     }
 
-    pub fn operation(&self, id: &str) -> Option<&Operation> {
-        self.operations().rfind(|operation| operation.id == id)
+    pub fn operation(&self, id: &RecordId) -> Option<&Operation> {
+        self.operations().rfind(|operation| operation.id == *id)
     }
 
     pub fn open_operations(&self) -> impl Iterator<Item = &Operation> {
@@ -61,7 +63,7 @@ impl History {
     }
 
     /// The id of the record or decision that last changed the binding.
-    pub fn basis(&self) -> &str {
+    pub fn basis(&self) -> &RecordId {
         &self.state.basis
     }
 
@@ -81,7 +83,7 @@ impl History {
     }
 
     /// A second id that the records give the post, with no decision to end the first.
-    pub fn second_id(&self) -> Option<u64> {
+    pub fn second_id(&self) -> Option<RowId> {
         self.state.second_id
     }
 
@@ -94,7 +96,7 @@ impl History {
     /// The fields of the standing drift.
     pub fn drifted_fields(&self) -> Fields {
         let drift = self.finding(Reason::Drift).into_iter();
-        drift.flat_map(|finding| finding.evidence.seen.fields()).map(str::to_owned).collect()
+        drift.flat_map(|finding| finding.evidence.seen.fields()).cloned().collect()
     }
 
     /// Whether what was last seen on the site stands in the post's way.
@@ -105,9 +107,9 @@ impl History {
             || reasons.into_iter().any(|reason| self.finding(reason).is_some())
     }
 
-    /// It was bound to a post that differs from its file, and no run has recorded that as drift yet.
+    /// Whether `import --bind` found the row to differ from the file, and no run has recorded that as drift yet.
     pub fn has_unrecorded_drift(&self) -> bool {
-        self.decisions.iter().any(|decision| decision.id == self.basis() && !decision.differs.is_empty())
+        self.decisions.iter().any(|decision| decision.id == *self.basis() && !decision.differs.is_empty())
             && self.records.iter().all(|filed| filed.record.after() != self.basis())
     }
 
@@ -117,7 +119,7 @@ impl History {
     }
 
     /// The rows that a person has accepted in a finding for this reason.
-    pub fn accepted_rows(&self, reason: Reason) -> impl Iterator<Item = u64> {
+    pub fn accepted_rows(&self, reason: Reason) -> impl Iterator<Item = RowId> {
         let findings = self.records.iter().filter_map(|filed| filed.record.finding());
         findings
             .filter(move |found| found.evidence.reason == reason && self.decided(Action::Accept, &found.id))
@@ -132,6 +134,7 @@ impl History {
         self.decision(action, question).is_some()
     }
 
+    /// The holds that people have placed and not released.
     pub fn holds(&self) -> impl Iterator<Item = &Decision> {
         let holds = self.decisions.iter().filter(|decision| decision.action == Action::Hold);
         holds.filter(|hold| !self.decided(Action::Release, &hold.id))
@@ -149,23 +152,23 @@ impl History {
     /// What a decision to adopt must name: the open create's attempt, else the basis.
     pub fn adoption_question(&self) -> &str {
         let create = self.open_operations().find(|operation| operation.kind == Kind::Create);
-        create.and_then(Operation::open_attempt).map_or(self.basis(), |attempt| &attempt.nonce)
+        create.and_then(Operation::open_attempt).map_or(self.basis().as_str(), |attempt| &attempt.nonce)
     }
 
     /// The decision to adopt that waits for a run to verify it.
     pub fn adoption(&self) -> Option<&Decision> {
         let was_declined = |decision: &Decision| {
             let mut findings = self.records.iter().filter_map(|filed| filed.record.finding());
-            findings.any(|finding| finding.evidence.subject.as_ref() == Some(&decision.id))
+            findings.any(|finding| finding.evidence.subject.as_deref() == Some(&*decision.id))
         };
         let adoptions = self.decisions.iter().filter(|decision| decision.action == Action::Adopt);
         adoptions.rev().find(|adopt| adopt.is_answer_to(self.adoption_question()) && !was_declined(adopt))
     }
 
-    /// The operations, newest first, that have tried in vain to bring this content to the site.
-    pub fn tries<'a>(&'a self, content_hash: &'a str) -> impl Iterator<Item = &'a Operation> {
+    /// The unconfirmed operations for this content since the binding last changed, newest first.
+    pub fn unconfirmed_tries<'a>(&'a self, content_hash: &'a str) -> impl Iterator<Item = &'a Operation> {
         let is_current = move |operation: &&Operation| {
-            operation.after == self.basis() && operation.about.content_hash == content_hash
+            operation.after == *self.basis() && operation.about.content_hash == content_hash
         };
         self.operations().rev().take_while(is_current).filter(|operation| !operation.is_confirmed())
     }
@@ -176,14 +179,15 @@ impl History {
         since.flat_map(|it| &it.attempts).flat_map(|it| &it.outcomes).any(|it| it.result == Fate::Unknown)
     }
 
-    /// The earlier operation that sending this one would be another attempt at.
+    /// The earlier operation with the very same request, if this one can go as another attempt at it.
     pub fn resumable(&self, intended: &Operation) -> Option<&Operation> {
         let is_same_intent =
-            |operation: &&Operation| operation.after == self.basis() && operation.about == intended.about;
+            |operation: &&Operation| operation.after == *self.basis() && operation.about == intended.about;
         let mut tries = self.operations().rev().take_while(is_same_intent);
         let earlier = tries.find(|operation| !operation.is_confirmed() && operation.has_goal_of(intended))?;
-        // Decisions on drift apply at the finding's place, so what follows them must be a new record.
-        let mut since = self.records.iter().rev().take_while(|filed| filed.record.id() != earlier.id);
+        // A decision on drift takes effect at the finding's place in the history. An operation from before
+        // that place would be folded first, and its confirmation undone by the decision.
+        let mut since = self.records.iter().rev().take_while(|filed| filed.record.id() != &earlier.id);
         let has_drifted =
             since.any(|filed| filed.record.finding().is_some_and(|it| it.evidence.reason == Reason::Drift));
         // The plugin would answer the same key with the same error.
@@ -191,13 +195,14 @@ impl History {
             || earlier
                 .attempts
                 .iter()
-                .any(|it| it.guarded_until.is_some() && it.fate() == Some(Fate::Rejected));
+                .any(|it| it.guarded_until.is_some() && it.fate() == Some(Fate::RejectedForGood));
         (earlier.sends_same_as(intended) && !is_key_spent && !has_drifted).then_some(earlier)
     }
 
     /// The attempts at an operation's goal that count against the budget, newest first.
-    pub fn spent<'a>(&'a self, goal: &'a Operation) -> impl Iterator<Item = &'a Attempt> {
-        let tries = self.tries(&goal.about.content_hash).filter(|operation| operation.has_goal_of(goal));
+    pub fn attempts_in_budget<'a>(&'a self, goal: &'a Operation) -> impl Iterator<Item = &'a Attempt> {
+        let tries =
+            self.unconfirmed_tries(&goal.about.content_hash).filter(|operation| operation.has_goal_of(goal));
         tries
             .flat_map(|operation| operation.attempts.iter().rev())
             .take_while(|attempt| !self.decided(Action::Retry, &attempt.nonce))

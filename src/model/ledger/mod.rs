@@ -17,11 +17,12 @@ pub use decision::{Action, Decision};
 pub use history::{Filed, History};
 pub use operation::{Attempt, Fate, Kind, NewTerm, Operation, Outcome, Proof, UploadedFile};
 pub use record::{
-    About, Binding, Candidate, Evidence, FORMAT, Finding, Observation, Reason, Record, SlotKind, UNSENT,
+    About, Binding, Candidate, Evidence, FORMAT, Finding, Observation, Reason, Record, SlotKind, watched,
 };
-pub use state::{Cause, Moment, START};
+pub use state::{Cause, Moment};
 
 use self::file::{Name, Parsed};
+use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::files::{Files, read_text};
 use crate::support::problem::{Problem, Result};
 
@@ -32,20 +33,20 @@ const RECORDS_PER_FOLDER: usize = 1000;
 #[derive(Clone, Debug)]
 pub struct Ledger {
     site: String,
-    histories: BTreeMap<String, Arc<History>>,
-    /// By the stem of the post that each stops.
+    histories: BTreeMap<PostId, Arc<History>>,
+    /// Why records cannot be read, by the stem of the post that they belong to.
     unreadable: BTreeMap<String, Problem>,
-    /// By the file's hash.
+    /// The uploads, by the hash of the file.
     media: BTreeMap<String, Media>,
     /// The folder that takes new records, and how many it has.
     folder: (u32, usize),
     /// The posts and indexes of the records changed since loading or saving.
-    unsaved: BTreeSet<(String, usize)>,
+    unsaved: BTreeSet<(PostId, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Media {
-    pub id: u64,
+    pub id: RowId,
     pub url: String,
 }
 
@@ -116,7 +117,7 @@ impl Ledger {
     /// A copy of only these posts' records, and of what is known of the files with these hashes.
     pub fn excerpt<'a>(
         &self,
-        posts: impl Iterator<Item = &'a str>,
+        posts: impl Iterator<Item = &'a PostId>,
         hashes: impl Iterator<Item = &'a str>,
     ) -> Self {
         Self {
@@ -132,21 +133,26 @@ impl Ledger {
         &self.site
     }
 
-    pub fn histories(&self) -> impl Iterator<Item = (&str, &History)> {
-        self.histories.iter().map(|(post, history)| (post.as_str(), &**history))
+    pub fn histories(&self) -> impl Iterator<Item = (&PostId, &History)> {
+        self.histories.iter().map(|(post, history)| (post, &**history))
+    }
+
+    /// The histories in which every record could be read.
+    pub fn sound_histories(&self) -> impl Iterator<Item = (&PostId, &History)> {
+        self.histories().filter(|(post, _)| self.damage(post).is_none())
     }
 
     /// Empty for a post without records.
-    pub fn history(&self, post: &str) -> &History {
+    pub fn history(&self, post: &PostId) -> &History {
         static EMPTY: LazyLock<History> = LazyLock::new(History::default);
         self.histories.get(post).map_or(&EMPTY, |history| history)
     }
 
-    fn history_mut(&mut self, post: &str) -> &mut History {
+    fn history_mut(&mut self, post: &PostId) -> &mut History {
         Arc::make_mut(self.histories.entry(post.to_owned()).or_default())
     }
 
-    pub fn binding(&self, post: &str) -> Option<&Binding> {
+    pub fn binding(&self, post: &PostId) -> Option<&Binding> {
         self.history(post).binding()
     }
 
@@ -154,13 +160,13 @@ impl Ledger {
         self.media.get(hash)
     }
 
-    /// Leaves no record: the next upload of the file is one.
+    /// For an upload that the site has lost. This needs no record, since the next upload supersedes the old one.
     pub fn forget_media(&mut self, hash: &str) {
         self.media.remove(hash);
     }
 
     /// The post that each bound row belongs to.
-    pub fn owners(&self) -> BTreeMap<u64, &str> {
+    pub fn owners(&self) -> BTreeMap<RowId, &PostId> {
         self.histories().filter_map(|(post, history)| Some((history.binding()?.remote_id, post))).collect()
     }
 
@@ -169,7 +175,7 @@ impl Ledger {
     }
 
     /// Why this post's records cannot be trusted.
-    pub fn damage(&self, post: &str) -> Option<&Problem> {
+    pub fn damage(&self, post: &PostId) -> Option<&Problem> {
         if self.unreadable.is_empty() { None } else { self.unreadable.get(&file::stem(post)) }
     }
 
@@ -196,12 +202,14 @@ impl Ledger {
         self.media.insert(hash, media);
     }
 
-    /// Lets `change` add facts to a record, and say whether it did.
-    pub fn amend(&mut self, post: &str, id: &str, change: impl FnOnce(&mut Record) -> bool) {
+    /// Lets `change` add facts to a record. If it adds any, the record is unsaved again.
+    pub fn amend(&mut self, post: &PostId, id: &RecordId, change: impl FnOnce(&mut Record)) {
         let Some(history) = self.histories.get_mut(post).map(Arc::make_mut) else { return };
         let Some(index) = history.records.iter().rposition(|filed| filed.record.id() == id) else { return };
         let record = &mut history.records[index].record;
-        if change(record) {
+        let before = record.clone();
+        change(record);
+        if *record != before {
             self.media.extend(record.operation().and_then(uploaded));
             self.unsaved.insert((post.to_owned(), index));
             history.refold();

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::record::About;
-use crate::model::fields::{self, Marks};
+use crate::model::fields::{Field, Fields, Marks};
+use crate::model::ids::{Nonce, PostId, RecordId, RowId, UserId};
 use crate::support::clock::Time;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,23 +15,24 @@ pub struct Operation {
     pub format: u32,
     /// Sent as the `Idempotency-Key` of every attempt.
     #[serde(rename = "operation")]
-    pub id: String,
+    pub id: RecordId,
     pub kind: Kind,
-    pub post: String,
-    pub after: String,
+    pub post: PostId,
+    /// The post's basis when this was recorded.
+    pub after: RecordId,
     /// The commit that the content came from.
     pub source: String,
     /// The site's id of the user that sends it, who is the post's author unless `sent` names one.
-    pub author: u64,
+    pub author: UserId,
     /// The row written: the post, the media item or the term. Absent until proved.
-    pub remote_id: Option<u64>,
+    pub remote_id: Option<RowId>,
     /// A live post's permalink, or an upload's address.
     pub link: Option<String>,
     /// The post's `modified_gmt` just after the write.
     pub modified: Option<String>,
     /// The fields that the site stored differently, and how.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub altered: Vec<String>,
+    pub altered: Vec<Field>,
     pub difference: Option<String>,
     pub about: About,
     pub upload: Option<UploadedFile>,
@@ -39,17 +41,21 @@ pub struct Operation {
     #[serde(default, skip_serializing_if = "Marks::is_empty")]
     pub file: Marks,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub links: BTreeMap<String, String>,
+    /// The address that the sent body gives for each post it links to.
+    pub links: BTreeMap<PostId, String>,
     #[serde(default, skip_serializing_if = "Marks::is_empty")]
     pub sent: Marks,
     #[serde(default, skip_serializing_if = "Marks::is_empty")]
     pub stored: Marks,
-    #[serde(rename = "attempt", deserialize_with = "snug")]
+    #[serde(rename = "attempt", deserialize_with = "exact_sized")]
     pub attempts: Vec<Attempt>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     #[default]
     Create,
@@ -74,7 +80,7 @@ pub struct UploadedFile {
 pub struct NewTerm {
     pub taxonomy: String,
     pub name: String,
-    pub parent: u64,
+    pub parent: RowId,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,13 +88,18 @@ pub struct NewTerm {
 pub struct Attempt {
     pub agent: String,
     /// Makes this runner's commit differ from every rival's.
-    pub nonce: String,
+    pub nonce: Nonce,
     pub at: Time,
     /// When the request is taken to have landed, if it ever does.
     pub settles: Time,
     /// The companion plugin had just proved that it enforces keys, and keeps them until then.
     pub guarded_until: Option<Time>,
-    #[serde(default, rename = "outcome", deserialize_with = "snug", skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        default,
+        rename = "outcome",
+        deserialize_with = "exact_sized",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     pub outcomes: Vec<Outcome>,
 }
 
@@ -103,16 +114,27 @@ pub struct Outcome {
     pub retry_at: Option<Time>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Fate {
+    /// Applied, as its reply or a later read proves.
     Confirmed,
+    /// No usable reply came. Only this leaves an attempt open.
     Unknown,
+    /// It never left the runner, and so costs none of the budget.
+    #[strum(serialize = "not sent")]
     NotSent,
     /// Not accepted, and worth another attempt.
-    Refused,
+    #[serde(rename = "refused")]
+    #[strum(serialize = "refused")]
+    RefusedForNow,
     /// Not accepted, and never will be as it is.
-    Rejected,
+    #[serde(rename = "rejected")]
+    #[strum(serialize = "rejected")]
+    RejectedForGood,
     /// A write by id that had not been applied when it settled.
     Lapsed,
     /// A person said that it never arrived, and a look-up agreed.
@@ -126,34 +148,25 @@ pub enum Fate {
 /// What the site is proved to have stored.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Proof {
-    pub remote_id: u64,
+    pub remote_id: RowId,
     pub link: Option<String>,
     pub modified: Option<String>,
     pub stored: Marks,
-    pub altered: Vec<String>,
+    pub altered: Vec<Field>,
     pub difference: Option<String>,
 }
 
-/// Most lists here have one item, and a growing `Vec` starts with room for four.
-fn snug<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+/// Reads a list without spare room. Most have one item, and a growing `Vec` starts with room for four.
+fn exact_sized<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
     Box::<[T]>::deserialize(deserializer).map(Vec::from)
 }
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Create => "create",
-            Self::Upload => "upload",
-            Self::Term => "term",
-            Self::Update => "update",
-            Self::Schedule => "schedule",
-            Self::Unschedule => "unschedule",
-            Self::Publish => "publish",
-            Self::Unpublish => "unpublish",
-        }
+        self.into()
     }
 
-    /// Repeating it makes a second row. The other kinds write a known post by id.
+    /// Whether repeating it would make a second row. The other kinds write a known post by id.
     pub fn inserts(self) -> bool {
         matches!(self, Self::Create | Self::Upload | Self::Term)
     }
@@ -165,22 +178,12 @@ impl Kind {
 
 impl Fate {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Confirmed => "confirmed",
-            Self::Unknown => "unknown",
-            Self::NotSent => "not sent",
-            Self::Refused => "refused",
-            Self::Rejected => "rejected",
-            Self::Lapsed => "lapsed",
-            Self::Absent => "absent",
-            Self::Closed => "closed",
-            Self::Late => "late",
-        }
+        self.into()
     }
 }
 
 impl Attempt {
-    /// The outcome that ended it.
+    /// The first outcome that says more than "unknown".
     pub fn end(&self) -> Option<&Outcome> {
         self.outcomes.iter().find(|outcome| outcome.result != Fate::Unknown)
     }
@@ -217,12 +220,16 @@ impl Operation {
         self.open_attempts().next().is_some()
     }
 
-    pub fn attempt(&self, nonce: &str) -> Option<&Attempt> {
-        self.attempts.iter().find(|attempt| attempt.nonce == nonce)
+    pub fn attempt(&self, nonce: &Nonce) -> Option<&Attempt> {
+        self.attempts.iter().find(|attempt| attempt.nonce == *nonce)
+    }
+
+    pub fn sent_fields(&self) -> Fields {
+        self.sent.fields().cloned().collect()
     }
 
     pub fn is_meta_only(&self) -> bool {
-        self.kind == Kind::Update && self.sent.fields().all(fields::is_meta)
+        self.kind == Kind::Update && self.sent.fields().all(Field::is_meta)
     }
 
     /// Whether the two are tries at the same step of a post.
@@ -237,15 +244,15 @@ impl Operation {
                 == (&other.about, other.author, &other.sent, &other.file, &other.links)
     }
 
-    /// Adds what became of an attempt, and says whether that was news. The first end stands.
-    pub fn conclude(&mut self, nonce: &str, mut outcome: Outcome, proof: Option<&Proof>) -> bool {
+    /// Adds what became of an attempt. An attempt ends once: a proof that comes later is noted as late.
+    pub fn conclude(&mut self, nonce: &Nonce, mut outcome: Outcome, proof: Option<&Proof>) {
         let (was_confirmed, was_closed, known_id) = (self.is_confirmed(), self.is_closed(), self.remote_id);
-        let Some(attempt) = self.attempts.iter_mut().find(|attempt| attempt.nonce == nonce) else {
-            return false;
+        let Some(attempt) = self.attempts.iter_mut().find(|attempt| attempt.nonce == *nonce) else {
+            return;
         };
         let was_over = was_confirmed || was_closed || attempt.end().is_some();
         match proof {
-            Some(proof) if was_confirmed && known_id == Some(proof.remote_id) => return false,
+            Some(proof) if was_confirmed && known_id == Some(proof.remote_id) => return,
             Some(proof) if was_over => {
                 outcome.result = Fate::Late;
                 outcome.detail = Some(format!("applied as row {}", proof.remote_id));
@@ -255,13 +262,11 @@ impl Operation {
                 (self.remote_id, self.link, self.stored) = (Some(remote_id), link, stored);
                 (self.modified, self.altered, self.difference) = (modified, altered, difference);
             }
-            None if was_over => return false,
+            None if was_over => return,
             None => {}
         }
-        let is_news = attempt.outcomes.iter().all(|known| known.result != outcome.result);
-        if is_news {
+        if attempt.outcomes.iter().all(|known| known.result != outcome.result) {
             attempt.outcomes.push(outcome);
         }
-        is_news
     }
 }

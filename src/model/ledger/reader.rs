@@ -99,6 +99,8 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
+    use crate::model::fields::{Field, Marks};
+    use crate::model::ids::RowId;
     use crate::model::ledger::{Candidate, Evidence, Reason, file};
     use crate::support::problem::line_at;
 
@@ -110,8 +112,9 @@ mod tests {
             [key, text] in prop::array::uniform2("(?s)(.|['\"\\\\\r\n\t\0\x7f#=.]){0,20}"),
             id in 0..=i64::MAX as u64,
         ) {
-            let candidate = Candidate { id, slug: text.clone(), status: key.clone(), differs: vec![text.clone()] };
-            let (seen, candidates) = ([(key.as_str(), &text)].into_iter().collect(), vec![candidate]);
+            let (field, mut seen) = (Field::meta(&key), Marks::default());
+            seen.set_text(&field, &text);
+            let candidates = vec![Candidate { id: RowId(id), slug: text.clone(), status_name: key, differs: vec![field] }];
             let evidence = Evidence { detail: Some(text), seen, candidates, ..Evidence::new(Reason::Drift) };
             prop_assert_eq!(read::<Evidence>(&file::text(&evidence)).unwrap(), evidence);
         }

@@ -5,13 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::operation::Operation;
-use crate::model::fields::{self, Fields, Marks};
+use crate::model::fields::{Field, Fields, Mark, Marks, Status};
+use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::clock::Time;
 
 pub const FORMAT: u32 = 1;
-
-/// In [`Binding::file`]: the field must be sent, whatever the file says.
-pub const UNSENT: &str = "(unsent)";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
@@ -46,10 +44,10 @@ pub enum SlotKind {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Binding {
-    pub remote_id: u64,
+    pub remote_id: RowId,
     /// The permalink, once live.
     pub link: Option<String>,
-    /// The post's `modified_gmt`. It never proves that nothing changed.
+    /// The row's `modified_gmt`. A new value shows a save, but an old one does not prove that there was none.
     pub modified: Option<String>,
     pub about: About,
     /// The file's values that the site reflects. A file that differs needs a write.
@@ -58,7 +56,7 @@ pub struct Binding {
     pub stored: Marks,
     /// The address that the stored body gives for each post it links to.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub links: BTreeMap<String, String>,
+    pub links: BTreeMap<PostId, String>,
 }
 
 /// Something wrong that a run saw on the site.
@@ -67,11 +65,13 @@ pub struct Binding {
 pub struct Finding {
     pub format: u32,
     #[serde(rename = "finding")]
-    pub id: String,
-    pub post: String,
-    pub after: String,
+    pub id: RecordId,
+    pub post: PostId,
+    /// The post's basis when this was recorded.
+    pub after: RecordId,
     pub agent: String,
     pub at: Time,
+    /// When a run saw that its cause was gone.
     pub ended: Option<Time>,
     pub evidence: Evidence,
 }
@@ -80,7 +80,7 @@ pub struct Finding {
 #[serde(deny_unknown_fields)]
 pub struct Evidence {
     pub reason: Reason,
-    /// The attempt's nonce, the declined decision's id or the taken slug.
+    /// What it is about, as fits its reason: an attempt's nonce, a declined decision's id or a taken slug.
     pub subject: Option<String>,
     /// For people to read.
     pub detail: Option<String>,
@@ -94,16 +94,23 @@ pub struct Evidence {
     pub candidates: Vec<Candidate>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Reason {
+    /// Another row has the slug that the post wants.
     SlugTaken,
+    /// Someone has changed the post's row.
     Drift,
+    /// The post's row is gone.
     Deleted,
     /// A write with no reply does not show, yet the post was saved since: someone may have undone it.
     Undone,
-    /// What a look-up for a lost create found.
+    /// A look-up for a create that had no reply found no row, or none that is surely it.
     Unproved,
+    /// The site has a second draft of the post, which nobody owns.
     Stray,
     /// A decision that the site contradicts.
     Declined,
@@ -113,12 +120,14 @@ pub enum Reason {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Candidate {
-    pub id: u64,
+    pub id: RowId,
     pub slug: String,
-    pub status: String,
+    /// As the site names it, which may be a plugin's own status.
+    #[serde(rename = "status")]
+    pub status_name: String,
     /// The fields that are not as sent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub differs: Vec<String>,
+    pub differs: Vec<Field>,
 }
 
 /// A binding that a run proved by reading, with no write.
@@ -127,32 +136,33 @@ pub struct Candidate {
 pub struct Observation {
     pub format: u32,
     #[serde(rename = "observation")]
-    pub id: String,
-    pub post: String,
-    pub after: String,
+    pub id: RecordId,
+    pub post: PostId,
+    /// The post's basis when this was recorded.
+    pub after: RecordId,
     pub agent: String,
     pub at: Time,
     /// The decision to adopt that this verifies.
-    pub adopts: Option<String>,
+    pub adopts: Option<RecordId>,
     pub detail: String,
     pub binding: Binding,
 }
 
 impl Record {
-    pub fn id(&self) -> &str {
+    pub fn id(&self) -> &RecordId {
         self.header().0
     }
 
-    pub fn post(&self) -> &str {
+    pub fn post(&self) -> &PostId {
         self.header().1
     }
 
     /// The basis of the post's state when this was recorded.
-    pub fn after(&self) -> &str {
+    pub fn after(&self) -> &RecordId {
         self.header().2
     }
 
-    fn header(&self) -> (&str, &str, &str) {
+    fn header(&self) -> (&RecordId, &PostId, &RecordId) {
         match self {
             Self::Operation(record) => (&record.id, &record.post, &record.after),
             Self::Finding(record) => (&record.id, &record.post, &record.after),
@@ -184,26 +194,44 @@ impl Record {
 }
 
 impl About {
+    /// The slot that no other post may have. A `date` or `slot: now` claims none.
     pub fn claim(&self) -> Option<Time> {
         self.slot.filter(|_| self.timing == Some(SlotKind::Slot))
     }
 }
 
 impl Binding {
-    pub fn status(&self) -> &str {
-        self.stored.get(fields::STATUS)
+    pub fn status(&self) -> Status {
+        self.stored.status()
     }
 
     pub fn is_live(&self) -> bool {
-        fields::status::is_live(self.status())
+        self.status().is_live()
     }
 
     pub fn is_scheduled(&self) -> bool {
-        self.status() == fields::status::FUTURE
+        self.status() == Status::Future
     }
 
+    /// The fields in which a change on the site is drift.
     pub fn watched(&self) -> Fields {
-        fields::ALWAYS_WATCHED.into_iter().chain(self.file.fields()).map(str::to_owned).collect()
+        watched(&self.file)
+    }
+
+    /// Whether this field must be sent, whatever the file says.
+    pub fn is_unsent(&self, field: &Field) -> bool {
+        *self.file.get(field) == Mark::Unsent
+    }
+}
+
+/// The fields that are watched for drift on a post whose file has these marks.
+pub fn watched(file: &Marks) -> Fields {
+    Field::always_watched().chain(file.fields().cloned()).collect()
+}
+
+impl Candidate {
+    pub fn is_trashed(&self) -> bool {
+        Status::named(&self.status_name) == Status::Trash
     }
 }
 
@@ -213,7 +241,7 @@ impl Evidence {
         Self { reason, subject: None, detail: None, seen, file, candidates: Vec::new() }
     }
 
-    /// The same facts, however they are worded.
+    /// Whether the two state the same facts, however they are worded.
     pub fn repeats(&self, other: &Self) -> bool {
         (self.reason, &self.subject, &self.seen, &self.candidates)
             == (other.reason, &other.subject, &other.seen, &other.candidates)
@@ -222,14 +250,6 @@ impl Evidence {
 
 impl Reason {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::SlugTaken => "slug-taken",
-            Self::Drift => "drift",
-            Self::Deleted => "deleted",
-            Self::Undone => "undone",
-            Self::Unproved => "unproved",
-            Self::Stray => "stray",
-            Self::Declined => "declined",
-        }
+        self.into()
     }
 }

@@ -3,30 +3,33 @@
 use super::decision::{Action, Decision};
 use super::history::{Filed, History};
 use super::operation::{Kind, Operation};
-use super::record::{About, Binding, Finding, Observation, Reason, Record, UNSENT};
-use crate::model::fields::{self, Marks};
+use super::record::{About, Binding, Finding, Observation, Reason, Record};
+use crate::model::fields::{Field, Mark, Marks};
+use crate::model::ids::{RecordId, RowId};
 use crate::support::clock::Time;
 
 /// The basis of a post that has never been bound.
-pub const START: &str = "start";
+const START: &str = "start";
 
 #[derive(Clone, Debug)]
 pub(super) struct State {
-    pub basis: String,
+    pub basis: RecordId,
     pub binding: Option<Binding>,
     pub accepted: Marks,
     pub about: Option<About>,
+    /// When the post was first recorded with its present slot.
     pub slot_since: Time,
-    pub second_id: Option<u64>,
-    /// Indexes into the records.
+    pub second_id: Option<RowId>,
+    /// The findings that still stand, as indexes into the records.
     pub findings: Vec<usize>,
+    /// The index of the write that the site stored differently, until a person answers that.
     pub altered: Option<usize>,
 }
 
 impl Default for State {
     fn default() -> Self {
         Self {
-            basis: START.to_owned(),
+            basis: START.into(),
             binding: None,
             accepted: Marks::default(),
             about: None,
@@ -42,8 +45,8 @@ impl Default for State {
 #[derive(Clone, Copy, Debug)]
 pub struct Moment<'a> {
     pub cause: Cause<'a>,
-    pub remote_id: Option<u64>,
-    pub second_id: Option<u64>,
+    pub remote_id: Option<RowId>,
+    pub second_id: Option<RowId>,
     pub claim: Option<Time>,
 }
 
@@ -72,15 +75,15 @@ impl State {
         let mut rebindings: Vec<_> = history.decisions.iter().filter(|decision| decision.rebinds()).collect();
         for (index, filed) in history.records.iter().enumerate() {
             // Decisions have no number: a record names the one that it rests on, which fixes its place.
-            if let Some(found) = rebindings.iter().position(|decision| decision.id == filed.record.after()) {
+            if let Some(found) = rebindings.iter().position(|decision| decision.id == *filed.record.after()) {
                 let decision = rebindings.remove(found);
-                state.rebind(decision, history);
+                state.apply_rebinding(decision, history);
                 after_each(&state, Cause::Decision(decision));
             }
             match &filed.record {
-                Record::Operation(operation) => state.operate(index, operation, history),
-                Record::Finding(finding) => state.find(index, finding, history),
-                Record::Observation(observation) => state.observe(observation, history),
+                Record::Operation(operation) => state.apply_operation(index, operation, history),
+                Record::Finding(finding) => state.apply_finding(index, finding, history),
+                Record::Observation(observation) => state.apply_observation(observation, history),
             }
             after_each(&state, Cause::Record(filed));
         }
@@ -88,55 +91,56 @@ impl State {
             && !history.has_open_operation()
         {
             let decision = rebindings.remove(found);
-            state.rebind(decision, history);
+            state.apply_rebinding(decision, history);
             after_each(&state, Cause::Decision(decision));
         }
         state
     }
 
-    fn describe(&mut self, about: &About, at: Time) {
+    fn note_file(&mut self, about: &About, at: Time) {
         if self.about.as_ref().and_then(About::claim) != about.claim() {
             self.slot_since = at;
         }
         self.about = Some(about.clone());
     }
 
-    /// A new basis voids what was found against the old one. Stray copies stay stray.
-    fn rebase(&mut self, basis: &str, history: &History) {
+    /// Findings compare the row with one binding, so they lapse with it. Stray copies do not depend on it.
+    fn move_basis(&mut self, basis: &RecordId, history: &History) {
         basis.clone_into(&mut self.basis);
         self.altered = None;
         self.findings.retain(|&index| reason_at(history, index) == Some(Reason::Stray));
     }
 
-    fn rebind(&mut self, decision: &Decision, history: &History) {
+    fn apply_rebinding(&mut self, decision: &Decision, history: &History) {
         match &decision.binding {
-            Some(binding) => self.describe(&binding.about, decision.at),
+            Some(binding) => self.note_file(&binding.about, decision.at),
             None => self.about = None,
         }
         self.binding.clone_from(&decision.binding);
         (self.accepted, self.second_id) = Default::default();
-        self.rebase(&decision.id, history);
+        self.move_basis(&decision.id, history);
     }
 
-    fn observe(&mut self, observation: &Observation, history: &History) {
-        // That other fields have come to match the file says nothing of a take-down.
+    fn apply_observation(&mut self, observation: &Observation, history: &History) {
+        // An `undone` finding may mean that someone took the post down. It stays until the status changes.
         let is_same = |was: &Binding| {
-            (was.remote_id, was.status()) == (observation.binding.remote_id, observation.binding.status())
+            let now = &observation.binding;
+            (was.remote_id, was.stored.get(&Field::Status)) == (now.remote_id, now.stored.get(&Field::Status))
         };
         let undone =
             self.findings.iter().copied().find(|&index| reason_at(history, index) == Some(Reason::Undone));
         let undone = undone.filter(|_| self.binding.as_ref().is_some_and(is_same));
-        // Any other observation repeats an earlier description, and claims nothing anew.
+        // Only an adoption records the file afresh; the others copy what an earlier record said of it.
         if observation.adopts.is_some() {
-            self.describe(&observation.binding.about, observation.at);
+            self.note_file(&observation.binding.about, observation.at);
         }
         self.binding = Some(observation.binding.clone());
-        self.rebase(&observation.id, history);
+        self.move_basis(&observation.id, history);
         self.findings.extend(undone);
     }
 
-    fn operate(&mut self, index: usize, operation: &Operation, history: &History) {
-        self.describe(&operation.about, operation.attempts[0].at);
+    fn apply_operation(&mut self, index: usize, operation: &Operation, history: &History) {
+        self.note_file(&operation.about, operation.attempts[0].at);
         let proved = operation.remote_id.filter(|_| operation.kind.writes_post() && operation.is_confirmed());
         let Some(remote_id) = proved else { return };
         let binding = self.binding.get_or_insert_with(|| Binding { remote_id, ..Binding::default() });
@@ -149,25 +153,25 @@ impl State {
         binding.stored.update(&operation.stored);
         binding.link.clone_from(&operation.link);
         binding.modified.clone_from(&operation.modified);
-        if operation.sent.has(fields::CONTENT) {
+        if operation.sent.has(&Field::Content) {
             binding.links.clone_from(&operation.links);
         }
         operation.sent.fields().for_each(|field| self.accepted.remove(field));
         if operation.kind == Kind::Unschedule {
-            // It answers a hold, and must not end it.
+            // An unschedule is the reaction to a hold, so the findings behind that hold must stand.
             operation.id.clone_into(&mut self.basis);
             return;
         }
         binding.about.clone_from(&operation.about);
         let is_altered = !operation.altered.is_empty() && !history.decided(Action::Accept, &operation.id);
         if is_altered {
-            operation.altered.iter().for_each(|field| binding.file.set(field, UNSENT));
+            operation.altered.iter().for_each(|field| binding.file.set(field, Mark::Unsent));
         }
-        self.rebase(&operation.id, history);
+        self.move_basis(&operation.id, history);
         self.altered = (is_altered && !history.decided(Action::Retry, &operation.id)).then_some(index);
     }
 
-    fn find(&mut self, index: usize, finding: &Finding, history: &History) {
+    fn apply_finding(&mut self, index: usize, finding: &Finding, history: &History) {
         let evidence = &finding.evidence;
         if finding.after != self.basis && evidence.reason != Reason::Stray {
             return;
@@ -181,15 +185,15 @@ impl State {
         match &mut self.binding {
             Some(binding) if keeps_git => {
                 binding.stored.update(&evidence.seen);
-                evidence.seen.fields().for_each(|field| binding.file.set(field, UNSENT));
+                evidence.seen.fields().for_each(|field| binding.file.set(field, Mark::Unsent));
             }
             Some(binding) if is_accepted => {
                 binding.file.update(&evidence.file);
-                if evidence.seen.has(fields::CONTENT) {
+                if evidence.seen.has(&Field::Content) {
                     // The body is the editor's now, and so are its links.
                     binding.links.clear();
                 }
-                evidence.seen.iter().for_each(|(field, mark)| self.accepted.set(field, mark));
+                evidence.seen.iter().for_each(|(field, mark)| self.accepted.set(field, mark.clone()));
             }
             None if is_accepted => {}
             _ => self.findings.push(index),

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, HashMap};
 use super::World;
 use super::renames::renames;
 use crate::model::content::Post;
+use crate::model::ids::PostId;
 use crate::model::ledger::file::ROOT;
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
 
 /// What stops each post, by id.
-pub type Conflicts = BTreeMap<String, Problem>;
+pub type Conflicts = BTreeMap<PostId, Problem>;
 
 pub fn conflicts(world: &World) -> Conflicts {
     // A later entry wins: a refused rename explains the clash of slots that comes with it.
@@ -18,10 +19,10 @@ pub fn conflicts(world: &World) -> Conflicts {
     found.into_iter().flatten().map(|(post, problem)| (post.to_owned(), problem)).collect()
 }
 
-pub(super) type Found<'a> = Vec<(&'a str, Problem)>;
+pub(super) type Found<'a> = Vec<(&'a PostId, Problem)>;
 
 /// The post that each slot is recorded for, and still belongs to.
-pub fn slot_owners<'a>(world: &World<'a>) -> BTreeMap<Time, &'a str> {
+pub fn slot_owners<'a>(world: &World<'a>) -> BTreeMap<Time, &'a PostId> {
     let mut claims: Vec<_> = world
         .ledger
         .histories()
@@ -51,13 +52,13 @@ fn taken_slots<'a>(world: &World<'a>) -> Found<'a> {
         for &post in &posts {
             let when = slot.with_timezone(&world.config.timezone).format("%Y-%m-%d %H:%M %Z");
             let cause = match (owners.get(&slot), posts.iter().find(|rival| rival.id != post.id)) {
-                (Some(&owner), _) if owner != post.id => format!("the slot {when} belongs to `{owner}`"),
+                (Some(&owner), _) if *owner != post.id => format!("the slot {when} belongs to `{owner}`"),
                 (None, Some(rival)) => format!("{} claims the slot {when} too, so both wait", rival.path),
                 _ => continue,
             };
             let problem = Problem::new(cause).in_file(&post.path).at_line(post.timing_line);
             let hint = "choose a free slot (`slotpress calendar`), or use `date:`, which claims nothing";
-            found.push((post.id.as_str(), problem.hint(hint)));
+            found.push((&post.id, problem.hint(hint)));
         }
     }
     found
@@ -69,7 +70,7 @@ fn changed_types<'a>(world: &World<'a>) -> Found<'a> {
         (*was != post.post_type).then(|| {
             let cause = format!("`{}` is a {was} on the site, and WordPress cannot change its type", post.id);
             let hint = format!("set `type: {was}` again, or give the file a new `id` to make a new post");
-            (post.id.as_str(), Problem::new(cause).in_file(&post.path).hint(hint))
+            (&post.id, Problem::new(cause).in_file(&post.path).hint(hint))
         })
     });
     changed.collect()
@@ -81,7 +82,7 @@ fn shared_rows<'a>(world: &World<'a>) -> Found<'a> {
     let mut found = Vec::new();
     for (id, history) in world.ledger.histories() {
         let Some(row) = history.binding().map(|binding| binding.remote_id) else { continue };
-        let mut refuse = |post: &'a str, cause: String| {
+        let mut refuse = |post: &'a PostId, cause: String| {
             let hint = "end the wrong binding with `slotpress resolve POST --forget --reason TEXT`";
             found.push((post, Problem::new(cause).in_file(&folder).hint(hint)));
         };

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use super::{Conflicts, Hold, Step, Stop, Verdict, Wait, World, wanted};
 use crate::model::config::Config;
 use crate::model::content::{Featured, Post, Reference};
-use crate::model::fields::{self, Marks, status};
-use crate::model::ledger::{Attempt, Binding, Fate, Kind, Ledger, Operation, Outcome, Record, UNSENT};
+use crate::model::fields::{Field, Mark, Marks, Status};
+use crate::model::ids::{PostId, RowId};
+use crate::model::ledger::{Attempt, Binding, Fate, Kind, Ledger, Operation, Outcome, Record};
 use crate::support::clock::Time;
 
 /// More than any post needs.
@@ -24,15 +25,15 @@ pub struct Expected {
     pub step: Step,
     /// `None` for the next run.
     pub at: Option<Time>,
-    /// The status on the site before it; empty if the post is not there yet.
-    pub from: String,
+    /// The status on the site before it; `None` if the post is not there yet.
+    pub from: Option<Status>,
     pub awaits_approval: bool,
 }
 
 /// A stop may refer to pretended records, so `explain` puts it into words while they exist.
 pub fn forecast<Why>(
     world: &World,
-    id: &str,
+    id: &PostId,
     conflicts: &Conflicts,
     explain: impl Fn(&World, &Stop) -> Option<Why>,
 ) -> Forecast<Why> {
@@ -66,7 +67,7 @@ pub fn forecast<Why>(
 
 struct Rehearsal<'a> {
     real: World<'a>,
-    id: &'a str,
+    id: &'a PostId,
     /// Asks for no approvals, once the post has had to wait for them.
     config: Cow<'a, Config>,
     /// The part of the real ledger that bears on the post, from the first pretended write on.
@@ -81,11 +82,11 @@ impl Rehearsal<'_> {
     }
 
     fn coming_slot(&self) -> Option<Time> {
-        let post = self.real.post(self.id).filter(|post| wanted::goes_live(post))?;
+        let post = self.real.post(self.id).filter(|post| post.goes_live())?;
         post.timing.instant().filter(|&slot| slot > self.world().now)
     }
 
-    fn will_have_draft(&self, other: &str, conflicts: &Conflicts) -> bool {
+    fn will_have_draft(&self, other: &PostId, conflicts: &Conflicts) -> bool {
         let Verdict { step, stop } = self.real.verdict(other, conflicts);
         step.is_some() || matches!(stop, Some(Stop::Waiting(_)))
     }
@@ -95,7 +96,7 @@ impl Rehearsal<'_> {
         for other in self.real.post(self.id).into_iter().flat_map(others) {
             let is_unbound = other != self.id && self.world().ledger.binding(other).is_none();
             if is_unbound && self.will_have_draft(other, conflicts) {
-                let draft = Step::new(other, Kind::Create, None, Some(status::DRAFT));
+                let draft = Step::new(other, Kind::Create, None, Some(Status::Draft));
                 self.record(confirmed_as(&self.world(), &draft, Marks::default()));
             }
         }
@@ -105,7 +106,7 @@ impl Rehearsal<'_> {
         Expected {
             step: step.clone(),
             at: self.at,
-            from: self.world().ledger.binding(self.id).map_or("", Binding::status).to_owned(),
+            from: self.world().ledger.binding(self.id).map(Binding::status),
             awaits_approval: self.config.approvals < self.real.config.approvals,
         }
     }
@@ -122,8 +123,8 @@ impl Rehearsal<'_> {
 }
 
 /// The posts whose ids or addresses this one needs.
-fn others(post: &Post) -> impl Iterator<Item = &str> {
-    post.links().chain(post.parent.as_deref())
+fn others(post: &Post) -> impl Iterator<Item = &PostId> {
+    post.links().chain(&post.parent)
 }
 
 /// The record that a run would leave if the site stored just what it was sent.
@@ -134,14 +135,14 @@ fn confirmed(world: &World, step: &Step) -> Operation {
 
 fn confirmed_as(world: &World, step: &Step, mut sent: Marks) -> Operation {
     let (post, history) = (world.post(&step.post), world.ledger.history(&step.post));
-    step.status.into_iter().for_each(|status| sent.set(fields::STATUS, status));
-    let (at, agent, nonce) = (world.now, String::new(), String::new());
+    step.status.into_iter().for_each(|status| sent.set(&Field::Status, status.into()));
+    let (at, agent, nonce) = (world.now, String::new(), Default::default());
     let outcomes = vec![Outcome { result: Fate::Confirmed, at, agent: None, detail: None, retry_at: None }];
     Operation {
         kind: step.kind,
         post: step.post.clone(),
         after: history.basis().to_owned(),
-        remote_id: Some(history.binding().map_or(u64::MAX, |binding| binding.remote_id)),
+        remote_id: Some(history.binding().map_or(RowId(u64::MAX), |binding| binding.remote_id)),
         about: post.map(|post| wanted::about(post, step.slot)).unwrap_or_default(),
         stored: sent.clone(),
         sent,
@@ -152,18 +153,17 @@ fn confirmed_as(world: &World, step: &Step, mut sent: Marks) -> Operation {
 
 /// A new draft goes without the files and the linked posts that the site does not have yet.
 fn sent_marks(world: &World, post: &Post, step: &Step) -> Marks {
-    let mut marks =
-        wanted::file_marks(post, step.slot, world.ledger).only(step.fields.iter().map(|it| &**it));
+    let mut marks = wanted::file_marks(post, step.slot, world.ledger).only(&step.fields);
     let is_missing = |reference: &Reference| match reference {
         Reference::File(asset) => world.ledger.media(&asset.hash).is_none(),
         Reference::Post { id, .. } => world.ledger.binding(id).is_none(),
     };
     if step.kind == Kind::Create {
         if post.references.values().any(is_missing) {
-            marks.set(fields::CONTENT, UNSENT);
+            marks.set(&Field::Content, Mark::Unsent);
         }
         if matches!(&post.image, Some(Featured::File(asset)) if world.ledger.media(&asset.hash).is_none()) {
-            marks.set(fields::IMAGE, UNSENT);
+            marks.set(&Field::Image, Mark::Unsent);
         }
     }
     marks

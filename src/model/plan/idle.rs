@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{World, conflicts};
+use crate::model::ids::PostId;
 use crate::model::ledger::Reason;
 use crate::support::clock::Time;
 
@@ -15,7 +16,7 @@ pub struct Idle {
 impl World<'_> {
     pub fn idle(&self) -> Option<Idle> {
         let conflicts = conflicts(self);
-        let is_quiet = |id: &&str| {
+        let is_quiet = |id: &&PostId| {
             let (verdict, history) = (self.verdict(id, &conflicts), self.ledger.history(id));
             verdict.step.is_none()
                 && verdict.stop.is_none()

@@ -1,12 +1,11 @@
 //! Pure: the posts, their records and the time give each post's next write, or why there is none.
 
-pub mod compare;
+mod compose;
 mod conflicts;
 mod forecast;
 pub mod grid;
 mod idle;
 mod renames;
-pub mod reread;
 mod state;
 mod step;
 mod stop;
@@ -15,25 +14,28 @@ mod warnings;
 
 use std::collections::BTreeSet;
 
+pub use compose::{Composed, Composer};
 pub use conflicts::{Conflicts, conflicts, slot_owners};
 pub use forecast::{Expected, Forecast, forecast};
 pub use idle::Idle;
 pub use state::State;
-pub use stop::{Hold, Stop, Wait, answers, remedies};
+pub use stop::{Blocker, Hold, Stop, Wait, answers, remedies};
+use strum::IntoEnumIterator;
 pub use warnings::{filtered_tags, warnings};
 
 use self::step::Next;
 use crate::model::config::{Config, Site};
 use crate::model::content::{Asset, Content, Post};
-use crate::model::fields::{self, Fields, status};
-use crate::model::ledger::{Action, Binding, Fate, History, Kind, Ledger, Operation, Reason, file};
+use crate::model::fields::{Field, Fields, Status};
+use crate::model::ids::{PostId, RecordId};
+use crate::model::ledger::{Action, Binding, Fate, Finding, History, Kind, Ledger, Operation, Reason, file};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
 
 /// How many runs' worth of attempts a write gets before a person must look.
 pub const RUNS_PER_BUDGET: usize = 3;
 
-/// All that a plan for one site rests on.
+/// Everything that is known of one site without asking it: the config, the files, the records and the time.
 #[derive(Clone, Copy)]
 pub struct World<'a> {
     pub config: &'a Config,
@@ -41,26 +43,29 @@ pub struct World<'a> {
     pub content: &'a Content,
     pub ledger: &'a Ledger,
     pub now: Time,
-    /// Publishes are planned up to here, to be sent at their slots. Past `now` only while waiting.
+    /// Publishes with slots up to this time are planned now. It is later than `now` only under `--wait`.
     pub horizon: Time,
 }
 
 /// One write to a post, with what must be on the site first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
-    pub post: String,
+    pub post: PostId,
     pub kind: Kind,
     pub slot: Option<Time>,
-    pub status: Option<&'static str>,
+    pub status: Option<Status>,
     /// The fields to send besides the status.
     pub fields: Fields,
     /// Files to upload first.
     pub uploads: Vec<Asset>,
+    /// For a publish that is recorded ahead of its slot: the slot.
     pub not_before: Option<Time>,
+    /// For a scheduled post: from this time on, WordPress would publish it at once instead.
     pub not_after: Option<Time>,
 }
 
-/// A stopped post has a step only to take it off WordPress's own schedule.
+/// What to do about one post. It has both a step and a stop only when the step takes it off WordPress's
+/// own schedule.
 #[derive(Clone, Debug, Default)]
 pub struct Verdict<'a> {
     pub step: Option<Step>,
@@ -68,7 +73,7 @@ pub struct Verdict<'a> {
 }
 
 impl Step {
-    fn new(post: &str, kind: Kind, slot: Option<Time>, status: Option<&'static str>) -> Self {
+    fn new(post: &PostId, kind: Kind, slot: Option<Time>, status: Option<Status>) -> Self {
         let (fields, uploads, not_before, not_after) = Default::default();
         Self { post: post.to_owned(), kind, slot, status, fields, uploads, not_before, not_after }
     }
@@ -94,7 +99,7 @@ impl<'a> World<'a> {
         Self { config, site, content, ledger, now, horizon: now }
     }
 
-    pub fn post(&self, id: &str) -> Option<&'a Post> {
+    pub fn post(&self, id: &PostId) -> Option<&'a Post> {
         self.content.posts.get(id).filter(|post| post.is_for(&self.site.name))
     }
 
@@ -103,22 +108,21 @@ impl<'a> World<'a> {
         self.content.posts.values().filter(|post| post.is_for(site))
     }
 
-    /// No file is meant for this site under that id.
-    pub fn is_removed(&self, id: &str) -> bool {
+    /// Whether no file is meant for this site under that id.
+    pub fn is_removed(&self, id: &PostId) -> bool {
         self.post(id).is_none() && !self.content.broken.contains_key(id)
     }
 
     /// Every post with a file or a record.
-    pub fn ids(&self) -> BTreeSet<&'a str> {
-        let filed =
-            self.posts().map(|post| post.id.as_str()).chain(self.content.broken.keys().map(String::as_str));
+    pub fn ids(&self) -> BTreeSet<&'a PostId> {
+        let filed = self.posts().map(|post| &post.id).chain(self.content.broken.keys());
         let recorded =
             self.ledger.histories().filter(|(_, it)| it.about().is_some() || it.holds().next().is_some());
         filed.chain(recorded.map(|(id, _)| id)).collect()
     }
 
     /// Unreadable records that belong to no known post.
-    pub fn stray_damage(&self) -> Vec<Problem> {
+    pub fn unowned_damage(&self) -> Vec<Problem> {
         let mut unreadable = self.ledger.unreadable().clone();
         if !unreadable.is_empty() {
             self.ids().iter().for_each(|id| drop(unreadable.remove(&file::stem(id))));
@@ -126,16 +130,16 @@ impl<'a> World<'a> {
         unreadable.into_values().collect()
     }
 
-    pub fn verdict(&self, id: &str, conflicts: &Conflicts) -> Verdict<'a> {
+    pub fn verdict(&self, id: &PostId, conflicts: &Conflicts) -> Verdict<'a> {
         self.verdict_replaying(id, conflicts, &BTreeSet::new())
     }
 
     /// The verdict when the plugin makes it safe to send these open operations again.
     pub fn verdict_replaying(
         &self,
-        id: &str,
+        id: &PostId,
         conflicts: &Conflicts,
-        replays: &BTreeSet<String>,
+        replays: &BTreeSet<RecordId>,
     ) -> Verdict<'a> {
         let history = self.ledger.history(id);
         let open = history.open_operations().find(|operation| !replays.contains(&operation.id));
@@ -156,8 +160,8 @@ impl<'a> World<'a> {
         }
     }
 
-    /// A post that cannot be taken off the schedule needs a person more than whatever stopped it.
-    fn unschedule(&self, id: &str, history: &'a History, stop: Option<Stop<'a>>) -> Verdict<'a> {
+    /// If the unschedule itself has failed for good, that is reported in place of the stop that called for it.
+    fn unschedule(&self, id: &PostId, history: &'a History, stop: Option<Stop<'a>>) -> Verdict<'a> {
         let last_try = history.operations().next_back().filter(|it| it.kind == Kind::Unschedule);
         match last_try.and_then(|operation| self.given_up(operation, history)) {
             Some(given_up) => Verdict { step: None, stop: Some(given_up) },
@@ -165,6 +169,7 @@ impl<'a> World<'a> {
         }
     }
 
+    /// The stop for a write whose outcome is unknown.
     fn unsettled(&self, operation: &'a Operation) -> Option<Stop<'a>> {
         let attempt = operation.open_attempt()?;
         Some(match operation.kind.inserts() && self.now >= attempt.settles {
@@ -173,6 +178,7 @@ impl<'a> World<'a> {
         })
     }
 
+    /// The next step of a post with no error and no open write, unless something holds it.
     fn advance(&self, post: &'a Post, history: &'a History) -> Result<Option<Step>, Stop<'a>> {
         if let Some(adoption) = history.adoption() {
             return Err(Stop::Waiting(Wait::Adoption(adoption)));
@@ -195,7 +201,7 @@ impl<'a> World<'a> {
         // An unschedule is recorded with the file as it was.
         let recorded = history.about().filter(|_| step.kind == Kind::Unschedule);
         let content_hash = recorded.map_or(&post.content_hash, |about| &about.content_hash);
-        let mut tries = history.tries(content_hash).filter(is_needed);
+        let mut tries = history.unconfirmed_tries(content_hash).filter(is_needed);
         if let Some(stop) = tries.find_map(|tried| self.given_up(tried, history)) {
             return Err(stop);
         }
@@ -205,7 +211,7 @@ impl<'a> World<'a> {
             return Err(Stop::Waiting(Wait::Post(other)));
         }
         if step.kind == Kind::Update
-            && [fields::CONTENT, fields::IMAGE].iter().any(|&f| step.fields.contains(f))
+            && [Field::Content, Field::Image].iter().any(|field| step.fields.contains(field))
         {
             step.uploads =
                 post.assets().filter(|asset| self.ledger.media(&asset.hash).is_none()).cloned().collect();
@@ -213,12 +219,13 @@ impl<'a> World<'a> {
         Ok(Some(step))
     }
 
+    /// The stop for a write that the site has rejected for good, or whose budget is spent.
     fn given_up(&self, operation: &'a Operation, history: &'a History) -> Option<Stop<'a>> {
-        let last = history.spent(operation).next()?;
-        if last.fate() == Some(Fate::Rejected) {
+        let last = history.attempts_in_budget(operation).next()?;
+        if last.fate() == Some(Fate::RejectedForGood) {
             return Some(Stop::Failed(operation, last));
         }
-        let is_spent = history.spent(operation).count() >= self.site.attempts * RUNS_PER_BUDGET;
+        let is_spent = history.attempts_in_budget(operation).count() >= self.site.attempts * RUNS_PER_BUDGET;
         is_spent.then_some(Stop::Held(Hold::Budget(operation, last)))
     }
 
@@ -248,11 +255,11 @@ impl<'a> World<'a> {
         }
     }
 
-    /// A draft can be created before the posts that it links to, which is how cycles resolve.
-    fn awaited_post(&self, post: &'a Post, step: &Step) -> Option<&'a str> {
-        let needs_links = step.kind != Kind::Create && step.fields.contains(fields::CONTENT);
-        let needs_parent = step.kind == Kind::Create || step.fields.contains(fields::PARENT);
-        let parent = post.parent.as_deref().filter(|_| needs_parent);
+    /// Another post whose row this step needs first. A create needs no links, so posts can link in a circle.
+    fn awaited_post(&self, post: &'a Post, step: &Step) -> Option<&'a PostId> {
+        let needs_links = step.kind != Kind::Create && step.fields.contains(&Field::Content);
+        let needs_parent = step.kind == Kind::Create || step.fields.contains(&Field::Parent);
+        let parent = post.parent.as_ref().filter(|_| needs_parent);
         let mut others = parent.into_iter().chain(post.links().take_while(|_| needs_links));
         others.find(|other| self.ledger.binding(other).is_none())
     }
@@ -262,19 +269,21 @@ impl<'a> World<'a> {
 fn must_unschedule(history: &History, stop: Option<&Stop>) -> bool {
     // A publish stored as scheduled means a slow clock on the site; WordPress will finish the job.
     let is_merely_early = matches!(stop, Some(Stop::Held(Hold::Altered(operation)))
-        if operation.sent.get(fields::STATUS) == status::PUBLISH);
+        if operation.sent.status() == Status::Publish);
     history.binding().is_some_and(Binding::is_scheduled)
         && !is_merely_early
         && !history.has_open_operation()
         && history.finding(Reason::Deleted).is_none()
-        && history.finding(Reason::Drift).is_none_or(|drift| !drift.evidence.seen.has(fields::STATUS))
+        && history.finding(Reason::Drift).is_none_or(|drift| !drift.evidence.seen.has(&Field::Status))
 }
 
+/// The hold that the records or a person have placed on a post, the gravest first.
 fn standing_hold<'a>(post: &Post, history: &'a History) -> Option<Hold<'a>> {
-    let taken = history.finding(Reason::SlugTaken);
-    let taken = taken.filter(|finding| finding.evidence.subject.as_ref() == Some(&post.slug));
-    let undone = history.finding(Reason::Undone);
-    let found = history.finding(Reason::Deleted).or(history.finding(Reason::Drift)).or(undone).or(taken);
+    let is_current = |&(cause, finding): &(Blocker, &Finding)| {
+        cause != Blocker::SlugTaken || finding.evidence.subject.as_ref() == Some(&post.slug)
+    };
+    let mut findings = Blocker::iter().filter_map(|cause| Some((cause, history.finding(cause.reason())?)));
+    let found = findings.find(is_current).map(|(cause, finding)| Hold::Found(cause, finding));
     let altered = history.altered().filter(|operation| operation.about.content_hash == post.content_hash);
-    found.map(Hold::Found).or(altered.map(Hold::Altered)).or(history.holds().next().map(Hold::Person))
+    found.or(altered.map(Hold::Altered)).or(history.holds().next().map(Hold::Person))
 }

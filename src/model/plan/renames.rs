@@ -10,6 +10,7 @@ use crate::model::ledger::{About, History, SlotKind};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
 
+/// Something that a new file can share with a removed post.
 #[derive(PartialEq, Eq, Hash)]
 enum Likeness<'a> {
     Slug(&'a str),
@@ -31,7 +32,7 @@ pub fn renames<'a>(world: &World<'a>) -> Found<'a> {
         let (what, old) = of_file(post).find_map(|it| Some((it.name(), orphans.get(&it)?)))?;
         let cause = format!("this has the same {what} as `{old}`, whose file is gone; it may be a rename");
         let hint = format!("add `id: {old}` if it is the same post, or `id: {}` if it is a new one", post.id);
-        Some((post.id.as_str(), Problem::new(cause).in_file(&post.path).hint(hint)))
+        Some((&post.id, Problem::new(cause).in_file(&post.path).hint(hint)))
     });
     renamed.collect()
 }

@@ -3,9 +3,11 @@
 use serde::Serialize;
 
 use super::{Stop, World};
+use crate::model::ids::PostId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum State {
     Published,
     Scheduled,
@@ -19,21 +21,13 @@ pub enum State {
 
 impl State {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Published => "published",
-            Self::Scheduled => "scheduled",
-            Self::Draft => "draft",
-            Self::New => "new",
-            Self::Pending => "pending",
-            Self::Held => "held",
-            Self::Failed => "failed",
-        }
+        self.into()
     }
 }
 
 impl World<'_> {
     /// A file with errors leaves its post in the state that the records give it.
-    pub fn state(&self, id: &str, stop: Option<&Stop>) -> State {
+    pub fn state(&self, id: &PostId, stop: Option<&Stop>) -> State {
         let history = self.ledger.history(id);
         match (stop, history.binding()) {
             (Some(Stop::Failed(..)), _) => State::Failed,

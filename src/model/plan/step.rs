@@ -2,12 +2,13 @@
 
 use chrono::TimeDelta;
 
-use super::wanted::{self, changed, goes_live, lacks_only_new_terms, named_status};
+use super::wanted::{self, changed, lacks_only_new_terms};
 use super::{Step, World};
 use crate::model::config::Release;
-use crate::model::content::{Post, Status};
-use crate::model::fields::{self, Fields, Marks, status};
-use crate::model::ledger::{Binding, History, Kind, UNSENT};
+use crate::model::content::{FiledStatus, Post};
+use crate::model::fields::{Field, Fields, Marks, Status};
+use crate::model::ids::PostId;
+use crate::model::ledger::{Binding, History, Kind};
 use crate::support::clock::Time;
 
 /// WordPress publishes at once whatever is saved with a date under a minute away.
@@ -20,6 +21,7 @@ pub enum Next {
     AwaitMovedSlot(Time),
 }
 
+/// A bound post, and what its file wants changed. Its methods give the next write for each status of the row.
 struct Situation<'a> {
     world: &'a World<'a>,
     post: &'a Post,
@@ -34,49 +36,52 @@ pub fn next(world: &World, post: &Post, history: &History) -> Next {
     let file = wanted::file_marks(post, slot, world.ledger);
     let Some(binding) = history.binding() else {
         // A site can refuse meta after inserting the row, so it waits until the id is known.
-        let fields = file.fields().filter(|field| !fields::is_meta(field)).map(str::to_owned).collect();
-        return Next::Write(Step { fields, ..Step::new(&post.id, Kind::Create, slot, Some(status::DRAFT)) });
+        let fields = file.fields().filter(|field| !field.is_meta()).cloned().collect();
+        return Next::Write(Step { fields, ..Step::new(&post.id, Kind::Create, slot, Some(Status::Draft)) });
     };
     let changed = changed(&file, binding, world.ledger);
     let situation = Situation { world, post, slot, binding, file, changed };
     match binding.status() {
-        status::FUTURE => situation.scheduled(),
-        status if status::is_live(status) => situation.live(),
+        Status::Future => situation.scheduled(),
+        status if status.is_live() => situation.live(),
         // Any write would bring it back.
-        status::TRASH if post.status == Status::Draft && !situation.must_restore_status() => Next::Nothing,
+        Status::Trash if post.status == FiledStatus::Draft && !situation.must_restore_status() => {
+            Next::Nothing
+        }
         _ => situation.draft(),
     }
 }
 
-pub fn unschedule(post: &str, slot: Option<Time>) -> Step {
-    Step::new(post, Kind::Unschedule, slot, Some(status::DRAFT))
+pub fn unschedule(post: &PostId, slot: Option<Time>) -> Step {
+    Step::new(post, Kind::Unschedule, slot, Some(Status::Draft))
 }
 
 impl Situation<'_> {
     /// When the post is to go live.
     fn release(&self) -> Option<Time> {
-        self.slot.filter(|_| goes_live(self.post))
+        self.slot.filter(|_| self.post.goes_live())
     }
 
+    /// Whether the slot is far enough off to leave the post to WordPress's own schedule.
     fn can_hand_over(&self) -> bool {
-        self.post.status == Status::Publish
+        self.post.status == FiledStatus::Publish
             && self.slot.is_some_and(|slot| slot - self.world.now > HAND_OVER_MARGIN)
     }
 
-    /// A person chose git's status over the one that an editor gave the post.
+    /// Whether a person chose git's status over the one that an editor gave the post.
     fn must_restore_status(&self) -> bool {
-        self.binding.file.get(fields::STATUS) == UNSENT
+        self.binding.is_unsent(&Field::Status)
     }
 
-    fn step(&self, kind: Kind, status: Option<&'static str>, mut fields: Fields) -> Step {
+    fn step(&self, kind: Kind, status: Option<Status>, mut fields: Fields) -> Step {
         // Meta goes last and alone: WordPress refuses a bad value only after it has saved the rest.
-        if status.is_some() || !fields.iter().all(|field| fields::is_meta(field)) {
-            fields.retain(|field| !fields::is_meta(field));
+        if status.is_some() || !fields.iter().all(Field::is_meta) {
+            fields.retain(|field| !field.is_meta());
         }
         Step { fields, ..Step::new(&self.post.id, kind, self.slot, status) }
     }
 
-    fn update(&self, status: &'static str, fields: Fields) -> Next {
+    fn update(&self, status: Status, fields: Fields) -> Next {
         let status = (status != self.binding.status() || self.must_restore_status()).then_some(status);
         if status.is_none() && fields.is_empty() {
             return Next::Nothing;
@@ -84,11 +89,11 @@ impl Situation<'_> {
         Next::Write(self.step(Kind::Update, status, fields))
     }
 
-    fn going_live(&self, kind: Kind, status: &'static str) -> Step {
+    fn going_live(&self, kind: Kind, status: Status) -> Step {
         let mut fields = self.changed.clone();
-        fields.insert(fields::DATE.to_owned());
+        fields.insert(Field::Date);
         // An imported draft may have no slug, and WordPress would make up its own.
-        fields.extend((!self.binding.stored.has(fields::SLUG)).then(|| fields::SLUG.to_owned()));
+        fields.extend((!self.binding.stored.has(&Field::Slug)).then_some(Field::Slug));
         self.step(kind, Some(status), fields)
     }
 
@@ -96,22 +101,22 @@ impl Situation<'_> {
         let take_down = |status| Next::Write(self.step(Kind::Unpublish, Some(status), Fields::new()));
         let mut fields = self.changed.clone();
         match self.release() {
-            _ if !goes_live(self.post) => return take_down(named_status(self.post)),
+            _ if !self.post.goes_live() => return take_down(self.post.named_status()),
             Some(slot) if slot <= self.world.now => {}
-            _ if self.must_restore_status() => return take_down(status::DRAFT),
+            _ if self.must_restore_status() => return take_down(Status::Draft),
             Some(slot) => return Next::AwaitMovedSlot(slot),
-            None => drop(fields.remove(fields::DATE)),
+            None => drop(fields.remove(&Field::Date)),
         }
-        self.update(named_status(self.post), fields)
+        self.update(self.post.named_status(), fields)
     }
 
     fn scheduled(&self) -> Next {
         let keeps_schedule = !self.must_restore_status() || self.world.site.release == Release::Wordpress;
-        let is_as_filed = self.changed.is_empty() && self.post.status == Status::Publish;
+        let is_as_filed = self.changed.is_empty() && self.post.status == FiledStatus::Publish;
         match self.release() {
             // If WordPress has done its part, the re-read shows that and nothing is sent.
             Some(slot) if is_as_filed && slot <= self.world.now => {
-                Next::Write(self.going_live(Kind::Publish, status::PUBLISH))
+                Next::Write(self.going_live(Kind::Publish, Status::Publish))
             }
             Some(_) if is_as_filed && keeps_schedule => Next::Nothing,
             Some(slot) if keeps_schedule && self.can_hand_over() => {
@@ -124,16 +129,16 @@ impl Situation<'_> {
 
     fn draft(&self) -> Next {
         // Anything else goes to the draft first, to be checked before visitors can see it.
-        let can_go_with_status = |field: &String| field == fields::DATE || fields::taxonomy(field).is_some();
-        let is_ready = self.binding.status() != status::TRASH && self.changed.iter().all(can_go_with_status);
+        let can_go_with_status = |field: &Field| *field == Field::Date || field.taxonomy().is_some();
+        let is_ready = self.binding.status() != Status::Trash && self.changed.iter().all(can_go_with_status);
         let hands_over = self.world.site.release == Release::Wordpress && self.can_hand_over();
         match self.release() {
             Some(slot) if is_ready && slot <= self.world.horizon => {
-                let step = self.going_live(Kind::Publish, named_status(self.post));
+                let step = self.going_live(Kind::Publish, self.post.named_status());
                 Next::Write(Step { not_before: Some(slot), ..step })
             }
             Some(slot) if is_ready && hands_over => {
-                let step = self.going_live(Kind::Schedule, status::FUTURE);
+                let step = self.going_live(Kind::Schedule, Status::Future);
                 Next::Write(Step { not_after: Some(slot - HAND_OVER_MARGIN), ..step })
             }
             _ => {
@@ -142,7 +147,7 @@ impl Situation<'_> {
                     .iter()
                     .filter(|field| !lacks_only_new_terms(field, &self.file, self.binding));
                 let status =
-                    if self.post.status == Status::Pending { status::PENDING } else { status::DRAFT };
+                    if self.post.status == FiledStatus::Pending { Status::Pending } else { Status::Draft };
                 self.update(status, fields.cloned().collect())
             }
         }

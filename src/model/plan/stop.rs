@@ -1,8 +1,9 @@
 //! Why a post goes no further, and the decisions that would answer that.
 
 use crate::model::content::Post;
-use crate::model::fields::{self, status};
-use crate::model::ledger::{Action, Attempt, Decision, Finding, History, Kind, Operation, Reason};
+use crate::model::fields::{Field, rest_date};
+use crate::model::ids::PostId;
+use crate::model::ledger::{Action, Attempt, Candidate, Decision, Finding, History, Kind, Operation, Reason};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
 
@@ -10,6 +11,7 @@ use crate::support::problem::Problem;
 pub enum Stop<'a> {
     /// Its file or its records need mending.
     Broken(Vec<Problem>),
+    /// The site has rejected a write for good.
     Failed(&'a Operation, &'a Attempt),
     /// The outcome of a write is not known yet.
     Pending(&'a Operation, &'a Attempt),
@@ -23,9 +25,12 @@ pub enum Hold<'a> {
     Person(&'a Decision),
     /// An insert that has settled with no proof either way.
     Unproved(&'a Operation, &'a Attempt),
-    Found(&'a Finding),
+    Found(Blocker, &'a Finding),
+    /// The site stored something other than what this write sent.
     Altered(&'a Operation),
+    /// The write has had every attempt that the config allows.
     Budget(&'a Operation, &'a Attempt),
+    /// This slot was missed by more than `max_late`.
     Late(Time),
     Approvals {
         given: usize,
@@ -33,24 +38,46 @@ pub enum Hold<'a> {
     },
 }
 
+/// The reasons of the findings that hold a post, the gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
+pub enum Blocker {
+    Deleted,
+    Drift,
+    Undone,
+    SlugTaken,
+}
+
+impl Blocker {
+    pub fn reason(self) -> Reason {
+        match self {
+            Self::Deleted => Reason::Deleted,
+            Self::Drift => Reason::Drift,
+            Self::Undone => Reason::Undone,
+            Self::SlugTaken => Reason::SlugTaken,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Wait<'a> {
     /// For the site to give an id to the post's parent, or to a post that it links to.
-    Post(&'a str),
+    Post(&'a PostId),
+    /// The post is live, and its changes wait for the later time that its file now names.
     MovedSlot(Time),
     Approvals {
         given: usize,
         needed: usize,
     },
+    /// For a run to verify this decision to adopt.
     Adoption(&'a Decision),
 }
 
 /// Publishing sets or rechecks these, so a difference in them cannot be left to stand.
-const GOING_LIVE: [&str; 3] = [fields::STATUS, fields::DATE, fields::SLUG];
+const GOING_LIVE: [Field; 3] = [Field::Status, Field::Date, Field::Slug];
 
 /// What a decision to publish after `max_late` names.
 pub fn missed_slot(slot: Time) -> String {
-    format!("missed {}", fields::date(slot))
+    format!("missed {}", rest_date(slot))
 }
 
 /// Why a protected post is never created.
@@ -71,42 +98,49 @@ pub fn remedies(stop: Option<&Stop>, history: &History) -> Vec<(Action, Vec<Stri
     let keep_git = || {
         let findings =
             [Reason::Drift, Reason::Undone].into_iter().filter_map(|reason| history.finding(reason));
-        (Action::KeepGit, findings.map(|finding| finding.id.clone()).collect())
+        (Action::KeepGit, findings.map(|finding| finding.id.to_string()).collect())
     };
     let open_inserts = history.open_operations().filter(|operation| operation.kind.inserts());
-    let nonces = open_inserts.filter_map(|operation| Some(operation.open_attempt()?.nonce.clone()));
+    let nonces = open_inserts.filter_map(|operation| Some(operation.open_attempt()?.nonce.to_string()));
     match stop {
         Some(Stop::Pending(operation, _) | Stop::Held(Hold::Unproved(operation, _))) => {
             match operation.kind {
                 Kind::Create => vec![adopt(), (Action::Absent, nonces.collect())],
-                kind if kind.inserts() => vec![(Action::Absent, nonces.collect())],
-                _ => Vec::new(),
+                Kind::Upload | Kind::Term => vec![(Action::Absent, nonces.collect())],
+                Kind::Update | Kind::Schedule | Kind::Unschedule | Kind::Publish | Kind::Unpublish => {
+                    Vec::new()
+                }
             }
         }
         Some(Stop::Failed(operation, _) | Stop::Held(Hold::Budget(operation, _))) => {
-            let tries = history.tries(&operation.about.content_hash);
+            let tries = history.unconfirmed_tries(&operation.about.content_hash);
             vec![(
                 Action::Retry,
-                tries.filter_map(|tried| Some(tried.attempts.last()?.nonce.clone())).collect(),
+                tries.filter_map(|tried| Some(tried.attempts.last()?.nonce.to_string())).collect(),
             )]
         }
         Some(Stop::Held(Hold::Late(slot))) => vec![one(Action::Retry, &missed_slot(*slot))],
         Some(Stop::Held(Hold::Altered(operation))) => {
-            let can_accept = operation.altered.iter().all(|field| field != fields::STATUS);
+            let can_accept = operation.altered.iter().all(|field| *field != Field::Status);
             let accept = can_accept.then(|| one(Action::Accept, &operation.id));
             accept.into_iter().chain([one(Action::Retry, &operation.id)]).collect()
         }
-        Some(Stop::Held(Hold::Found(Finding { id, evidence, .. }))) => {
-            let (remedies, can_accept) = match evidence.reason {
-                Reason::Deleted => (vec![forget(), adopt()], false),
-                Reason::Drift => (vec![keep_git()], !GOING_LIVE.iter().any(|field| evidence.seen.has(field))),
-                Reason::Undone => (vec![keep_git()], false),
-                _ if history.binding().is_some() || evidence.candidates.is_empty() => (Vec::new(), false),
-                _ => (vec![adopt()], evidence.candidates.iter().all(|holder| holder.status == status::TRASH)),
+        Some(Stop::Held(Hold::Found(blocker, Finding { id, evidence, .. }))) => {
+            let (remedies, can_accept) = match blocker {
+                Blocker::Deleted => (vec![forget(), adopt()], false),
+                Blocker::Drift => {
+                    (vec![keep_git()], !GOING_LIVE.iter().any(|field| evidence.seen.has(field)))
+                }
+                Blocker::Undone => (vec![keep_git()], false),
+                Blocker::SlugTaken if history.binding().is_some() || evidence.candidates.is_empty() => {
+                    (Vec::new(), false)
+                }
+                Blocker::SlugTaken => (vec![adopt()], evidence.candidates.iter().all(Candidate::is_trashed)),
             };
             remedies.into_iter().chain(can_accept.then(|| one(Action::Accept, id))).collect()
         }
-        _ => Vec::new(),
+        Some(Stop::Held(Hold::Person(_) | Hold::Approvals { .. }) | Stop::Broken(_) | Stop::Waiting(_))
+        | None => Vec::new(),
     }
 }
 
@@ -115,8 +149,8 @@ pub fn answers(action: Action, stop: Option<&Stop>, history: &History) -> Option
     let remedy = remedies(stop, history).into_iter().find(|(remedy, _)| *remedy == action);
     let question = match (action, stop) {
         (Action::Accept, Some(Stop::Held(Hold::Late(slot)))) => Some(missed_slot(*slot)),
-        (Action::Accept, _) => history.finding(Reason::Stray).map(|stray| stray.id.clone()),
-        (Action::Forget, _) => history.binding().map(|_| history.basis().to_owned()),
+        (Action::Accept, _) => history.finding(Reason::Stray).map(|stray| stray.id.to_string()),
+        (Action::Forget, _) => history.binding().map(|_| history.basis().to_string()),
         (Action::Adopt, _) if history.binding().is_none() => Some(history.adoption_question().to_owned()),
         _ => None,
     };

@@ -1,27 +1,19 @@
 //! What a post's file asks for, field by field, and how that differs from what the site was given.
 
 use chrono::SubsecRound;
-use serde_json::Value;
 
-use crate::model::content::{Featured, Post, Status, Timing};
-use crate::model::fields::{self, Fields, Marks, Values, status};
+use crate::model::content::{Featured, Post, Timing};
+use crate::model::fields::{Field, Fields, Mark, Marks, rest_date};
+use crate::model::ids::PostId;
 use crate::model::ledger::{About, Binding, History, Ledger, SlotKind};
 use crate::model::render;
 use crate::support::clock::Time;
 use crate::support::hash::digest;
 
-/// Ends the file mark of a taxonomy that was sent without the terms that did not exist yet.
-pub const WITHOUT_NEW_TERMS: &str = " (without new terms)";
-
-/// Whether the file asks for the post to go live at its time.
-pub fn goes_live(post: &Post) -> bool {
-    matches!(post.status, Status::Publish | Status::Private)
-}
-
 /// The post's time, with `slot: now` fixed by the first record that meant to publish it.
 pub fn instant(post: &Post, history: &History, now: Time) -> Option<Time> {
     match post.timing {
-        Timing::Now if goes_live(post) => {
+        Timing::Now if post.goes_live() => {
             let fixed = history.about().filter(|about| about.timing == Some(SlotKind::Now));
             fixed.and_then(|about| about.slot).or(Some(now.trunc_subsecs(0)))
         }
@@ -46,76 +38,86 @@ pub fn about(post: &Post, slot: Option<Time>) -> About {
     }
 }
 
-/// The status that the file names: a live one applies only once the post is due.
-pub fn named_status(post: &Post) -> &'static str {
-    match post.status {
-        Status::Publish => status::PUBLISH,
-        Status::Private => status::PRIVATE,
-        Status::Pending => status::PENDING,
-        Status::Draft => status::DRAFT,
-    }
+/// Every field that this file could be setting.
+pub fn fields_of(post: &Post) -> impl Iterator<Item = Field> {
+    let custom = post.terms.keys().map(|taxonomy| Field::of_taxonomy(taxonomy));
+    let custom = custom.filter(|field| matches!(field, Field::Terms(_)));
+    Field::built_in().chain(custom).chain(post.meta.keys().map(|key| Field::meta(key)))
 }
 
-/// The values that need neither rendering nor a look-up on the site.
-pub fn plain_values(post: &Post, slot: Option<Time>, ledger: &Ledger) -> Values {
-    let open = |is_open: bool| Value::from(if is_open { "open" } else { "closed" });
-    let parent = post.parent.as_ref().and_then(|parent| ledger.binding(parent));
-    let values = [
-        (fields::TITLE, Some(render::text(&post.title).into())),
-        (fields::SLUG, Some(post.slug.as_str().into())),
-        (fields::DATE, slot.map(|slot| fields::date(slot).into())),
-        (fields::EXCERPT, post.excerpt.as_ref().map(|excerpt| render::text(excerpt).into())),
-        (fields::PARENT, parent.map(|parent| parent.remote_id.into())),
-        (fields::STICKY, post.sticky.then_some(true.into())),
-        (fields::TEMPLATE, post.template.as_deref().map(Value::from)),
-        (fields::COMMENTS, post.comments.map(open)),
-        (fields::PINGS, post.pings.map(open)),
-    ];
-    let meta = post.meta.iter().map(|(key, value)| (format!("{}{key}", fields::META_PREFIX), value.clone()));
-    values.into_iter().filter_map(|(field, value)| Some((field.to_owned(), value?))).chain(meta).collect()
+/// What a file says of one field.
+pub(super) enum Filed {
+    Nothing,
+    /// The very value to send.
+    Value(serde_json::Value),
+    /// The value takes rendering or a look-up on the site. This is the mark of what it is made from, so
+    /// that a new renderer or a renamed term rewrites nothing by itself.
+    Source(String),
+}
+
+/// The status is left to the step, since it depends on the time.
+pub(super) fn filed(field: &Field, post: &Post, slot: Option<Time>, ledger: &Ledger) -> Filed {
+    let terms = |taxonomy: &str| {
+        let terms = post.terms.get(taxonomy)?;
+        let mut names: Vec<_> = terms.iter().map(|term| term.0.join("\t").to_lowercase()).collect();
+        names.sort();
+        Some(Filed::Source(digest(names.join("\n"))))
+    };
+    let text = |text: &str| Filed::Value(render::text(text).into());
+    let filed = match field {
+        Field::Title => Some(text(&post.title)),
+        Field::Excerpt => post.excerpt.as_deref().map(text),
+        Field::Content => Some(Filed::Source(post.source_hash.clone())),
+        Field::Slug => Some(Filed::Value(post.slug.as_str().into())),
+        Field::Status => None,
+        Field::Date => slot.map(|slot| Filed::Value(rest_date(slot).into())),
+        Field::Author => post.author.as_ref().map(|name| Filed::Source(name.to_lowercase())),
+        Field::Parent => {
+            let parent = post.parent.as_ref().and_then(|parent| ledger.binding(parent));
+            parent.map(|parent| Filed::Value(parent.remote_id.into()))
+        }
+        Field::Image => post.image.as_ref().map(|image| match image {
+            Featured::File(asset) => Filed::Source(asset.hash.clone()),
+            Featured::Media(id) => Filed::Value((*id).into()),
+        }),
+        Field::Tags | Field::Categories | Field::Terms(_) => field.taxonomy().and_then(terms),
+        // Hashed as JSON, since `false` and `0` are worth sending: a registered field's default may differ.
+        Field::Meta(key) => post.meta.get(&**key).map(|value| Filed::Source(digest(value.to_string()))),
+        Field::Setting(setting) => {
+            post.setting(*setting).map(|value| Filed::Value(setting.describe().notation.to_site(value)))
+        }
+    };
+    filed.unwrap_or(Filed::Nothing)
 }
 
 /// The marks of every field that the file sets, but for the status.
-///
-/// The body is marked by its source, so a new renderer rewrites nothing by itself.
 pub fn file_marks(post: &Post, slot: Option<Time>, ledger: &Ledger) -> Marks {
-    let mut marks = Marks::of(&plain_values(post, slot, ledger));
-    marks.set(fields::CONTENT, &post.source_hash);
-    for (key, value) in &post.meta {
-        // `false` and `0` are worth sending: a registered field's default may be otherwise.
-        marks.set(&format!("{}{key}", fields::META_PREFIX), digest(value.to_string()));
-    }
-    if let Some(author) = &post.author {
-        marks.set(fields::AUTHOR, author.to_lowercase());
-    }
-    match &post.image {
-        Some(Featured::File(asset)) => marks.set(fields::IMAGE, &asset.hash),
-        Some(Featured::Media(id)) => marks.set(fields::IMAGE, id.to_string()),
-        None => {}
-    }
-    for (taxonomy, terms) in &post.terms {
-        let mut names: Vec<_> = terms.iter().map(|term| term.0.join("\t").to_lowercase()).collect();
-        names.sort();
-        marks.set(&fields::of_taxonomy(taxonomy), digest(names.join("\n")));
+    let mut marks = Marks::default();
+    for field in fields_of(post) {
+        match filed(&field, post, slot, ledger) {
+            Filed::Nothing => {}
+            Filed::Value(value) => marks.set(&field, Mark::of(&field, &value)),
+            Filed::Source(mark) => marks.set_text(&field, &mark),
+        }
     }
     marks
 }
 
 /// The fields, but for the status, whose value in the file the site has not been given.
 pub fn changed(file: &Marks, binding: &Binding, ledger: &Ledger) -> Fields {
-    let all = file.fields().chain(binding.file.fields()).filter(|&field| field != fields::STATUS);
+    let all = file.fields().chain(binding.file.fields()).filter(|&field| *field != Field::Status);
     let mut changed: Fields =
-        all.filter(|&field| file.get(field) != binding.file.get(field)).map(str::to_owned).collect();
-    let has_moved = |(target, address): (&String, &String)| {
+        all.filter(|&field| file.get(field) != binding.file.get(field)).cloned().collect();
+    let has_moved = |(target, address): (&PostId, &String)| {
         ledger.binding(target).and_then(|target| target.link.as_ref()).is_some_and(|link| link != address)
     };
     if binding.links.iter().any(has_moved) {
-        changed.insert(fields::CONTENT.to_owned());
+        changed.insert(Field::Content);
     }
     changed
 }
 
 /// Whether all that the site lacks of this field is terms that may not be created yet.
-pub fn lacks_only_new_terms(field: &str, file: &Marks, binding: &Binding) -> bool {
-    binding.file.get(field).strip_suffix(WITHOUT_NEW_TERMS) == Some(file.get(field))
+pub fn lacks_only_new_terms(field: &Field, file: &Marks, binding: &Binding) -> bool {
+    matches!(binding.file.get(field), Mark::WithoutNewTerms(names) if names == file.get(field).text())
 }

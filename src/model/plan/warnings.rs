@@ -39,7 +39,7 @@ fn moved_slot(world: &World, post: &Post) -> Option<Problem> {
 fn removed_files(world: &World) -> Option<Problem> {
     const SHOWN: usize = 20;
     let bound = world.ledger.histories().filter(|(_, history)| history.binding().is_some());
-    let removed: Vec<_> = bound.map(|(id, _)| id).filter(|id| world.is_removed(id)).collect();
+    let removed: Vec<_> = bound.filter(|(id, _)| world.is_removed(id)).map(|(id, _)| id.as_str()).collect();
     let (shown, others) = removed.split_at(removed.len().min(SHOWN));
     let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
     let cause = format!(

@@ -12,7 +12,8 @@ use serde::Serialize;
 
 use super::status::PostStatus;
 use crate::model::content::Post;
-use crate::model::plan::{self, State, World, grid, wanted};
+use crate::model::ids::PostId;
+use crate::model::plan::{self, State, World, grid};
 use crate::support::clock::Time;
 
 /// How many days of free slots are shown when no period is asked for.
@@ -151,14 +152,14 @@ fn free_slots(world: &World, broken: &[Post], dates: &BTreeSet<NaiveDate>) -> Ve
 
 fn posts(world: &World, broken: &[Post]) -> Vec<Slot> {
     let conflicts = plan::conflicts(world);
-    let broken: BTreeMap<_, _> = broken.iter().map(|post| (post.id.as_str(), post)).collect();
-    let slot = |id: &str| {
+    let broken: BTreeMap<_, _> = broken.iter().map(|post| (&post.id, post)).collect();
+    let slot = |id: &PostId| {
         let status = PostStatus::of(world, id, &conflicts);
         let file = world.post(id).or(broken.get(id).copied());
         let time = file.and_then(|post| post.timing.instant()).or(status.slot)?;
         let note = match file {
             Some(post) if !post.is_for(&world.site.name) => return None,
-            Some(post) if !wanted::goes_live(post) => Some("stays a draft"),
+            Some(post) if !post.goes_live() => Some("stays a draft"),
             Some(post) if post.timing.claim().is_none() && time > world.now => Some("claims no slot"),
             None if world.is_removed(id) && status.state == State::Draft => return None,
             None if world.is_removed(id) => Some("its file is gone"),
@@ -166,7 +167,7 @@ fn posts(world: &World, broken: &[Post]) -> Vec<Slot> {
         };
         let state = if status.problems.is_empty() { status.state.name() } else { "error" };
         let title = file.map(|post| post.title.clone()).or(status.title);
-        Some(Slot { state, id: Some(status.id), title, note, ..Slot::free(world, time) })
+        Some(Slot { state, id: Some(status.id.to_string()), title, note, ..Slot::free(world, time) })
     };
     world.ids().into_iter().filter_map(slot).collect()
 }

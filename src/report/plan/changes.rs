@@ -6,6 +6,7 @@ use chrono_tz::Tz;
 use serde::Serialize;
 
 use crate::model::content::{Featured, Post, Timing};
+use crate::model::fields::{Field, plain_text};
 use crate::model::plan::wanted;
 use crate::support::text::local_time;
 
@@ -45,41 +46,49 @@ impl Change {
 
 /// The front matter that has an effect and is not at its default, by key.
 pub fn fields(post: &Post, zone: Tz) -> Named {
-    let switch = |is_open: bool| if is_open { "open" } else { "closed" }.to_owned();
-    let image = |image: &Featured| match image {
-        Featured::File(asset) => asset.path.clone(),
-        Featured::Media(id) => format!("media item {id}"),
-    };
-    let timing = match post.timing {
-        Timing::Undated => ("slot", None),
-        Timing::Now => ("slot", Some("now".to_owned())),
-        Timing::Slot(time) => ("slot", Some(local_time(time, zone))),
-        Timing::Date(time) => ("date", Some(local_time(time, zone))),
-    };
-    let plain = [
-        ("title", Some(post.title.clone())),
-        ("slug", Some(post.slug.clone())),
+    let others = [
         ("type", Some(post.post_type.clone()).filter(|name| name != "post")),
-        timing,
-        ("status", Some(wanted::named_status(post).to_owned())),
         ("protected", post.is_protected.then(|| "true".to_owned())),
         ("sites", Some(post.sites.join(", ")).filter(|sites| !sites.is_empty())),
-        ("excerpt", post.excerpt.clone()),
-        ("author", post.author.clone()),
-        ("parent", post.parent.clone()),
-        ("sticky", post.sticky.then(|| "true".to_owned())),
-        ("template", post.template.clone()),
-        ("comments", post.comments.map(switch)),
-        ("pings", post.pings.map(switch)),
-        ("image", post.image.as_ref().map(image)),
     ];
-    let terms = post.terms.iter().map(|(taxonomy, terms)| {
-        let names = Vec::from_iter(terms.iter().map(|term| term.0.join(" > ")));
-        (crate::model::fields::of_taxonomy(taxonomy), names.join(", "))
+    let others = others.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+    let shown = wanted::fields_of(post).filter_map(|field| {
+        let value = shown(&field, post, zone)?;
+        let key = match field {
+            Field::Terms(_) | Field::Meta(_) => field.to_string(),
+            Field::Date if !matches!(post.timing, Timing::Date(_)) => "slot".to_owned(),
+            _ => field.describe().keys[0].to_owned(),
+        };
+        Some((key, value))
     });
-    let meta = post.meta.iter().map(|(key, value)| (format!("meta.{key}"), value.to_string()));
-    let plain = plain.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-    plain.chain(terms).chain(meta).collect()
+    shown.chain(others).collect()
+}
+
+/// A field's value for a reviewer. The body has a comparison of its own.
+fn shown(field: &Field, post: &Post, zone: Tz) -> Option<String> {
+    match field {
+        Field::Content => None,
+        Field::Title => Some(post.title.clone()),
+        Field::Excerpt => post.excerpt.clone(),
+        Field::Slug => Some(post.slug.clone()),
+        Field::Status => Some(post.named_status().name().to_owned()),
+        Field::Date if post.timing == Timing::Now => Some("now".to_owned()),
+        Field::Date => post.timing.instant().map(|time| local_time(time, zone)),
+        Field::Author => post.author.clone(),
+        Field::Parent => post.parent.as_deref().map(str::to_owned),
+        Field::Image => post.image.as_ref().map(|image| match image {
+            Featured::File(asset) => asset.path.clone(),
+            Featured::Media(id) => format!("media item {id}"),
+        }),
+        Field::Tags | Field::Categories | Field::Terms(_) => {
+            let terms = post.terms.get(field.taxonomy()?)?;
+            Some(Vec::from_iter(terms.iter().map(|term| term.0.join(" > "))).join(", "))
+        }
+        Field::Meta(key) => post.meta.get(&**key).map(ToString::to_string),
+        Field::Setting(setting) => {
+            Some(plain_text(&setting.describe().notation.to_site(post.setting(*setting)?)))
+        }
+    }
 }
 
 /// The hashes of the post's images and linked files, by path.

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::body::{BodyChange, Version};
 use super::changes::{self, Change};
-use crate::model::fields::status;
+use crate::model::fields::Status;
+use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Decision, Kind};
 use crate::model::plan::{self, Conflicts, Expected, Forecast, State, Stop, World, wanted};
 use crate::report::explain::{Explainer, Explanation};
@@ -18,14 +19,15 @@ use crate::support::text::{both_zones, count, local_time};
 
 #[derive(Serialize)]
 pub struct Entry<'a> {
-    pub id: &'a str,
+    pub id: &'a PostId,
     pub site: &'a str,
     pub title: Option<&'a str>,
     pub file: Option<&'a str>,
     /// As the records have it now.
     pub state: State,
-    pub remote_id: Option<u64>,
-    pub outcome: Outcome,
+    pub remote_id: Option<RowId>,
+    #[serde(rename = "outcome")]
+    pub effect: Effect,
     pub steps: Vec<Step>,
     pub slot: Option<Time>,
     /// The slot in the team's zone.
@@ -48,7 +50,7 @@ pub struct Entry<'a> {
 /// Where a post ends up. Those that most need a reviewer's eye come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum Effect {
     Error,
     TakeDown,
     Update,
@@ -77,7 +79,7 @@ pub struct Approvals {
 
 pub fn outlook(
     world: &World,
-    id: &str,
+    id: &PostId,
     conflicts: &Conflicts,
 ) -> Forecast<Result<Explanation, Vec<Problem>>> {
     plan::forecast(world, id, conflicts, |world, stop| match stop {
@@ -88,7 +90,7 @@ pub fn outlook(
 
 impl<'a> Entry<'a> {
     /// Without the comparison, which costs more.
-    pub fn of(world: &World<'a>, id: &'a str, conflicts: &Conflicts) -> Self {
+    pub fn of(world: &World<'a>, id: &'a PostId, conflicts: &Conflicts) -> Self {
         let (post, history) = (world.post(id), world.ledger.history(id));
         let Forecast { writes, stop } = outlook(world, id, conflicts);
         let (stop, errors) = stop.transpose().map_or_else(|errors| (None, errors), |stop| (stop, Vec::new()));
@@ -105,11 +107,11 @@ impl<'a> Entry<'a> {
             file: post.map(|post| post.path.as_str()),
             state: world.state(id, None),
             remote_id: history.binding().map(|binding| binding.remote_id),
-            outcome: match (errors.is_empty(), stop.is_some(), world.is_removed(id)) {
-                (false, ..) => Outcome::Error,
-                (_, true, _) => Outcome::Held,
-                (.., true) => Outcome::Removed,
-                _ => writes.iter().map(outcome).min().unwrap_or(Outcome::Nothing),
+            effect: match (errors.is_empty(), stop.is_some(), world.is_removed(id)) {
+                (false, ..) => Effect::Error,
+                (_, true, _) => Effect::Held,
+                (.., true) => Effect::Removed,
+                _ => writes.iter().map(effect).min().unwrap_or(Effect::Nothing),
             },
             steps: writes.iter().flat_map(|write| steps(write, history.binding())).collect(),
             slot,
@@ -150,24 +152,24 @@ impl<'a> Entry<'a> {
     }
 
     fn ending(&self) -> Option<&'static str> {
-        Some(match self.outcome {
-            Outcome::Error => "It has errors, and waits until they are mended.",
-            Outcome::Held => "It is held.",
-            Outcome::Removed if self.state == State::Published => "Its file is gone; the post stays live.",
-            Outcome::Removed => "Its file is gone, so it will not be published.",
-            Outcome::Draft => "It stays a draft.",
-            Outcome::Nothing => "Nothing is sent.",
-            Outcome::TakeDown | Outcome::Update | Outcome::Publish => return None,
+        Some(match self.effect {
+            Effect::Error => "It has errors, and waits until they are mended.",
+            Effect::Held => "It is held.",
+            Effect::Removed if self.state == State::Published => "Its file is gone; the post stays live.",
+            Effect::Removed => "Its file is gone, so it will not be published.",
+            Effect::Draft => "It stays a draft.",
+            Effect::Nothing => "Nothing is sent.",
+            Effect::TakeDown | Effect::Update | Effect::Publish => return None,
         })
     }
 
     /// When visitors first see the post or its change, in the team's zone and in UTC.
     pub fn going_live(&self, now: Time, zone: Tz) -> Option<String> {
         let (slot, both) = (self.slot?, both_zones(self.slot?, zone));
-        match self.outcome {
-            Outcome::Publish | Outcome::Update if slot > now => Some(both),
-            Outcome::Publish | Outcome::Update => Some(format!("at once, dated {both}")),
-            Outcome::Held => Some(format!("not while held; its time is {both}")),
+        match self.effect {
+            Effect::Publish | Effect::Update if slot > now => Some(both),
+            Effect::Publish | Effect::Update => Some(format!("at once, dated {both}")),
+            Effect::Held => Some(format!("not while held; its time is {both}")),
             _ => None,
         }
     }
@@ -181,39 +183,39 @@ impl<'a> Entry<'a> {
     pub fn notable_fields(&self) -> impl Iterator<Item = &Change> {
         let is_plain = |change: &Change| match change.name.as_str() {
             "title" => true,
-            "slot" | "date" => self.outcome == Outcome::Publish,
-            "slug" => change.new.as_deref() == Some(self.id),
-            "status" => change.new.as_deref() == Some(status::PUBLISH),
+            "slot" | "date" => self.effect == Effect::Publish,
+            "slug" => change.new.as_deref() == Some(self.id.as_str()),
+            "status" => change.new.as_deref() == Some(Status::Publish.name()),
             _ => false,
         };
         self.fields.iter().filter(move |change| self.compared || !is_plain(change))
     }
 }
 
-fn outcome(write: &Expected) -> Outcome {
+fn effect(write: &Expected) -> Effect {
     match write.step.kind {
-        Kind::Unpublish => Outcome::TakeDown,
-        Kind::Update if status::is_live(&write.from) => Outcome::Update,
-        Kind::Publish | Kind::Schedule => Outcome::Publish,
-        _ => Outcome::Draft,
+        Kind::Unpublish => Effect::TakeDown,
+        Kind::Update if write.from.is_some_and(Status::is_live) => Effect::Update,
+        Kind::Publish | Kind::Schedule => Effect::Publish,
+        _ => Effect::Draft,
     }
 }
 
 fn steps(write: &Expected, binding: Option<&Binding>) -> Vec<Step> {
     let Expected { step, at, from, awaits_approval } = write;
-    let summary = match (step.kind, from.as_str(), step.status) {
+    let summary = match (step.kind, *from, step.status) {
         (Kind::Create, ..) => "create a draft",
-        (Kind::Update, status::PUBLISH, Some(status::PRIVATE)) => "make the live post private",
-        (Kind::Update, status::PRIVATE, Some(status::PUBLISH)) => "make the private post public",
-        (Kind::Update, status::PUBLISH | status::PRIVATE, _) => "update the live post",
-        (Kind::Update, status::FUTURE, _) => "update the scheduled post",
-        (Kind::Update, _, Some(status::PENDING)) => "mark the draft as pending review",
+        (Kind::Update, Some(Status::Publish), Some(Status::Private)) => "make the live post private",
+        (Kind::Update, Some(Status::Private), Some(Status::Publish)) => "make the private post public",
+        (Kind::Update, Some(Status::Publish | Status::Private), _) => "update the live post",
+        (Kind::Update, Some(Status::Future), _) => "update the scheduled post",
+        (Kind::Update, _, Some(Status::Pending)) => "mark the draft as pending review",
         (Kind::Update, ..) if binding.is_none() => "complete the draft",
         (Kind::Update, ..) => "update the draft",
         (Kind::Schedule, ..) => "hand it to WordPress's scheduler",
         (Kind::Unschedule, ..) => "take it off WordPress's schedule",
-        (Kind::Publish, status::FUTURE, _) => "WordPress publishes it",
-        (Kind::Publish, _, Some(status::PRIVATE)) => "publish as private",
+        (Kind::Publish, Some(Status::Future), _) => "WordPress publishes it",
+        (Kind::Publish, _, Some(Status::Private)) => "publish as private",
         (Kind::Unpublish, ..) => "take the live post down",
         (kind, ..) => kind.name(),
     };
@@ -234,7 +236,7 @@ fn stage(steps: &[Step]) -> String {
     format!("{when}: {}.", Vec::from_iter(steps.iter().map(|step| step.summary.as_str())).join(", "))
 }
 
-impl Outcome {
+impl Effect {
     /// Follows a number.
     pub fn counted(self) -> &'static str {
         match self {

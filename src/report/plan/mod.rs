@@ -19,9 +19,11 @@ use serde::Serialize;
 use self::alerts::Alert;
 use self::body::Version;
 use self::changes::Change;
-use self::entry::{Entry, Outcome, outlook};
+use self::entry::{Effect, Entry, outlook};
 use crate::jobs::plan::{Base, SentVersions};
 use crate::model::content::Post;
+use crate::model::fields;
+use crate::model::ids::PostId;
 use crate::model::ledger::{Action, Decision};
 use crate::model::plan::{self, Conflicts, World};
 use crate::support::clock::Time;
@@ -65,9 +67,9 @@ impl<'a> Plan<'a> {
     pub fn outstanding(sent: &'a SentVersions, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
         let of_site = |world: &World<'a>| -> Vec<_> {
             let conflicts = plan::conflicts(world);
-            let entry = |id: &'a str| {
+            let entry = |id: &'a PostId| {
                 let mut entry = Entry::of(world, id, &conflicts);
-                if entry.steps.is_empty() && matches!(entry.outcome, Outcome::Nothing | Outcome::Removed) {
+                if entry.steps.is_empty() && matches!(entry.effect, Effect::Nothing | Effect::Removed) {
                     return None;
                 }
                 let old = sent.get(&(world.site.name.clone(), id.to_owned()));
@@ -83,9 +85,9 @@ impl<'a> Plan<'a> {
 
     /// `worlds` is not empty.
     fn of(base: Option<&'a str>, mut posts: Vec<Entry<'a>>, worlds: &[World<'a>]) -> Self {
-        posts.sort_by_key(|post| (post.outcome, post.slot.is_none(), post.slot));
+        posts.sort_by_key(|post| (post.effect, post.slot.is_none(), post.slot));
         let World { config, now, .. } = worlds[0];
-        let errors = worlds.iter().flat_map(World::stray_damage).collect();
+        let errors = worlds.iter().flat_map(World::unowned_damage).collect();
         let has_several_sites = config.sites.len() > 1;
         let (alerts, others) = Default::default();
         let mut plan = Self {
@@ -110,11 +112,11 @@ impl<'a> Plan<'a> {
 
     fn alerts_for(&self, post: &Entry) -> Vec<Alert> {
         let decided = post.decisions.iter().filter_map(|decision| alerts::of_decision(decision));
-        let taken_down = (post.outcome == Outcome::TakeDown).then_some("A live post is taken down");
+        let taken_down = (post.effect == Effect::TakeDown).then_some("A live post is taken down");
         let has_new_slug = post.compared && post.fields.iter().any(|change| change.name == "slug");
-        let moved = (post.outcome == Outcome::Update && has_new_slug)
+        let moved = (post.effect == Effect::Update && has_new_slug)
             .then_some("A live post's address changes, and so will the links to it");
-        let unheld = (post.outcome == Outcome::Removed && post.is_held_by_person && self.base.is_some())
+        let unheld = (post.effect == Effect::Removed && post.is_held_by_person && self.base.is_some())
             .then_some("A held post's file is removed; under another id, its text would not be held");
         taken_down
             .into_iter()
@@ -126,17 +128,17 @@ impl<'a> Plan<'a> {
     }
 
     pub fn has_errors(&self) -> bool {
-        !self.errors.is_empty() || self.posts.iter().any(|post| post.outcome == Outcome::Error)
+        !self.errors.is_empty() || self.posts.iter().any(|post| post.effect == Effect::Error)
     }
 
     fn name(&self, post: &Entry) -> String {
-        if self.has_several_sites { format!("{} on {}", post.id, post.site) } else { post.id.to_owned() }
+        if self.has_several_sites { format!("{} on {}", post.id, post.site) } else { post.id.to_string() }
     }
 
     fn totals(&self) -> String {
-        let groups = self.posts.chunk_by(|one, other| one.outcome == other.outcome);
+        let groups = self.posts.chunk_by(|one, other| one.effect == other.effect);
         let parts =
-            Vec::from_iter(groups.map(|group| format!("{} {}", group.len(), group[0].outcome.counted())));
+            Vec::from_iter(groups.map(|group| format!("{} {}", group.len(), group[0].effect.counted())));
         match self.posts.len() {
             0 if self.base.is_some() => "No post changes.".to_owned(),
             0 => "Nothing to do.".to_owned(),
@@ -149,8 +151,8 @@ fn changed_entries<'a>(base: &'a Base, world: &World<'a>, files: &'a dyn Files) 
     let (conflicts, old_world) = (plan::conflicts(world), base.world(world));
     // A new setting can change what happens to a post whose file is the same.
     let old_conflicts = old_world.filter(|old| old.config != world.config).map(|it| plan::conflicts(&it));
-    let before = |id: &str| if base.untouched.contains(id) { Some(*world) } else { old_world };
-    let is_changed = |id: &str| {
+    let before = |id: &PostId| if base.untouched.contains(id) { Some(*world) } else { old_world };
+    let is_changed = |id: &PostId| {
         let Some(before) = before(id) else { return true };
         let version = |world: &World<'a>| world.post(id).map(|post| (&post.content_hash, &post.path));
         version(&before) != version(world)
@@ -163,7 +165,7 @@ fn changed_entries<'a>(base: &'a Base, world: &World<'a>, files: &'a dyn Files) 
                 .as_ref()
                 .is_some_and(|old| forecast_key(&before, id, old) != forecast_key(world, id, &conflicts))
     };
-    let entry = |id: &'a str| {
+    let entry = |id: &'a PostId| {
         let mut entry = Entry::of(world, id, &conflicts);
         entry.decisions = base.decisions(world, id).iter().collect();
         let old = before(id).and_then(|before| before.post(id));
@@ -176,13 +178,13 @@ fn changed_entries<'a>(base: &'a Base, world: &World<'a>, files: &'a dyn Files) 
 }
 
 /// A post's coming writes and the reason it stops, to tell whether a new config changes what happens to it.
-fn forecast_key(world: &World, id: &str, conflicts: &Conflicts) -> impl PartialEq + use<> {
+fn forecast_key(world: &World, id: &PostId, conflicts: &Conflicts) -> impl PartialEq + use<> {
     let forecast = outlook(world, id, conflicts);
     (forecast.writes, forecast.stop.map(|stop| stop.map(|explanation| explanation.reason)))
 }
 
 /// The post's file, if that is the very version that the site has.
-fn as_recorded<'a>(world: &World<'a>, id: &str) -> Option<&'a Post> {
+fn as_recorded<'a>(world: &World<'a>, id: &PostId) -> Option<&'a Post> {
     let recorded = &world.ledger.binding(id)?.about.content_hash;
     world.post(id).filter(|post| post.content_hash == *recorded)
 }
@@ -190,7 +192,7 @@ fn as_recorded<'a>(world: &World<'a>, id: &str) -> Option<&'a Post> {
 /// A decision on one line. It quotes what people typed, so escape all of it.
 fn describe(decision: &Decision) -> String {
     let row = decision.remote_id.filter(|_| decision.action == Action::Adopt).map(|id| format!(" post {id}"));
-    let unsent = Vec::from_iter(decision.overrides()).join(", ");
+    let unsent = fields::listed(decision.overrides());
     let row = row.or((!unsent.is_empty()).then(|| format!(", with git's {unsent} still to send,")));
     let why = decision.reason.as_ref().map(|reason| format!(": {reason}"));
     let (action, at) = (decision.action.name(), local_time(decision.at, Tz::UTC));

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::entry::{Entry, Outcome};
+use super::entry::{Effect, Entry};
 use super::words::{self, Span};
 use super::{Fact, Plan, facts};
 use crate::support::problem::Result;
@@ -25,11 +25,11 @@ pub fn render(plan: &Plan) -> Result<String> {
 }
 
 fn section(plan: &Plan, post: &Entry, body: &[Span]) -> String {
-    let style = match post.outcome {
-        Outcome::Error | Outcome::TakeDown => BAD,
-        Outcome::Update | Outcome::Held | Outcome::Removed => NOTICE,
-        Outcome::Publish => GOOD,
-        Outcome::Draft | Outcome::Nothing => FAINT,
+    let style = match post.effect {
+        Effect::Error | Effect::TakeDown => BAD,
+        Effect::Update | Effect::Held | Effect::Removed => NOTICE,
+        Effect::Publish => GOOD,
+        Effect::Draft | Effect::Nothing => FAINT,
     };
     let title = post.title.map(|title| format!("  {}", visible(title))).unwrap_or_default();
     let heading =

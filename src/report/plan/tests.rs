@@ -62,7 +62,7 @@ fn comment(files: Vec<(String, String)>, reason: &str) -> String {
     let (content, ledger) = (Content::load(&files, &config).unwrap(), Ledger::empty("blog"));
     let world = World::new(&config, &config.sites["blog"], &content, &ledger, Time::default());
     let first = world.ids().first().map_or("", |id| id);
-    let absent = Decision::new(Action::Absent, first, Vec::new(), reason, &SystemClock);
+    let absent = Decision::new(Action::Absent, &first.into(), Vec::new(), reason, &SystemClock);
     let base = Base {
         commit: "0".repeat(40),
         files: Arc::new(MemoryFiles::default()),

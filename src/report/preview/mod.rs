@@ -15,7 +15,6 @@ use chrono_tz::Tz;
 
 use super::plan::changes;
 use crate::model::content::{Asset, Post, Timing};
-use crate::model::plan::wanted;
 use crate::support::clock::Time;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
@@ -87,7 +86,7 @@ impl<'a> Preview<'a> {
 
     fn when(&self, post: &Post, spell: fn(Time, Tz) -> String) -> String {
         match post.timing.instant() {
-            _ if !wanted::goes_live(post) => "stays a draft".to_owned(),
+            _ if !post.goes_live() => "stays a draft".to_owned(),
             Some(time) => spell(time, self.zone),
             None if post.timing == Timing::Now => "as soon as it is merged".to_owned(),
             None => "stays a draft: it has no slot".to_owned(),

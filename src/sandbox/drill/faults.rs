@@ -103,7 +103,7 @@ impl Transport for Wire {
         let reply = self.send_create(slug, request.clone()).await;
         let has_failed = !reply.as_ref().is_ok_and(|reply| !reply.status().is_server_error());
         if has_failed && self.script.control == Some(Control::BlindRetries) {
-            let new_id = HeaderValue::try_from(SystemClock.nonce()).expect("a nonce is hexadecimal");
+            let new_id = HeaderValue::try_from(SystemClock.random_hex()).expect("a nonce is hexadecimal");
             request.headers_mut().insert(KEY, new_id);
             return self.patient.send(request).await;
         }

@@ -89,7 +89,7 @@ pub async fn run(
     let timeout_ms = timeout.as_millis() as u64;
     let stall_ms =
         timeout_ms * TIMEOUTS_PER_STALL + if target.is_embedded() { 0 } else { LONGER_THAN_LOOK_UPS_MS };
-    let slug_prefix = format!("slotpress-drill-{}-", &SystemClock.nonce()[..8]);
+    let slug_prefix = format!("slotpress-drill-{}-", &SystemClock.random_hex()[..8]);
     let mut drill =
         Drill::set_up(target, Job::all(&slug_prefix, stall_ms), timeout, options, interrupt, progress)?;
     let worked = drill.work(guard.is_some()).await;
@@ -190,7 +190,7 @@ impl<'a> Drill<'a> {
         const REASON: &str = "drill: nothing is in flight, and the site has no such post";
         let on_site = self.target.posts(&self.jobs).await?;
         for job in &self.jobs {
-            let held = posts.iter().find(|post| post.id == job.id && post.state == State::Held);
+            let held = posts.iter().find(|post| *post.id == job.id && post.state == State::Held);
             if let Some(stop) = held.and_then(|post| post.stop.as_ref()) {
                 let is_absent = stop.reason == "unproved" && !on_site.iter().any(|post| job.owns(&post.slug));
                 self.holds.insert(job.id.clone(), Hold { reason: stop.reason, is_ended: is_absent });
@@ -229,10 +229,14 @@ impl<'a> Drill<'a> {
         let after = self.publish().await?;
         let calls = self.creates();
         let resent = BTreeSet::from_iter(calls[sent_before..].iter().filter_map(Call::created_slug));
-        let said = |post: &PostStatus| Reply { status: post.state.name().to_owned(), id: post.remote_id };
+        let said = |post: &PostStatus| Reply {
+            status: post.state.name().to_owned(),
+            id: post.remote_id.map(|row| row.0),
+        };
         for post in before {
             let again = after.iter().find(|it| it.id == post.id && !resent.contains(it.id.as_str()));
-            self.repeats.push((post.id.clone(), Repeat { first: Some(said(post)), again: again.map(said) }));
+            self.repeats
+                .push((post.id.to_string(), Repeat { first: Some(said(post)), again: again.map(said) }));
         }
         Ok(())
     }

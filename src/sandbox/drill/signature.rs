@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::evidence::{Evidence, Submission, created_ids};
-use crate::model::fields::status;
+use crate::model::fields::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,7 +49,7 @@ impl Signature {
             () if counts.posts < applied => Self::LostPost,
             () if applied == 0 && counts.reached_wordpress > 0 => Self::Refused,
             () if applied == 0 => Self::NeverSent,
-            () if evidence.posts.iter().any(|post| post.status != status::DRAFT) => Self::NotADraft,
+            () if evidence.posts.iter().any(|post| post.status != Status::Draft.name()) => Self::NotADraft,
             () if !is_stable && has_plugin => Self::UnstableReply,
             () if !is_stable => Self::Restless,
             () if has_plugin && evidence.hold.as_ref().is_some_and(|hold| hold.is_ended) => {
@@ -119,7 +119,7 @@ mod tests {
             reached_wordpress: ids.len(),
             replies: ids.iter().map(reply).collect(),
         };
-        let post = |id| FoundPost { id, slug: "job".to_owned(), status: status::DRAFT.to_owned() };
+        let post = |id| FoundPost { id, slug: "job".to_owned(), status: Status::Draft.name().to_owned() };
         Evidence {
             job: Job::all("job-", 1).remove(0),
             submissions: submissions.iter().map(submission).collect(),

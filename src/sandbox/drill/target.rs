@@ -9,7 +9,7 @@ use super::jobs::Job;
 use crate::io::http::Http;
 use crate::io::wordpress::{Client, Credentials};
 use crate::model::config::Site;
-use crate::model::fields::{self, Fields};
+use crate::model::fields::{Field, Fields};
 use crate::sandbox::scratch::{site_at, stand_in_credentials};
 use crate::sandbox::{PluginMode, Served, StandIn, serve};
 use crate::support::clock::SystemClock;
@@ -54,16 +54,16 @@ impl Target {
 
     /// Every draft with a job's slug or a suffixed form of it, and that very slug in any other status.
     pub(super) async fn posts(&self, jobs: &[Job]) -> Result<Vec<FoundPost>> {
-        let fields = Fields::from_iter([fields::SLUG, fields::STATUS].map(str::to_owned));
+        let fields = Fields::from([Field::Slug, Field::Status]);
         let slugs = Vec::from_iter(jobs.iter().map(|job| job.id.clone()));
-        let (mut rows, _) = self.client.posts_by_slug("post", &slugs, &fields).await?;
+        let mut rows = self.client.posts_by_slug("post", &slugs, &fields).await?.rows;
         rows.extend(self.client.drafts("post", &fields).await?);
         rows.retain(|row| jobs.iter().any(|job| job.owns(row.slug())));
-        let by_id = BTreeMap::from_iter(rows.iter().map(|row| (row.id, row)));
+        let by_id = BTreeMap::from_iter(rows.iter().map(|row| (row.id.0, row)));
         let found = by_id.into_iter().map(|(id, row)| FoundPost {
             id,
             slug: row.slug().to_owned(),
-            status: row.status().to_owned(),
+            status: row.status_name().to_owned(),
         });
         Ok(found.collect())
     }

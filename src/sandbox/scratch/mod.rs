@@ -84,6 +84,7 @@ impl Scratch {
         let world = journal.world();
         let conflicts = plan::conflicts(&world);
         let decide = |&post: &&str| {
+            let post = &post.into();
             let stop = world.verdict(post, &conflicts).stop;
             let answers = plan::answers(Action::Absent, stop.as_ref(), world.ledger.history(post))
                 .ok_or_else(|| Problem::new(format!("--absent has nothing to answer for `{post}`")))?;

@@ -22,6 +22,7 @@ pub struct Changes {
     pub author: Option<u64>,
     pub parent: Option<u64>,
     pub menu_order: Option<i64>,
+    pub format: Option<String>,
     pub sticky: Option<bool>,
     pub template: Option<String>,
     pub comment_status: Option<String>,
@@ -77,7 +78,8 @@ impl Changes {
             });
         }
         let (tags, categories) = (request.ids("tags")?, request.ids("categories")?);
-        Ok(Self { sticky: request.flag("sticky")?, tags, categories, ..shared })
+        let format = request.one_of("format", &registry::FORMATS)?.map(str::to_owned);
+        Ok(Self { sticky: request.flag("sticky")?, format, tags, categories, ..shared })
     }
 
     /// The user, if they may make these changes to `post`.

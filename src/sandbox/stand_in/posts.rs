@@ -135,6 +135,7 @@ impl StandIn {
         set(&mut post.status, changes.status);
         set(&mut post.author, changes.author);
         set(&mut post.menu_order, changes.menu_order);
+        set(&mut post.format, changes.format.take());
         set(&mut post.comment_status, changes.comment_status.take());
         set(&mut post.ping_status, changes.ping_status.take());
         set(&mut post.password, changes.password.take());

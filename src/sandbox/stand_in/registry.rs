@@ -82,3 +82,6 @@ fn pick(all: Value, name: Option<&str>, unknown: &str) -> ApiResult {
     let Some(name) = name else { return Ok(Reply::ok(all)) };
     all.get(name).cloned().map(Reply::ok).ok_or_else(|| Reply::error(404, unknown, "Invalid name."))
 }
+
+pub const FORMATS: [&str; 10] =
+    ["standard", "aside", "chat", "gallery", "link", "image", "quote", "status", "video", "audio"];

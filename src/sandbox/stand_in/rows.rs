@@ -25,6 +25,7 @@ pub struct Post {
     /// A page's parent, or the post that an attachment belongs to; 0 for none.
     pub parent: u64,
     pub menu_order: i64,
+    pub format: String,
     pub sticky: bool,
     pub template: String,
     pub comment_status: String,
@@ -104,6 +105,7 @@ impl Post {
             author: author.id(),
             parent: 0,
             menu_order: 0,
+            format: "standard".to_owned(),
             sticky: false,
             template: String::new(),
             comment_status: open_if(post_type != PostType::Page),

@@ -64,7 +64,7 @@ impl StandIn {
             "password" => json!(post.password),
             "featured_media" => json!(post.featured_media),
             "sticky" => json!(post.sticky),
-            "format" => json!("standard"),
+            "format" => json!(post.format),
             "categories" => json!(post.categories),
             "tags" => json!(post.tags),
             "parent" => json!(post.parent),

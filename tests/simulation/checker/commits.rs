@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use chrono::TimeDelta;
+use slotpress::model::ids::{PostId, RecordId};
 use slotpress::model::ledger::file::Parsed;
 use slotpress::model::ledger::{About, Action, Fate, Kind, Operation, Record};
 use slotpress::sandbox::{Post, StandIn};
@@ -25,7 +26,7 @@ impl Checker {
                 Parsed::Record(_, Record::Observation(it)) if it.adopts.is_none() => {}
                 Parsed::Record(_, Record::Observation(it)) => {
                     self.see_claim(&it.post, &it.binding.about)?;
-                    if let Some(row) = site.post(it.binding.remote_id) {
+                    if let Some(row) = site.post(it.binding.remote_id.0) {
                         self.note_meant(row, &it.binding.stored);
                     }
                 }
@@ -43,7 +44,7 @@ impl Checker {
         let known = self.records.operations.insert(operation.id.clone(), operation.clone());
         if operation.is_confirmed()
             && known.as_ref().is_some_and(|known| !known.is_confirmed())
-            && let Some(row) = operation.remote_id.and_then(|id| site.post(id))
+            && let Some(row) = operation.remote_id.and_then(|id| site.post(id.0))
         {
             self.see_proof(operation, row);
         }
@@ -73,18 +74,20 @@ impl Checker {
             self.limits.push("a take-down beside a lost unschedule");
         }
         self.note_meant(row, &operation.sent);
-        self.note_meant(row, &operation.stored.only(operation.altered.iter().map(String::as_str)));
+        self.note_meant(row, &operation.stored.only(&operation.altered));
     }
 
     /// A post is recorded with a slot. That must be free, or already its own.
-    fn see_claim(&mut self, post: &str, about: &About) -> Verdict {
+    fn see_claim(&mut self, post: &PostId, about: &About) -> Verdict {
         let Some(slot) = about.claim() else {
             self.claims.remove(post);
             return Ok(());
         };
-        let since =
-            |id: &str| self.claims.get(id).filter(|(claimed, _)| *claimed == slot).map(|(_, since)| *since);
-        let is_owner = |id: &str| since(id) > since(post) && !self.records.has(id, Action::Forget, &self.tip);
+        let since = |id: &PostId| {
+            self.claims.get(id).filter(|(claimed, _)| *claimed == slot).map(|(_, since)| *since)
+        };
+        let is_owner =
+            |id: &PostId| since(id) > since(post) && !self.records.has(id, Action::Forget, &self.tip);
         let articles = &self.tip.articles;
         // A file with an error makes no new claim. Only a link or a shared slug can be one here.
         let is_sound = |it: &Article| {
@@ -114,8 +117,10 @@ impl Checker {
     pub(super) fn check_outcomes(&self, operation: &Operation) -> Verdict {
         let post = &operation.post;
         for (index, attempt) in operation.attempts.iter().enumerate() {
-            let is_denied =
-                matches!(attempt.fate(), Some(Fate::NotSent | Fate::Refused | Fate::Rejected | Fate::Closed));
+            let is_denied = matches!(
+                attempt.fate(),
+                Some(Fate::NotSent | Fate::RefusedForNow | Fate::RejectedForGood | Fate::Closed)
+            );
             let is_applied = self.applied.contains(&AttemptId::of(operation, index));
             ensure!(
                 !(is_denied && is_applied),
@@ -128,9 +133,9 @@ impl Checker {
             let is_adopted =
                 self.records.decisions(post, Action::Adopt, &self.tip).any(|it| it.remote_id == Some(row));
             // Across a rename, nothing tells the old id's late draft from the new id's.
-            let is_same = |key: &String| self.records.operations[key].sent == operation.sent;
-            let mut makers = self.inserts.iter().filter(|insert| insert.row == row);
-            let is_own = makers.any(|insert| insert.subject == *post || is_same(&insert.sent.attempt.key));
+            let is_same = |key: &RecordId| self.records.operations[key].sent == operation.sent;
+            let mut makers = self.inserts.iter().filter(|insert| insert.row == row.0);
+            let is_own = makers.any(|insert| insert.subject == **post || is_same(&insert.sent.attempt.key));
             ensure!(
                 is_own || is_adopted,
                 RecordsAreTrue,

@@ -29,7 +29,7 @@ impl Checker {
             ensure!(is_due || is_public, NoLeaks, "a term of `{post}` was made before its slot");
             return Ok(());
         }
-        let subject = operation.upload.as_ref().map_or(post, |file| &file.hash).clone();
+        let subject = operation.upload.as_ref().map_or(post.as_str(), |file| &file.hash).to_owned();
         let row = site.post(applied.id).expect("the row was just made");
         if applied.kind == WriteKind::Upload {
             ensure!(
@@ -65,7 +65,7 @@ impl Checker {
         both.sort_by_key(|insert| insert.sent.commit.number);
         let [first, second] = both;
         let (post, commit) = (&first.sent.post, &second.sent.commit);
-        let is_post = first.subject == *post;
+        let is_post = first.subject == **post;
         if is_post && self.records.has(post, Action::Forget, commit) {
             return Some("a second row after forget");
         }

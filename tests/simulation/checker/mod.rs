@@ -14,6 +14,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
+use slotpress::model::ids::{Nonce, PostId, RecordId};
 use slotpress::model::ledger::Operation;
 use slotpress::sandbox::{Applied, Post, StandIn, WriteKind};
 use slotpress::support::clock::Time;
@@ -63,16 +64,16 @@ pub(crate) use ensure;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AttemptId {
     /// The operation's id.
-    pub key: String,
+    pub key: RecordId,
     index: usize,
-    nonce: String,
+    nonce: Nonce,
 }
 
 /// A write that has left its runner.
 #[derive(Clone)]
 pub struct Sent {
     pub attempt: AttemptId,
-    post: String,
+    post: PostId,
     /// The commit that recorded it. What was merged later could not have stopped it.
     commit: Rc<Commit>,
     left: Time,
@@ -95,10 +96,10 @@ pub struct Checker {
     departed: BTreeSet<AttemptId>,
     applied: BTreeSet<AttemptId>,
     /// The slot that each post was last recorded with, and the tick since when.
-    claims: BTreeMap<String, (Time, u64)>,
+    claims: BTreeMap<PostId, (Time, u64)>,
     rows: BTreeMap<u64, Row>,
     /// The post that slotpress made each row public as.
-    released: BTreeMap<u64, String>,
+    released: BTreeMap<u64, PostId>,
     inserts: Vec<inserts::Insert>,
     /// The stated limits that came into play.
     limits: Vec<&'static str>,
@@ -134,7 +135,7 @@ impl Checker {
         let (attempt, post) = (&operation.attempts[id.index], operation.post.clone());
         ensure!(self.departed.insert(id.clone()), OneRunner, "an attempt for `{post}` was sent twice");
         ensure!(now + self.settle / 2 <= attempt.settles, RecordFirst, "`{post}` was sent on a stale record");
-        let reread = operation.remote_id.and_then(|row| reads.get(&row)).copied().unwrap_or(0);
+        let reread = operation.remote_id.and_then(|row| reads.get(&row.0)).copied().unwrap_or(0);
         Ok(Sent {
             attempt: id.clone(),
             post,

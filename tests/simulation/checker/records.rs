@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use slotpress::model::ids::{PostId, RecordId};
 use slotpress::model::ledger::{Action, Decision, Finding, Operation};
 
 use super::AttemptId;
@@ -11,9 +12,9 @@ use crate::repository::Commit;
 #[derive(Default)]
 pub struct Records {
     /// By id.
-    pub operations: BTreeMap<String, Operation>,
+    pub operations: BTreeMap<RecordId, Operation>,
     /// By id, each with the tick at which it was first committed.
-    pub(super) findings: BTreeMap<String, (u64, Finding)>,
+    pub(super) findings: BTreeMap<RecordId, (u64, Finding)>,
     /// Each with the number of the commit that merged it.
     pub(super) decisions: Vec<(usize, Decision)>,
     /// The commit that added each attempt.
@@ -23,23 +24,23 @@ pub struct Records {
 impl Records {
     pub(super) fn decisions<'a>(
         &'a self,
-        post: &'a str,
+        post: &'a PostId,
         action: Action,
         commit: &'a Commit,
     ) -> impl Iterator<Item = &'a Decision> {
         let merged = self.decisions.iter().filter(|(number, _)| *number <= commit.number).map(|(_, it)| it);
-        merged.filter(move |decision| decision.post == post && decision.action == action)
+        merged.filter(move |decision| decision.post == *post && decision.action == action)
     }
 
-    pub(super) fn has(&self, post: &str, action: Action, commit: &Commit) -> bool {
+    pub(super) fn has(&self, post: &PostId, action: Action, commit: &Commit) -> bool {
         self.decisions(post, action, commit).next().is_some()
     }
 
-    pub(super) fn is_answered(&self, post: &str, action: Action, question: &str, commit: &Commit) -> bool {
+    pub(super) fn is_answered(&self, post: &PostId, action: Action, question: &str, commit: &Commit) -> bool {
         self.decisions(post, action, commit).any(|decision| decision.is_answer_to(question))
     }
 
-    pub(super) fn is_held(&self, post: &str, commit: &Commit) -> bool {
+    pub(super) fn is_held(&self, post: &PostId, commit: &Commit) -> bool {
         self.decisions(post, Action::Hold, commit)
             .any(|hold| !self.is_answered(post, Action::Release, &hold.id, commit))
     }
@@ -47,12 +48,12 @@ impl Records {
     /// The findings that a person has answered with this action.
     pub(super) fn answered<'a>(
         &'a self,
-        post: &'a str,
+        post: &'a PostId,
         action: Action,
         commit: &'a Commit,
     ) -> impl Iterator<Item = &'a (u64, Finding)> {
         let answers = self.decisions(post, action, commit).flat_map(|decision| &decision.answers);
-        answers.filter_map(|id| self.findings.get(id))
+        answers.filter_map(|id| self.findings.get(id.as_str()))
     }
 
     pub(super) fn milestones(&self) -> impl Iterator<Item = String> {

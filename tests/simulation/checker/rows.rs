@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use slotpress::model::fields::{self, CONTENT, DATE, Marks, SLUG, STATUS, TAGS, TITLE};
+use slotpress::model::fields::{Field, Mark, Marks, rest_date};
+use slotpress::model::ids::{PostId, RowId};
 use slotpress::model::ledger::Action;
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
@@ -11,16 +12,17 @@ use slotpress::support::clock::Time;
 use super::Checker;
 use crate::repository::Commit;
 
-pub(super) const FIELDS: [&str; 5] = [TITLE, CONTENT, SLUG, STATUS, TAGS];
+pub(super) static FIELDS: [&Field; 5] =
+    [&Field::Title, &Field::Content, &Field::Slug, &Field::Status, &Field::Tags];
 
 #[derive(Default)]
 pub(super) struct Row {
     /// The post that last wrote it.
-    pub post: Option<String>,
+    pub post: Option<PostId>,
     /// Each field as slotpress last left it.
-    ours: BTreeMap<&'static str, Value>,
+    ours: BTreeMap<&'static Field, Value>,
     /// The fields that an editor has made differ from that, and the tick of each change.
-    pub edits: BTreeMap<&'static str, u64>,
+    pub edits: BTreeMap<&'static Field, u64>,
     /// The tick of an editor's last save.
     pub edited: u64,
     /// The tick at which cron published it.
@@ -34,24 +36,25 @@ pub(super) struct Row {
 }
 
 /// The trash's mark on a slug and cron's step from `future` are WordPress's doing, not a person's.
-pub(super) fn value(row: &Post, field: &str) -> Value {
+pub(super) fn value(row: &Post, field: &Field) -> Value {
     match field {
-        TITLE => json!(row.title),
-        CONTENT => json!(row.content),
-        SLUG => json!(row.slug.split("__trashed").next()),
-        STATUS if row.status == Status::Future => json!(Status::Publish.name()),
-        STATUS => json!(row.status.name()),
-        DATE => json!(fields::date(row.date)),
+        Field::Title => json!(row.title),
+        Field::Content => json!(row.content),
+        Field::Slug => json!(row.slug.split("__trashed").next()),
+        Field::Status if row.status == Status::Future => json!(Status::Publish.name()),
+        Field::Status => json!(row.status.name()),
+        Field::Date => json!(rest_date(row.date)),
         _ => json!(BTreeSet::from_iter(&row.tags)),
     }
 }
 
-fn shows(row: &Post, field: &str, marks: &Marks) -> bool {
-    let mark = marks.get(field).split("__trashed").next().unwrap_or_default().replace("future", "publish");
-    marks.has(field) && mark == fields::mark(field, &value(row, field))
+fn shows(row: &Post, field: &Field, marks: &Marks) -> bool {
+    let mark =
+        marks.get(field).text().split("__trashed").next().unwrap_or_default().replace("future", "publish");
+    marks.has(field) && mark == Mark::of(field, &value(row, field)).text()
 }
 
-pub(super) fn changed(before: Option<&Post>, after: &Post) -> impl Iterator<Item = &'static str> {
+pub(super) fn changed(before: Option<&Post>, after: &Post) -> impl Iterator<Item = &'static Field> {
     FIELDS
         .into_iter()
         .filter(move |field| before.is_none_or(|before| value(before, field) != value(after, field)))
@@ -67,8 +70,11 @@ impl Checker {
             row.named = tick;
         }
         // Being a draft is nobody's work until something has been live, and neither is an empty field.
-        for (field, blank) in [(STATUS, json!(Status::Draft.name())), (TAGS, json!([])), (CONTENT, json!(""))]
-        {
+        for (field, blank) in [
+            (&Field::Status, json!(Status::Draft.name())),
+            (&Field::Tags, json!([])),
+            (&Field::Content, json!("")),
+        ] {
             row.ours.entry(field).or_insert(blank);
         }
         for field in changed(before, after) {
@@ -84,7 +90,7 @@ impl Checker {
         self.rows.entry(id).or_default().cron = self.tick();
     }
 
-    pub(super) fn note_written(&mut self, post: &str, before: Option<&Post>, after: &Post) {
+    pub(super) fn note_written(&mut self, post: &PostId, before: Option<&Post>, after: &Post) {
         let row = self.rows.entry(after.id).or_default();
         row.post = Some(post.to_owned());
         if before.is_none_or(|before| before.slug != after.slug) {
@@ -99,8 +105,8 @@ impl Checker {
     pub(super) fn note_meant(&mut self, stored: &Post, meant: &Marks) {
         let row = self.rows.entry(stored.id).or_default();
         // An adopted row counts as a draft, so to take it down is to undo an early publication.
-        if meant.get(STATUS) == Status::Draft.name() {
-            row.ours.insert(STATUS, json!(Status::Draft.name()));
+        if meant.get(&Field::Status).text() == Status::Draft.name() {
+            row.ours.insert(&Field::Status, json!(Status::Draft.name()));
         }
         for field in FIELDS.into_iter().filter(|field| shows(stored, field, meant)) {
             row.edits.remove(field);
@@ -111,7 +117,7 @@ impl Checker {
     /// A change that the file asks for too is no longer the editor's alone.
     pub(super) fn note_agreements(&mut self, site: &StandIn, now: Time) {
         for (id, row) in self.rows.iter_mut().filter(|(_, row)| !row.edits.is_empty()) {
-            let adopters = self.records.decisions.iter().filter(|(_, it)| it.remote_id == Some(*id));
+            let adopters = self.records.decisions.iter().filter(|(_, it)| it.remote_id == Some(RowId(*id)));
             let posts = row.post.iter().chain(adopters.map(|(_, decision)| &decision.post));
             let Some(stored) = site.post(*id) else { continue };
             for article in posts.filter_map(|post| self.tip.articles.get(post)) {
@@ -120,10 +126,10 @@ impl Checker {
                     status => status == Status::Publish && article.is_due(now),
                 };
                 if is_live || (stored.status == Status::Draft && article.is_draft) {
-                    row.edits.remove(STATUS);
+                    row.edits.remove(&Field::Status);
                 }
                 if stored.slug == article.slug {
-                    row.edits.remove(SLUG);
+                    row.edits.remove(&Field::Slug);
                 }
             }
         }
@@ -132,10 +138,10 @@ impl Checker {
     /// Whether a person answered a finding that showed this very value.
     pub(super) fn is_decided(
         &self,
-        post: &str,
+        post: &PostId,
         action: Action,
         row: &Post,
-        field: &str,
+        field: &Field,
         commit: &Commit,
     ) -> bool {
         self.records

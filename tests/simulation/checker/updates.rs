@@ -2,7 +2,8 @@
 
 use chrono::TimeDelta;
 use slotpress::model::content::Timing;
-use slotpress::model::fields::{SLUG, STATUS};
+use slotpress::model::fields::Field;
+use slotpress::model::ids::PostId;
 use slotpress::model::ledger::{Action, Kind, Reason};
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
@@ -64,13 +65,13 @@ impl Checker {
     fn check_edits_survive(&mut self, sent: &Sent, before: &Post, after: &Post) -> Verdict {
         let post = &sent.post;
         // WordPress itself changes a slug that is taken, or that comes out of the trash.
-        let sends_slug = self.records.operations[&sent.attempt.key].sent.has(SLUG);
-        for field in rows::changed(Some(before), after).filter(|&field| field != SLUG || sends_slug) {
+        let sends_slug = self.records.operations[&sent.attempt.key].sent.has(&Field::Slug);
+        for field in rows::changed(Some(before), after).filter(|&field| *field != Field::Slug || sends_slug) {
             let Some(&edited) = self.rows[&after.id].edits.get(field) else { continue };
             let keeps_git = self.is_decided(post, Action::KeepGit, before, field, &sent.commit)
                 || (self.records.answered(post, Action::KeepGit, &sent.commit)).any(|(found, finding)| {
                     // An editor who changes the status and puts it back has left the post as it was found.
-                    let is_as_found = field == STATUS && !self.has_set_status_since(post, finding.at);
+                    let is_as_found = *field == Field::Status && !self.has_set_status_since(post, finding.at);
                     finding.evidence.reason == Reason::Undone && (*found > edited || is_as_found)
                 });
             let is_raced = !self.has_plugin && edited > sent.reread;
@@ -81,10 +82,10 @@ impl Checker {
         Ok(())
     }
 
-    fn has_set_status_since(&self, post: &str, time: Time) -> bool {
-        let confirmed = self.records.operations.values().filter(|it| it.post == post && it.is_confirmed());
+    fn has_set_status_since(&self, post: &PostId, time: Time) -> bool {
+        let confirmed = self.records.operations.values().filter(|it| it.post == *post && it.is_confirmed());
         confirmed
-            .filter(|it| it.sent.has(STATUS))
+            .filter(|it| it.sent.has(&Field::Status))
             .flat_map(|it| &it.attempts)
             .any(|attempt| attempt.at >= time)
     }
@@ -116,16 +117,17 @@ impl Checker {
         let post = &sent.post;
         let Some(field) = self.difference(post, &sent.commit, after, site) else { return Ok(()) };
         let is_unforeseen = |rival: &Post| {
-            self.rows[&rival.id].named > sent.run_began || self.is_accepted(post, before, SLUG, &sent.commit)
+            self.rows[&rival.id].named > sent.run_began
+                || self.is_accepted(post, before, &Field::Slug, &sent.commit)
         };
         let mut rivals = site.posts().filter(|other| after.slug.starts_with(&format!("{}-", other.slug)));
-        let is_suffix = field == SLUG && rivals.any(is_unforeseen);
+        let is_suffix = *field == Field::Slug && rivals.any(is_unforeseen);
         ensure!(is_suffix, OnlyAsReviewed, "`{post}` is public with another {field}: {after:?}");
         self.limits.push("a slug taken during the run");
         Ok(())
     }
 
-    fn check_one_live_copy(&mut self, post: &str, id: u64, site: &StandIn) -> Verdict {
+    fn check_one_live_copy(&mut self, post: &PostId, id: u64, site: &StandIn) -> Verdict {
         self.released.insert(id, post.to_owned());
         let is_ours = |row: &&Post| self.released.get(&row.id).is_some_and(|owner| owner == post);
         let copies = site.posts().filter(is_ours).filter(|row| is_public(row)).count();

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use slotpress::model::content::Timing;
+use slotpress::model::ids::PostId;
 use slotpress::support::clock::Time;
 
 pub const IMAGES: [&str; 2] = ["map.png", "chart.png"];
 
 /// By id.
-pub type Articles = BTreeMap<String, Article>;
+pub type Articles = BTreeMap<PostId, Article>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Article {
@@ -23,7 +24,7 @@ pub struct Article {
     pub tag: Option<&'static str>,
     pub image: Option<&'static str>,
     /// Another article's id.
-    pub link: Option<String>,
+    pub link: Option<PostId>,
 }
 
 impl Article {
@@ -33,9 +34,9 @@ impl Article {
             && self.timing.instant().is_none_or(|slot| slot <= now)
     }
 
-    fn file(&self, id: &str, articles: &Articles) -> String {
+    fn file(&self, id: &PostId, articles: &Articles) -> String {
         let Self { title, slug, is_draft, text, .. } = self;
-        let target = self.link.as_ref().map(|id| articles.get(id).map_or(id, |target| &target.name));
+        let target = self.link.as_ref().map(|id| articles.get(id).map_or(id.as_str(), |target| &target.name));
         let lines = [
             Some(format!("---\ntitle: {title}\nslug: {slug}")),
             is_draft.then(|| "draft: true".to_owned()),

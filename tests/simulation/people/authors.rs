@@ -69,8 +69,8 @@ pub fn revise(world: &World) {
             Revision::Link => article.link = dice.any(articles.keys().cloned()),
             Revision::Move => (article.name, article.has_id_key) = (format!("moved{serial}"), true),
             Revision::Rename => {
-                id = format!("renamed{serial}");
-                (article.name, article.has_id_key) = (id.clone(), false);
+                id = format!("renamed{serial}").into();
+                (article.name, article.has_id_key) = (id.to_string(), false);
             }
             Revision::Remove => return,
             Revision::Revert => return *articles = earlier_articles(world),
@@ -101,7 +101,7 @@ fn add(world: &World, articles: &mut Articles) {
         image: dice.chance(20).then(|| dice.pick(&IMAGES)),
         link: dice.any(articles.keys().cloned()).filter(|_| dice.chance(20)),
     };
-    articles.insert(id, article);
+    articles.insert(id.into(), article);
 }
 
 fn text(serial: u32) -> String {

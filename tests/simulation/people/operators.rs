@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use slotpress::model::content::Content;
+use slotpress::model::ids::{PostId, RowId};
 use slotpress::model::ledger::{Action, Decision, Ledger};
 use slotpress::model::{load, plan};
 
@@ -37,14 +38,14 @@ impl Checkout {
     pub fn decide(
         &self,
         world: &Rc<World>,
-        post: &str,
+        post: &PostId,
         action: Action,
-        row: Option<u64>,
+        row: Option<RowId>,
     ) -> Option<Decision> {
         let (view, history) = (self.view(world), self.ledger.history(post));
         let answers = match action {
             Action::Hold => Vec::new(),
-            Action::Release => Some(Vec::from_iter(history.holds().map(|hold| hold.id.clone())))
+            Action::Release => Some(Vec::from_iter(history.holds().map(|hold| hold.id.to_string())))
                 .filter(|it| !it.is_empty())?,
             _ => plan::answers(action, view.verdict(post, &plan::conflicts(&view)).stop.as_ref(), history)?,
         };
@@ -57,7 +58,7 @@ impl Checkout {
 /// Any decision that the commands would take, wise or not.
 pub fn act(world: &Rc<World>) {
     let (dice, checkout) = (&world.dice, Checkout::of(world));
-    let row = dice.any(world.site.borrow().posts().map(|row| row.id)).or(Some(999));
+    let row = dice.any(world.site.borrow().posts().map(|row| row.id)).or(Some(999)).map(RowId);
     let mut actions = Vec::from_iter(RESOLVES.into_iter().chain([Action::Hold, Action::Release]));
     // These fit nearly every post, and would crowd out the rest.
     actions

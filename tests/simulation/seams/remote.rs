@@ -149,7 +149,7 @@ fn swap(world: &World, base: usize, proposal: Proposal) -> Pushed {
 fn with_forged_absences(world: &Rc<World>, files: &MemoryFiles) -> MemoryFiles {
     let (mut files, clock) = (files.clone(), FakeClock::new(world));
     for operation in world.checker.borrow().records.operations.values() {
-        let nonces = operation.open_attempts().map(|attempt| attempt.nonce.clone()).collect();
+        let nonces = operation.open_attempts().map(|attempt| attempt.nonce.to_string()).collect();
         let decision = Decision::new(Action::Absent, &operation.post, nonces, "nobody@example.com", &clock);
         files.0.insert(file::decision_path(SITE, &decision), file::text(&decision).into());
     }

@@ -22,7 +22,7 @@ impl Parcel {
         let mut parcel = Self { runner: Rc::clone(runner), request, writes: Vec::new() };
         let world = &runner.world;
         for key in parcel.keys() {
-            let attempt = runner.attempts.borrow().get(&key).cloned();
+            let attempt = runner.attempts.borrow().get(key.as_str()).cloned();
             let sent = world.checker.borrow_mut().see_departure(
                 attempt,
                 runner.began,
@@ -69,7 +69,7 @@ impl Parcel {
             world.note(|| {
                 format!("the site applies {:?} to row {}: {:?}", applied.kind, applied.id, applied.status)
             });
-            let sent = self.writes.iter().find(|sent| applied.key.as_ref() == Some(&sent.attempt.key));
+            let sent = self.writes.iter().find(|sent| applied.key.as_deref() == Some(&*sent.attempt.key));
             let before = before.iter().find(|row| row.id == applied.id);
             world.enforce(world.checker.borrow_mut().see_write(sent, applied, before, &site, world.now()));
         }

@@ -8,16 +8,18 @@ use std::collections::{BTreeMap, HashSet};
 use rayon::prelude::*;
 
 use self::claims::Claims;
-use self::filing::Filed;
-use super::comparison::Pair;
+use self::filing::Place;
 use super::lookup::{Ids, Names};
 use super::proposal::Proposal;
 use super::{Filter, LeftOut, Sources, Texts, keys};
-use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE, SitePost, edit_link};
+use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE, edit_link};
 use crate::model::content::{Content, Post};
 use crate::model::convert;
-use crate::model::fields::{self, Fields, status};
+use crate::model::fields::{self, Field, Fields, Status};
+use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Decision};
+use crate::model::site::Row;
+use crate::model::verify::Pair;
 use crate::support::clock::Time;
 use crate::support::problem::{Problem, Result};
 use crate::support::text::count;
@@ -30,7 +32,7 @@ pub struct Imported {
     pub decisions: Vec<Decision>,
     pub left_out: LeftOut,
     /// The ids of the unbound files that have the slug of a post on the site.
-    pub to_bind: Vec<String>,
+    pub to_bind: Vec<PostId>,
     /// The paths of the files whose slug only stands in for the site's.
     pub stand_ins: Vec<String>,
     /// Why each of the posts that could not be imported was not.
@@ -41,7 +43,7 @@ pub struct Imported {
 struct Converted {
     post_type: String,
     /// Of the body, it keeps only the mark.
-    row: SitePost,
+    row: Row,
     /// The file to be. This is the only copy, since the texts are most of an import's memory.
     text: String,
     body_start: usize,
@@ -53,13 +55,13 @@ struct Import<'a> {
     names: Names,
     ids: Ids<'a>,
     posts: Vec<Converted>,
-    outcome: Imported,
+    imported: Imported,
 }
 
 pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> {
     sources.check_ledger()?;
     let (ids, names) = (Ids::new(sources).await?, Names::new(sources.client).await?);
-    let mut import = Import { sources, filter, names, ids, posts: Vec::new(), outcome: Imported::default() };
+    let mut import = Import { sources, filter, names, ids, posts: Vec::new(), imported: Imported::default() };
     let claims = Claims::of(sources);
     let given = Vec::from_iter(filter.types.iter().map(String::as_str));
     for post_type in if given.is_empty() { vec!["post", "page"] } else { given } {
@@ -67,17 +69,19 @@ pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> 
         import.read(post_type, &wanted).await?;
     }
     // A post that is skipped changes the files of its children, so they are all written again.
-    while !import.posts.is_empty() && !import.file_all().await? {}
-    Ok(import.outcome)
+    while !import.posts.is_empty() {
+        import.file_all().await?;
+    }
+    Ok(import.imported)
 }
 
 impl Import<'_> {
-    async fn choose(&mut self, post_type: &str, claims: &Claims<'_>) -> Result<Vec<u64>> {
+    async fn choose(&mut self, post_type: &str, claims: &Claims<'_>) -> Result<Vec<RowId>> {
         let mut wanted = Vec::new();
-        for row in self.sources.unbound(post_type, self.filter, &mut self.outcome.left_out).await? {
+        for row in self.sources.unbound(post_type, self.filter, &mut self.imported.left_out).await? {
             match claims.claimant(&row, post_type) {
-                _ if row.status() == status::TRASH => {}
-                Some(id) => self.outcome.to_bind.push(id.to_owned()),
+                _ if row.status() == Status::Trash => {}
+                Some(id) => self.imported.to_bind.push(id.to_owned()),
                 None if self.admits(&row) => wanted.push(row.id),
                 None => {}
             }
@@ -85,14 +89,14 @@ impl Import<'_> {
         Ok(wanted)
     }
 
-    fn admits(&mut self, row: &SitePost) -> bool {
+    fn admits(&mut self, row: &Row) -> bool {
         let is_withheld = row.is_confidential() && !self.filter.includes_private;
-        self.outcome.left_out.confidential += usize::from(is_withheld);
-        !is_withheld && row.status() != status::TRASH
+        self.imported.left_out.confidential += usize::from(is_withheld);
+        !is_withheld && row.status() != Status::Trash
     }
 
     /// Only so many posts are held as HTML at once.
-    async fn read(&mut self, post_type: &str, wanted: &[u64]) -> Result<()> {
+    async fn read(&mut self, post_type: &str, wanted: &[RowId]) -> Result<()> {
         let (client, mut done) = (self.sources.client, 0);
         let fields = keys::all_fields(client, post_type).await?;
         for chunk in wanted.chunks(PAGE_SIZE * READS_AT_ONCE) {
@@ -112,19 +116,16 @@ impl Import<'_> {
     }
 
     /// One post on which a plugin dies spoils its whole page. Halving finds it.
-    async fn read_readable(
-        &mut self,
-        post_type: &str,
-        ids: &[u64],
-        fields: &Fields,
-    ) -> Result<Vec<SitePost>> {
+    async fn read_readable(&mut self, post_type: &str, ids: &[RowId], fields: &Fields) -> Result<Vec<Row>> {
         const MAX_UNREADABLE: usize = 20;
         let (client, mut groups, mut rows) = (self.sources.client, vec![ids], BTreeMap::new());
-        let limit = self.outcome.problems.len() + MAX_UNREADABLE;
+        let limit = self.imported.problems.len() + MAX_UNREADABLE;
         while let Some(group) = groups.pop() {
             match (client.posts_by_id(post_type, group, fields).await, group) {
                 (Ok(found), _) => rows.extend(found),
-                (Err(problem), _) if self.outcome.problems.len() == limit || !client.is_answering().await => {
+                (Err(problem), _)
+                    if self.imported.problems.len() == limit || !client.is_answering().await =>
+                {
                     return Err(problem);
                 }
                 (Err(problem), &[id]) => self.skip(post_type, id, &problem.cause),
@@ -134,14 +135,15 @@ impl Import<'_> {
         Ok(rows.into_values().collect())
     }
 
-    fn skip(&mut self, post_type: &str, id: u64, why: &str) {
+    fn skip(&mut self, post_type: &str, id: RowId, why: &str) {
         let link = edit_link(self.sources.client.home(), id);
         let problem = Problem::new(format!("{post_type} {id} was not imported: {why}"));
-        self.outcome.problems.push(problem.hint(format!("change it at {link} and import again")));
+        self.imported.problems.push(problem.hint(format!("change it at {link} and import again")));
     }
 
-    /// Writes every post's file and loads them all back. Says whether all were faithful; drops the others.
-    async fn file_all(&mut self) -> Result<bool> {
+    /// Writes every post's file and loads them all back. If each says just what its row has, they move to the
+    /// result. Otherwise the unfaithful ones are dropped, and the rest stay for another round.
+    async fn file_all(&mut self) -> Result<()> {
         let sources = self.sources;
         (sources.progress)(&format!(
             "{}: checking {}",
@@ -162,7 +164,7 @@ impl Import<'_> {
         self.ids.learn(sources.client, &loaded).await?;
         let (ids, now) = (&self.ids, sources.world.now);
         let bind =
-            |(filed, it): (&Filed, &Converted)| binding(loaded_post(&content, filed)?, &it.row, ids, now);
+            |(filed, it): (&Place, &Converted)| binding(loaded_post(&content, filed)?, &it.row, ids, now);
         let bindings: Vec<_> = filed.par_iter().zip(&self.posts).map(bind).collect();
         if bindings.iter().any(Result::is_err) {
             for (converted, binding) in std::mem::take(&mut self.posts).into_iter().zip(bindings) {
@@ -171,25 +173,25 @@ impl Import<'_> {
                     Err(why) => self.skip(&converted.post_type, converted.row.id, &why),
                 }
             }
-            return Ok(false);
+            return Ok(());
         }
         for ((filed, converted), binding) in
             filed.into_iter().zip(self.posts.drain(..)).zip(bindings.into_iter().flatten())
         {
-            let slug = binding.stored.get(fields::SLUG);
+            let slug = binding.stored.slug();
             if !slug.is_empty() && slug != binding.about.slug {
-                self.outcome.stand_ins.push(filed.path.clone());
+                self.imported.stand_ins.push(filed.path.clone());
             }
-            self.outcome.decisions.push(sources.decision(&filed.id, binding));
-            self.outcome.texts.insert(filed.path, converted.text);
+            self.imported.decisions.push(sources.decision(&filed.id, binding));
+            self.imported.texts.insert(filed.path, converted.text);
         }
-        Ok(true)
+        Ok(())
     }
 }
 
 impl Converted {
-    fn of(mut row: SitePost, post_type: &str) -> Self {
-        let html = row.values.remove(fields::CONTENT).unwrap_or_default();
+    fn of(mut row: Row, post_type: &str) -> Self {
+        let html = row.values.remove(&Field::Content).unwrap_or_default();
         let mut text = convert::to_markdown(html.as_str().unwrap_or_default(), &|_| None);
         // Room for the front matter, so that no text has to move to another thread's heap.
         text.reserve_exact(FRONT_MATTER_BYTES);
@@ -204,7 +206,7 @@ impl Converted {
     }
 }
 
-fn loaded_post<'a>(content: &'a Content, filed: &Filed) -> Result<&'a Post, String> {
+fn loaded_post<'a>(content: &'a Content, filed: &Place) -> Result<&'a Post, String> {
     content.posts.get(&filed.id).ok_or_else(|| {
         match content.broken.get(&filed.id).and_then(|it| it.first()) {
             Some(problem) => format!("its file would not pass `check`: {}", problem.cause),
@@ -214,20 +216,20 @@ fn loaded_post<'a>(content: &'a Content, filed: &Filed) -> Result<&'a Post, Stri
 }
 
 /// The binding, if the file says what the site has and so gives a run nothing to do.
-fn binding(post: &Post, row: &SitePost, ids: &Ids, now: Time) -> Result<Binding, String> {
-    let resolver = ids.resolver();
-    let pair = Pair::new(post, row, &resolver, now);
-    if row.status() == status::FUTURE && pair.slot.is_some_and(|slot| slot <= now) {
+fn binding(post: &Post, row: &Row, ids: &Ids, now: Time) -> Result<Binding, String> {
+    let composer = ids.composer();
+    let pair = Pair::new(post, row, &composer, now);
+    if row.status() == Status::Future && pair.slot.is_some_and(|slot| slot <= now) {
         return Err("it has missed its schedule, so the next run would publish it".to_owned());
     }
     if let Some(destination) = post.references.keys().next() {
         return Err(format!("its link to `{destination}` would be taken for a file of this repository"));
     }
     // The conversion has checked the body.
-    let mut fields = pair.watched(&resolver);
-    fields.remove(fields::CONTENT);
-    match Vec::from_iter(pair.compare(&fields, &resolver).differing).join(", ").as_str() {
-        "" => Ok(pair.binding(pair.file_marks(&resolver))),
+    let mut fields = pair.watched(&composer);
+    fields.remove(&Field::Content);
+    match fields::listed(&pair.compare(&fields, &composer).differing()).as_str() {
+        "" => Ok(pair.binding(pair.file_marks(&composer))),
         differing => Err(format!("front matter cannot spell its {differing}")),
     }
 }

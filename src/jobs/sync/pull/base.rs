@@ -4,8 +4,7 @@ use super::sides::Sides;
 use crate::io::git::UNSHALLOW;
 use crate::jobs::sync::Sources;
 use crate::model::content::{Content, Post};
-use crate::model::fields::CONTENT;
-use crate::model::ledger::UNSENT;
+use crate::model::fields::{Field, Mark};
 use crate::model::plan::wanted;
 use crate::support::files::{FileEntry, FileKind, Files};
 use crate::support::problem::{Problem, Result};
@@ -24,20 +23,21 @@ pub struct Base {
 pub fn find(sources: &Sources, post: &Post, sides: &Sides) -> Result<Option<Base>> {
     let (ledger, repository) = (sources.world.ledger, sources.repository);
     let history = ledger.history(&post.id);
-    let last_write = history.operations().rfind(|write| write.sent.has(CONTENT) && write.is_confirmed());
+    let last_write =
+        history.operations().rfind(|write| write.sent.has(&Field::Content) && write.is_confirmed());
     let is_bound_since =
         |at| history.decisions().iter().any(|decision| decision.rebinds() && decision.at >= at);
-    let mark = sides.base.file.get(CONTENT);
+    let mark = sides.base.file.get(&Field::Content);
     let body_hash =
         last_write.filter(|write| !is_bound_since(write.attempts[0].at)).map(|it| &it.about.body_hash);
     let is_base = |version: &Post| match mark {
-        UNSENT => Some(&version.body_hash) == body_hash,
-        _ => wanted::file_marks(version, None, ledger).get(CONTENT) == mark,
+        Mark::Unsent => Some(&version.body_hash) == body_hash,
+        _ => wanted::file_marks(version, None, ledger).get(&Field::Content) == mark,
     };
     if is_base(post) {
         return Ok(Some(Base { post: post.clone(), other_body: None }));
     }
-    if mark == UNSENT && body_hash.is_none() {
+    if *mark == Mark::Unsent && body_hash.is_none() {
         return Ok(None);
     }
     let recorded = last_write.map(|write| Ok(write.source.clone()));

@@ -2,20 +2,21 @@
 
 use super::sides::Sides;
 use super::{Pull, base};
-use crate::io::wordpress::{SitePost, edit_link};
+use crate::io::wordpress::edit_link;
 use crate::jobs::sync::Sources;
-use crate::jobs::sync::comparison::Pair;
 use crate::jobs::sync::lookup::Ids;
 use crate::model::content::{MAX_POST_BYTES, Post};
-use crate::model::fields;
+use crate::model::fields::Field;
 use crate::model::ledger::Binding;
+use crate::model::site::Row;
+use crate::model::verify::Pair;
 use crate::support::hash::digest;
 use crate::support::problem::{Problem, Result};
 use crate::support::text::shell_word;
 
 pub struct Case<'a> {
     pub post: &'a Post,
-    pub row: SitePost,
+    pub row: Row,
     pub sides: Sides,
     /// The file as it is on the disk.
     pub text: String,
@@ -31,10 +32,10 @@ impl<'a> Case<'a> {
         ids: &Ids,
         post: &'a Post,
         binding: &Binding,
-        row: SitePost,
+        row: Row,
     ) -> Result<Option<Self>> {
-        let (resolver, history) = (ids.resolver(), sources.world.ledger.history(&post.id));
-        let sides = Sides::of(Pair::new(post, &row, &resolver, sources.world.now), binding, &resolver);
+        let (composer, history) = (ids.composer(), sources.world.ledger.history(&post.id));
+        let sides = Sides::of(Pair::new(post, &row, &composer, sources.world.now), binding, &composer);
         if sides.theirs.is_empty() && !history.is_held_by_site() && request.resolved.is_none() {
             return Ok(None);
         }
@@ -46,8 +47,7 @@ impl<'a> Case<'a> {
             );
         };
         let mut case = Self { post, row, sides, text, base: None };
-        let has_words =
-            case.sides.theirs.iter().any(|field| fields::is_html(field) || fields::is_meta(field));
+        let has_words = case.sides.theirs.iter().any(|field| field.is_prose());
         match request.resolved {
             Some(token) if token == case.token() => {}
             Some(_) => {
@@ -58,7 +58,7 @@ impl<'a> Case<'a> {
                 let hint = "add --include-private if everyone who can read this repository may see it";
                 return refuse("the post is private or has a password, and its text would enter git", hint);
             }
-            None if case.sides.theirs.contains(fields::CONTENT) => {
+            None if case.sides.theirs.contains(&Field::Content) => {
                 case.base = base::find(sources, post, &case.sides)?
             }
             None => {}
@@ -68,9 +68,8 @@ impl<'a> Case<'a> {
 
     /// Names the site's version, so that a merge by hand never passes over a later edit.
     fn token(&self) -> String {
-        let marks =
-            self.row.marks.iter().filter(|(field, _)| *field != fields::DATE && !fields::is_meta(field));
-        let marks: Vec<_> = marks.map(|(_, mark)| mark).chain(self.row.modified.as_deref()).collect();
+        let marks = self.row.marks.iter().filter(|(field, _)| **field != Field::Date && !field.is_meta());
+        let marks: Vec<_> = marks.map(|(_, mark)| mark.text()).chain(self.row.modified.as_deref()).collect();
         digest(marks.join("\n"))[..8].to_owned()
     }
 
@@ -93,6 +92,6 @@ pub fn command(sources: &Sources, name: &str, post: &Post) -> String {
     let site = if has_several_sites { format!(" --site {}", sources.world.site.name) } else { String::new() };
     format!(
         "slotpress {name} {}{site}",
-        shell_word(if post.id.starts_with('-') { &post.path } else { &post.id })
+        shell_word(if post.id.starts_with('-') { &post.path } else { post.id.as_str() })
     )
 }

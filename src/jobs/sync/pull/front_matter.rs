@@ -2,11 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use crate::jobs::sync::keys;
 use crate::model::content::{Post, Split, Timing};
 use crate::model::convert;
-use crate::model::document::{self, Field};
-use crate::model::fields::{self, status};
+use crate::model::document::{self, Member};
+use crate::model::fields::{Field, Status};
 use crate::support::problem::Result;
 
 /// The keys that keep a post back, each with the value that does so.
@@ -18,7 +17,7 @@ pub struct FrontMatter<'a> {
     text: &'a str,
     split: Split,
     post: &'a Post,
-    fields: Vec<Field>,
+    fields: Vec<Member>,
     /// By key, as the file spells it. Null removes the key.
     changes: Vec<(String, Value)>,
 }
@@ -41,15 +40,14 @@ impl<'a> FrontMatter<'a> {
         Ok([&text[..front_matter.start], &edited, &text[front_matter.end..body.start]].concat())
     }
 
-    pub fn set_field(&mut self, field: &str, value: Value) {
+    pub fn set_field(&mut self, field: &Field, value: Value) {
         let is_timed =
-            field == fields::DATE && self.post.timing != Timing::Undated && self.post.timing_line > 1;
+            *field == Field::Date && self.post.timing != Timing::Undated && self.post.timing_line > 1;
         let timing =
             self.fields.iter().find(|it| is_timed && it.line == self.post.timing_line && !is(it, "path"));
-        match (timing, keys::SIMPLE.iter().find(|(simple, _)| *simple == field)) {
-            (Some(timing), _) => self.changes.push((timing.key.clone(), value)),
-            (None, Some((_, spellings))) => self.set(spellings, value),
-            (None, None) => {}
+        match timing {
+            Some(timing) => self.changes.push((timing.key.clone(), value)),
+            None => self.set(field.describe().keys, value),
         }
     }
 
@@ -64,19 +62,19 @@ impl<'a> FrontMatter<'a> {
         self.changes.extend(present.into_iter().map(|key| (key, value.clone())));
     }
 
-    pub fn set_status(&mut self, status: &str) {
-        if matches!(status, status::DRAFT | status::TRASH) {
+    pub fn set_status(&mut self, status: Status) {
+        if matches!(status, Status::Draft | Status::Trash) {
             return self.set(&["draft"], true.into());
         }
         for (name, keeps_back) in SWITCHES {
-            if self.find(name).and_then(Field::flag) == Some(keeps_back) {
+            if self.find(name).and_then(Member::flag) == Some(keeps_back) {
                 self.set(&[name], Value::Null);
             }
         }
-        let stated = self.find("status").and_then(Field::scalar).unwrap_or_default().to_lowercase();
+        let stated = self.find("status").and_then(Member::scalar).unwrap_or_default().to_lowercase();
         match status {
-            status::PRIVATE | status::PENDING => self.set(&["status"], status.into()),
-            _ if matches!(stated.as_str(), status::PRIVATE | status::PENDING | status::DRAFT) => {
+            Status::Private | Status::Pending => self.set(&["status"], status.name().into()),
+            _ if matches!(Status::named(&stated), Status::Private | Status::Pending | Status::Draft) => {
                 self.set(&["status"], Value::Null);
             }
             _ => {}
@@ -91,16 +89,16 @@ impl<'a> FrontMatter<'a> {
     /// Names that stay keep their order.
     pub fn set_terms(&mut self, taxonomy: &str, mut names: Vec<String>) {
         let spellings: &[&str] = match taxonomy {
-            fields::TAGS => &["tags", "tag", "post_tag"],
-            fields::CATEGORIES => &["categories", "category"],
+            "tags" => &["tags", "tag", "post_tag"],
+            "categories" => &["categories", "category"],
             _ => &[taxonomy],
         };
-        let is_list = |field: &&Field| spellings.iter().any(|name| is(field, name));
-        let nested = self.find("taxonomies").and_then(Field::map).unwrap_or_default().to_vec();
+        let is_list = |field: &&Member| spellings.iter().any(|name| is(field, name));
+        let nested = self.find("taxonomies").and_then(Member::map).unwrap_or_default().to_vec();
         let is_built_in = spellings.len() > 1;
         let top: Vec<_> = self.fields.iter().filter(is_list).filter(|_| is_built_in).cloned().collect();
         let inner = nested.iter().find(is_list);
-        let items = top.iter().chain(inner).flat_map(Field::items).filter_map(Field::scalar);
+        let items = top.iter().chain(inner).flat_map(Member::items).filter_map(Member::scalar);
         let listed: Vec<_> =
             items.flat_map(|item| [item].into_iter().chain(item.split(',').map(str::trim))).collect();
         names.sort_by_key(|name| listed.iter().position(|item| item == name).unwrap_or(usize::MAX));
@@ -127,18 +125,18 @@ impl<'a> FrontMatter<'a> {
         self.set(&[map], Some(entries).filter(|entries| !entries.is_empty()).into());
     }
 
-    fn find(&self, name: &str) -> Option<&Field> {
+    fn find(&self, name: &str) -> Option<&Member> {
         self.fields.iter().find(|field| is(field, name))
     }
 }
 
 /// Keys are read without regard to case and punctuation.
-fn is(field: &Field, name: &str) -> bool {
+fn is(field: &Member, name: &str) -> bool {
     let letters = |key: &str| key.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
     letters(&field.key) == letters(name)
 }
 
-fn json(field: &Field) -> Value {
+fn json(field: &Member) -> Value {
     match &field.value {
         document::Value::List(items) => items.iter().map(json).collect(),
         _ => field.scalar().filter(|_| !field.is_empty()).into(),

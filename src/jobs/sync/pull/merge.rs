@@ -2,41 +2,45 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde_json::Value;
 use similar::{DiffTag, TextDiff};
 
 use super::Case;
 use super::front_matter::FrontMatter;
 use super::terms;
-use crate::jobs::publish::values::Resolver;
-use crate::jobs::sync::comparison::Pair;
+use crate::jobs::sync::keys;
 use crate::jobs::sync::lookup::Names;
-use crate::jobs::sync::{keys, naming};
 use crate::model::content::{Post, Reference, split};
 use crate::model::convert::merge_body;
-use crate::model::fields::{self, Fields, status};
+use crate::model::fields::{Field, Fields, Status};
+use crate::model::ids::{PostId, RowId};
+use crate::model::plan::Composer;
 use crate::model::plan::World;
 use crate::model::render::Target;
+use crate::model::site::slug;
+use crate::model::verify::Pair;
 use crate::support::problem::Result;
 
 pub struct Merge<'a> {
     pub world: World<'a>,
-    pub resolver: Resolver<'a>,
+    pub composer: Composer<'a>,
     pub names: &'a Names,
-    pub owners: &'a BTreeMap<u64, &'a str>,
+    pub owners: &'a BTreeMap<RowId, &'a PostId>,
 }
+
+/// Both sides have changed a field, each in its own way.
+struct Conflicting;
 
 impl Merge<'_> {
     /// The new text, and the fields that conflict.
     pub fn file(&self, case: &Case) -> Result<(String, Fields)> {
         let Case { post, row, sides, text, .. } = case;
-        let pair = Pair::new(post, row, &self.resolver, self.world.now);
-        let differing = pair.compare(&sides.theirs, &self.resolver).differing;
+        let pair = Pair::new(post, row, &self.composer, self.world.now);
+        let differing = pair.compare(&sides.theirs, &self.composer).differing();
         let split = split(text)?;
         let mut front = FrontMatter::of(text, &split, post)?;
         let mut conflicts = Fields::new();
-        for field in differing.iter().filter(|field| *field != fields::CONTENT) {
-            if !self.merge_key(case, field, &mut front) {
+        for field in differing.iter().filter(|field| **field != Field::Content) {
+            if self.merge_key(case, field, &mut front).is_err() {
                 conflicts.insert(field.clone());
             }
         }
@@ -46,10 +50,11 @@ impl Merge<'_> {
         let mut theirs = front.clone();
         conflicts.iter().for_each(|field| self.take_key(case, field, &mut theirs));
         let mut body = text[split.body].to_owned();
-        if differing.contains(fields::CONTENT) {
-            let is_clean;
-            (body, is_clean) = self.body(case, &body);
-            conflicts.extend((!is_clean).then(|| fields::CONTENT.to_owned()));
+        if differing.contains(&Field::Content) {
+            body = self.body(case, &body).unwrap_or_else(|marked| {
+                conflicts.insert(Field::Content);
+                marked
+            });
         }
         let head = marked(&front.written()?, &theirs.written()?);
         // A file that had no body may end at its closing fence.
@@ -57,55 +62,61 @@ impl Merge<'_> {
         Ok(([head.as_str(), if is_unended { "\n" } else { "" }, &body].concat(), conflicts))
     }
 
-    /// Says whether the two sides could be reconciled.
-    fn merge_key(&self, case: &Case, field: &str, front: &mut FrontMatter) -> bool {
-        let is_down = matches!(case.row.status(), status::DRAFT | status::TRASH);
-        match fields::taxonomy(field) {
+    fn merge_key(&self, case: &Case, field: &Field, front: &mut FrontMatter) -> Result<(), Conflicting> {
+        let is_down = matches!(case.row.status(), Status::Draft | Status::Trash);
+        match field.taxonomy() {
             _ if !case.sides.ours.contains(field) => self.take_key(case, field, front),
             // What either side has taken down stays down.
-            _ if field == fields::STATUS && is_down => self.take_key(case, field, front),
-            _ if field == fields::STATUS => {}
-            Some(taxonomy) => match terms::merged(self, case, field, taxonomy) {
-                Some(terms) => front.set_terms(taxonomy, terms),
-                None => return false,
-            },
-            None => return false,
+            _ if *field == Field::Status && is_down => self.take_key(case, field, front),
+            _ if *field == Field::Status => {}
+            Some(taxonomy) => {
+                front.set_terms(taxonomy, terms::merged(self, case, field, taxonomy).ok_or(Conflicting)?)
+            }
+            None => return Err(Conflicting),
         }
-        true
+        Ok(())
     }
 
-    fn take_key(&self, case: &Case, field: &str, front: &mut FrontMatter) {
+    /// Gives the file the site's value of a field.
+    fn take_key(&self, case: &Case, field: &Field, front: &mut FrontMatter) {
         let Case { post, row, .. } = case;
-        match (field, fields::taxonomy(field), field.strip_prefix(fields::META_PREFIX)) {
-            (_, Some(taxonomy), _) => front.set_terms(taxonomy, terms::theirs(self, case, field, taxonomy)),
-            (_, _, Some(key)) => front.set_meta(key, row.values[field].clone()),
-            (fields::STATUS, ..) => front.set_status(row.status()),
-            (fields::SLUG, ..) => {
-                front.set_field(field, naming::readable(&naming::slugs(row, &post.post_type)[0]).into())
+        match (field, field.taxonomy()) {
+            (_, Some(taxonomy)) => front.set_terms(taxonomy, terms::theirs(self, case, field, taxonomy)),
+            (Field::Meta(key), _) => front.set_meta(key, row.value(field).clone()),
+            (Field::Status, _) => front.set_status(row.status()),
+            (Field::Slug, _) => {
+                front.set_field(field, slug::readable(&slug::for_file(row, &post.post_type)[0]).into())
             }
-            (fields::PARENT, ..) => {
-                let parent = row.marks.get(field).parse().ok().and_then(|id| self.owners.get(&id).copied());
-                front.set(&["parent"], parent.filter(|id| self.world.post(id).is_some()).into());
+            (Field::Parent, _) => {
+                let parent = row.marks.parent().and_then(|id| self.owners.get(&id).copied());
+                front.set_field(
+                    field,
+                    parent.filter(|id| self.world.post(id).is_some()).map(PostId::as_str).into(),
+                );
             }
-            _ => front.set_field(field, keys::value(field, row, self.names, self.world.config.timezone)),
+            _ => {
+                let value = keys::value(field, row, self.names, self.world.config.timezone);
+                value.into_iter().for_each(|value| front.set_field(field, value));
+            }
         }
     }
 
-    /// The merged body, and whether it is free of conflicts.
-    fn body(&self, Case { post, row, sides, base, .. }: &Case, ours: &str) -> (String, bool) {
+    /// The merged body. The error is the body with git's markers in it.
+    fn body(&self, Case { post, row, sides, base, .. }: &Case, ours: &str) -> Result<String, String> {
         let sent = base.as_ref().map_or(*post, |base| &base.post);
         let resolve = |destination: &str| self.target_as_sent(sent, destination, &sides.base.links);
-        let present = post.references.keys().filter_map(|it| Some((self.resolver.target(post, it)?.url, it)));
+        let present = post.references.keys().filter_map(|it| Some((self.composer.target(post, it)?.url, it)));
         let destinations: HashMap<_, _> = present.collect();
         let unresolve = |url: &str| destinations.get(url).map(|destination| destination.to_string());
-        let html = row.values.get(fields::CONTENT).and_then(Value::as_str).unwrap_or_default();
         // The file itself keeps any mixed line ends, which a loaded body has lost.
         let base_text = base.as_ref().and_then(|base| base.other_body.as_deref()).unwrap_or(ours);
-        let merged = merge_body(base_text, ours, html, &resolve, &unresolve);
+        let merged = merge_body(base_text, ours, row.html(&Field::Content), &resolve, &unresolve);
         match base {
-            Some(_) => (merged.markdown, merged.conflicts == 0),
+            Some(_) if merged.conflicts == 0 => Ok(merged.markdown),
+            Some(_) => Err(merged.markdown),
+            None if merged.markdown == ours => Ok(merged.markdown),
             // Without a base there is no telling whose each difference is.
-            None => (marked(ours, &merged.markdown), merged.markdown == ours),
+            None => Err(marked(ours, &merged.markdown)),
         }
     }
 
@@ -114,14 +125,14 @@ impl Merge<'_> {
         &self,
         sent: &Post,
         destination: &str,
-        links: &BTreeMap<String, String>,
+        links: &BTreeMap<PostId, String>,
     ) -> Option<Target> {
         match sent.references.get(destination)? {
             Reference::Post { id, fragment } if links.contains_key(id) => {
                 let anchor = fragment.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
                 Some(Target { url: format!("{}{anchor}", links[id]), media_id: None })
             }
-            _ => self.resolver.target(sent, destination),
+            _ => self.composer.target(sent, destination),
         }
     }
 }

@@ -11,21 +11,22 @@ use std::collections::BTreeMap;
 
 use self::case::{Case, command};
 use self::merge::Merge;
-use super::comparison::Pair;
 use super::lookup::{Ids, Names};
 use super::proposal::Proposal;
 use super::{Sources, Texts, keys};
-use crate::jobs::publish::by_type;
-use crate::jobs::publish::values::Resolver;
+use crate::jobs::look_up::by_type;
 use crate::model::content::{Content, Post};
-use crate::model::fields::{self, Fields};
+use crate::model::fields::{self, Field, Fields};
+use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, Decision, History};
+use crate::model::plan::Composer;
 use crate::model::plan::{self, Conflicts, World};
+use crate::model::verify::Pair;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
 
 pub struct Pull<'a> {
-    pub posts: Vec<&'a str>,
+    pub posts: Vec<&'a PostId>,
     pub includes_private: bool,
     /// A person has merged the file by hand with the site's version that has this token.
     pub resolved: Option<&'a str>,
@@ -36,7 +37,7 @@ pub struct Pulled {
     pub texts: Texts,
     pub decisions: Vec<Decision>,
     /// By post: the fields that were changed in WordPress, and those that the next run will send.
-    pub fields: BTreeMap<String, (Fields, Fields)>,
+    pub fields: BTreeMap<PostId, (Fields, Fields)>,
     pub conflicts: Vec<Conflict>,
     pub problems: Vec<Problem>,
 }
@@ -64,8 +65,8 @@ pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
         let posts = cases.iter().flat_map(|case| case.base.iter().map(|base| &base.post).chain([case.post]));
         ids.learn(client, &Vec::from_iter(posts)).await?;
         let owners = sources.world.ledger.owners();
-        let merge = Merge { world: sources.world, resolver: ids.resolver(), names: &names, owners: &owners };
-        cases.retain_mut(|case| pulled.take_merge(sources, &merge, case));
+        let merge = Merge { world: sources.world, composer: ids.composer(), names: &names, owners: &owners };
+        cases = cases.into_iter().filter_map(|case| pulled.take_merge(sources, &merge, case)).collect();
     }
     rebind_all(sources, request, cases, &mut ids, &mut pulled).await?;
     Ok(pulled)
@@ -87,14 +88,14 @@ async fn rebind_all(
     // A binding records the file's slot, which must not be another post's.
     let conflicts = plan::conflicts(&World { content: &content, ..sources.world });
     for case in &cases {
-        let (id, resolver) = (&case.post.id, Resolver { files, ..ids.resolver() });
+        let (id, composer) = (&case.post.id, Composer { files, ..ids.composer() });
         let history = sources.world.ledger.history(id);
         let rebound = sound(&content, &conflicts, id).and_then(|post| {
-            let pair = Pair::new(post, &case.row, &resolver, sources.world.now);
-            case.sides.rebind(pair, &resolver, request.resolved.is_some())
+            let pair = Pair::new(post, &case.row, &composer, sources.world.now);
+            case.sides.rebind(pair, &composer, request.resolved.is_some())
         });
         match rebound {
-            Ok((binding, _)) if is_old_news(&binding, history) => {}
+            Ok((binding, _)) if changes_nothing(&binding, history) => {}
             Ok((binding, unsent)) => {
                 pulled.decisions.push(sources.decision(id, binding));
                 pulled.fields.insert(id.clone(), (case.sides.theirs.clone(), unsent));
@@ -106,15 +107,16 @@ async fn rebind_all(
     Ok(())
 }
 
-fn sound<'a>(content: &'a Content, conflicts: &Conflicts, id: &str) -> Result<&'a Post> {
+fn sound<'a>(content: &'a Content, conflicts: &Conflicts, id: &PostId) -> Result<&'a Post> {
     match content.broken.get(id).into_iter().flatten().chain(conflicts.get(id)).next() {
         Some(problem) => Err(problem.clone()),
         None => content.posts.get(id).ok_or_else(|| Problem::new("it would no longer be a post")),
     }
 }
 
-/// All that differed is what a file cannot say, such as a parent that has no file.
-fn is_old_news(new: &Binding, history: &History) -> bool {
+/// Whether the new binding is the old one: all that differed was something that a file cannot say, such as
+/// a parent that has no file.
+fn changes_nothing(new: &Binding, history: &History) -> bool {
     let is_same =
         |old: &Binding| (&old.about, &old.file, &old.stored) == (&new.about, &new.file, &new.stored);
     !history.is_held_by_site() && history.binding().is_some_and(is_same)
@@ -140,7 +142,7 @@ async fn read_cases<'a>(
         let mut fields = keys::all_fields(sources.client, post_type).await?;
         for (post, binding) in &bound {
             fields.extend(binding.watched());
-            fields.extend(post.meta.keys().map(|key| format!("{}{key}", fields::META_PREFIX)));
+            fields.extend(post.meta.keys().map(|key| Field::meta(key)));
         }
         let wanted: Vec<_> = bound.iter().map(|(_, binding)| binding.remote_id).collect();
         let mut rows = sources.client.posts_by_id(post_type, &wanted, &fields).await?;
@@ -158,7 +160,7 @@ async fn read_cases<'a>(
 /// With `head`, the file must be as committed.
 fn pullable<'a>(
     sources: &Sources<'a>,
-    id: &str,
+    id: &PostId,
     head: Option<&dyn Files>,
 ) -> Result<(&'a Post, &'a Binding)> {
     let (world, history) = (sources.world, sources.world.ledger.history(id));
@@ -192,16 +194,12 @@ fn deleted(sources: &Sources, post: &Post, binding: &Binding) -> Problem {
 }
 
 impl Pulled {
-    /// Says whether the case merged cleanly, and so goes on.
-    fn take_merge(&mut self, sources: &Sources, merge: &Merge, case: &mut Case) -> bool {
-        match merge.file(case) {
-            Ok((text, conflicts)) if conflicts.is_empty() => {
-                case.text = text;
-                return true;
-            }
+    /// The case with its merged text, if it merged cleanly. A conflict or a problem is kept here instead.
+    fn take_merge<'a>(&mut self, sources: &Sources, merge: &Merge, case: Case<'a>) -> Option<Case<'a>> {
+        match merge.file(&case) {
+            Ok((text, conflicts)) if conflicts.is_empty() => return Some(Case { text, ..case }),
             Ok((text, conflicts)) => {
-                let cause =
-                    format!("both git and WordPress changed its {}", Vec::from_iter(conflicts).join(", "));
+                let cause = format!("both git and WordPress changed its {}", fields::listed(&conflicts));
                 let hint =
                     format!("settle what stands between the markers, and run\n    {}", case.finish(sources));
                 let line = text.lines().position(|line| line.starts_with("<<<<<<<")).unwrap_or_default() + 1;
@@ -210,6 +208,6 @@ impl Pulled {
             }
             Err(problem) => self.problems.push(case.by_hand(sources, problem)),
         }
-        false
+        None
     }
 }

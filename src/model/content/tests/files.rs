@@ -50,7 +50,10 @@ fn a_drafted_section_keeps_its_posts_back() {
             ("content/new/x/a.md", &text),
             ("content/news/b.md", &text),
         ]);
-        assert_eq!((content.posts["a"].status, content.posts["b"].status), (Status::Draft, Status::Publish));
+        assert_eq!(
+            (content.posts["a"].status, content.posts["b"].status),
+            (FiledStatus::Draft, FiledStatus::Publish)
+        );
     }
 }
 

@@ -1,6 +1,8 @@
 use serde_json::json;
 
 use super::*;
+use crate::model::fields::Setting;
+use crate::model::ids::RowId;
 
 const CLEAN: &str = "---\ntitle: Café\nslot: 2024-03-10 07:30\ntags: [tea, rice]\n---\n\nWarm bread.\n";
 
@@ -130,7 +132,10 @@ fn theme_keys_get_one_warning() {
         load(&[("content/a.md", &file(theme, "")), ("content/b.md", &file("toc: true\nlayout: x", ""))]);
     let [warning] = &content.warnings[..] else { panic!("{:?}", content.warnings) };
     assert!(warning.cause.ends_with(": comments, data, layout, publisher, template, toc, type"));
-    assert_eq!((content.posts["a"].post_type.as_str(), &content.posts["a"].template), ("post", &None));
+    assert_eq!(
+        (content.posts["a"].post_type.as_str(), content.posts["a"].setting(Setting::Template)),
+        ("post", None)
+    );
 }
 
 #[test]
@@ -154,13 +159,13 @@ fn timing() {
 #[test]
 fn status() {
     for (front, status) in [
-        ("draft: false\npassword: ''", Status::Publish),
-        ("status: future\nslot: now", Status::Publish),
-        ("status: Private", Status::Private),
-        ("status: pending", Status::Pending),
-        ("draft: yes\nstatus: publish", Status::Draft),
-        ("draft: 'true'", Status::Draft),
-        ("published: false\ndraft: false", Status::Draft),
+        ("draft: false\npassword: ''", FiledStatus::Publish),
+        ("status: future\nslot: now", FiledStatus::Publish),
+        ("status: Private", FiledStatus::Private),
+        ("status: pending", FiledStatus::Pending),
+        ("draft: yes\nstatus: publish", FiledStatus::Draft),
+        ("draft: 'true'", FiledStatus::Draft),
+        ("published: false\ndraft: false", FiledStatus::Draft),
     ] {
         assert_eq!(post(front).status, status, "{front}");
     }
@@ -196,8 +201,33 @@ fn the_rest_of_a_post() {
          meta: {n: 5, v: 1.10, s: '5', on: true, gone: ~, list: [a, 0.5]}",
     );
     assert_eq!((post.post_type.as_str(), post.author.as_deref()), ("page", Some("mei")));
-    assert_eq!((post.excerpt.as_deref(), post.template.as_deref()), (Some("Two lines."), Some("wide.php")));
-    assert_eq!((post.sticky, post.comments, post.pings), (true, Some(false), Some(true)));
-    assert_eq!((post.sites.join(" "), post.image), ("blog shop".into(), Some(Featured::Media(42))));
+    assert_eq!(post.excerpt.as_deref(), Some("Two lines."));
+    let settings = [
+        (Setting::Sticky, json!(true)),
+        (Setting::Template, json!("wide.php")),
+        (Setting::Comments, json!(false)),
+        (Setting::Pings, json!(true)),
+    ];
+    assert_eq!(post.settings, settings);
+    assert_eq!((post.sites.join(" "), post.image), ("blog shop".into(), Some(Featured::Media(RowId(42)))));
     assert_eq!(json!(post.meta), json!({"n": 5, "v": "1.10", "s": "5", "on": true, "list": ["a", 0.5]}));
+}
+
+#[test]
+fn a_format_and_a_menu_order_count_only_where_wordpress_has_them() {
+    for (front, expected) in [
+        ("format: Aside", Some((Setting::Format, json!("aside")))),
+        ("post_format: video", Some((Setting::Format, json!("video")))),
+        ("type: page\nmenu-order: -3", Some((Setting::MenuOrder, json!(-3)))),
+        ("format: standard", None),
+        ("format: html", None),
+        ("type: page\nformat: aside", None),
+        ("type: page\nmenu_order: 0", None),
+        ("type: page\nmenu_order: first", None),
+        ("menu_order: 3", None),
+    ] {
+        let (post, plain) = (post(front), post(if front.contains("page") { "type: page" } else { "" }));
+        assert_eq!(post.content_hash == plain.content_hash, expected.is_none(), "{front}");
+        assert_eq!(post.settings, Vec::from_iter(expected), "{front}");
+    }
 }

@@ -140,7 +140,10 @@ fn a_link_to_a_file_becomes_a_link_to_its_post() {
         let content = load(&[("content/a/bread.md", &bread), ("content/soup.md", &soup)]);
         let expected = Reference::Post { id: "broth".into(), fragment: Some("stock".into()) };
         assert_eq!(content.posts["bread"].references[destination], expected);
-        assert_eq!((content.posts["broth"].links().collect(), &content.warnings), (vec!["bread"], &vec![]));
+        assert_eq!(
+            (content.posts["broth"].links().map(PostId::as_str).collect(), &content.warnings),
+            (vec!["bread"], &vec![])
+        );
     }
 }
 
@@ -172,6 +175,9 @@ fn a_link_never_goes_live_before_its_target() {
 #[test]
 fn a_broken_target_does_not_break_the_link() {
     for fault in ["id: broth\nslot: soon", "id: broth\na: b: c"] {
-        assert_eq!(linked("slot: now", fault).posts["bread"].links().collect::<Vec<_>>(), ["broth"]);
+        assert_eq!(
+            linked("slot: now", fault).posts["bread"].links().map(PostId::as_str).collect::<Vec<_>>(),
+            ["broth"]
+        );
     }
 }

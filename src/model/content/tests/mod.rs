@@ -11,6 +11,7 @@ mod times;
 use proptest::test_runner::{Config as Runs, RngSeed};
 
 use super::*;
+use crate::model::ids::PostId;
 use crate::support::clock::Time;
 use crate::support::files::MemoryFiles;
 
@@ -49,7 +50,7 @@ fn post(front: &str) -> Post {
 }
 
 fn ids(content: &Content) -> Vec<&str> {
-    content.posts.keys().map(String::as_str).collect()
+    content.posts.keys().map(PostId::as_str).collect()
 }
 
 fn utc(text: &str) -> Time {

@@ -4,6 +4,7 @@ mod bind;
 mod import;
 mod pull;
 mod pull_holds;
+mod settings;
 
 use serde_json::{Value, json};
 

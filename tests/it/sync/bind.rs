@@ -4,6 +4,7 @@ use super::{assert_at_rest, editor_replaces, editor_sets, existing, head, publis
 use crate::support::{Scenario, in_seconds, on_both_sites, on_real_site, png};
 
 on_both_sites!(a_lost_ledger_comes_back_with_no_difference, what_differs_is_drift_until_someone_settles_it);
+on_both_sites!(adopting_and_binding_agree_on_what_is_the_same);
 on_real_site!(what_an_editor_did_while_the_ledger_was_lost_stands);
 
 const DATE: &str = "date: 2020-06-01 12:00";
@@ -103,4 +104,19 @@ fn an_uncommitted_file_is_not_bound() {
     let before = head(&s);
     s.run(&["import", "--bind"]).exits(1).says("uncommitted");
     assert_eq!(head(&s), before);
+}
+
+fn adopting_and_binding_agree_on_what_is_the_same(s: Scenario) {
+    let fields =
+        json!({"title": "About <em>tea</em>", "content": "<h2>Part</h2>\n<p>Some <i>tea</i>.</p>\n"});
+    let [_, adopted] = ["bound", "adopted"].map(|slug| existing(&s, "posts", slug, fields.clone()));
+    s.post_with("bound", &format!("title: About tea\n{DATE}"), "## Part\n\nSome _tea_.");
+    s.merge();
+    s.run(&["import", "--bind"]).exits(0).says("1 file bound: 1 the same");
+    s.post_with("adopted", &format!("title: About tea\n{DATE}"), "## Part\n\nSome _tea_.");
+    s.merge();
+    s.decide(&["resolve", "adopted", "--adopt", &adopted.to_string(), "--reason", "the same text"]);
+    publish(&s);
+    assert!(s.proxy.writes().is_empty());
+    assert_at_rest(&s);
 }

@@ -1,0 +1,266 @@
+//! One pass of `publish` or `reconcile`: from a fetched tip until nothing is left to do, wave by wave.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+
+use super::agenda::{Agenda, LookAhead};
+use super::dispatch::{self, Halt, WaveReport};
+use super::keys::{KeysByPost, PluginKeys};
+use super::pace::Pace;
+use super::prepare::Preparer;
+use super::review::Reviewer;
+use super::runner::{Leads, Runner};
+use super::{adopt, settle, slugs, strays};
+use crate::io::journal::{Intent, Saved};
+use crate::io::wordpress::Write;
+use crate::model::fields::Field;
+use crate::model::ids::PostId;
+use crate::model::plan::Step;
+use crate::model::site::Directory;
+use crate::model::verify::settle::Standpoint;
+use crate::support::clock::Time;
+use crate::support::problem::Result;
+
+/// A site that asks for a longer pause is left to a later run.
+const LONGEST_PAUSE: TimeDelta = TimeDelta::minutes(2);
+/// The fewest waves in a row that may move no post on before the run gives up.
+const MIN_FRUITLESS_WAVES: usize = 3;
+
+struct Pass<'r, 'a> {
+    runner: &'r mut Runner<'a>,
+    began: Time,
+    may_write: bool,
+    keys: PluginKeys,
+    parts: TipParts,
+}
+
+/// The parts whose state rests on one fetched tip. They start afresh whenever a push is overtaken.
+#[derive(Default)]
+struct TipParts {
+    agenda: Agenda,
+    directory: Directory,
+    preparer: Preparer,
+    reviewer: Reviewer,
+    /// A post has changed its slug, and another may be held for the old one.
+    has_freed_slug: bool,
+}
+
+/// How one round of the loop ended.
+enum Round {
+    /// A wave was sent, and it moved some post on or found out why it cannot.
+    Progress,
+    /// A wave was sent, and left every post where it was.
+    Fruitless,
+    /// Nothing was sent, but the plan has changed.
+    Replan,
+    /// The journal has moved to a newer tip.
+    Overtaken,
+    Done,
+}
+
+pub async fn publish(runner: &mut Runner<'_>, pace: &mut Pace, look_ahead: Option<LookAhead>) -> Result<()> {
+    (runner.summary.problems, runner.summary.left, runner.summary.halted) = Default::default();
+    let mut pass = Pass { may_write: true, ..Pass::begin(runner) };
+    pass.inspect().await?;
+    let mut fruitless = 0;
+    loop {
+        pass.runner.check_may_go_on()?;
+        match pass.round(pace, look_ahead).await? {
+            Round::Progress => fruitless = 0,
+            Round::Fruitless => fruitless += 1,
+            Round::Replan => {}
+            Round::Overtaken => pass.inspect().await?,
+            Round::Done => return Ok(()),
+        }
+        if fruitless >= pass.runner.journal.site().attempts.max(MIN_FRUITLESS_WAVES) {
+            pass.runner.summary.halted.get_or_insert(format!("{fruitless} waves in a row changed nothing"));
+        }
+    }
+}
+
+pub async fn reconcile(runner: &mut Runner<'_>) -> Result<()> {
+    let mut pass = Pass::begin(runner);
+    loop {
+        pass.inspect().await?;
+        pass.parts.reviewer.suspect_every_post(pass.runner);
+        pass.review(Leads::default()).await?;
+        strays::find(pass.runner).await?;
+        pass.runner.check_may_go_on()?;
+        if pass.runner.journal.save().await? == Saved::Landed {
+            return Ok(());
+        }
+    }
+}
+
+impl<'r, 'a> Pass<'r, 'a> {
+    fn begin(runner: &'r mut Runner<'a>) -> Self {
+        runner.attempts.clear();
+        let (keys, parts) = Default::default();
+        Self { began: runner.clock.now(), runner, may_write: false, keys, parts }
+    }
+
+    /// Reads the site for every post that is in doubt or held, and for no other.
+    async fn inspect(&mut self) -> Result<()> {
+        self.runner.check_may_go_on()?;
+        self.parts = TipParts::default();
+        self.keys.forget_replays();
+        if self.runner.summary.halted.is_some() {
+            return Ok(());
+        }
+        let histories = self.runner.journal.ledger().sound_histories();
+        let open = histories.filter(|(_, history)| history.has_open_operation());
+        let open = open.map(|(post, _)| post.clone()).collect();
+        self.parts.reviewer.suspect_held_posts(self.runner);
+        let adopted = adopt::verify_all(self.runner, &mut self.parts.directory).await?;
+        self.follow(adopted);
+        let settled = self.settle(&open).await?;
+        self.review(settled).await?;
+        slugs::recheck_taken(self.runner).await
+    }
+
+    async fn round(&mut self, pace: &mut Pace, look_ahead: Option<LookAhead>) -> Result<Round> {
+        let steps = match self.runner.summary.halted {
+            Some(_) => Vec::new(),
+            None => self.parts.agenda.next_steps(self.runner, look_ahead, &self.keys.replays()),
+        };
+        // Any pause comes before the record, since a record's time to be sent is short.
+        if let Some(resume) = self.resume_time(&steps, pace) {
+            if resume - self.runner.clock.now() > LONGEST_PAUSE {
+                let why = format!("the site asked for no writes before {}", resume.format("%F %T UTC"));
+                self.runner.summary.halted = Some(why);
+                return Ok(Round::Replan);
+            }
+            self.runner.interrupt.pause(self.runner.clock.sleep_until(resume)).await;
+            self.runner.check_may_go_on()?;
+        }
+        let TipParts { preparer, directory, .. } = &mut self.parts;
+        let intents = preparer.prepare(self.runner, directory, &mut self.keys, &steps).await?;
+        // An open operation that this wave does not repeat could still arrive, so its key is closed.
+        let unused = self.keys.take_replays_not_in(&intents);
+        if !unused.is_empty() {
+            if let Err(unreadable) = self.close(&unused).await {
+                self.runner.summary.halted = Some(unreadable.cause);
+            }
+            return Ok(Round::Replan);
+        }
+        if !intents.is_empty() {
+            return self.send_wave(intents, pace).await;
+        }
+        if !steps.is_empty() {
+            return Ok(Round::Replan);
+        }
+        Ok(match self.runner.journal.save().await? {
+            Saved::Landed => Round::Done,
+            Saved::Overtaken => Round::Overtaken,
+        })
+    }
+
+    /// Until when a back-off, or a `Retry-After` that any run has recorded, keeps these steps waiting.
+    fn resume_time(&self, steps: &[Step], pace: &Pace) -> Option<Time> {
+        let asked_for = |step: &Step| {
+            let last = self.runner.journal.ledger().history(&step.post).operations().next_back()?;
+            last.attempts.last()?.end()?.retry_at
+        };
+        let resume = steps.iter().filter_map(asked_for).chain(pace.resume_at).max();
+        resume.filter(|&resume| !steps.is_empty() && resume > self.runner.clock.now())
+    }
+
+    async fn send_wave(&mut self, intents: Vec<Intent<Write>>, pace: &mut Pace) -> Result<Round> {
+        self.runner.say(&format!("recording {}", describe(&intents)));
+        let Some(wave) = self.runner.journal.record(intents, self.keys.retention()).await? else {
+            return Ok(Round::Overtaken);
+        };
+        self.keys.forget_replays();
+        self.runner.attempts.extend(wave.iter().map(|write| write.nonce().clone()));
+        let posts = wave.iter().map(|write| write.operation().post.clone()).collect();
+        let (report, leads) = dispatch::send(self.runner, pace, wave).await;
+        self.follow(leads);
+        self.runner.check_may_go_on()?;
+        match report.halt {
+            Some(Halt::Error(problem)) => Err(problem),
+            // What was never sent goes on record before anything else can fail.
+            Some(Halt::Outage) if self.runner.journal.save().await? == Saved::Overtaken => {
+                self.follow_up(&posts, &report).await.map(|_| Round::Overtaken)
+            }
+            Some(Halt::Outage | Halt::Pause) | None => self.follow_up(&posts, &report).await,
+        }
+    }
+
+    /// Reads what a wave to these posts has left in doubt.
+    async fn follow_up(&mut self, posts: &BTreeSet<PostId>, report: &WaveReport) -> Result<Round> {
+        let done_before = self.runner.summary.done.len();
+        let settled = async {
+            self.close(&report.outdated).await?;
+            self.settle(posts).await
+        };
+        match settled.await {
+            Ok(leads) => self.follow(leads),
+            Err(unreadable) => {
+                self.runner.summary.halted = Some(unreadable.cause);
+                return Ok(Round::Fruitless);
+            }
+        }
+        let has_settled = self.runner.summary.done.len() > done_before;
+        if matches!(report.halt, Some(Halt::Outage)) && !has_settled && self.keys.replays().is_empty() {
+            self.runner.summary.halted = Some("several writes in a row had no usable reply".to_owned());
+        }
+        if std::mem::take(&mut self.parts.has_freed_slug) {
+            slugs::recheck_taken(self.runner).await?;
+        }
+        let notes_before = self.runner.journal.notes_made();
+        self.review(Leads::default()).await?;
+        let has_found = self.runner.journal.notes_made() > notes_before;
+        Ok(if report.has_progress || has_settled || has_found { Round::Progress } else { Round::Fruitless })
+    }
+
+    /// Asks the plugin about these posts' open writes, and reads the site for those that it cannot answer for.
+    async fn settle(&mut self, posts: &BTreeSet<PostId>) -> Result<Leads> {
+        let mut leads = Leads::default();
+        let open = settle::open_operations(self.runner, posts);
+        if open.is_empty() {
+            return Ok(leads);
+        }
+        self.runner.client.account().await?;
+        let standpoint = Standpoint {
+            pass_began: self.began,
+            now: self.runner.clock.now(),
+            settle: self.runner.journal.site().settle,
+            may_write: self.may_write,
+        };
+        let by_plugin = self.keys.settle(self.runner, open, standpoint, &mut leads).await?;
+        settle::by_reading(self.runner, posts, &by_plugin, standpoint, &mut leads).await?;
+        Ok(leads)
+    }
+
+    async fn close(&mut self, keys: &KeysByPost) -> Result<()> {
+        match self.keys.close(self.runner, keys).await? {
+            Some(leads) => self.review(leads).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn review(&mut self, leads: Leads) -> Result<()> {
+        self.follow(leads);
+        self.parts.reviewer.review(self.runner, &mut self.parts.directory).await
+    }
+
+    /// Tells each part what concerns it.
+    fn follow(&mut self, Leads { suspects, applied }: Leads) {
+        let TipParts { directory, preparer, reviewer, has_freed_slug, .. } = &mut self.parts;
+        suspects.into_iter().for_each(|(post, writing)| reviewer.suspect(post, writing));
+        for (operation, row) in applied {
+            *has_freed_slug |= !operation.kind.inserts() && operation.sent.has(&Field::Slug);
+            reviewer.suspect_descendants(self.runner, &operation);
+            operation.upload.iter().for_each(|file| preparer.note_present(&file.hash));
+            operation.term.iter().for_each(|term| directory.add_term(term, row));
+        }
+    }
+}
+
+fn describe(intents: &[Intent<Write>]) -> String {
+    let mut counts = BTreeMap::new();
+    intents.iter().for_each(|intent| *counts.entry(intent.operation.kind).or_insert(0) += 1);
+    let parts: Vec<_> = counts.iter().map(|(kind, count)| format!("{} ×{count}", kind.name())).collect();
+    parts.join(", ")
+}

@@ -1,0 +1,133 @@
+//! A file's fields as the values to send, given what the site calls the things that it names.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::wanted::{self, Filed};
+use crate::model::content::{Featured, Post, Reference};
+use crate::model::fields::{Field, Fields, Mark, Marks, Values};
+use crate::model::ids::{PostId, UserId};
+use crate::model::ledger::{Ledger, NewTerm};
+use crate::model::render::{self, Target};
+use crate::model::site::Directory;
+use crate::support::clock::Time;
+use crate::support::files::Files;
+use crate::support::problem::Result;
+
+#[derive(Clone, Copy)]
+pub struct Composer<'a> {
+    pub files: &'a dyn Files,
+    pub ledger: &'a Ledger,
+    pub directory: &'a Directory,
+    /// The user that we write as.
+    pub user: UserId,
+}
+
+/// What a write of some fields of one file would send.
+#[derive(Clone, Debug, Default)]
+pub struct Composed {
+    pub values: Values,
+    /// The file's marks for these fields. Where a value is incomplete, its mark says so.
+    pub file: Marks,
+    /// The address that the body gives for each post it links to.
+    pub links: BTreeMap<PostId, String>,
+    /// Left out of the values, since they do not exist yet.
+    pub new_terms: Vec<NewTerm>,
+}
+
+impl Composer<'_> {
+    /// A field that the file does not set gets the value that clears it.
+    pub fn compose(&self, post: &Post, slot: Option<Time>, fields: &Fields) -> Result<Composed> {
+        if let Some(problem) = self.directory.unsupported.get(&post.id) {
+            return Err(problem.clone());
+        }
+        let file = wanted::file_marks(post, slot, self.ledger).only(fields);
+        let mut composed = Composed { file, ..Composed::default() };
+        for field in fields {
+            let value = match wanted::filed(field, post, slot, self.ledger) {
+                Filed::Value(value) => Some(value),
+                Filed::Source(_) | Filed::Nothing => self.derive(field, post, &mut composed)?,
+            };
+            let cleared = || (field.describe().cleared)(&post.post_type);
+            composed.values.insert(field.clone(), value.unwrap_or_else(cleared));
+        }
+        Ok(composed)
+    }
+
+    /// The value of a field that a file does not spell as the site does. `None` clears it.
+    fn derive(&self, field: &Field, post: &Post, composed: &mut Composed) -> Result<Option<Value>> {
+        Ok(match field {
+            Field::Content => Some(self.content(post, &post.body_in(self.files)?, composed)),
+            Field::Author => Some(match &post.author {
+                Some(name) => self.directory.author(name).map_err(|it| it.in_file(&post.path))?.into(),
+                None => self.user.into(),
+            }),
+            Field::Image => self.image(post, composed),
+            Field::Tags | Field::Categories | Field::Terms(_) => {
+                field.taxonomy().map(|taxonomy| self.terms(post, field, taxonomy, composed))
+            }
+            Field::Meta(key) => post.meta.get(&**key).cloned(),
+            Field::Title
+            | Field::Excerpt
+            | Field::Slug
+            | Field::Status
+            | Field::Date
+            | Field::Parent
+            | Field::Setting(_) => None,
+        })
+    }
+
+    /// Where a destination in the body points on the site, if that is known yet.
+    pub fn target(&self, post: &Post, destination: &str) -> Option<Target> {
+        match post.references.get(destination)? {
+            Reference::File(asset) => {
+                let media = self.ledger.media(&asset.hash)?;
+                // As in `menu.pdf#page=2`, unless the `#` is part of the file's name.
+                let fragment = destination.rfind('#').map(|start| &destination[start..]);
+                let fragment =
+                    fragment.filter(|fragment| !asset.path.ends_with(fragment)).unwrap_or_default();
+                Some(Target { url: format!("{}{fragment}", media.url), media_id: Some(media.id.0) })
+            }
+            Reference::Post { id, fragment } => {
+                let address = self.directory.address(self.ledger, id)?;
+                let url = fragment
+                    .as_ref()
+                    .map_or_else(|| address.to_owned(), |anchor| format!("{address}#{anchor}"));
+                Some(Target { url, media_id: None })
+            }
+        }
+    }
+
+    fn content(&self, post: &Post, body: &str, composed: &mut Composed) -> Value {
+        if post.references.keys().any(|destination| self.target(post, destination).is_none()) {
+            composed.file.set(&Field::Content, Mark::Unsent);
+        }
+        let address = |id: &PostId| Some((id.clone(), self.directory.address(self.ledger, id)?.to_owned()));
+        composed.links = post.links().filter_map(address).collect();
+        render::blocks(body, &|destination| self.target(post, destination)).into()
+    }
+
+    fn image(&self, post: &Post, composed: &mut Composed) -> Option<Value> {
+        let Some(Featured::File(asset)) = &post.image else { return None };
+        let media = self.ledger.media(&asset.hash);
+        if media.is_none() {
+            composed.file.set(&Field::Image, Mark::Unsent);
+        }
+        media.map(|media| media.id.into())
+    }
+
+    fn terms(&self, post: &Post, field: &Field, taxonomy: &str, composed: &mut Composed) -> Value {
+        let (mut ids, known_new) = (Vec::new(), composed.new_terms.len());
+        for term in post.terms.get(taxonomy).into_iter().flatten() {
+            match self.directory.term(taxonomy, term) {
+                Ok(id) => ids.push(id),
+                Err(new_term) => composed.new_terms.push(new_term),
+            }
+        }
+        if composed.new_terms.len() > known_new {
+            composed.file.set(field, Mark::WithoutNewTerms(composed.file.get(field).text().into()));
+        }
+        ids.into()
+    }
+}

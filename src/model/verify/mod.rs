@@ -1,0 +1,15 @@
+//! What a read of the site proves, held against the records and the files.
+//!
+//! The promises that depend on the site are decided here. `jobs::publish` only fetches the rows, and records
+//! the results.
+
+pub mod compare;
+pub mod drift;
+mod pair;
+pub mod proof;
+pub mod recheck;
+pub mod settle;
+pub mod slugs;
+pub mod strays;
+
+pub use pair::{Comparison, Likeness, Pair};

@@ -1,0 +1,168 @@
+//! Whether a row matches a file. `import`, `pull`, `resolve --adopt` and the search for drift all ask here.
+
+use std::collections::BTreeMap;
+
+use crate::model::content::{FiledStatus, Post};
+use crate::model::convert;
+use crate::model::fields::{Field, Fields, Mark, Marks, Status};
+use crate::model::ledger::{Binding, watched};
+use crate::model::plan::{Composed, Composer, wanted};
+use crate::model::site::{Row, slug};
+use crate::support::clock::Time;
+
+/// A file, and the row that it is held against.
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub post: &'a Post,
+    pub slot: Option<Time>,
+    pub row: &'a Row,
+    pub now: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Likeness {
+    /// The row has just what a run would have sent by now.
+    Identical,
+    /// The row has something else, yet pulling it would leave the file as it is.
+    Equivalent,
+    Different,
+}
+
+pub struct Comparison {
+    likeness: BTreeMap<Field, Likeness>,
+    /// What the file would send.
+    pub composed: Composed,
+}
+
+impl Comparison {
+    pub fn fields_that_are(&self, wanted: Likeness) -> Fields {
+        self.likeness.iter().filter(|(_, it)| **it == wanted).map(|(field, _)| field.clone()).collect()
+    }
+
+    pub fn differing(&self) -> Fields {
+        self.fields_that_are(Likeness::Different)
+    }
+}
+
+impl<'a> Pair<'a> {
+    /// A `slot: now` that no record has fixed takes the date that the row is live with.
+    pub fn new(post: &'a Post, row: &'a Row, composer: &Composer, now: Time) -> Self {
+        let published = row.date().filter(|_| row.status().is_live());
+        let slot = wanted::instant(post, composer.ledger.history(&post.id), published.unwrap_or(now));
+        Self { post, slot, row, now }
+    }
+
+    pub fn file_marks(&self, composer: &Composer) -> Marks {
+        wanted::file_marks(self.post, self.slot, composer.ledger)
+    }
+
+    pub fn watched(&self, composer: &Composer) -> Fields {
+        watched(&self.file_marks(composer))
+    }
+
+    /// The binding which says that the row, as it is, reflects these marks of the file.
+    pub fn binding(&self, file: Marks) -> Binding {
+        let (Row { id, link, modified, marks, .. }, file) = (self.row, file.without_unset());
+        Binding {
+            remote_id: *id,
+            link: link.clone(),
+            modified: modified.clone(),
+            about: wanted::about(self.post, self.slot),
+            stored: marks.only(&watched(&file)).without_unset(),
+            file,
+            links: BTreeMap::new(),
+        }
+    }
+
+    /// The binding for a file and a row that meet for the first time, and the fields in which they differ.
+    /// There the binding expects the file's value, so that the difference is drift.
+    pub fn first_binding(&self, composer: &Composer) -> (Binding, Fields) {
+        let mut fields = self.watched(composer);
+        if self.row.is_undated(self.now) && self.row.date() != self.slot {
+            // Nobody chose that date, so the file's is simply sent.
+            fields.remove(&Field::Date);
+        }
+        let comparison = self.compare(&fields, composer);
+        let (differing, Composed { values, mut file, links, .. }) =
+            (comparison.differing(), comparison.composed);
+        file.update(&self.file_marks(composer).only(&differing));
+        let mut binding = Binding { links, ..self.binding(file) };
+        for field in &differing {
+            let expected = match values.get(field).map(|value| Mark::of(field, value)).unwrap_or_default() {
+                _ if *field == Field::Status => self.status_by_now().into(),
+                // All that differs is terms that the site does not have, and so has no ids for.
+                ids if field.taxonomy().is_some() && ids.agrees_with(self.row.marks.get(field), field) => {
+                    Mark::AndNewTerms(ids.text().into())
+                }
+                // The difference is one that marks do not show, or the file's value is not known.
+                mark if mark.agrees_with(self.row.marks.get(field), field) => Mark::Unsent,
+                mark => mark,
+            };
+            binding.stored.update(&[(field, &expected)].into_iter().collect());
+        }
+        (binding, differing)
+    }
+
+    pub fn compare(&self, fields: &Fields, composer: &Composer) -> Comparison {
+        let compose = |fields: &Fields| composer.compose(self.post, self.slot, fields);
+        // An author that the site does not know is a difference like any other.
+        let but_author = || fields.iter().filter(|field| **field != Field::Author).cloned().collect();
+        let composed = compose(fields).or_else(|_| compose(&but_author())).unwrap_or_default();
+        let judge = |field: &Field| (field.clone(), self.likeness(field, &composed, composer));
+        Comparison { likeness: fields.iter().map(judge).collect(), composed }
+    }
+
+    fn likeness(&self, field: &Field, composed: &Composed, composer: &Composer) -> Likeness {
+        let Self { post, row, .. } = *self;
+        if *field == Field::Status {
+            return self.status_likeness();
+        }
+        let Some(value) = composed.values.get(field) else { return Likeness::Different };
+        let (ours, theirs) = (Mark::of(field, value), row.marks.get(field));
+        let filed = composed.file.get(field);
+        if ours == *theirs && matches!(filed, Mark::Value(_) | Mark::Unset) {
+            return Likeness::Identical;
+        }
+        let agrees = ours.agrees_with(theirs, field);
+        let is_equivalent = match field {
+            Field::Title => row.prose(field).as_ref() == Some(&post.title),
+            Field::Excerpt => row.prose(field) == post.excerpt,
+            Field::Slug => {
+                !slug::is_fileable(slug::untrashed(row.slug()), &post.post_type)
+                    || slug::for_file(row, &post.post_type).contains(&post.slug)
+            }
+            Field::Content => agrees || self.pulls_to_same_body(composer),
+            // A draft gets its new terms only when it goes live.
+            _ if matches!(filed, Mark::WithoutNewTerms(_)) => row.status().is_draft() && agrees,
+            _ => agrees,
+        };
+        if is_equivalent { Likeness::Equivalent } else { Likeness::Different }
+    }
+
+    fn pulls_to_same_body(&self, composer: &Composer) -> bool {
+        let Ok(body) = self.post.body_in(composer.files) else { return false };
+        let resolve = |destination: &str| composer.target(self.post, destination);
+        convert::merge_body(&body, &body, self.row.html(&Field::Content), &resolve, &|_| None).markdown
+            == body
+    }
+
+    fn is_early(&self) -> bool {
+        self.post.goes_live() && self.slot.is_none_or(|slot| slot > self.now)
+    }
+
+    /// The status that the file alone would give the post by now.
+    fn status_by_now(&self) -> Status {
+        if self.is_early() { Status::Draft } else { self.post.named_status() }
+    }
+
+    fn status_likeness(&self) -> Likeness {
+        let is_equivalent = match self.row.status() {
+            status if status == self.post.named_status() && !self.is_early() => return Likeness::Identical,
+            Status::Future => self.post.status == FiledStatus::Publish && self.slot.is_some(),
+            Status::Trash => self.post.status == FiledStatus::Draft,
+            live @ (Status::Publish | Status::Private) => live == self.post.named_status(),
+            other @ (Status::Draft | Status::Pending | Status::Other) => other == self.status_by_now(),
+        };
+        if is_equivalent { Likeness::Equivalent } else { Likeness::Different }
+    }
+}

@@ -1,0 +1,75 @@
+//! The last look at a row before a write by id leaves. It keeps promises 4 and 6.
+
+use super::compare;
+use crate::model::fields::{Fields, Marks, Status};
+use crate::model::ledger::{Binding, Kind, Operation};
+
+/// A row as the records have it.
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    pub binding: Binding,
+    /// The differences that a person has accepted.
+    pub accepted: Marks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recheck {
+    Send,
+    /// The row has the values already, so the write counts as confirmed without being sent.
+    AlreadySo,
+    /// The row is not as recorded, so it is left alone.
+    Changed,
+}
+
+impl Expectation {
+    pub fn recheck(&self, operation: &Operation, seen: &Marks) -> Recheck {
+        let writing = operation.sent_fields();
+        let drifted = compare::drifted(&self.binding, &self.accepted, &writing, seen);
+        match operation.kind {
+            // It touches only the status, and is most needed when the rest has drifted.
+            Kind::Unschedule if seen.status() == Status::Future => Recheck::Send,
+            // Whoever took the post off the schedule may mean it to stay off.
+            Kind::Unschedule => Recheck::Changed,
+            _ if compare::is_already_so(&operation.sent, seen) && drifted.is_subset(&writing) => {
+                Recheck::AlreadySo
+            }
+            _ if drifted.is_empty() => Recheck::Send,
+            _ => Recheck::Changed,
+        }
+    }
+
+    /// Whether fields that were not sent came back changed, by a filter or by an editor a moment ago.
+    pub fn has_side_effects(&self, operation: &Operation, replied: &Marks) -> bool {
+        let drifted = compare::drifted(&self.binding, &self.accepted, &Fields::new(), replied);
+        drifted.iter().any(|field| !operation.sent.has(field))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Recheck::*;
+    use super::*;
+    use crate::model::testing::{binding, marks, operation};
+
+    #[test]
+    fn a_write_leaves_only_for_a_row_that_is_as_recorded() {
+        let (draft, scheduled) = ("title=a status=draft", "title=a status=future");
+        for (kind, recorded, sent, seen, expected) in [
+            (Kind::Publish, draft, "status=publish", draft, Send),
+            (Kind::Publish, draft, "status=publish", "title=b status=draft", Changed),
+            (Kind::Publish, draft, "status=publish", "title=a status=trash", Changed),
+            (Kind::Publish, draft, "status=publish", "title=a status=publish", AlreadySo),
+            (Kind::Publish, draft, "status=publish", "title=b status=publish", Changed),
+            (Kind::Update, draft, "title=b", "title=b status=draft", AlreadySo),
+            (Kind::Update, draft, "title=b", "title=c status=draft", Changed),
+            (Kind::Update, draft, "excerpt=x", "title=a status=draft excerpt=y", Changed),
+            (Kind::Update, draft, "title=b", "title=a status=draft excerpt=y", Send),
+            (Kind::Unschedule, scheduled, "status=draft", "title=b status=future", Send),
+            (Kind::Unschedule, scheduled, "status=draft", draft, Changed),
+        ] {
+            let expectation = Expectation { binding: binding(recorded), accepted: Marks::default() };
+            let found = expectation.recheck(&operation(kind, sent), &marks(seen));
+            assert_eq!(found, expected, "{kind:?} of {sent} on {seen}");
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Whether a post's slug is free. If it is not, WordPress would add a suffix, or the post may exist already.
+
+use std::collections::BTreeSet;
+
+use crate::model::content::Post;
+use crate::model::fields::Field;
+use crate::model::ids::Nonce;
+use crate::model::ledger::{Action, Evidence, History, Kind, Ledger, Reason};
+use crate::model::plan::Step;
+use crate::model::site::{Row, slug};
+
+/// Whether a step sends the post's slug, or makes WordPress look at it again: every save of a public post
+/// gives it a suffix if any other row, even a draft, has come to share its slug.
+///
+/// `recent` has the attempts of this pass. The slug was proved free before each that sent it.
+pub fn needs_proof(step: &Step, post: &Post, history: &History, recent: &BTreeSet<Nonce>) -> bool {
+    let has_it = history.binding().is_some_and(|binding| binding.stored.slug() == post.slug)
+        && !history.accepted().has(&Field::Slug);
+    let mut attempts =
+        history.operations().filter(|it| it.sent.has(&Field::Slug)).flat_map(|it| &it.attempts);
+    let is_just_proved = attempts.any(|attempt| recent.contains(&attempt.nonce));
+    let is_public = step.is_public(history.binding()) && step.kind != Kind::Unpublish;
+    step.fields.contains(&Field::Slug) || (is_public && has_it && !is_just_proved)
+}
+
+/// A post with no records may be one whose records were lost, and which an editor has since trashed.
+pub fn to_look_up(post: &Post, ledger: &Ledger) -> Vec<String> {
+    let history = ledger.history(&post.id);
+    let was_known = history.operations().next().is_some()
+        || history.binding().is_some()
+        || history.decisions().iter().any(|decision| decision.action == Action::Forget);
+    [post.slug.clone()].into_iter().chain((!was_known).then(|| slug::trashed(&post.slug))).collect()
+}
+
+/// The evidence that other rows hold the post's slug. `hidden` counts those that this user may not see.
+pub fn taken(post: &Post, ledger: &Ledger, rows: &[Row], hidden: usize) -> Option<Evidence> {
+    let history = ledger.history(&post.id);
+    let slugs = to_look_up(post, ledger);
+    let parent = post.parent.as_ref().and_then(|parent| Some(ledger.binding(parent)?.remote_id));
+    let own_id = history.binding().map(|binding| binding.remote_id);
+    let is_holder = |row: &&Row| {
+        let is_excused =
+            row.slug() != post.slug && history.accepted_rows(Reason::SlugTaken).any(|id| id == row.id);
+        slugs.iter().any(|slug| slug == row.slug())
+            && row.marks.parent() == parent
+            && Some(row.id) != own_id
+            && !is_excused
+    };
+    let candidates: Vec<_> = rows.iter().filter(is_holder).map(|row| row.as_candidate(Vec::new())).collect();
+    (hidden > 0 || !candidates.is_empty()).then(|| Evidence {
+        subject: Some(post.slug.clone()),
+        detail: (hidden > 0).then(|| "by a post that this user may not edit".to_owned()),
+        candidates,
+        ..Evidence::new(Reason::SlugTaken)
+    })
+}
