@@ -26,6 +26,7 @@ pub struct Call {
     /// The status of each reply that the site gave.
     pub statuses: Vec<u16>,
     is_batch: bool,
+    is_read: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -53,7 +54,9 @@ impl Call {
     pub fn new(request: &Request) -> Self {
         let api = ApiRequest::parse(request);
         let is_batch = api.as_ref().is_some_and(|api| api.route() == Route::Batch);
+        let is_read = api.as_ref().map_or(request.method(), |api| &api.method).is_safe();
         let writes = match &api {
+            _ if is_read => Vec::new(),
             Some(batch) if is_batch => batch.items().iter().map(Write::new).collect(),
             Some(api) if api.write_kind().is_some() => vec![Write::new(api)],
             _ => Vec::new(),
@@ -69,11 +72,17 @@ impl Call {
             forwarded: 0,
             statuses: Vec::new(),
             is_batch,
+            is_read,
         }
     }
 
     pub fn has(&self, kind: WriteKind) -> bool {
         self.writes.iter().any(|write| write.kind == kind)
+    }
+
+    /// As WordPress sees it: a POST can ask to be answered as a GET.
+    pub fn is_read(&self) -> bool {
+        self.is_read
     }
 
     pub fn is_batch(&self) -> bool {

@@ -9,6 +9,14 @@ pub use network::Http;
 pub type Request = http::Request<Bytes>;
 pub type Response = http::Response<Bytes>;
 
+/// In the query of a POST, this has WordPress answer as to a GET. Caches store only true GETs.
+pub const AS_GET: &str = "_method=GET";
+
+/// Whether a request only reads, by its method or by [`AS_GET`].
+pub fn is_read(request: &Request) -> bool {
+    request.method().is_safe() || request.uri().query().is_some_and(|it| it.split('&').any(|it| it == AS_GET))
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
     /// No connection was made, so the site saw nothing.

@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::BytesMut;
-use http::Method;
 use url::Url;
 
-use super::{Failure, Request, Response, Transport};
+use super::{Failure, Request, Response, Transport, is_read};
 
 const MAX_REPLY_BYTES: usize = 128 << 20;
 
@@ -44,10 +43,11 @@ impl Http {
 #[async_trait(?Send)]
 impl Transport for Http {
     async fn send(&self, request: Request) -> Result<Response, Failure> {
-        let client = match *request.method() {
-            Method::GET => self.reader.get_or_init(|| self.builder().build()),
+        let client = if is_read(&request) {
+            self.reader.get_or_init(|| self.builder().build())
+        } else {
             // A kept connection can die just after a write, which would make its outcome unknown.
-            _ => self.writer.get_or_init(|| self.builder().pool_max_idle_per_host(0).build()),
+            self.writer.get_or_init(|| self.builder().pool_max_idle_per_host(0).build())
         };
         let client = client.as_ref().map_err(|error| Failure::NotSent(root_cause(error)))?;
         let request = request.try_into().map_err(|error| Failure::NotSent(root_cause(&error)))?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use http::Method;
-use http::header::{ACCEPT, AUTHORIZATION, CACHE_CONTROL, CONTENT_TYPE};
+use http::header::{ACCEPT, AUTHORIZATION, CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -18,7 +18,7 @@ use super::account::Account;
 use super::catalog::Catalog;
 use super::credentials::Credentials;
 use super::reply::Reply;
-use crate::io::http::{Failure, Transport};
+use crate::io::http::{AS_GET, Failure, Transport, is_read};
 use crate::support::clock::Clock;
 use crate::support::interrupt::Interrupt;
 use crate::support::problem::{Problem, ProblemKind, Result};
@@ -75,11 +75,16 @@ impl Client {
     }
 
     /// `?rest_route=` works under every permalink setting, so no request goes to finding the API.
+    ///
+    /// A GET leaves as a POST, since cache plugins serve the replies to authenticated GETs to anyone.
     pub(super) fn request(&self, method: Method, route: &str, query: Query) -> http::request::Builder {
-        let query = query_string(&[&[("rest_route", route)], query].concat());
-        http::Request::builder()
-            .method(method)
-            .uri(format!("{}?{query}", self.home))
+        let uri = format!("{}?{}", self.home, query_string(&[&[("rest_route", route)], query].concat()));
+        let request = match method {
+            // Some servers refuse a POST that does not state its length.
+            Method::GET => http::Request::post(format!("{uri}&{AS_GET}")).header(CONTENT_LENGTH, 0),
+            _ => http::Request::post(uri),
+        };
+        request
             .header(AUTHORIZATION, self.credentials.header())
             .header(ACCEPT, "application/json")
             .header(CACHE_CONTROL, "no-cache")
@@ -98,7 +103,7 @@ impl Client {
         if self.interrupt.is_raised() {
             return Err(Failure::NotSent("interrupted".to_owned()));
         }
-        let grace = if request.method() == Method::GET { Duration::ZERO } else { GRACE_FOR_WRITES };
+        let grace = if is_read(&request) { Duration::ZERO } else { GRACE_FOR_WRITES };
         let sent = self.interrupt.allow(self.transport.send(request), grace, &*self.clock).await;
         let response = sent.unwrap_or_else(|| Err(Failure::NoReply("interrupted".to_owned())))?;
         Ok(Reply::read(response, |text| self.credentials.hide_in(text)))

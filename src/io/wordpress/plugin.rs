@@ -89,8 +89,9 @@ impl Client {
     async fn consult(&self, method: Method, path: &str, key: Option<&str>) -> Result<Option<Value>> {
         let route = format!("{ROOT}/{path}");
         let request = || {
+            let mut request = self.request(method.clone(), &route, &[]);
             // Some servers refuse a POST that does not state its length.
-            let request = self.request(method.clone(), &route, &[]).header(CONTENT_LENGTH, 0);
+            request.headers_mut().map(|headers| headers.insert(CONTENT_LENGTH, 0.into()));
             key.into_iter().fold(request, |request, key| request.header(KEY_HEADER, key))
         };
         match self.send_with_retries(request).await? {

@@ -81,7 +81,7 @@ fn a_stripped_authorization_header_is_named_and_nothing_is_believed() {
 fn a_firewalls_page_is_named_and_not_retried() {
     let s = Scenario::new();
     s.merge_tea();
-    s.proxy.set_rule(|call| (call.method == "POST").then(|| Fault::Reply(Canned::html(403))));
+    s.proxy.set_rule(|call| (!call.is_read()).then(|| Fault::Reply(Canned::html(403))));
     s.publish().exits(HELD).says("403").says("firewall");
     assert_eq!(s.count(WriteKind::Create), 1);
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use serde_json::Value;
-use slotpress::io::http::{Request, Response};
+use slotpress::io::http::{Request, Response, is_read};
 
 use crate::checker::Sent;
 use crate::people::editors;
@@ -87,7 +87,7 @@ impl Parcel {
     /// The key of each write; empty text for a write without one.
     fn keys(&self) -> Vec<String> {
         const HEADER: &str = "Idempotency-Key";
-        if self.request.method().is_safe() || self.query().starts_with("rest_route=/slotpress/") {
+        if is_read(&self.request) || self.query().starts_with("rest_route=/slotpress/") {
             return Vec::new();
         }
         if !self.is_batch() {
@@ -110,7 +110,7 @@ impl Parcel {
 impl fmt::Display for Parcel {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let route = self.query().trim_start_matches("rest_route=").split('&').next().unwrap_or_default();
-        write!(out, "{} {route}", self.request.method())?;
+        write!(out, "{} {route}", if is_read(&self.request) { "GET" } else { "POST" })?;
         self.writes.iter().try_for_each(|sent| write!(out, " {:.6}", sent.attempt.key))
     }
 }
