@@ -27,6 +27,10 @@ impl<'a> Converter<'a> {
         (self.resolve)(destination).or_else(|| self.unresolved.borrow().get(destination).cloned())
     }
 
+    pub fn is_withheld(&self, destination: &str) -> bool {
+        (self.resolve)(destination).is_some_and(|target| target.is_withheld())
+    }
+
     /// Markdown that renders to what the piece shows; `None` if the conversion cannot give any.
     pub fn markdown(&self, piece: &Piece) -> Option<String> {
         let tries = [Escapes::None, Escapes::All]

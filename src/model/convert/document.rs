@@ -99,12 +99,13 @@ impl Passage {
         while let (Some(goal), Some(spelling)) = (&self.goal, self.fallbacks.pop()) {
             let text = match spelling {
                 Spelling::Patched(escapes) => self.source.as_ref().map(|(text, rendered)| {
+                    let is_withheld = |destination: &str| converter.is_withheld(destination);
                     match (
                         converter.unchecked_markdown(rendered, escapes),
                         converter.unchecked_markdown(goal, escapes),
                     ) {
-                        (Some(old), Some(new)) => patched(text, &old, &new),
-                        _ => patched(text, &rendered.verbatim, &goal.verbatim),
+                        (Some(old), Some(new)) => patched(text, &old, &new, &is_withheld),
+                        _ => patched(text, &rendered.verbatim, &goal.verbatim, &is_withheld),
                     }
                 }),
                 Spelling::Converted => converter.markdown(goal),

@@ -9,9 +9,17 @@ use crate::model::render::pattern;
 
 /// `source` with the changes that turn `old` into `new`, where `source` and `old` say the same.
 /// All else keeps the source's spelling and wrapping. The result is a guess, for the caller to check.
-pub fn patched(source: &str, old: &str, new: &str) -> String {
-    let (source, old, new) = (words(source), words(old), words(new));
+/// `is_withheld` names the destinations of links that `source` has and `old` shows as plain text.
+pub fn patched(source: &str, old: &str, new: &str, is_withheld: &dyn Fn(&str) -> bool) -> String {
+    let (source, old, new) = (source_words(source, is_withheld), words(old), words(new));
     let places = places(&old, &source);
+    // Words that are added beside such a link stay outside it.
+    let is_link_end = |word: &&str| word.starts_with("](");
+    let past_link = |at: usize| at + usize::from(source.get(at).is_some_and(is_link_end));
+    let opens_link = |at: usize| {
+        source[..at].last() == Some(&"[")
+            && source[at..].iter().find(|word| word.starts_with(']')).is_some_and(is_link_end)
+    };
     // For each position in `old`: where in the source the last matched word before it ends, and where the
     // first matched word from it on starts.
     let after = carried_forward(places.iter().map(|place| place.map(|at| at + 1)), 0);
@@ -27,7 +35,8 @@ pub fn patched(source: &str, old: &str, new: &str) -> String {
         }
         let follows_known = gone.start > 0 && places[gone.start - 1].is_some();
         let (start, end) = match &places[gone.clone()] {
-            [] if follows_known => (after[gone.start], after[gone.start]),
+            [] if follows_known => (past_link(after[gone.start]), past_link(after[gone.start])),
+            [] if opens_link(before[gone.start]) => (before[gone.start] - 1, before[gone.start] - 1),
             [] => (before[gone.start], before[gone.start]),
             gone_places => {
                 let last = gone_places[gone_places.len() - 1];
@@ -52,6 +61,22 @@ fn words(text: &str) -> Vec<&str> {
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"[\p{L}\p{N}\p{M}--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\s+|."));
     WORD.find_iter(text).map(|word| word.as_str()).collect()
+}
+
+/// The words of `source`. The end of a withheld link is one word, so that no part of it is taken for text.
+fn source_words<'a>(source: &'a str, is_withheld: &dyn Fn(&str) -> bool) -> Vec<&'a str> {
+    static LINK_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\]\(\s*(?:<([^<>]*)>|([^\s()]+))[^()]*\)"));
+    let (mut all, mut at) = (Vec::new(), 0);
+    for found in LINK_END.captures_iter(source) {
+        let (end, (_, [destination])) = (found.get_match(), found.extract());
+        if is_withheld(destination) {
+            all.extend(words(&source[at..end.start()]));
+            all.push(end.as_str());
+            at = end.end();
+        }
+    }
+    all.extend(words(&source[at..]));
+    all
 }
 
 /// For each word of `old`, its index in `source`, if it is there. Blank space is placed by the words beside

@@ -93,7 +93,7 @@ impl<'a> Renderer<'a> {
                 r#"<hr class="wp-block-separator has-alpha-channel-opacity"/>"#,
             ),
             NodeKind::Html(html) => self.raw_html.rewrite(html),
-            NodeKind::Verbatim(markup) => (*markup).to_owned(),
+            NodeKind::Verbatim(markup) => raw::without_withheld_links(markup, self.resolve),
             _ => self.paragraph(std::slice::from_ref(node)),
         }
     }
@@ -163,10 +163,10 @@ impl<'a> Renderer<'a> {
     /// The attributes and HTML of an image block, if `node` is an image or a link around one.
     fn lone_image(&self, node: &Node) -> Option<(Value, String)> {
         match (&node.kind, &node.children[..]) {
-            (NodeKind::Element(Tag::Link { link_type, dest_url, title, .. }), [image])
-                if title.is_empty() && !dest_url.is_empty() =>
-            {
-                Some(Image::of(image, self.resolve)?.block(Some(&self.address(dest_url, *link_type))))
+            (NodeKind::Element(Tag::Link { link_type, dest_url, title, .. }), [image]) => {
+                let (image, url) = (Image::of(image, self.resolve)?, self.address(dest_url, *link_type));
+                let fits_block = url.is_none() || title.is_empty() && !dest_url.is_empty();
+                fits_block.then(|| image.block(url.as_deref()))
             }
             _ => Some(Image::of(node, self.resolve)?.block(None)),
         }

@@ -28,11 +28,14 @@ impl<'a> Renderer<'a> {
         if has_raw_html { html.to_owned() } else { escape::without_embeds(html) }
     }
 
-    /// The URL that a link's destination leads to.
-    pub(super) fn address(&self, destination: &str, link_type: LinkType) -> String {
-        match link_type {
-            LinkType::Email => format!("mailto:{destination}"),
-            _ => (self.resolve)(destination).map_or_else(|| destination.to_owned(), |target| target.url),
+    /// The URL that a link's destination leads to; `None` if it is withheld.
+    pub(super) fn address(&self, destination: &str, link_type: LinkType) -> Option<String> {
+        if link_type == LinkType::Email {
+            return Some(format!("mailto:{destination}"));
+        }
+        match (self.resolve)(destination) {
+            Some(target) => (!target.is_withheld()).then_some(target.url),
+            None => Some(destination.to_owned()),
         }
     }
 
@@ -74,7 +77,10 @@ impl<'a> Renderer<'a> {
             Tag::Strong => "strong",
             Tag::Strikethrough => "s",
             Tag::Link { link_type, dest_url, title, .. } if place == Place::OutsideLinks => {
-                let href = escape::address(&self.address(dest_url, *link_type));
+                let Some(url) = self.address(dest_url, *link_type) else {
+                    return self.inline(&node.children, Place::InLink);
+                };
+                let href = escape::address(&url);
                 let title = escape::optional_attribute("title", &escape::label(title));
                 return format!(
                     "<a href=\"{href}\"{title}>{}</a>",

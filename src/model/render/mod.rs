@@ -41,6 +41,17 @@ pub struct Target {
     pub media_id: Option<u64>,
 }
 
+impl Target {
+    /// The target of a link whose address readers may not see yet. The link shows as its content alone.
+    pub fn withheld() -> Self {
+        Self { url: String::new(), media_id: None }
+    }
+
+    pub fn is_withheld(&self) -> bool {
+        self.url.is_empty()
+    }
+}
+
 /// Finds the target of a link's or an image's destination, which is spelled as [`scan`] reports it.
 pub type Resolve<'a> = &'a dyn Fn(&str) -> Option<Target>;
 

@@ -76,6 +76,7 @@ impl<'a> RawHtml<'a> {
         let count = attributes.len();
         attributes.retain(|key, _| key.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.@".contains(c)));
         attributes.retain(|key, _| key != kramdown::MARKDOWN_ATTRIBUTE);
+        withhold(&mut attributes, self.resolve);
         let mut changed = attributes.len() < count;
         for (_, label) in attributes.iter_mut().filter(|(key, _)| matches!(key.as_str(), "alt" | "title")) {
             changed |= label.contains('[');
@@ -90,6 +91,32 @@ impl<'a> RawHtml<'a> {
         let tag = changed.then(|| escape::start_tag(name, &attributes))?;
         Some(if self_closing { tag.replace('>', "/>") } else { tag })
     }
+}
+
+/// If a tag's `href` is withheld, drops it with every attribute that could tell of it. Says whether it did.
+fn withhold(attributes: &mut Attributes, resolve: Resolve) -> bool {
+    let target = attributes.get("href").and_then(|href| resolve(href.trim()));
+    let is_withheld = target.is_some_and(|target| target.is_withheld());
+    if is_withheld {
+        attributes
+            .retain(|key, _| matches!(key.as_str(), "class" | "dir" | "id" | "lang" | "name" | "style"));
+    }
+    is_withheld
+}
+
+/// Block markup as it was pasted, but for the addresses of links that are withheld.
+pub fn without_withheld_links(markup: &str, resolve: Resolve) -> String {
+    let (mut out, mut at) = (String::new(), 0);
+    for (token, span) in html::tokens(markup) {
+        if let Token::Start { name, mut attributes, .. } = token
+            && withhold(&mut attributes, resolve)
+        {
+            out += &markup[at..span.start];
+            out += &escape::start_tag(&name, &attributes);
+            at = span.end;
+        }
+    }
+    out + &markup[at..]
 }
 
 /// `html` with its elements closed and nested as a browser would do it. The block editor calls any other HTML

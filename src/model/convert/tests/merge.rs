@@ -131,3 +131,20 @@ proptest! {
         prop_assert!(markdown.starts_with(&before), "{markdown}");
     }
 }
+
+#[test]
+fn a_withheld_link_stays_in_the_file() {
+    let resolve = |destination: &str| (destination == "soup.md").then(crate::model::render::Target::withheld);
+    let base = "[Soup](soup.md 'Hot') is good. Try [the soup](soup.md). Or [this][r] wrod.\n\nEnd.\n\n[r]: soup.md\n";
+    for (old, new, in_file, becomes) in [
+        ("End", "Fin", "End", "Fin"),
+        ("wrod", "word", "wrod", "word"),
+        ("the soup", "the broth", "the soup", "the broth"),
+        ("soup.", "soup today.", "md). Or", "md) today. Or"),
+        ("soup.", "soup!", "md). Or", "md)! Or"),
+        ("Soup is", "Our Soup is", "[Soup]", "Our [Soup]"),
+    ] {
+        let merged = merge_body(base, base, &blocks(base, &resolve).replace(old, new), &resolve, &|_| None);
+        assert_eq!(merged, Merged { markdown: base.replace(in_file, becomes), conflicts: 0 });
+    }
+}

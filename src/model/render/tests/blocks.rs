@@ -217,3 +217,21 @@ fn names_what_the_filter_strips() {
     assert_eq!(filtered("Pick <input type='text'>, not <select> or `<form>`.\n\n    <script>"), ["input"]);
     assert!(filtered(SAMPLE).is_empty());
 }
+
+#[test]
+fn a_withheld_link_shows_nothing_of_its_destination() {
+    use crate::model::render::{Target, blocks};
+    let resolve = |destination: &str| (destination == "secret.md").then(Target::withheld);
+    let pasted = |tag| format!("<!-- wp:my/box -->\n<p>{tag}a</a></p>\n<!-- /wp:my/box -->");
+    for (body, same) in [
+        ("See [*the* plan](secret.md 'Secret').", "See *the* plan."),
+        ("See [it][r].\n\n[r]: secret.md 'Secret'", "See it."),
+        ("[![A cup](cup.png)](secret.md 'Secret')", "![A cup](cup.png)"),
+        ("a [![A cup](cup.png)](secret.md)", "a ![A cup](cup.png)"),
+        ("a <a class=\"b\" href=\"secret.md\" title=\"Secret\">c</a>", "a <a class=\"b\">c</a>"),
+        ("<div><a href=' secret.md' aria-label='Secret'>c</a></div>", "<div><a>c</a></div>"),
+        (&pasted("<a href=\"secret.md\" title=\"Secret\">"), &pasted("<a>")),
+    ] {
+        assert_eq!(blocks(body, &resolve), blocks(same, &resolve));
+    }
+}
