@@ -65,7 +65,9 @@ fn run(args: RunArgs, job: Job) -> Result<Exit> {
         }
         results
     });
+    remotes.iter_mut().for_each(GitRemote::catch_up_markers);
     remotes.iter().for_each(GitRemote::fast_forward);
+    remotes.iter().flat_map(GitRemote::warnings).for_each(|warning| terminal::warning(&warning));
     let (mut reports, mut failures) = (Vec::new(), Vec::new());
     for result in results {
         match result {

@@ -13,7 +13,9 @@ pub fn repository() -> Result<Repository> {
 }
 
 pub fn open(site: Option<&str>) -> Result<Workspace> {
-    Workspace::open(repository()?, site, SystemClock.now())
+    let workspace = Workspace::open(repository()?, site, SystemClock.now())?;
+    workspace.loss_warning().iter().for_each(terminal::warning);
+    Ok(workspace)
 }
 
 /// For `--base REV`: the work tree as it would be merged into `rev`, and the merge base of the two.

@@ -14,6 +14,7 @@ use crate::model::plan::World;
 use crate::support::clock::Time;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
+use crate::support::text::count;
 
 /// The posts and records are left for the process's exit to free: dropping them would take a seventh of a
 /// command's time.
@@ -25,14 +26,16 @@ pub struct Workspace {
     /// The sites that were asked for, each with its ledger. Empty if the config has no site.
     pub ledgers: ManuallyDrop<Vec<(Site, Ledger)>>,
     pub now: Time,
+    /// How many of the ledger's files the branch has lost. `files` has them from a marker.
+    lost_files: usize,
 }
 
 impl Workspace {
     /// Loads the work tree, with the ledger of `site`, or of every site if none is named.
     pub fn open(repository: Repository, site: Option<&str>, now: Time) -> Result<Self> {
         let config = Config::load(&*repository.work_tree())?;
-        let files = repository.offline_files(&config)?;
-        Self::from_files(repository, config, files, site, now)
+        let (files, lost) = repository.offline_files_and_losses(&config)?;
+        Ok(Self { lost_files: lost.len(), ..Self::from_files(repository, config, files, site, now)? })
     }
 
     /// As [`Workspace::open`], but reads `files` in place of the work tree.
@@ -48,7 +51,7 @@ impl Workspace {
         let (content, ledgers) = load::for_sites(&*files, &config, &sites, now)?;
         let ledgers = sites.into_iter().cloned().zip(ledgers).collect();
         let (content, ledgers) = (ManuallyDrop::new(content), ManuallyDrop::new(ledgers));
-        Ok(Self { content, ledgers, repository, config, files, now })
+        Ok(Self { content, ledgers, repository, config, files, now, lost_files: 0 })
     }
 
     /// Adds a made-up site with no records if the config has none, so that posts can be planned all the same.
@@ -85,6 +88,13 @@ impl Workspace {
         };
         let sites = BTreeSet::from_iter(sites).into_iter().filter_map(|name| self.config.sites.get(name));
         sites.filter(|site| site.branch != here).map(warning).collect()
+    }
+
+    pub fn loss_warning(&self) -> Option<Problem> {
+        (self.lost_files > 0).then(|| {
+            Problem::new(format!("the branch has lost {}", count(self.lost_files, "ledger file")))
+                .hint("they still count, and the next `slotpress publish` restores them")
+        })
     }
 
     pub fn site_names(&self) -> impl Iterator<Item = &str> {

@@ -8,13 +8,12 @@ use crate::support::text::{self, BAD, GOOD, NOTICE, STRONG, count, paint};
 pub fn text(audit: &Audit) -> String {
     let mut lines: String = audit.warnings.iter().map(text::warning).collect();
     for faults in audit.faults.chunk_by(|one, other| one.commit == other.commit) {
-        let commit = paint(STRONG, format!("commit {}", short(&faults[0].commit)));
-        let _ = writeln!(
-            lines,
-            "{commit} by {}\n{}",
-            faults[0].author,
-            String::from_iter(faults.iter().map(fault))
-        );
+        let Violation { commit, author, .. } = &faults[0];
+        let heading = match commit.as_str() {
+            "" => paint(STRONG, "lost from the remote's branch").to_string(),
+            _ => format!("{} by {author}", paint(STRONG, format!("commit {}", short(commit)))),
+        };
+        let _ = writeln!(lines, "{heading}\n{}", String::from_iter(faults.iter().map(fault)));
     }
     lines + &summary(audit)
 }
@@ -31,6 +30,9 @@ fn summary(Audit { commits, faults, .. }: &Audit) -> String {
     let Some(last) = faults.last() else {
         return format!("{commits} checked, {}\n", paint(GOOD, "no faults"));
     };
+    if last.commit.is_empty() {
+        return format!("{commits} checked, {}\n", count(faults.len(), "fault"));
+    }
     let restored = faults.iter().filter(|fault| fault.restored).count();
     format!(
         "{commits} checked, {}, {restored} since restored\n\

@@ -30,6 +30,11 @@ pub trait Files: Send + Sync {
 
     /// Refuses a file of more than `limit` bytes without reading it whole.
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>>;
+
+    /// Git's id of the file, if it is known without reading. Files with the same id have the same bytes.
+    fn object_id(&self, _path: &str) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// Text from a file as editors save it: UTF-8, or UTF-16 with a BOM, with any line ending.

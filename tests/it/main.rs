@@ -12,6 +12,7 @@ mod doctor;
 mod drill;
 mod format;
 mod git;
+mod history;
 mod init;
 mod layers;
 mod log;

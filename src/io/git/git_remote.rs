@@ -1,21 +1,24 @@
 //! [`Remote`] on real git.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use gix::ObjectId;
 
-use super::ledger_branch::{check_markers, marker};
 use super::lock_repository::{LockRepository, PushMode, RefUpdate, fast_forward};
+use super::marker::Markers;
 use super::overlay::LEDGER;
 use super::remote_state::{Branches, RemoteState};
 use super::replies::{PushReply, branch_ref};
+use super::watched::Watched;
 use super::{Change, Pushed, Remote, Repository, Snapshot};
 use crate::model::config::Config;
 use crate::support::problem::{Context, Problem, Result};
+use crate::support::text::count;
 
-/// The most pushes of one commit, when they are rejected although the site's branches have not moved.
+/// The most pushes of one commit, when they are rejected although nothing that the run has read has changed.
 const OFFERS: u32 = 5;
 const BUSY_PAUSE: Duration = Duration::from_millis(100);
 
@@ -30,13 +33,37 @@ pub struct GitRemote {
     base: Option<RemoteState>,
     /// The changes of the last push, if it got no answer, and the state that it built on.
     unanswered: Option<(Vec<Change>, RemoteState)>,
+    /// What the last fetch read of the publishing branch.
+    watched: Option<Arc<Watched>>,
+    /// As in the last [`Snapshot`]. No marker moves without them.
+    lost: Vec<Change>,
+    carried: Vec<Change>,
+    /// How many files this run has put back.
+    restored: usize,
+    /// Unrelated pushes keep moving a branch that the run reads. So it is checked after each push, which
+    /// proves as much as a lease and cannot starve.
+    checks_afterwards: bool,
+    /// What the remote said, if it takes records but not their markers.
+    marker_refusal: Option<String>,
 }
 
 impl GitRemote {
     /// The remote for one site. It is not contacted until the first fetch.
     pub fn open(repository: &Repository, site: &str) -> Result<Self> {
         let lock_repository = configured_lock_repository(repository)?;
-        Ok(Self { lock_repository, site: site.to_owned(), prefetched: None, base: None, unanswered: None })
+        Ok(Self {
+            lock_repository,
+            site: site.to_owned(),
+            prefetched: None,
+            base: None,
+            unanswered: None,
+            watched: None,
+            lost: Vec::new(),
+            carried: Vec::new(),
+            restored: 0,
+            checks_afterwards: false,
+            marker_refusal: None,
+        })
     }
 
     /// One remote for the site of that name, or for every site in the default branch's config.
@@ -92,15 +119,55 @@ impl GitRemote {
     /// scheduled `publish` can tell that nothing is due without reading a post. The next fetch reuses what
     /// this one read.
     pub fn peek(&mut self) -> Result<(Config, Option<String>)> {
-        let config = self.fetch_now()?.config;
+        let Snapshot { config, lost, carried, .. } = self.fetch_now()?;
         let base = self.base()?.clone();
         let branches = base.branches(&self.site)?;
-        let tip = base.listing.tip(branches.for_records());
+        // A branch that was rewound to an idle commit has that commit's seal intact.
+        let tip = base.listing.tip(branches.for_records()).filter(|_| lost.is_empty() && carried.is_empty());
         let message = tip.and_then(|tip| {
             self.lock_repository.repository.sealed_message(tip, base.separate_publishing_tip(&branches))
         });
         self.prefetched = Some(base);
         Ok((config, message))
+    }
+
+    /// Moves the markers alone if they lag, as when a decision has been merged and the run had nothing to
+    /// record. A failure is left for the next run.
+    pub fn catch_up_markers(&mut self) {
+        let is_due = self.lost.is_empty() && self.marker_refusal.is_none() && self.prefetched.is_none();
+        let Some(base) = self.base.as_ref().filter(|_| is_due) else { return };
+        let Ok(branches) = base.branches(&self.site) else { return };
+        let tip = base.listing.tip(branches.for_records());
+        let mut updates = self.marker_updates(base, &branches, tip).unwrap_or_default();
+        updates.retain(|update| update.from != Some(update.to));
+        if let [first, others @ ..] = updates.as_slice()
+            && self.lock_repository.push(first, others, PushMode::Real) == Ok(PushReply::Accepted)
+        {
+            updates.iter().for_each(|it| self.lock_repository.note_marker(&it.name, Some(it.to)));
+        }
+    }
+
+    /// What a person should hear of the run's dealings with the markers.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let restored = (self.restored > 0).then(|| {
+            Problem::new(format!("restored {} that the branch had lost", count(self.restored, "ledger file")))
+                .hint("to drop records on purpose, see \"Starting afresh\" in docs/ledger.md")
+        });
+        let carried = self.carried.iter().map(|file| {
+            Problem::new("the publishing branch has lost this decision, and it still counts")
+                .in_file(&file.path)
+                .hint(format!(
+                    "commit it again, after `git fetch {} {} && git checkout FETCH_HEAD -- {}`",
+                    self.lock_repository.name(),
+                    super::marker::of_site(&self.site),
+                    file.path
+                ))
+        });
+        let refused = self.marker_refusal.iter().map(|words| {
+            Problem::new(format!("the git remote took the records, but not their marker: {words}"))
+                .hint("let the job push to refs/slotpress/*, or block force pushes: lost records cannot be restored")
+        });
+        restored.into_iter().chain(carried).chain(refused).collect()
     }
 
     /// Tries a push without making it. This proves write access, but runs no hook or branch rule.
@@ -114,7 +181,7 @@ impl GitRemote {
             "Dry run",
             None,
         )?;
-        match self.offer(base, &branches, commit, PushMode::DryRun)? {
+        match self.offer(base, &branches, commit, &[], PushMode::DryRun)? {
             // A dry run is rejected only because a branch has moved, and git gets that far only with access.
             PushReply::Accepted | PushReply::Rejected(_) => Ok(()),
             PushReply::Denied(words) | PushReply::Silence(words) => Err(self.refusal(&branches, &words)),
@@ -123,21 +190,26 @@ impl GitRemote {
 
     fn fetch_now(&mut self) -> Result<Snapshot> {
         let state = self.prefetched.take().map_or_else(|| self.lock_repository.read_state(), Ok)?;
-        let Branches { publishing, ledger } = state.branches(&self.site)?;
-        let mut config = self.lock_repository.config_on(&state.listing, &publishing)?;
+        let branches = state.branches(&self.site)?;
+        let Branches { publishing, ledger } = &branches;
+        let mut config = self.lock_repository.config_on(&state.listing, publishing)?;
         config.select(Some(&self.site))?;
         state.impose_branches(&mut config);
-        let tip = self.lock_repository.tip(&state.listing, &publishing)?;
+        let tip = self.lock_repository.tip(&state.listing, publishing)?;
         let ledger_tip = ledger.as_ref().and_then(|branch| state.listing.tip(branch));
         if let Some((branch, tip)) = ledger.as_ref().zip(ledger_tip) {
             self.lock_repository.fetch_branch(branch, tip)?;
         }
         let repository = &self.lock_repository.repository;
-        let files = repository.with_records(repository.files_of(tip)?, ledger_tip)?;
-        let folder = format!("{LEDGER}/{}", self.site);
-        check_markers(&mut self.lock_repository, &state.listing, ledger.as_deref(), &*files, &folder)?;
-        self.base = Some(state);
-        Ok(Snapshot { commit: tip.to_string(), config, files })
+        let watched = Arc::new(Watched::new(repository.files_of(tip)?, config.clone()));
+        let files = repository.with_records(watched.clone(), ledger_tip)?;
+        let mut snapshot = Snapshot::new(tip.to_string(), config, files);
+        if let Some(marked) = markers(&state, &self.site, &branches).recall(&mut self.lock_repository)? {
+            snapshot = snapshot.with_marker(&*marked.files, &marked.folder, ledger.is_some())?;
+        }
+        (self.lost, self.carried) = (snapshot.lost.clone(), snapshot.carried.clone());
+        (self.base, self.watched) = (Some(state), Some(watched));
+        Ok(snapshot)
     }
 
     fn base(&self) -> Result<&RemoteState> {
@@ -164,8 +236,8 @@ impl GitRemote {
         }
     }
 
-    /// Builds one commit and pushes it. After a rejection it reads the refs again, to tell a lost race from a
-    /// busy remote, which is tried again, and from a refusal, which is an error.
+    /// Builds one commit and pushes it. After a rejection it reads the refs again, to tell a lost race from an
+    /// unrelated push or a busy remote, which are tried again, and from a refusal, which is an error.
     fn commit_and_push(
         &mut self,
         mut base: RemoteState,
@@ -173,59 +245,136 @@ impl GitRemote {
         message: &str,
     ) -> Result<Pushed> {
         let branches = base.branches(&self.site)?;
-        let (parent, publishing_tip) =
-            (base.listing.tip(branches.for_records()), base.separate_publishing_tip(&branches));
-        let commit =
-            self.lock_repository.repository.build_commit(parent, changes, message, publishing_tip)?;
-        let mut offers = 0;
-        loop {
-            offers += 1;
-            let words = match self.offer(&base, &branches, commit, PushMode::Real)? {
-                PushReply::Accepted => return Ok(self.landed(base, &branches, commit)),
+        let repository = self.lock_repository.repository.clone();
+        let changes = if self.lost.is_empty() { changes } else { &[&self.lost, changes].concat() };
+        let parent = |state: &RemoteState| state.listing.tip(branches.for_records());
+        let build = |state: &RemoteState| {
+            repository.build_commit(parent(state), changes, message, state.separate_publishing_tip(&branches))
+        };
+        let (mut commit, mut refusal) = (build(&base)?, self.marker_refusal.clone());
+        for offers in 1.. {
+            let markers = match refusal {
+                Some(_) => Vec::new(),
+                None => self.marker_updates(&base, &branches, Some(commit))?,
+            };
+            let words = match self.offer(&base, &branches, commit, &markers, PushMode::Real)? {
+                PushReply::Accepted => {
+                    self.marker_refusal = refusal;
+                    return Ok(self.landed(base, &branches, commit, markers));
+                }
                 PushReply::Denied(words) => return Err(self.refusal(&branches, &words)),
+                PushReply::Silence(_) if self.checks_afterwards => return Ok(Pushed::Outdated),
                 PushReply::Silence(words) => return Ok(Pushed::Unknown(words)),
                 PushReply::Rejected(words) => words,
             };
             let now = self.lock_repository.read_state().map_err(|_| self.refusal(&branches, &words))?;
-            let default_moved = now.default_tip() != base.default_tip();
-            if now.listing.tip(branches.for_records()) == Some(commit) {
-                return Ok(self.landed(base, &branches, commit));
-            } else if !now.is_same_for(&base, &self.site) || (default_moved && offers == OFFERS) {
+            let has_moved = |branch: &str| now.listing.tip(branch) != base.listing.tip(branch);
+            if parent(&now) == Some(commit) {
+                return Ok(self.landed(base, &branches, commit, markers));
+            } else if !self.plan_stands(&base, &now, &branches) {
                 return Ok(Pushed::Lost);
-            } else if offers == OFFERS || !(default_moved || is_busy(&words)) {
+            } else if has_moved(&branches.publishing) || has_moved(&base.default_branch) {
+                if offers >= OFFERS {
+                    return Ok(Pushed::Lost);
+                }
+                self.checks_afterwards |= watched_branches(&base, &branches).any(has_moved);
+                commit = build(&now)?;
+            } else if is_busy(&words) && offers < OFFERS {
+                std::thread::sleep(BUSY_PAUSE * offers);
+            } else if markers.is_empty() {
                 return Err(self.refusal(&branches, &words));
+            } else {
+                // Some hosts take no ref outside refs/heads.
+                refusal = Some(words);
             }
-            std::thread::sleep(BUSY_PAUSE * offers);
             base = now;
         }
+        Ok(Pushed::Lost)
     }
 
-    /// Pushes `commit`, on condition that the branches which the run read are still where `base` has them.
+    /// Whether all that has been pushed between the two states leaves the site's plan as it was.
+    fn plan_stands(&mut self, base: &RemoteState, now: &RemoteState, branches: &Branches) -> bool {
+        let records = |state: &RemoteState| {
+            let ledger_tip = branches.ledger.as_ref().map(|branch| state.listing.tip(branch));
+            (state.branches(&self.site).ok(), ledger_tip, markers(state, &self.site, branches).positions())
+        };
+        let tips = base.listing.tip(&branches.publishing).zip(now.listing.tip(&branches.publishing));
+        let Some(((from, to), watched)) = tips.zip(self.watched.as_ref()) else { return false };
+        if records(base) != records(now) {
+            return false;
+        }
+        let mut changed = || {
+            self.lock_repository.fetch_branch(&branches.publishing, to)?;
+            self.lock_repository.repository.changes(&from.to_string(), &to.to_string(), "")
+        };
+        from == to
+            || changed().is_ok_and(|paths| {
+                let mut paths = paths.added.iter().chain(&paths.changed).chain(&paths.removed);
+                !paths.any(|path| watched.bears_on(&self.site, path))
+            })
+    }
+
+    fn marker_updates(
+        &self,
+        base: &RemoteState,
+        branches: &Branches,
+        commit: Option<ObjectId>,
+    ) -> Result<Vec<RefUpdate>> {
+        markers(base, &self.site, branches).updates(&self.lock_repository.repository, commit, &self.carried)
+    }
+
+    /// Pushes `commit` with its markers, on condition that the branches which the run read are still where `base`
+    /// has them.
     fn offer(
         &self,
         base: &RemoteState,
         branches: &Branches,
         commit: ObjectId,
+        markers: &[RefUpdate],
         mode: PushMode,
     ) -> Result<PushReply> {
         let update = |name: String, to| RefUpdate { from: base.listing.refs.get(&name).copied(), name, to };
-        let mut watched = vec![&branches.publishing, &base.default_branch];
-        watched.dedup();
-        watched.retain(|branch| *branch != branches.for_records());
+        let watched = watched_branches(base, branches).filter(|_| !self.checks_afterwards);
         let conditions =
-            watched.iter().filter_map(|branch| Some(update(branch_ref(branch), base.listing.tip(branch)?)));
-        let marker = branches.ledger.as_deref().map(|branch| update(marker(branch), commit));
-        let others: Vec<_> = conditions.chain(marker).collect();
+            watched.filter_map(|branch| Some(update(branch_ref(branch), base.listing.tip(branch)?)));
+        let others: Vec<_> = conditions.chain(markers.iter().cloned()).collect();
         self.lock_repository.push(&update(branch_ref(branches.for_records()), commit), &others, mode)
     }
 
     /// Notes that `commit` is now the tip, so that the next push builds on it without a fetch.
-    fn landed(&mut self, mut base: RemoteState, branches: &Branches, commit: ObjectId) -> Pushed {
+    fn landed(
+        &mut self,
+        mut base: RemoteState,
+        branches: &Branches,
+        commit: ObjectId,
+        markers: Vec<RefUpdate>,
+    ) -> Pushed {
         base.listing.refs.insert(branch_ref(branches.for_records()), commit);
-        base.listing.refs.extend(branches.ledger.as_deref().map(|branch| (marker(branch), commit)));
         self.lock_repository.note_tip(branches.for_records(), commit);
+        for RefUpdate { name, to, .. } in markers {
+            self.lock_repository.note_marker(&name, Some(to));
+            base.listing.refs.insert(name, to);
+        }
+        self.restored += std::mem::take(&mut self.lost).len();
+        let is_current = !self.checks_afterwards || self.check_afterwards(&mut base, branches);
         self.base = Some(base);
-        Pushed::Landed
+        if is_current { Pushed::Landed } else { Pushed::Outdated }
+    }
+
+    /// Whether the branches that the push had no lease on still give the same plan. If so, `base` follows them.
+    fn check_afterwards(&mut self, base: &mut RemoteState, branches: &Branches) -> bool {
+        let Ok(now) = self.lock_repository.read_state() else { return false };
+        // Whatever else has moved since the push is for the next one to find.
+        let mut later = RemoteState { listing: base.listing.clone(), ..now.clone() };
+        for name in watched_branches(base, branches).map(branch_ref) {
+            let Some(&tip) = now.listing.refs.get(&name) else { return false };
+            later.listing.refs.insert(name, tip);
+        }
+        let stands = self.plan_stands(base, &later, branches);
+        if stands {
+            *base = later;
+        }
+        stands
     }
 
     /// The error for a push that the remote does not allow. `words` is what git said.
@@ -236,9 +385,8 @@ impl GitRemote {
                 .hint("finish, commit or stash what git names, then run again");
         };
         let other_way = match branches.ledger {
-            Some(_) => format!("and to {}, or choose another `ledger_branch`", marker(branch)),
-            None => "past its branch protection, or set `ledger_branch` to keep records on another branch"
-                .to_owned(),
+            Some(_) => "or choose another `ledger_branch`",
+            None => "past its branch protection, or set `ledger_branch` to keep records on another branch",
         };
         Problem::new(format!("the git remote `{remote}` refused the push to `{branch}`: {words}"))
             .hint(format!("let the job's git credentials write to `{branch}` {other_way}"))
@@ -267,6 +415,17 @@ impl Remote for GitRemote {
         let (changes, message) = (changes.to_vec(), message.to_owned());
         self.in_background(move |remote| remote.push_now(&changes, &message)).await
     }
+}
+
+fn markers<'a>(state: &'a RemoteState, site: &'a str, branches: &'a Branches) -> Markers<'a> {
+    Markers { listing: &state.listing, site, branches }
+}
+
+/// The branches that a run reads and does not push to.
+fn watched_branches<'a>(state: &'a RemoteState, branches: &'a Branches) -> impl Iterator<Item = &'a str> {
+    let default = Some(&state.default_branch).filter(|default| **default != branches.publishing);
+    let read = [&branches.publishing].into_iter().chain(default).map(String::as_str);
+    read.filter(|branch| *branch != branches.for_records())
 }
 
 /// Whether git's message says that another push had locked the ref. That push may not have moved it yet.

@@ -15,6 +15,9 @@ use crate::support::problem::{Context, Problem, Result};
 const TREE_CACHE_BYTES: usize = 16 << 20;
 const UNREADABLE: &str = "cannot read git's history";
 
+/// The trailer of a commit in which a run put back what the branch had lost.
+pub const RESTORED: &str = "Restored-Files:";
+
 /// The paths at which two commits differ, each list sorted. A renamed file is removed and added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ChangedPaths {
@@ -36,6 +39,8 @@ pub struct Revision {
     pub commit: String,
     pub parents: Vec<String>,
     pub author: Identity,
+    /// Whether a run made it to put back lost files.
+    pub restores: bool,
     /// The changes against the first parent, sorted by path. For a merge, they are followed by the files of
     /// each other parent that it changed or dropped.
     pub files: Vec<FileChange>,
@@ -180,8 +185,14 @@ fn revision(
         commit: commit.to_string(),
         parents: parents.iter().map(ObjectId::to_string).collect(),
         author: author(handle, commit)?,
+        restores: restores(handle, commit)?,
         files: files.collect::<Result<_>>()?,
     })
+}
+
+fn restores(handle: &gix::Repository, commit: ObjectId) -> Result<bool> {
+    let message = handle.find_commit(commit).context(UNREADABLE)?.message_raw_sloppy().to_string();
+    Ok(message.lines().next_back().is_some_and(|line| line.starts_with(RESTORED)))
 }
 
 fn author(handle: &gix::Repository, commit: ObjectId) -> Result<Identity> {

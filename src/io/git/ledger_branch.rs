@@ -1,36 +1,29 @@
-//! Records kept on a branch of their own (`ledger_branch`), and the marker refs that keep them from being
-//! lost.
-//!
-//! Each push to a ledger branch also moves `refs/slotpress/ledger/BRANCH`, its marker. The marker outlives
-//! the branch and the setting. A run refuses to start while a marker has records that the run would not see,
-//! since it would create those posts a second time.
+//! Records kept on a branch of their own (`ledger_branch`), as offline commands see them.
 
 use std::sync::Arc;
 
 use gix::ObjectId;
-use rayon::prelude::*;
 
-use super::Repository;
 use super::lock_repository::{Depth, LockRepository};
-use super::overlay::{LEDGER, Overlay, length};
-use super::replies::{RefListing, branch_ref};
+use super::marker::BRANCH_MARKERS;
+use super::overlay::Overlay;
+use super::replies::branch_ref;
+use super::{Change, Repository};
 use crate::model::config::Config;
 use crate::support::files::Files;
-use crate::support::problem::{Problem, Result};
-
-pub const MARKERS: &str = "refs/slotpress/ledger/";
-
-const RECORD_LIMIT: u64 = 64 << 20;
-
-/// The full name of a ledger branch's marker ref.
-pub fn marker(branch: &str) -> String {
-    format!("{MARKERS}{branch}")
-}
+use crate::support::problem::Result;
 
 impl Repository {
     /// The work tree with every record that this clone knows of.
     pub fn offline_files(&self, config: &Config) -> Result<Arc<dyn Files>> {
-        self.with_records(self.work_tree(), self.find_ledger_tip(config)?)
+        Ok(self.offline_files_and_losses(config)?.0)
+    }
+
+    /// The same, and those of its ledger's files that only a marker still has.
+    pub fn offline_files_and_losses(&self, config: &Config) -> Result<(Arc<dyn Files>, Vec<Change>)> {
+        let files = self.with_records(self.work_tree(), self.find_ledger_tip(config)?)?;
+        let lost = self.known_lost_files(config)?;
+        Ok((Overlay::restoring(files, &lost), lost))
     }
 
     /// The files of `rev` with every record that this clone knows of.
@@ -38,9 +31,9 @@ impl Repository {
         self.with_records(self.tree(rev)?, self.find_ledger_tip(config)?)
     }
 
-    /// `files`, with the ledger of `rev` laid over them.
+    /// `files`, with the records and decisions of `rev`, a commit of a publishing branch, laid over them.
     pub fn with_records_of(&self, rev: &str, files: Arc<dyn Files>) -> Result<Arc<dyn Files>> {
-        self.with_records(files, Some(self.commit_id(rev)?))
+        Ok(Arc::new(Overlay::of_ledger(files, self.tree(rev)?)))
     }
 
     /// The last known commit of `ledger_branch`, if that is set and exists.
@@ -55,13 +48,13 @@ impl Repository {
 
     /// Fetches the last commit of every ledger branch that the remote has ever had.
     pub fn fetch_markers(&self, config: &Config) -> Result<Vec<String>> {
-        self.fetch_tips(config, |name| name.starts_with(MARKERS))
+        self.fetch_tips(config, |name| name.starts_with(BRANCH_MARKERS))
     }
 
     /// Fetches every tip that runners push to: the markers, and the sites' branches.
     pub fn fetch_runners_tips(&self, config: &Config) -> Result<Vec<String>> {
         let is_a_sites = |name: &str| config.sites.values().any(|site| branch_ref(&site.branch) == name);
-        self.fetch_tips(config, |name| name.starts_with(MARKERS) || is_a_sites(name))
+        self.fetch_tips(config, |name| name.starts_with(BRANCH_MARKERS) || is_a_sites(name))
     }
 
     fn fetch_tips(&self, config: &Config, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
@@ -82,9 +75,11 @@ impl Repository {
         lock_repository.check_exists()?;
         let listing = lock_repository.list()?;
         let Some(tip) = listing.tip(branch) else {
-            let files = self.work_tree();
-            return check_markers(&mut lock_repository, &listing, Some(branch), &*files, LEDGER)
-                .map(|()| None);
+            // The branch may have been deleted or renamed, and then the markers have its records.
+            for (name, &commit) in listing.refs.iter().filter(|(name, _)| name.starts_with(BRANCH_MARKERS)) {
+                lock_repository.fetch_marker(name, commit)?;
+            }
+            return Ok(None);
         };
         lock_repository.fetch_branch(branch, tip)?;
         Ok(Some(tip))
@@ -96,82 +91,8 @@ impl Repository {
         ledger_tip: Option<ObjectId>,
     ) -> Result<Arc<dyn Files>> {
         match ledger_tip {
-            Some(tip) => Ok(Arc::new(Overlay { base, records: self.files_of(tip)? })),
+            Some(tip) => Ok(Arc::new(Overlay::of_records(base, self.files_of(tip)?))),
             None => Ok(base),
         }
     }
-}
-
-/// Refuses if a marker holds a record below `folder` that `files` lack, or have only an older version of.
-pub fn check_markers(
-    lock_repository: &mut LockRepository,
-    listing: &RefListing,
-    ledger_branch: Option<&str>,
-    files: &dyn Files,
-    folder: &str,
-) -> Result<()> {
-    let ledger_tip = ledger_branch.and_then(|branch| listing.tip(branch));
-    for (name, &commit) in &listing.refs {
-        let Some(marked) = name.strip_prefix(MARKERS).filter(|_| Some(commit) != ledger_tip) else {
-            continue;
-        };
-        // The next push moves the current branch's marker, which all sites share, so check all their records.
-        let folder = if ledger_branch == Some(marked) { LEDGER } else { folder };
-        lock_repository.fetch_commit(commit, Depth::TipOnly)?;
-        if let Some(path) =
-            first_missing_record(&*lock_repository.repository.files_of(commit)?, files, folder)?
-        {
-            let cause = missing_record_cause(marked, ledger_branch, ledger_tip);
-            return Err(Problem::new(format!("{cause}, so recorded posts would look new"))
-                .in_file(path)
-                .hint(restore_hint(lock_repository.name(), marked, ledger_branch, ledger_tip, folder)));
-        }
-    }
-    Ok(())
-}
-
-/// The first record below `folder` in a marker's files that `files` lack, or have a shorter version of.
-fn first_missing_record(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<Option<String>> {
-    let size = |files: &dyn Files, path: &str| files.read(path, RECORD_LIMIT).map(|record| length(&record));
-    let unseen = |path: String| match size(marked, &path) {
-        Ok(recorded) if size(files, &path).is_ok_and(|seen| seen >= recorded) => None,
-        result => Some(result.map(|_| path)),
-    };
-    marked.list(folder)?.into_par_iter().find_map_first(|entry| unseen(entry.path)).transpose()
-}
-
-/// Says why a run no longer sees a record that was pushed to the branch `marked`.
-fn missing_record_cause(marked: &str, ledger_branch: Option<&str>, ledger_tip: Option<ObjectId>) -> String {
-    let change = match ledger_branch {
-        None => "`ledger_branch` is no longer set".to_owned(),
-        Some(branch) if branch != marked => format!("`ledger_branch` is now `{branch}`"),
-        Some(_) if ledger_tip.is_some() => "that branch no longer has it".to_owned(),
-        Some(_) => "that branch was deleted".to_owned(),
-    };
-    format!("this record was pushed to the branch `{marked}`, but {change}")
-}
-
-/// Commands that bring the marker's records to where the config looks for them.
-fn restore_hint(
-    remote: &str,
-    marked: &str,
-    ledger_branch: Option<&str>,
-    ledger_tip: Option<ObjectId>,
-    folder: &str,
-) -> String {
-    let marker = marker(marked);
-    let fetch = format!("git fetch {remote} {marker}");
-    let place = match ledger_branch {
-        Some(branch) if ledger_tip.is_none() => {
-            let retire = if branch == marked { String::new() } else { format!(" :{marker}") };
-            let push = format!("git push --atomic {remote} FETCH_HEAD:refs/heads/{branch}{retire}");
-            return format!("start the branch from the records: `{fetch} && {push}`");
-        }
-        Some(branch) => format!("the branch {branch}"),
-        None => "the publishing branch".to_owned(),
-    };
-    format!(
-        "bring the records over: on {place}, run `{fetch} && git checkout FETCH_HEAD -- {folder} && \
-         git commit -m 'Restore the ledger' -- {folder} && git push {remote} HEAD`"
-    )
 }

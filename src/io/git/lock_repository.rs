@@ -8,7 +8,7 @@ use std::time::Duration;
 use gix::ObjectId;
 
 use super::Repository;
-use super::ledger_branch::MARKERS;
+use super::marker::{BRANCH_MARKERS, MARKERS, SITE_MARKERS};
 use super::process::{Git, Output};
 use super::replies::{PushReply, RefListing, branch_ref};
 use crate::support::problem::{Context, Problem, Result};
@@ -35,6 +35,7 @@ pub struct LockRepository {
 
 /// Moves a ref only if it is still at `from`. With `from` equal to `to`, it only checks that the ref has not
 /// moved.
+#[derive(Clone)]
 pub struct RefUpdate {
     /// The ref's full name.
     pub name: String,
@@ -93,7 +94,7 @@ impl LockRepository {
 
     /// The default branch, every tip and the ledger's markers, in one round trip.
     pub fn list(&self) -> Result<RefListing> {
-        let patterns = ["HEAD", "refs/heads/*", &format!("{MARKERS}*")];
+        let patterns = ["HEAD", "refs/heads/*", &format!("{BRANCH_MARKERS}*"), &format!("{SITE_MARKERS}*")];
         let output = self.git().args(["ls-remote", "--symref", "--", self.name()]).args(patterns).output()?;
         if output.succeeded() {
             Ok(RefListing::parse(&output.stdout))
@@ -157,7 +158,7 @@ impl LockRepository {
             let query = ["for-each-ref", "--format=%(worktreepath)", &update.name];
             let folder = self.repository.git().args(query).run("cannot list the work trees")?;
             if !folder.trim().is_empty() {
-                return self.advance_checkout(Path::new(folder.trim_end_matches('\n')), update);
+                return self.advance_checkout(Path::new(folder.trim_end_matches('\n')), update, others);
             }
         }
         let updates = || std::iter::once(update).chain(others);
@@ -187,15 +188,19 @@ impl LockRepository {
 
     /// Moves a branch that is checked out in `folder`. Its index has to move too, or the next
     /// `git commit` there would take the records out again.
-    fn advance_checkout(&self, folder: &Path, update: &RefUpdate) -> Result<PushReply> {
+    fn advance_checkout(&self, folder: &Path, update: &RefUpdate, others: &[RefUpdate]) -> Result<PushReply> {
         let path = self.repository.with_handle(|handle| handle.common_dir().join("slotpress-runner"));
         let lock = File::create(path).and_then(|file| file.lock().map(|()| file));
         let _one_runner_at_a_time = lock.context("cannot lock the repository")?;
-        if self.repository.target(&update.name) != update.from {
+        if others.iter().chain([update]).any(|it| self.repository.target(&it.name) != it.from) {
             return Ok(PushReply::Rejected("the branch has moved".to_owned()));
         }
         let output = fast_forward(folder, update.to)?;
         let landed = self.repository.target(&update.name) == Some(update.to) || output.succeeded();
+        // The markers follow the branch. If the run dies in between, they lag, and the next run moves them.
+        for marker in others.iter().filter(|it| landed && it.name.starts_with(MARKERS)) {
+            self.note_marker(&marker.name, Some(marker.to));
+        }
         Ok(if landed { PushReply::Accepted } else { PushReply::Rejected(output.stderr) })
     }
 }

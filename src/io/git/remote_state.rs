@@ -4,7 +4,7 @@ use gix::ObjectId;
 
 use super::lock_repository::LockRepository;
 use super::replies::RefListing;
-use crate::model::config::{self, Config};
+use crate::model::config::{self, Config, Site};
 use crate::support::problem::{Problem, Result};
 
 /// The remote's refs at one moment, with the default branch's config, which says which branches each site
@@ -26,6 +26,11 @@ pub struct Branches {
 }
 
 impl Branches {
+    pub fn of(site: &Site, config: &Config) -> Self {
+        let ledger = config.ledger_branch.clone().filter(|ledger| *ledger != site.branch);
+        Self { publishing: site.branch.clone(), ledger }
+    }
+
     /// The branch that records are pushed to.
     pub fn for_records(&self) -> &str {
         self.ledger.as_ref().unwrap_or(&self.publishing)
@@ -83,19 +88,12 @@ impl LockRepository {
 
 impl RemoteState {
     pub fn branches(&self, site: &str) -> Result<Branches> {
-        let publishing =
-            self.config.select(Some(site))?.into_iter().map(|site| site.branch.as_str()).collect();
-        let ledger = self.config.ledger_branch.clone().filter(|ledger| *ledger != publishing);
-        Ok(Branches { publishing, ledger })
+        Ok(Branches::of(self.config.site(site)?, &self.config))
     }
 
     /// The publishing branch's tip, if records go elsewhere.
     pub fn separate_publishing_tip(&self, branches: &Branches) -> Option<ObjectId> {
         branches.ledger.as_ref().and_then(|_| self.listing.tip(&branches.publishing))
-    }
-
-    pub fn default_tip(&self) -> Option<ObjectId> {
-        self.listing.tip(&self.default_branch)
     }
 
     /// Whether `site` has the same branches, at the same tips, as `earlier`. If so, a plan made then still

@@ -78,6 +78,7 @@ impl PushReply {
             Some((_, summary)) if summary.contains("rejected]") => Self::Rejected(
                 format!("{}\n    {words}", summary.replace(char::is_control, " ")).trim_end().to_owned(),
             ),
+            None if words.contains("does not support --atomic") => Self::Rejected(words),
             None if DENIALS.iter().any(|denial| words.to_lowercase().contains(denial)) => Self::Denied(words),
             _ if words.is_empty() => Self::Silence("git ended without an answer".to_owned()),
             _ => Self::Silence(words),

@@ -119,6 +119,13 @@ impl Files for TreeFiles {
         let bytes = self.repository.blobs().read(id, limit).map_err(|problem| problem.in_file(path))?;
         bytes.ok_or_else(|| files::too_large(path, limit))
     }
+
+    fn object_id(&self, path: &str) -> Option<Vec<u8>> {
+        match self.find(path).ok()?? {
+            TreeNode::Leaf(FileKind::File, id) => Some(id.as_bytes().to_vec()),
+            _ => None,
+        }
+    }
 }
 
 /// What the paths below `folder` start with.

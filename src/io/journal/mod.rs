@@ -4,6 +4,7 @@ mod idle;
 mod message;
 mod notes;
 mod recorded;
+mod restore;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -61,6 +62,7 @@ impl<'a> Journal<'a> {
         clock: Rc<dyn Clock>,
     ) -> Result<Self> {
         let snapshot = remote.fetch().await?;
+        let snapshot = restore::make_whole(remote, snapshot, (site, agent), &*clock).await?;
         let site = snapshot.config.site(site)?.clone();
         let (content, ledger) = read(&snapshot, &site, clock.now())?;
         let (agent, own_outcomes) = (agent.to_owned(), Vec::new());
@@ -108,13 +110,15 @@ impl<'a> Journal<'a> {
     /// Starts again from the remote's tip, keeping only the outcomes of this runner's own requests.
     pub async fn refresh(&mut self) -> Result<()> {
         let mut failures = 0;
-        self.snapshot = loop {
+        let snapshot = loop {
             match self.remote.fetch().await {
                 Err(_) if failures + 1 < MAX_UNANSWERED => failures += 1,
                 fetched => break fetched?,
             }
-            self.back_off(failures + 2).await;
+            back_off(&*self.clock, failures + 2).await;
         };
+        let names = (self.site.name.as_str(), self.agent.as_str());
+        self.snapshot = restore::make_whole(self.remote, snapshot, names, &*self.clock).await?;
         self.site = self.snapshot.config.site(&self.site.name)?.clone();
         // The old ones go first, or memory would double.
         (self.content, self.ledger) = (Rc::default(), Ledger::empty(&self.site.name));
@@ -152,9 +156,11 @@ impl<'a> Journal<'a> {
             recorded.and_then(Operation::open_attempt).is_some_and(|attempt| attempt.nonce == *nonce)
         };
         // A push whose reply was lost has landed if the fetched tree has its nonces.
-        let has_landed = pushed
-            .as_ref()
-            .is_ok_and(|&saved| saved == Saved::Landed || attempts.iter().all(|it| is_ours(self, it)));
+        let has_landed = pushed.as_ref().is_ok_and(|pushed| match pushed {
+            Pushed::Landed => true,
+            Pushed::Outdated => false,
+            Pushed::Lost | Pushed::Unknown(_) => attempts.iter().all(|it| is_ours(self, it)),
+        });
         if has_landed {
             let recorded = attempts.into_iter().map(|(intent, nonce)| Recorded::new(intent, nonce, deadline));
             return Ok(Some(recorded.collect()));
@@ -170,11 +176,9 @@ impl<'a> Journal<'a> {
 
     /// Pushes what has been noted, if anything.
     pub async fn save(&mut self) -> Result<Saved> {
-        if self.ledger.unsaved().next().is_none() {
-            Ok(Saved::Landed)
-        } else {
-            self.push(self.world().idle()).await
-        }
+        let is_saved =
+            self.ledger.unsaved().next().is_none() || self.push(self.world().idle()).await? == Pushed::Landed;
+        Ok(if is_saved { Saved::Landed } else { Saved::Overtaken })
     }
 
     /// After an error: pushes the outcomes that only this runner knows, if it can.
@@ -200,21 +204,22 @@ impl<'a> Journal<'a> {
         });
     }
 
-    async fn push(&mut self, idle: Option<Idle>) -> Result<Saved> {
+    /// Unless the push lands, the journal moves to the remote's new tip.
+    async fn push(&mut self, idle: Option<Idle>) -> Result<Pushed> {
         let change = |filed: &crate::model::ledger::Filed| Change {
             path: filed.path.clone(),
             text: file::record_text(&filed.record),
         };
         let changes: Vec<_> = self.ledger.unsaved().map(change).collect();
         let pushed = self.remote.push(&changes, &message::describe(&self.ledger, &self.agent, idle)).await?;
-        match pushed {
+        match &pushed {
             Pushed::Landed => {
                 self.ledger.mark_saved();
                 self.own_outcomes.clear();
                 (self.lost_races, self.unanswered) = (0, 0);
-                return Ok(Saved::Landed);
+                return Ok(pushed);
             }
-            Pushed::Lost if self.lost_races == MAX_LOST_RACES => {
+            Pushed::Lost | Pushed::Outdated if self.lost_races == MAX_LOST_RACES => {
                 let cause = format!("the branch moved under {MAX_LOST_RACES} pushes in a row");
                 return Err(Problem::new(cause).hint("run again when it is quieter, or set `ledger_branch`"));
             }
@@ -222,19 +227,19 @@ impl<'a> Journal<'a> {
                 let hint = "check the remote and this job's right to push, then run again";
                 return Err(Problem::new(format!("the remote does not answer pushes: {why}")).hint(hint));
             }
-            Pushed::Lost => self.lost_races += 1,
+            Pushed::Lost | Pushed::Outdated => self.lost_races += 1,
             Pushed::Unknown(_) => self.unanswered += 1,
         }
-        self.back_off(self.lost_races + 2 * self.unanswered).await;
+        back_off(&*self.clock, self.lost_races + 2 * self.unanswered).await;
         self.refresh().await?;
-        Ok(Saved::Overtaken)
+        Ok(pushed)
     }
+}
 
-    /// A random wait, so that rivals stop colliding.
-    async fn back_off(&self, failures: u32) {
-        let longest = 25 << failures.min(7);
-        self.clock.sleep(Duration::from_millis(self.clock.random() % longest)).await;
-    }
+/// A random wait, so that rivals stop colliding.
+async fn back_off(clock: &dyn Clock, failures: u32) {
+    let longest = 25 << failures.min(7);
+    clock.sleep(Duration::from_millis(clock.random() % longest)).await;
 }
 
 fn read(snapshot: &Snapshot, site: &Site, now: Time) -> Result<(Rc<Content>, Ledger)> {

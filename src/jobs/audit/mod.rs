@@ -24,7 +24,7 @@ pub struct Audit {
     pub commits: usize,
     /// The violations, oldest first.
     pub faults: Vec<Violation>,
-    /// Checks that could not be made, because the commits that they need are gone.
+    /// Losses that a run has restored, and checks that could not be made because their commits are gone.
     pub warnings: Vec<Problem>,
 }
 
@@ -32,6 +32,7 @@ pub struct Audit {
 #[derive(Clone, Debug, Serialize)]
 pub struct Violation {
     pub rule: AuditRule,
+    /// Empty, like `author`, for [`AuditRule::Lost`].
     pub commit: String,
     pub author: String,
     pub post: String,
@@ -51,6 +52,8 @@ pub enum AuditRule {
     Removed,
     /// A record lost or changed a fact, or a decision changed at all.
     Rewritten,
+    /// A marker has a record or a decision that the branch lacks, and no commit shows why: history was rewritten.
+    Lost,
     /// An attempt's outcome was committed, and no earlier commit had the attempt alone.
     NoIntent,
     /// A post was bound to a second row without a decision.

@@ -4,6 +4,7 @@
 //! write.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use super::damage::{Condition, Damages};
 use super::version::FileVersion;
@@ -20,6 +21,8 @@ pub struct Trail {
     pub ledger_commits: usize,
     pub sites: BTreeSet<String>,
     pub damages: Damages,
+    /// The last commit in which a run put each file back, by path.
+    pub restored: HashMap<String, usize>,
     /// The attempts whose intent has not been seen, by the record's path and the attempt's nonce.
     pub missing_intents: BTreeMap<(String, Nonce), MissingIntent>,
     /// The path and nonce of each attempt whose intent has been seen.
@@ -41,7 +44,8 @@ pub struct Commit {
 /// An attempt that has an outcome, although no commit has its intent.
 pub struct MissingIntent {
     pub commit: usize,
-    pub version: FileVersion,
+    /// Shared, since one record may have many such attempts.
+    pub version: Rc<FileVersion>,
 }
 
 /// The commits in which a record or a decision came.
@@ -55,14 +59,18 @@ pub struct Arrival {
 impl Trail {
     /// Takes in the next commit. Its parents must have been taken in already.
     pub fn follow(&mut self, revision: Revision) {
-        let Revision { commit: id, parents, author, files } = revision;
+        let Revision { commit: id, parents, author, restores, files } = revision;
         let commit = self.commits.len();
         for file in &files {
             let new = file.new.as_ref().and_then(|bytes| FileVersion::parse(&file.path, bytes));
+            if let Some(new) = new.as_ref().filter(|_| restores) {
+                self.note_restored(commit, &file.path, new);
+                continue;
+            }
             let condition = self.damages.follow(commit, &parents, file, new.as_ref());
             if let Some(new) = new {
                 self.note_arrival(commit, &file.path, &new);
-                self.note_attempts(commit, &file.path, &new, condition);
+                self.note_attempts(commit, &file.path, &Rc::new(new), condition);
             }
         }
         self.ledger_commits += usize::from(!files.is_empty());
@@ -80,6 +88,17 @@ impl Trail {
         }
     }
 
+    /// A restored record's intents were pushed in commits that may be gone.
+    fn note_restored(&mut self, commit: usize, path: &str, version: &FileVersion) {
+        self.note_arrival(commit, path, version);
+        self.restored.insert(path.to_owned(), commit);
+        for attempt in attempts(version) {
+            let key = (path.to_owned(), attempt.nonce.clone());
+            self.missing_intents.remove(&key);
+            self.intents.insert(key);
+        }
+    }
+
     fn note_arrival(&mut self, commit: usize, path: &str, version: &FileVersion) {
         let site = Name::of(path).map_or("", |name| name.site);
         self.sites.insert(site.to_owned());
@@ -92,7 +111,7 @@ impl Trail {
 
     /// Notes each new attempt as an intent, or as lacking one. A damaged file gives no intents, or stripping
     /// a record of its outcomes would forge them.
-    fn note_attempts(&mut self, commit: usize, path: &str, version: &FileVersion, condition: Condition) {
+    fn note_attempts(&mut self, commit: usize, path: &str, version: &Rc<FileVersion>, condition: Condition) {
         for attempt in attempts(version) {
             let key = (path.to_owned(), attempt.nonce.clone());
             if self.intents.contains(&key) {
@@ -101,7 +120,7 @@ impl Trail {
             if !attempt.outcomes.is_empty() {
                 self.missing_intents
                     .entry(key)
-                    .or_insert_with(|| MissingIntent { commit, version: version.clone() });
+                    .or_insert_with(|| MissingIntent { commit, version: Rc::clone(version) });
             } else if condition == Condition::Sound {
                 // Only clocks order the commits of two branches, so the outcome may have been taken first.
                 self.missing_intents.remove(&key);

@@ -3,9 +3,10 @@
 
 use std::fmt;
 
-use toml::{Table, Value};
+use toml::Table;
 
 use crate::model::ledger::file::{MAX_BYTES, Name, Parsed};
+use crate::model::ledger::restore::lost_key;
 use crate::model::ledger::{Operation, Record};
 use crate::support::files::{Files, decode_text};
 
@@ -122,22 +123,6 @@ impl fmt::Display for Harm {
             Self::Garbled => f.write_str("was made unreadable"),
             Self::Changed(key) => write!(f, "was rewritten: `{key}` is not as it was"),
         }
-    }
-}
-
-/// The dotted key of the first fact in `old` that `new` lacks or has changed.
-fn lost_key(old: &Table, new: &Table) -> Option<String> {
-    old.iter().find_map(|(key, old)| Some(format!("{key}{}", lost_below(old, new.get(key))?)))
-}
-
-/// The rest of the key of the first fact in `old` that `new` lacks. Tables and lists may grow.
-fn lost_below(old: &Value, new: Option<&Value>) -> Option<String> {
-    match (old, new) {
-        (Value::Table(old), Some(Value::Table(new))) => Some(format!(".{}", lost_key(old, new)?)),
-        (Value::Array(old), Some(Value::Array(new))) => {
-            old.iter().enumerate().find_map(|(index, old)| lost_below(old, new.get(index)))
-        }
-        _ => (Some(old) != new).then(String::new),
     }
 }
 

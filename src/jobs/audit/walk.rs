@@ -8,7 +8,7 @@ use super::tenure::{SecondId, Tenure, Tenures};
 use super::trail::{MissingIntent, Trail};
 use super::version::{FileVersion, Harm};
 use super::{Audit, AuditRule, Violation, short, slot};
-use crate::io::git::{Repository, UNSHALLOW};
+use crate::io::git::{Change, Repository, UNSHALLOW};
 use crate::model::config::Config;
 use crate::model::ledger::file::{Name, ROOT};
 use crate::model::ledger::{Ledger, Operation};
@@ -33,11 +33,14 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
     }
     note_intents_on_other_branches(repository, config, &tips, &mut trail)?;
     let walk = Walk { repository, config, files: repository.offline_tree("HEAD", config)?, trail };
-    let (mut faults, warnings) = walk.outcomes_without_intent();
+    let (mut faults, mut warnings) = walk.outcomes_without_intent();
     faults.extend(walk.damages(&tips));
-    let known = tips[1..]
+    warnings.extend(walk.restorations());
+    // The ledger branch is in `walk.files` already, without its decisions.
+    let known = tips
         .iter()
-        .try_fold(repository.tree("HEAD")?, |files, tip| repository.with_records_of(tip, files))?;
+        .skip(2)
+        .try_fold(Arc::clone(&walk.files), |files, tip| repository.with_records_of(tip, files))?;
     for site in &walk.trail.sites {
         faults.extend(walk.contradictions(&Ledger::load(&*known, site)?));
     }
@@ -47,7 +50,25 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
         faults.retain(|violation| since.contains(&violation.commit));
     }
     faults.sort_by_key(|violation| walk.trail.place(&violation.commit));
+    let blamed: HashSet<_> = faults.iter().filter(|it| !it.restored).map(|it| it.file.clone()).collect();
+    let lost = repository.lost_files(config)?;
+    faults.extend(lost.iter().filter(|file| !blamed.contains(&file.path)).filter_map(loss));
     Ok(Audit { commits: walk.trail.ledger_commits, faults, warnings })
+}
+
+/// The violation for a file that only a marker still has.
+fn loss(Change { path, text }: &Change) -> Option<Violation> {
+    let version = FileVersion::parse(path, text.as_bytes())?;
+    Some(Violation {
+        rule: AuditRule::Lost,
+        commit: String::new(),
+        author: String::new(),
+        post: version.post().to_owned(),
+        file: path.clone(),
+        cause: format!("{} was pushed, and the branch no longer has it as it was", version.title()),
+        hint: Some("`slotpress publish` restores it from the marker".to_owned()),
+        restored: false,
+    })
 }
 
 /// The commits whose history is audited, HEAD first. With a ledger branch, the sites' branches count too: its
@@ -113,6 +134,9 @@ impl Walk<'_> {
         let published = self.trail.published(tips);
         let violation = |Damage { path, harm, sound, commits }: &Damage| {
             let is_restored = sound.is_preserved_in(FileVersion::read(&*self.files, path).as_ref());
+            if is_restored && self.trail.restored.get(path).is_some_and(|&mended| mended > commits[0]) {
+                return None;
+            }
             // Until its merge, a pull request may take back a mistake, or a decision of its own.
             let is_taken_back = is_restored || sound.is_decision();
             if is_taken_back && !commits.iter().any(|commit| published.contains(commit)) {
@@ -129,6 +153,17 @@ impl Walk<'_> {
             ))
         };
         self.trail.damages.all.iter().filter_map(violation).collect()
+    }
+
+    /// A warning for each commit in which a run put back what the branch had lost.
+    fn restorations(&self) -> Vec<Problem> {
+        let mut files = BTreeMap::new();
+        self.trail.restored.values().for_each(|&commit| *files.entry(commit).or_insert(0) += 1);
+        let warning = |(commit, files): (usize, usize)| {
+            let (commit, files) = (short(&self.trail.commits[commit].id), count(files, "ledger file"));
+            Problem::new(format!("commit {commit} restored {files} that the branch had lost"))
+        };
+        files.into_iter().map(warning).collect()
     }
 
     fn restore_hint(&self, commit: usize, path: &str, sound: &FileVersion) -> String {

@@ -25,7 +25,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub use fingerprint::body_hash;
 pub use header::one_line;
-pub use layout::{default_id, is_markdown, undated};
+pub use layout::{default_id, is_markdown, is_skipped, undated};
 pub use post::{Asset, Featured, FiledStatus, Post, Reference, Term, Timing};
 use rayon::iter::Either;
 use rayon::prelude::*;

@@ -8,6 +8,12 @@ use crate::model::fields::{Fields, Marks};
 use crate::model::ids::{RecordId, RowId};
 use crate::support::clock::Time;
 
+/// The most attempts in one record. Those that were never sent cost no budget, so nothing else bounds its size.
+const MAX_ATTEMPTS: usize = 32;
+/// The same for an open operation, which must keep its key. Past this, the run has the plugin close the key
+/// before it records another.
+const MAX_REPLAYS: usize = 256;
+
 /// A record, with its file and its place in its post's history.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filed {
@@ -196,7 +202,8 @@ impl History {
                 .attempts
                 .iter()
                 .any(|it| it.guarded_until.is_some() && it.fate() == Some(Fate::RejectedForGood));
-        (earlier.sends_same_as(intended) && !is_key_spent && !has_drifted).then_some(earlier)
+        let is_full = earlier.attempts.len() >= if earlier.is_open() { MAX_REPLAYS } else { MAX_ATTEMPTS };
+        (earlier.sends_same_as(intended) && !is_full && !is_key_spent && !has_drifted).then_some(earlier)
     }
 
     /// The attempts at an operation's goal that count against the budget, newest first.
@@ -207,5 +214,38 @@ impl History {
             .flat_map(|operation| operation.attempts.iter().rev())
             .take_while(|attempt| !self.decided(Action::Retry, &attempt.nonce))
             .filter(|attempt| attempt.fate() != Some(Fate::NotSent))
+    }
+}
+
+#[cfg(test)]
+mod resuming {
+    use super::*;
+    use crate::model::ledger::Outcome;
+
+    #[test]
+    fn a_full_record_takes_no_more_attempts_and_an_open_one_keeps_its_key_longer() {
+        let at = Time::default();
+        let attempt = |result| Attempt {
+            agent: "ci".into(),
+            nonce: "n".into(),
+            at,
+            settles: at,
+            guarded_until: Some(at),
+            outcomes: vec![Outcome { result, at, agent: None, detail: None, retry_at: None }],
+        };
+        for (first, count, resumes) in [
+            (Fate::NotSent, MAX_ATTEMPTS - 1, true),
+            (Fate::NotSent, MAX_ATTEMPTS, false),
+            (Fate::Unknown, MAX_ATTEMPTS, true),
+            (Fate::Unknown, MAX_REPLAYS, false),
+        ] {
+            let mut history = History::default();
+            let mut attempts = vec![attempt(Fate::NotSent); count];
+            attempts[0] = attempt(first);
+            let operation = Operation { after: history.basis().clone(), attempts, ..Operation::default() };
+            let record = Record::Operation(Box::new(operation.clone()));
+            history.records.push(Filed { path: String::new(), number: 1, record });
+            assert_eq!(history.resumable(&operation).is_some(), resumes, "{first:?} {count}");
+        }
     }
 }

@@ -6,6 +6,7 @@ mod history;
 mod operation;
 mod reader;
 mod record;
+pub mod restore;
 mod state;
 
 use std::collections::{BTreeMap, BTreeSet};

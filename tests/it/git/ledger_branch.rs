@@ -10,15 +10,6 @@ async fn recorded() -> Repo {
     writer
 }
 
-async fn assert_refused_until_the_hint_is_followed(writer: &Repo, cause: &str) {
-    let problem = writer.checkout().fetch().await.err().unwrap();
-    assert!(problem.cause.contains(cause), "{problem}");
-    writer.follow(problem.hint);
-    assert_eq!(text(&writer.checkout().fetch().await.unwrap().files, RECORD), "12");
-    writer.checkout().record(RECORD, "123").await;
-    assert_eq!(text(&writer.checkout().fetch().await.unwrap().files, RECORD), "123");
-}
-
 #[tokio::test]
 async fn switching_it_on_keeps_old_records_and_leaves_main_alone() {
     let writer = Repo::blog("");
@@ -48,6 +39,7 @@ async fn only_one_runner_creates_the_branch() {
 async fn a_merge_between_fetch_and_push_is_a_lost_race() {
     let writer = recorded().await;
     let mut runner = writer.checkout().runner().await;
+    writer.write("content/tea.md", "Newer");
     writer.merge();
     assert_eq!(push(&mut runner, "123").await, Ok(Pushed::Lost));
     assert_eq!(writer.remote().git("rev-parse main"), writer.git("rev-parse HEAD"));
@@ -75,38 +67,4 @@ async fn offline_commands_fetch_the_branch_once_and_never_do_without() {
     fs::remove_dir_all(writer.remote().path).unwrap();
     assert_eq!(text(&informed.offline().unwrap(), RECORD), "12");
     assert!(uninformed.offline().err().unwrap().cause.contains("cannot fetch"));
-}
-
-#[tokio::test]
-async fn switching_it_off_is_refused_until_the_records_are_brought_over() {
-    let writer = recorded().await;
-    writer.configure("");
-    writer.merge();
-    assert_refused_until_the_hint_is_followed(&writer, "no longer set").await;
-}
-
-#[tokio::test]
-async fn renaming_it_is_refused_until_the_records_are_brought_over() {
-    let writer = recorded().await;
-    writer.configure("ledger_branch = \"bot/ledger\"");
-    writer.merge();
-    assert_refused_until_the_hint_is_followed(&writer, "is now `bot/ledger`").await;
-}
-
-#[tokio::test]
-async fn a_deleted_branch_is_refused_until_it_is_restored() {
-    let writer = recorded().await;
-    writer.git("push origin --delete records");
-    assert!(writer.checkout().offline().err().unwrap().cause.contains("was deleted"));
-    assert_refused_until_the_hint_is_followed(&writer, "was deleted").await;
-}
-
-#[tokio::test]
-async fn a_rewound_branch_is_refused_until_it_is_restored() {
-    let writer = recorded().await;
-    writer.remote().git("branch --force records records~");
-    let on_the_branch = writer.clone_with("--branch records");
-    let problem = writer.checkout().fetch().await.err().unwrap();
-    on_the_branch.follow(problem.hint);
-    assert_eq!(text(&writer.checkout().fetch().await.unwrap().files, RECORD), "12");
 }

@@ -87,6 +87,7 @@ async fn of_runners_that_race_exactly_one_lands() {
 #[tokio::test]
 async fn a_rewound_branch_is_a_lost_race() {
     let writer = Repo::blog("");
+    writer.write("content/tea.md", "Newer");
     writer.merge();
     let mut runner = writer.checkout().runner().await;
     writer.git("push --force origin HEAD~:main");

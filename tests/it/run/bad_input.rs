@@ -77,6 +77,7 @@ fn a_post_with_a_damaged_record_stops_and_is_never_taken_for_new() {
         let s = Scenario::new();
         s.publish_tea();
         s.pull();
+        s.forget_markers();
         match damage {
             Some(text) => s.write(create, text),
             None => drop(s.git(&s.writer, &["rm", create])),

@@ -34,6 +34,7 @@ fn absent_allows_one_more_create_and_the_straggler_is_a_stray(s: Scenario) {
 fn lose_ledger(s: &Scenario) {
     s.pull();
     s.git(&s.writer, &["rm", "-r", "ledger"]);
+    s.forget_markers();
     s.merge();
 }
 

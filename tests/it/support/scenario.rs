@@ -148,6 +148,15 @@ impl Scenario {
         self.git(&self.writer, &["pull", "--rebase"]);
     }
 
+    /// Deletes the remote's markers, so that what is then taken out of the ledger stays out.
+    pub fn forget_markers(&self) {
+        for marker in
+            self.git(&self.remote, &["for-each-ref", "--format=%(refname)", "refs/slotpress"]).lines()
+        {
+            self.git(&self.remote, &["update-ref", "-d", marker]);
+        }
+    }
+
     /// The remote's newest commit.
     pub fn tip(&self) -> String {
         self.git(&self.remote, &["rev-parse", "HEAD"])

@@ -11,6 +11,7 @@ const DATE: &str = "date: 2020-06-01 12:00";
 
 fn lose_ledger(s: &Scenario) {
     s.git(&s.writer, &["rm", "-r", "--quiet", "ledger"]);
+    s.forget_markers();
     s.merge();
 }
 

@@ -115,7 +115,7 @@ impl Remote for FakeRemote {
             Some(Sabotage::ForgedAbsence) => Arc::new(with_forged_absences(world, &tip.files)),
             _ => Arc::clone(&tip.files),
         };
-        Ok(Snapshot { commit: format!("{:040}", tip.number), config: world.config.clone(), files })
+        Ok(Snapshot::new(format!("{:040}", tip.number), world.config.clone(), files))
     }
 
     async fn push(&mut self, changes: &[Change], _message: &str) -> Result<Pushed> {
