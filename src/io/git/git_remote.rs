@@ -21,6 +21,8 @@ use crate::support::text::count;
 /// The most pushes of one commit, when they are rejected although nothing that the run has read has changed.
 const OFFERS: u32 = 5;
 const BUSY_PAUSE: Duration = Duration::from_millis(100);
+/// In a commit's message, this saves each idle run a push that is bound to be refused.
+const NO_MARKER: &str = "The remote takes no marker.";
 
 /// One site's view of the remote.
 #[derive(Clone)]
@@ -134,10 +136,15 @@ impl GitRemote {
     /// Moves the markers alone if they lag, as when a decision has been merged and the run had nothing to
     /// record. A failure is left for the next run.
     pub fn catch_up_markers(&mut self) {
-        let is_due = self.lost.is_empty() && self.marker_refusal.is_none() && self.prefetched.is_none();
+        let is_due = self.lost.is_empty() && self.marker_refusal.is_none();
         let Some(base) = self.base.as_ref().filter(|_| is_due) else { return };
         let Ok(branches) = base.branches(&self.site) else { return };
         let tip = base.listing.tip(branches.for_records());
+        let publishing_tip = base.separate_publishing_tip(&branches);
+        let message = tip.and_then(|tip| self.lock_repository.repository.sealed_message(tip, publishing_tip));
+        if message.is_some_and(|message| message.contains(NO_MARKER)) {
+            return;
+        }
         let mut updates = self.marker_updates(base, &branches, tip).unwrap_or_default();
         updates.retain(|update| update.from != Some(update.to));
         if let [first, others @ ..] = updates.as_slice()
@@ -183,7 +190,7 @@ impl GitRemote {
         )?;
         match self.offer(base, &branches, commit, &[], PushMode::DryRun)? {
             // A dry run is rejected only because a branch has moved, and git gets that far only with access.
-            PushReply::Accepted | PushReply::Rejected(_) => Ok(()),
+            PushReply::Accepted | PushReply::AcceptedAlone(_) | PushReply::Rejected(_) => Ok(()),
             PushReply::Denied(words) | PushReply::Silence(words) => Err(self.refusal(&branches, &words)),
         }
     }
@@ -248,10 +255,12 @@ impl GitRemote {
         let repository = self.lock_repository.repository.clone();
         let changes = if self.lost.is_empty() { changes } else { &[&self.lost, changes].concat() };
         let parent = |state: &RemoteState| state.listing.tip(branches.for_records());
-        let build = |state: &RemoteState| {
+        let build = |state: &RemoteState, refusal: &Option<String>| {
+            let note = if refusal.is_some() { format!("\n\n{NO_MARKER}\n\n") } else { "\n\n".to_owned() };
+            let message = &message.replacen("\n\n", &note, 1);
             repository.build_commit(parent(state), changes, message, state.separate_publishing_tip(&branches))
         };
-        let (mut commit, mut refusal) = (build(&base)?, self.marker_refusal.clone());
+        let (mut commit, mut refusal) = (build(&base, &self.marker_refusal)?, self.marker_refusal.clone());
         for offers in 1.. {
             let markers = match refusal {
                 Some(_) => Vec::new(),
@@ -261,6 +270,10 @@ impl GitRemote {
                 PushReply::Accepted => {
                     self.marker_refusal = refusal;
                     return Ok(self.landed(base, &branches, commit, markers));
+                }
+                PushReply::AcceptedAlone(words) => {
+                    self.marker_refusal = Some(words);
+                    return Ok(self.landed(base, &branches, commit, Vec::new()));
                 }
                 PushReply::Denied(words) => return Err(self.refusal(&branches, &words)),
                 PushReply::Silence(_) if self.checks_afterwards => return Ok(Pushed::Outdated),
@@ -277,8 +290,8 @@ impl GitRemote {
                 if offers >= OFFERS {
                     return Ok(Pushed::Lost);
                 }
-                self.checks_afterwards |= watched_branches(&base, &branches).any(has_moved);
-                commit = build(&now)?;
+                self.checks_afterwards |= offers > 1 && watched_branches(&base, &branches).any(has_moved);
+                commit = build(&now, &refusal)?;
             } else if is_busy(&words) && offers < OFFERS {
                 std::thread::sleep(BUSY_PAUSE * offers);
             } else if markers.is_empty() {
@@ -286,6 +299,7 @@ impl GitRemote {
             } else {
                 // Some hosts take no ref outside refs/heads.
                 refusal = Some(words);
+                commit = build(&now, &refusal)?;
             }
             base = now;
         }

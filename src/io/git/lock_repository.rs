@@ -183,7 +183,12 @@ impl LockRepository {
             .args(["--", self.name()])
             .args(updates().map(|update| format!("{}:{}", update.to, update.name)))
             .output()?;
-        Ok(PushReply::parse(&output, &update.name))
+        let reply = PushReply::parse(&output, &update.name);
+        let refusal = others.iter().find_map(|other| match PushReply::parse(&output, &other.name) {
+            PushReply::Rejected(words) if reply == PushReply::Accepted => Some(words),
+            _ => None,
+        });
+        Ok(refusal.map_or(reply, PushReply::AcceptedAlone))
     }
 
     /// Moves a branch that is checked out in `folder`. Its index has to move too, or the next

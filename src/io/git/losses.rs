@@ -1,5 +1,7 @@
 //! What the branches have lost, for the commands that do not restore it.
 
+use gix::ObjectId;
+
 use super::lock_repository::{Depth, LockRepository};
 use super::marker::Markers;
 use super::remote_state::Branches;
@@ -11,29 +13,48 @@ use crate::support::problem::Result;
 
 impl Repository {
     /// The ledger files that the next runs will restore, by the remote's markers; offline, by those last seen.
-    pub fn lost_files(&self, config: &Config) -> Result<Vec<Change>> {
-        let mut lock_repository = LockRepository::new(self, config.remote.as_deref());
-        match lock_repository.check_exists().and_then(|()| lock_repository.list()) {
-            Ok(listing) => {
-                lock_repository.forget_markers_not_in(&listing);
-                lock_repository.lost(&listing, config)
-            }
-            Err(_) => lock_repository.lost_as_last_seen(config),
-        }
+    pub fn lost_files(&self, own_config: &Config) -> Result<Vec<Change>> {
+        let mut lock_repository = LockRepository::new(self, own_config.remote.as_deref());
+        let Ok(listing) = lock_repository.list_afresh() else {
+            return lock_repository.lost_as_last_seen(own_config);
+        };
+        // Runs take their branches from the default branch's config, whatever the work tree's says.
+        let default = listing.head.as_deref().filter(|_| own_config.remote.is_some()).unwrap_or("main");
+        let config = listing.tip(default).and_then(|tip| {
+            lock_repository.fetch_unless_seen(default, tip).ok()?;
+            Config::load(&*self.files_of(tip).ok()?).ok()
+        });
+        lock_repository.lost(&listing, config.as_ref().unwrap_or(own_config))
     }
 
-    /// As [`Repository::lost_files`], but the remote is asked only if this clone has seen signs of a loss.
+    /// The ledger files that runs with `config` would restore. The remote is asked only if this clone has seen
+    /// signs of a loss: since then, a run may have restored them, or a person may have started afresh.
     pub(super) fn known_lost_files(&self, config: &Config) -> Result<Vec<Change>> {
-        let lost = LockRepository::new(self, config.remote.as_deref()).lost_as_last_seen(config)?;
-        // Since then, a run may have restored them, or a person may have started afresh.
-        Ok(if lost.is_empty() { lost } else { self.lost_files(config).unwrap_or(lost) })
+        let mut lock_repository = LockRepository::new(self, config.remote.as_deref());
+        let lost = lock_repository.lost_as_last_seen(config)?;
+        if lost.is_empty() {
+            return Ok(lost);
+        }
+        Ok(lock_repository
+            .list_afresh()
+            .and_then(|listing| lock_repository.lost(&listing, config))
+            .unwrap_or(lost))
     }
 }
 
 impl LockRepository {
-    pub fn forget_markers_not_in(&self, listing: &RefListing) {
+    /// Lists the remote's refs, and drops this clone's copies of the markers that are gone.
+    fn list_afresh(&self) -> Result<RefListing> {
+        self.check_exists()?;
+        let listing = self.list()?;
         let gone = self.seen_markers().into_iter().filter(|(name, _)| !listing.refs.contains_key(name));
         gone.for_each(|(name, _)| self.note_marker(&name, None));
+        Ok(listing)
+    }
+
+    /// Leaves the remote-tracking ref alone: a person's `push --force-with-lease` rests on it.
+    fn fetch_unless_seen(&mut self, branch: &str, tip: ObjectId) -> Result<()> {
+        if self.last_seen(branch) == Some(tip) { Ok(()) } else { self.fetch_commit(tip, Depth::TipOnly) }
     }
 
     fn lost_as_last_seen(&mut self, config: &Config) -> Result<Vec<Change>> {
@@ -57,9 +78,7 @@ impl LockRepository {
                 continue;
             };
             for branch in [&branches.publishing].into_iter().chain(&branches.ledger) {
-                if let Some(tip) = listing.tip(branch).filter(|&tip| self.last_seen(branch) != Some(tip)) {
-                    self.fetch_commit(tip, Depth::TipOnly)?;
-                }
+                listing.tip(branch).map(|tip| self.fetch_unless_seen(branch, tip)).transpose()?;
             }
             let Some(marked) = markers.recall(self)? else { continue };
             let ledger_tip = branches.ledger.as_ref().and_then(|branch| listing.tip(branch));

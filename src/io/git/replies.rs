@@ -56,6 +56,8 @@ pub fn branch_ref(branch: &str) -> String {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PushReply {
     Accepted,
+    /// The ref was moved, but not the markers: git leaves a hidden ref out even of an atomic push.
+    AcceptedAlone(String),
     /// The ref was not moved. A lost race and a branch rule can read the same: only the refs tell them apart.
     Rejected(String),
     /// The remote refused the credentials, before the push began.

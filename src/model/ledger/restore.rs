@@ -39,8 +39,10 @@ pub fn lost(marked: &dyn Files, files: &dyn Files, folder: &str) -> Result<Lost>
             let parsed = Name::of(path).filter(|name| name.site == site).map(|name| name.parse(text));
             let Some(Ok(Parsed::Decision(decision))) = parsed else { continue };
             let histories = ledgers.each_ref().map(|ledger| ledger.history(&decision.post));
-            // A decision that was edited, not removed, has been reverted by nobody.
-            if files.kind(path).is_some() || is_needed(&decision, histories, &has_file) {
+            // An edit is undone as well, but no marker gets to say what was approved or released.
+            let is_edited =
+                files.kind(path).is_some() && !matches!(decision.action, Action::Approve | Action::Release);
+            if is_edited || is_needed(&decision, histories, &has_file) {
                 lost.insert(path.clone(), text.clone());
             }
         }
@@ -195,6 +197,15 @@ mod tests {
         ] {
             let expected = Vec::from_iter(comes_back.then(|| marked.clone()));
             assert_eq!(restored(&[marked], now.as_slice()), expected, "{marked:?} {now:?}");
+        }
+    }
+
+    #[test]
+    fn an_edited_decision_is_put_right_unless_it_lets_a_post_go_live() {
+        for (action, comes_back) in [("hold", true), ("accept", true), ("approve", false), ("release", false)]
+        {
+            let restored = restored(&[&decision(action, "one")], &[&decision(action, "other")]);
+            assert_eq!(restored.len(), usize::from(comes_back), "{action}");
         }
     }
 

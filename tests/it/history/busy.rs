@@ -54,7 +54,8 @@ fn a_hold_an_edit_or_a_lost_image_still_voids_a_wave_on_a_busy_branch() {
         git(&s, "switch main");
         s.edit("tea", "2041", "2021");
         s.merge();
-        let _ = publish_against(&s, &format!("echo $n > ticker.txt; [ $n != 2 ] || {merge}"));
+        // By its third push, the run has given up its lease on the publishing branch.
+        let _ = publish_against(&s, &format!("echo $n > ticker.txt; [ $n != 3 ] || {merge}"));
         assert_eq!(s.site.states(), ["tea draft"], "{merge}");
     }
 }

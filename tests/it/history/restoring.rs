@@ -133,11 +133,10 @@ fn a_ledger_without_a_marker_gets_one_from_a_run_with_nothing_to_write() {
     let s = Scenario::new();
     publish_tea(&s);
     s.forget_markers();
-    s.merge();
     let tip = s.tip();
     s.ci(&["publish"]).exits(0);
     assert_eq!(s.tip(), tip);
-    git(&s, "rm -r ledger");
+    git(&s, "pull --rebase && rm -r ledger");
     s.merge();
     s.ci(&["publish"]).exits(0).says("restored 2 ledger files");
 }
@@ -181,6 +180,10 @@ fn a_host_that_takes_no_marker_still_takes_records() {
         s.merge();
         s.ci(&["publish"]).exits(0).says("not their marker");
         assert_eq!(s.site.states(), ["tea publish"]);
+        let (job, log) = (s.checkout(), s.remote.join("pushed"));
+        s.git(&job, &["config", "remote.origin.receivepack", &format!("touch {}; :", log.display())]);
+        s.run_in(&job, &["publish"]).exits(0).says("nothing to do");
+        assert!(!log.exists(), "an idle run tried to push");
     }
 }
 
