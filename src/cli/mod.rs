@@ -164,14 +164,29 @@ struct SiteOption {
 }
 
 pub fn main() -> ExitCode {
-    let exit = run(Cli::parse().command).unwrap_or_else(|problem| {
+    let fail = |problem| {
         terminal::error(&problem);
         Exit::Error
-    });
-    ExitCode::from(exit as u8)
+    };
+    let exit = match Cli::try_parse() {
+        Ok(cli) => run(cli.command).unwrap_or_else(fail),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => {
+            terminal::note_write(help.print());
+            Exit::Done
+        }
+    };
+    ExitCode::from(terminal::finish().map_or_else(fail, |()| exit) as u8)
 }
 
 fn run(command: Command) -> Result<Exit> {
+    // A decision is made once. `import` and `pull` go on, since they may have more to take or to report.
+    let decides =
+        matches!(command, Command::Approve(_) | Command::Hold(_) | Command::Release(_) | Command::Resolve(_));
+    let commits = decides || matches!(command, Command::Import(_) | Command::Pull(_));
+    if commits && workspace::resume_commit()? && decides {
+        return Ok(Exit::Done);
+    }
     match command {
         Command::Init(args) => init::run(&args),
         Command::Demo(args) => demo::run(&args),

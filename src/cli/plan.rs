@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     show(args).inspect_err(|problem| {
         // CI posts this output on the pull request, which would otherwise show no plan or an outdated one.
         if args.format == Format::Markdown {
-            terminal::print_verbatim(&markdown::failure(problem));
+            terminal::print_markdown(&markdown::failure(problem));
         }
     })
 }
@@ -51,7 +51,7 @@ fn print(plan: &Plan, format: Format) -> Result<Exit> {
     match format {
         Format::Text => terminal::print(&plan::terminal::render(plan)?),
         Format::Json => terminal::print_json(plan)?,
-        Format::Markdown => terminal::print_verbatim(&markdown::render(plan)),
+        Format::Markdown => terminal::print_markdown(&markdown::render(plan)),
     }
     Ok(if plan.has_errors() { Exit::Error } else { Exit::Done })
 }

@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             posts: sites.iter().flat_map(|site| &site.posts).collect(),
             errors: sites.iter().flat_map(|site| &site.problems).collect(),
         })?,
-        Format::Markdown => terminal::print_verbatim(&holds::markdown(&sites)),
+        Format::Markdown => terminal::print_markdown(&holds::markdown(&sites)),
         Format::Text => {
             let section = |site: &SiteStatus| {
                 format!("{}{}\n{}: {}\n", site.table(), site.details(), site.site, site.totals())

@@ -1,6 +1,8 @@
-//! Results to stdout, progress and errors to stderr. A closed pipe never hides the exit code.
+//! Results to stdout, progress and errors to stderr. A closed pipe leaves the exit code as it is, and any other
+//! failure to write the results is an error.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::sync::OnceLock;
 
 use memchr::memmem;
 use serde::Serialize;
@@ -8,14 +10,35 @@ use serde::Serialize;
 use crate::support::problem::{Context, Problem, Result};
 use crate::support::text;
 
+/// Why stdout lacks some of the results. It is told at the end, so that a run still records what it sent.
+static FAILURE: OnceLock<io::Error> = OnceLock::new();
+
 /// Control characters and CI commands in the text are made harmless, since it may quote a post.
 pub fn print(text: &str) {
-    let _ = anstream::stdout().write_all(text::defuse(text).as_bytes());
+    note_write(anstream::stdout().write_all(text::defuse(text).as_bytes()));
 }
 
 /// For output that its own format has already escaped, such as HTML or Markdown.
 pub fn print_verbatim(text: &str) {
-    let _ = std::io::stdout().write_all(text.as_bytes());
+    note_write(io::stdout().write_all(text.as_bytes()));
+}
+
+/// For a comment or a job summary, which must hold no control character, not even a colour's.
+pub fn print_markdown(page: &str) {
+    print_verbatim(&text::without_controls(page));
+}
+
+/// Keeps the first failure to write to stdout. A reader that has closed its pipe wanted no more.
+pub fn note_write(result: io::Result<()>) {
+    if let Some(error) = result.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+        FAILURE.get_or_init(|| error);
+    }
+}
+
+/// Flushes stdout, and fails if anything could not be written to it.
+pub fn finish() -> Result<()> {
+    note_write(io::stdout().flush());
+    FAILURE.get().map_or(Ok(()), Err).context("cannot write the output")
 }
 
 /// Streams the JSON: a plan holds whole posts, so building it first would take much memory.
@@ -24,7 +47,8 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
         BufWriter::with_capacity(1 << 16, InertJson { out: io::stdout().lock(), follows_hash: false });
     match serde_json::to_writer_pretty(&mut out, value) {
         Err(error) if !error.is_io() => return Err(error).context("the report is cut short"),
-        _ => drop(writeln!(out)),
+        Err(error) => note_write(Err(error.into())),
+        Ok(()) => note_write(writeln!(out).and_then(|()| out.flush())),
     }
     Ok(())
 }

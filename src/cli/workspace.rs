@@ -1,7 +1,7 @@
 //! Opens the repository around the current folder, and tells the user what is committed to it.
 
 use super::terminal;
-use crate::io::git::{Change, Repository};
+use crate::io::git::{Change, Repository, Resumed};
 use crate::jobs::plan::Base;
 use crate::jobs::workspace::Workspace;
 use crate::model::ledger::Decision;
@@ -35,11 +35,25 @@ pub fn commit(
     message: &str,
 ) -> Result<()> {
     let commit = workspace.commit(decisions, files, message)?;
-    let (short, subject) = (&commit[..commit.len().min(8)], message.lines().next().unwrap_or_default());
-    terminal::print(&format!("Committed {short}: {subject}\nIt takes effect once pushed and merged.\n"));
+    announce(&commit, message);
     workspace
         .other_branch_warnings(decisions.iter().map(|(site, _)| *site))
         .iter()
         .for_each(terminal::warning);
     Ok(())
+}
+
+/// Finishes the commit of a command that was killed, if there is one. Says whether it was this very command.
+pub fn resume_commit() -> Result<bool> {
+    let Some(Resumed { commit, message, is_this_command }) = repository()?.resume_commit()? else {
+        return Ok(false);
+    };
+    terminal::progress("finished a commit that was interrupted");
+    announce(&commit, &message);
+    Ok(is_this_command)
+}
+
+fn announce(commit: &str, message: &str) {
+    let (short, subject) = (&commit[..commit.len().min(8)], message.lines().next().unwrap_or_default());
+    terminal::print(&format!("Committed {short}: {subject}\nIt takes effect once pushed and merged.\n"));
 }

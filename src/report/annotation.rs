@@ -1,7 +1,7 @@
 //! Problems as GitHub Actions annotations, which show beside the lines of a pull request.
 
 use crate::support::problem::Problem;
-use crate::support::text::defuse;
+use crate::support::text::{defuse, without_controls};
 
 pub fn error(problem: &Problem) -> String {
     annotation("error", problem)
@@ -19,14 +19,21 @@ fn annotation(level: &str, Problem { file, line, cause, hint, .. }: &Problem) ->
     format!("::{level} {place}title=slotpress::{}\n", escape(&format!("{cause}{hint}")))
 }
 
-/// GitHub's escapes. A carriage return needs none, since `defuse` replaces it.
+/// GitHub's escapes. A carriage return needs none, since it is replaced like any control character.
 fn escape(text: &str) -> String {
-    defuse(text).replace('%', "%25").replace('\n', "%0A")
+    defuse(&without_controls(text)).replace('\t', " ").replace('%', "%25").replace('\n', "%0A")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_control_character_gets_through_not_even_a_colour() {
+        let text = "a\x1b[31m\t\0\x07\x7f\u{85}\u{9b}\u{202e}";
+        let line = error(&Problem::new(text).in_file(text).hint(text));
+        assert!(!line.trim_end().contains(|c: char| c.is_control() || c == '\u{202e}'), "{line:?}");
+    }
 
     #[test]
     fn neither_a_name_nor_a_message_ends_the_command() {

@@ -39,6 +39,16 @@ pub fn defuse(text: &str) -> String {
     lines.collect()
 }
 
+/// For text that is no terminal's: only line ends and tabs are left of its control characters, and nothing
+/// that would reorder it.
+pub fn without_controls(text: &str) -> String {
+    let is_control = |c: char| {
+        c.is_control() && !matches!(c, '\n' | '\t')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace(is_control, "\u{fffd}")
+}
+
 /// Users' text on one line, with the characters that would hide or reorder others spelled out.
 pub fn visible(text: &str) -> String {
     static HIDDEN: LazyLock<Regex> =

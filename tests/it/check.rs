@@ -62,3 +62,13 @@ fn the_columns_of_status_line_up() {
     let columns: Vec<_> = table.lines().filter_map(|row| row.find("next:")).collect();
     assert_eq!(columns, [columns[0]; 2], "{table}");
 }
+
+#[test]
+fn no_control_character_reaches_an_annotation_or_a_comment() {
+    let s = Scenario::new();
+    s.post_with("a\x1b[31mb", "slot: \"\\e[31m\\a\"", "[a](<\x1b[0m\x07.md>)");
+    for args in [&["check"][..], &["plan", "--format", "markdown"], &["status", "--format", "markdown"]] {
+        let shown = in_actions(&s, args).stdout;
+        assert!(!shown.is_empty() && !shown.contains(|c: char| c.is_control() && c != '\n'), "{shown:?}");
+    }
+}

@@ -47,3 +47,38 @@ fn bash_completes_commands_and_their_options() {
     assert_eq!(complete("slotpress rec"), "reconcile");
     assert_eq!(complete("slotpress publish --w"), "--wait");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_in_every_format() {
+    let s = Scenario::new();
+    s.post("tea", "");
+    s.merge();
+    for command in [
+        "--help",
+        "--version",
+        "plugin",
+        "check",
+        "plan --format json",
+        "plan --format markdown",
+        "calendar --format ics",
+        "publish",
+    ] {
+        s.run_at_terminal(&format!("slotpress {command} > /dev/full"))
+            .exits(1)
+            .says("cannot write the output");
+    }
+    assert_eq!(s.site.states(), ["tea publish"]);
+    s.run(&["preview", "--out", "/dev/full"]).exits(1).says("cannot write the preview");
+}
+
+#[test]
+fn a_closed_pipe_leaves_the_exit_code_as_it_is() {
+    let s = Scenario::new();
+    s.post("tea", "slot: never");
+    s.merge();
+    for (command, code) in [("plugin", 0), ("publish", 1), ("status --format json", 3)] {
+        let line = format!("exec 3> >(true); wait $!; slotpress {command} >&3");
+        assert!(!s.run_at_terminal(&line).exits(code).text().contains("cannot write"));
+    }
+}

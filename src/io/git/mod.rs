@@ -22,9 +22,11 @@ mod repository;
 mod scratch;
 mod seal;
 mod tree;
+mod unfinished;
 mod watched;
 mod work_tree;
 
+pub use commit::Resumed;
 pub use git_remote::GitRemote;
 pub use history::{ChangedPaths, FileChange, FileCommit, RESTORED, Revision};
 pub use remote::{Change, Pushed, Remote, Snapshot};

@@ -79,6 +79,13 @@ impl Git {
         self
     }
 
+    /// For short calls that hold one of git's locks: a kill of our process group would leave it behind.
+    pub fn apart(mut self) -> Self {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut self.command, 0);
+        self
+    }
+
     pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
         Self { input: input.into(), ..self }
     }

@@ -13,6 +13,7 @@ mod fresh;
 mod front_matter;
 mod merge;
 mod patch;
+mod paths;
 mod piece;
 mod simple;
 mod table;
@@ -23,8 +24,12 @@ mod unchecked;
 pub use fresh::fresh;
 pub use front_matter::{set_keys, yaml};
 pub use merge::{Merged, merge_body};
+pub use paths::Unfilled;
 
+use crate::model::canonical::canonical;
+use crate::support::hash::digest;
 use converter::Converter;
+use simple::{HeadingIds, simple};
 
 /// Maps a URL of the site back to a destination as a file writes it.
 pub type Unresolve<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -32,6 +37,16 @@ pub type Unresolve<'a> = &'a dyn Fn(&str) -> Option<String>;
 /// Markdown that renders to what `html` shows, and in which `scan` finds no error.
 pub fn to_markdown(html: &str, unresolve: Unresolve) -> String {
     document::from_scratch(html, &Converter::new(&|_| None, unresolve))
+}
+
+/// A hash of what `html` shows, which stays the same when an editor's save only respells it. Another release
+/// may give another hash, so a difference proves nothing.
+pub fn look(html: &str) -> String {
+    let shown = |piece: piece::Piece| match piece.html {
+        Some(html) => simple(&html, HeadingIds::Kept),
+        None => canonical(&piece.verbatim),
+    };
+    digest(Vec::from_iter(piece::split(html).into_iter().map(shown)).join("\n"))
 }
 
 /// Runs a line-based `edit` on text that may have Windows line ends, and keeps them.

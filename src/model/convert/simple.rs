@@ -1,7 +1,7 @@
 //! Simplifies HTML to what it shows: no block delimiters, no default classes, one tag for each format.
 //!
-//! The simplified form is what gets converted to Markdown, and what a conversion is compared by. It is never
-//! stored, so unlike the canonical form it may change.
+//! The simplified form is what gets converted to Markdown, and what a conversion is compared by. No hold
+//! rests on it, so unlike the canonical form it may change.
 
 use std::sync::LazyLock;
 

@@ -12,6 +12,8 @@ use crate::model::ids::RowId;
 use crate::support::hash::digest;
 
 const UNSENT: &str = "(unsent)";
+const INCOMPLETE: &str = " (incomplete)";
+const MERGED: &str = "(unsent) over ";
 const WITHOUT_NEW_TERMS: &str = " (without new terms)";
 const NEW_TERMS: &str = "new";
 /// A longer value is hashed, whatever its field.
@@ -25,6 +27,12 @@ pub enum Mark {
     Value(CompactString),
     /// Among a file's marks: the site lacks the field's value, so it is sent whatever the file says.
     Unsent,
+    /// Among a file's marks: the site shows the body with this mark, but it must be sent again, as when its
+    /// paths were not filled in.
+    Incomplete(CompactString),
+    /// Among a file's marks: a pull merged the body with the site's, and the result is still to send. This
+    /// is a hash of what the site then showed.
+    Merged(CompactString),
     /// Among a file's marks: the terms with this mark were sent, but for those that did not exist yet.
     WithoutNewTerms(CompactString),
     /// Among a site's marks: these term ids, and terms that the file names and the site lacks.
@@ -49,9 +57,12 @@ impl Mark {
     /// Reads a mark as the ledger spells it.
     pub fn parse(field: &Field, text: &str) -> Self {
         let before = |ending| text.strip_suffix(ending).filter(|_| field.taxonomy().is_some());
+        let is_body = *field == Field::Content;
         match (text, before(WITHOUT_NEW_TERMS), before(NEW_TERMS)) {
             ("", ..) => Self::Unset,
             (UNSENT, ..) => Self::Unsent,
+            _ if is_body && let Some(body) = text.strip_suffix(INCOMPLETE) => Self::Incomplete(body.into()),
+            _ if is_body && let Some(look) = text.strip_prefix(MERGED) => Self::Merged(look.into()),
             (_, Some(names), _) => Self::WithoutNewTerms(names.into()),
             (_, _, Some(ids)) => Self::AndNewTerms(ids.trim_end_matches(',').into()),
             _ => Self::Value(text.into()),
@@ -66,7 +77,7 @@ impl Mark {
     pub fn text(&self) -> &str {
         match self {
             Self::Value(text) | Self::WithoutNewTerms(text) | Self::AndNewTerms(text) => text,
-            Self::Unset | Self::Unsent => "",
+            Self::Unset | Self::Unsent | Self::Incomplete(_) | Self::Merged(_) => "",
         }
     }
 
@@ -99,6 +110,8 @@ impl fmt::Display for Mark {
             Self::Unset => Ok(()),
             Self::Value(text) => f.write_str(text),
             Self::Unsent => f.write_str(UNSENT),
+            Self::Incomplete(body) => write!(f, "{body}{INCOMPLETE}"),
+            Self::Merged(look) => write!(f, "{MERGED}{look}"),
             Self::WithoutNewTerms(names) => write!(f, "{names}{WITHOUT_NEW_TERMS}"),
             Self::AndNewTerms(ids) if ids.is_empty() => f.write_str(NEW_TERMS),
             Self::AndNewTerms(ids) => write!(f, "{ids},{NEW_TERMS}"),
@@ -160,6 +173,9 @@ mod tests {
             ("new", Mark::AndNewTerms("".into())),
         ] {
             assert_eq!((Mark::parse(&Field::Tags, text), mark.to_string()), (mark, text.to_owned()));
+        }
+        for mark in [Mark::Incomplete("f00d".into()), Mark::Merged("f00d".into())] {
+            assert_eq!(Mark::parse(&Field::Content, &mark.to_string()), mark);
         }
         assert_eq!(Mark::parse(&Field::Slug, "new"), Mark::Value("new".into()));
     }

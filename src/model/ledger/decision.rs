@@ -79,7 +79,7 @@ impl Decision {
     /// The fields of a pulled post that the next run sends over the site's.
     pub fn overrides(&self) -> impl Iterator<Item = &Field> {
         let marks = self.binding.iter().flat_map(|binding| binding.file.iter());
-        marks.filter(|&(_, mark)| *mark == Mark::Unsent).map(|(field, _)| field)
+        marks.filter(|&(_, mark)| matches!(mark, Mark::Unsent | Mark::Merged(_))).map(|(field, _)| field)
     }
 
     /// Whether it replaces or ends the post's binding.

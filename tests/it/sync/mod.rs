@@ -2,8 +2,10 @@
 
 mod bind;
 mod import;
+mod killed;
 mod pull;
 mod pull_holds;
+mod pull_unsent;
 mod settings;
 
 use serde_json::{Value, json};

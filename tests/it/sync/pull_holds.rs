@@ -60,12 +60,12 @@ fn an_altered_write_is_taken_as_stored(mut s: Scenario) {
 }
 
 #[test]
-fn a_write_that_an_editor_undid_is_undone_in_the_file() {
+fn a_write_that_may_have_been_undone_stays_in_the_file() {
     let s = Scenario::new();
     s.post("tea", "");
     publish(&s);
-    let before = s.read("content/tea.md");
     s.edit("tea", "All", "More");
+    let merged = s.read("content/tea.md");
     s.merge();
     s.proxy.once(WriteKind::Update, Fault::Swallow);
     s.ci(&["publish"]).exits(3);
@@ -75,7 +75,9 @@ fn a_write_that_an_editor_undid_is_undone_in_the_file() {
     editor_sets(&s, "tea", json!({}));
     s.ci(&["reconcile"]).exits(3).says("undone");
     s.decide(&["pull", "tea"]);
-    assert_eq!(s.read("content/tea.md"), before);
+    assert_eq!(s.read("content/tea.md"), merged);
+    publish(&s);
+    assert!(s.site.post("tea").content.contains("More"));
     assert_at_rest(&s);
 }
 

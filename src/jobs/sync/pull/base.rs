@@ -32,12 +32,13 @@ pub fn find(sources: &Sources, post: &Post, sides: &Sides) -> Result<Option<Base
         last_write.filter(|write| !is_bound_since(write.attempts[0].at)).map(|it| &it.about.body_hash);
     let is_base = |version: &Post| match mark {
         Mark::Unsent => Some(&version.body_hash) == body_hash,
+        Mark::Incomplete(source) => version.source_hash == source.as_str(),
         _ => wanted::file_marks(version, None, ledger).get(&Field::Content) == mark,
     };
     if is_base(post) {
         return Ok(Some(Base { post: post.clone(), other_body: None }));
     }
-    if *mark == Mark::Unsent && body_hash.is_none() {
+    if matches!(mark, Mark::Merged(_)) || *mark == Mark::Unsent && body_hash.is_none() {
         return Ok(None);
     }
     let recorded = last_write.map(|write| Ok(write.source.clone()));

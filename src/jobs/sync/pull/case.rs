@@ -6,7 +6,7 @@ use crate::io::wordpress::edit_link;
 use crate::jobs::sync::Sources;
 use crate::jobs::sync::lookup::Ids;
 use crate::model::content::{MAX_POST_BYTES, Post};
-use crate::model::fields::Field;
+use crate::model::fields::{Field, Mark};
 use crate::model::ledger::Binding;
 use crate::model::site::Row;
 use crate::model::verify::Pair;
@@ -61,9 +61,18 @@ impl<'a> Case<'a> {
             None if case.sides.theirs.contains(&Field::Content) => {
                 case.base = base::find(sources, post, &case.sides)?
             }
+            // The binding that follows must still say which body the site has, if that can be told.
+            None if *case.sides.base.file.get(&Field::Content) == Mark::Unsent => {
+                case.base = base::find(sources, post, &case.sides).unwrap_or_default()
+            }
             None => {}
         }
         Ok(Some(case))
+    }
+
+    /// Whether the file still has the body that the editor started from.
+    pub fn has_base_body(&self) -> bool {
+        self.base.as_ref().is_some_and(|base| base.other_body.is_none())
     }
 
     /// Names the site's version, so that a merge by hand never passes over a later edit.

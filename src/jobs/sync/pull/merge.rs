@@ -10,8 +10,8 @@ use super::terms;
 use crate::jobs::sync::keys;
 use crate::jobs::sync::lookup::Names;
 use crate::model::content::{Post, Reference, split};
-use crate::model::convert::merge_body;
-use crate::model::fields::{Field, Fields, Status};
+use crate::model::convert::{self, Merged, Unfilled, merge_body};
+use crate::model::fields::{Field, Fields, Mark, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::model::plan::Composer;
 use crate::model::plan::World;
@@ -31,6 +31,28 @@ pub struct Merge<'a> {
 struct Conflicting;
 
 impl Merge<'_> {
+    /// Saving a post in wp-admin respells its body, whatever was edited. If the site still shows the body
+    /// that both sides started from, the editor has not changed it.
+    pub fn overlook_respelling(&self, case: &mut Case) {
+        let mark = case.sides.base.file.get(&Field::Content).clone();
+        let is_unchanged = match (&mark, &case.base) {
+            (Mark::Merged(look), _) => convert::look(case.row.html(&Field::Content)) == look.as_str(),
+            (_, Some(base)) => {
+                let own = || Some(&case.text[split(&case.text).ok()?.body]);
+                let body = base.other_body.as_deref().or_else(own);
+                body.is_some_and(|body| self.merged(case, body, body).markdown == body)
+            }
+            (_, None) => false,
+        };
+        if is_unchanged {
+            case.sides.theirs.remove(&Field::Content);
+            if let (Mark::Unsent, Some(base)) = (mark, &case.base) {
+                let incomplete = Mark::Incomplete(base.post.source_hash.as_str().into());
+                case.sides.base.file.set(&Field::Content, incomplete);
+            }
+        }
+    }
+
     /// The new text, and the fields that conflict.
     pub fn file(&self, case: &Case) -> Result<(String, Fields)> {
         let Case { post, row, sides, text, .. } = case;
@@ -65,6 +87,7 @@ impl Merge<'_> {
     fn merge_key(&self, case: &Case, field: &Field, front: &mut FrontMatter) -> Result<(), Conflicting> {
         let is_down = matches!(case.row.status(), Status::Draft | Status::Trash);
         match field.taxonomy() {
+            _ if *field == Field::Status && case.sides.is_publish_in_doubt => return Err(Conflicting),
             _ if !case.sides.ours.contains(field) => self.take_key(case, field, front),
             // What either side has taken down stays down.
             _ if *field == Field::Status && is_down => self.take_key(case, field, front),
@@ -102,22 +125,35 @@ impl Merge<'_> {
     }
 
     /// The merged body. The error is the body with git's markers in it.
-    fn body(&self, Case { post, row, sides, base, .. }: &Case, ours: &str) -> Result<String, String> {
-        let sent = base.as_ref().map_or(*post, |base| &base.post);
-        let resolve = |destination: &str| self.target_as_sent(sent, destination, &sides.base.links);
-        let present = post.references.keys().filter_map(|it| Some((self.composer.target(post, it)?.url, it)));
-        let destinations: HashMap<_, _> = present.collect();
-        let unresolve = |url: &str| destinations.get(url).map(|destination| destination.to_string());
+    fn body(&self, case: &Case, ours: &str) -> Result<String, String> {
         // The file itself keeps any mixed line ends, which a loaded body has lost.
-        let base_text = base.as_ref().and_then(|base| base.other_body.as_deref()).unwrap_or(ours);
-        let merged = merge_body(base_text, ours, row.html(&Field::Content), &resolve, &unresolve);
-        match base {
-            Some(_) if merged.conflicts == 0 => Ok(merged.markdown),
-            Some(_) => Err(merged.markdown),
-            None if merged.markdown == ours => Ok(merged.markdown),
+        let base_text = case.base.as_ref().and_then(|base| base.other_body.as_deref()).unwrap_or(ours);
+        let Merged { markdown, conflicts } = self.merged(case, base_text, ours);
+        match case.base {
+            Some(_) if conflicts == 0 => {
+                unfilled(case).outside_block_markup(&markdown, ours).ok_or_else(|| marked(ours, &markdown))
+            }
+            Some(_) => Err(markdown),
+            None if markdown == ours => Ok(markdown),
             // Without a base there is no telling whose each difference is.
-            None => Err(marked(ours, &merged.markdown)),
+            None => Err(marked(ours, &markdown)),
         }
+    }
+
+    /// `ours` with the changes that turn `base_text` into the site's body.
+    fn merged(&self, case: &Case, base_text: &str, ours: &str) -> Merged {
+        let Case { post, row, sides, base, .. } = case;
+        let (sent, unfilled) = (base.as_ref().map_or(*post, |base| &base.post), unfilled(case));
+        let resolve = |destination: &str| match unfilled.has(destination) {
+            true => None,
+            false => self.target_as_sent(sent, destination, &sides.base.links),
+        };
+        let filled = post.references.keys().filter(|it| !unfilled.has(it));
+        let present = filled.filter_map(|it| Some((self.composer.target(post, it)?.url, it.as_str())));
+        let destinations: HashMap<_, _> = present.collect();
+        let unresolve =
+            |url: &str| unfilled.destination(url).or(destinations.get(url).copied()).map(str::to_owned);
+        merge_body(base_text, ours, row.html(&Field::Content), &resolve, &unresolve)
     }
 
     /// A post that was linked to may have moved since.
@@ -135,6 +171,12 @@ impl Merge<'_> {
             _ => self.composer.target(sent, destination),
         }
     }
+}
+
+/// The paths that the site's body has as the file writes them, or wrote them when it was sent.
+fn unfilled<'a>(Case { post, row, base, .. }: &'a Case) -> Unfilled<'a> {
+    let versions = base.iter().map(|base| &base.post).chain([*post]);
+    Unfilled::find(row.html(&Field::Content), versions.flat_map(|version| version.references.keys()))
 }
 
 /// Both texts in one, with markers around each run of lines that differs.

@@ -2,6 +2,7 @@
 
 mod base;
 mod case;
+mod common;
 mod front_matter;
 mod merge;
 mod sides;
@@ -66,6 +67,7 @@ pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
         ids.learn(client, &Vec::from_iter(posts)).await?;
         let owners = sources.world.ledger.owners();
         let merge = Merge { world: sources.world, composer: ids.composer(), names: &names, owners: &owners };
+        cases.iter_mut().for_each(|case| merge.overlook_respelling(case));
         cases = cases.into_iter().filter_map(|case| pulled.take_merge(sources, &merge, case)).collect();
     }
     rebind_all(sources, request, cases, &mut ids, &mut pulled).await?;
@@ -92,7 +94,7 @@ async fn rebind_all(
         let history = sources.world.ledger.history(id);
         let rebound = sound(&content, &conflicts, id).and_then(|post| {
             let pair = Pair::new(post, &case.row, &composer, sources.world.now);
-            case.sides.rebind(pair, &composer, request.resolved.is_some())
+            case.sides.rebind(pair, &composer, request.resolved.is_some(), case.has_base_body())
         });
         match rebound {
             Ok((binding, _)) if changes_nothing(&binding, history) => {}

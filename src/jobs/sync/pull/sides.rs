@@ -1,8 +1,10 @@
 //! Pure: what each side has changed since the last write, and the binding once they are merged.
 
+use super::common;
 use crate::model::content::FiledStatus;
+use crate::model::convert::{self, Unfilled};
 use crate::model::fields::{Field, Fields, Mark, Marks, Setting, Status};
-use crate::model::ledger::{Binding, History, Kind, Operation, Reason};
+use crate::model::ledger::Binding;
 use crate::model::plan::Composer;
 use crate::model::plan::wanted;
 use crate::model::verify::{Pair, compare};
@@ -15,12 +17,15 @@ pub struct Sides {
     pub ours: Fields,
     /// The fields that were changed in WordPress.
     pub theirs: Fields,
+    /// The post is a draft because its publish was lost, or because an editor took it down. Nothing tells which.
+    pub is_publish_in_doubt: bool,
 }
 
 impl Sides {
     pub fn of(pair: Pair, binding: &Binding, composer: &Composer) -> Self {
         let Pair { post, row, .. } = pair;
-        let base = as_last_sent(binding, composer.ledger.history(&post.id));
+        let history = composer.ledger.history(&post.id);
+        let base = common::ancestor(binding, history);
         let mut ours = wanted::changed(&pair.file_marks(composer), &base, composer.ledger);
         // An editor may also have filled in what the file leaves out.
         let unwatched = row.marks.fields().filter(|field| !field.is_meta()).cloned();
@@ -35,13 +40,26 @@ impl Sides {
             true => post.named_status() != base.status(),
             false => base.is_scheduled() && post.status != FiledStatus::Publish,
         };
-        ours.extend(has_other_status.then_some(Field::Status));
-        Self { base, ours, theirs }
+        let is_publish_in_doubt = common::may_have_been_published(history)
+            && post.goes_live()
+            && row.status() == Status::Draft
+            && !theirs.contains(&Field::Status);
+        ours.extend((has_other_status || is_publish_in_doubt).then_some(Field::Status));
+        theirs.extend(is_publish_in_doubt.then_some(Field::Status));
+        Self { base, ours, theirs, is_publish_in_doubt }
     }
 
     /// The binding for the merged file, and the fields in which that is still ahead of the site.
-    pub fn rebind(&self, pair: Pair, composer: &Composer, is_by_hand: bool) -> Result<(Binding, Fields)> {
-        let mut file = pair.file_marks(composer);
+    /// `had_base_body` says that git had not changed the body.
+    pub fn rebind(
+        &self,
+        pair: Pair,
+        composer: &Composer,
+        is_by_hand: bool,
+        had_base_body: bool,
+    ) -> Result<(Binding, Fields)> {
+        let (mut file, html) = (pair.file_marks(composer), pair.row.html(&Field::Content));
+        let incomplete = Mark::Incomplete(pair.post.source_hash.as_str().into());
         let comparison = pair.compare(&self.theirs, composer);
         let (differing, composed) = (comparison.differing(), comparison.composed);
         for field in self.ours.iter().filter(|field| **field != Field::Status) {
@@ -52,6 +70,8 @@ impl Sides {
             let is_ahead = self.ours.contains(field) || is_by_hand;
             match field {
                 Field::Status if is_ahead => {}
+                Field::Content if is_ahead && had_base_body => file.set(field, incomplete.clone()),
+                Field::Content if is_ahead => file.set(field, Mark::Merged(convert::look(html).into())),
                 _ if is_ahead => file.set(field, Mark::Unsent),
                 // The merge has checked the body. And a file without one of these keys leaves that field to the site.
                 Field::Content => {}
@@ -59,37 +79,18 @@ impl Sides {
                 _ => return Err(Problem::new(format!("front matter cannot spell its {field}"))),
             }
         }
+        let has_same_body = self.theirs.contains(&Field::Content) && !differing.contains(&Field::Content);
+        let is_settled = has_same_body || file.get(&Field::Content).text() == pair.post.source_hash;
+        let lacks_addresses = has_same_body && *composed.file.get(&Field::Content) == Mark::Unsent;
+        if lacks_addresses || is_settled && !Unfilled::find(html, pair.post.references.keys()).is_empty() {
+            file.set(&Field::Content, incomplete);
+        }
         if !self.theirs.contains(&Field::Status) {
             file.set(&Field::Status, self.base.file.get(&Field::Status).clone());
         }
         let mut binding = pair.binding(file);
-        let has_same_body = self.theirs.contains(&Field::Content) && !differing.contains(&Field::Content);
         binding.links = if has_same_body { composed.links } else { self.base.links.clone() };
         let unsent = wanted::changed(&pair.file_marks(composer), &binding, composer.ledger);
         Ok((binding, unsent))
     }
-}
-
-/// The binding as it would be if the site had kept the last write as sent. Against that, whatever the site
-/// altered or undid counts as a change made in WordPress.
-fn as_last_sent(binding: &Binding, history: &History) -> Binding {
-    let mut binding = binding.clone();
-    let mut apply = |operation: &Operation, fields: Vec<&Field>| {
-        let mut file = operation.sent.clone();
-        operation.file.iter().for_each(|(field, mark)| file.set(field, mark.clone()));
-        binding.stored.update(&operation.sent.only(fields.iter().copied()));
-        binding.file.update(&file.only(fields));
-    };
-    if let Some(altered) = history.altered() {
-        apply(altered, altered.altered.iter().collect());
-    }
-    let nonce = history.finding(Reason::Undone).and_then(|finding| finding.evidence.subject.as_ref());
-    match nonce.and_then(|nonce| {
-        history.operations().find(|operation| operation.attempt(&nonce.as_str().into()).is_some())
-    }) {
-        Some(undone) if undone.kind == Kind::Update => apply(undone, undone.sent.fields().collect()),
-        Some(undone) => apply(undone, vec![&Field::Status]),
-        None => {}
-    }
-    binding
 }
