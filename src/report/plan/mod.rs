@@ -3,6 +3,7 @@
 mod alerts;
 mod body;
 pub mod changes;
+mod copies;
 mod entry;
 pub mod markdown;
 pub mod terminal;
@@ -52,7 +53,7 @@ impl<'a> Plan<'a> {
     /// The plan for the posts that the work tree has changed since the merge base.
     pub fn since(base: &'a Base, worlds: &[World<'a>], files: &'a dyn Files) -> Self {
         let posts = worlds.iter().flat_map(|world| changed_entries(base, world, files)).collect();
-        let mut plan = Self::of(Some(&base.commit), posts, worlds);
+        let mut plan = Self::of(Some(base), posts, worlds);
         let (mut alerts, others) = alerts::of_config(&base.config, worlds[0].config);
         if let [first, rest @ ..] = base.touched_records.as_slice() {
             let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
@@ -84,14 +85,14 @@ impl<'a> Plan<'a> {
     }
 
     /// `worlds` is not empty.
-    fn of(base: Option<&'a str>, mut posts: Vec<Entry<'a>>, worlds: &[World<'a>]) -> Self {
+    fn of(base: Option<&'a Base>, mut posts: Vec<Entry<'a>>, worlds: &[World<'a>]) -> Self {
         posts.sort_by_key(|post| (post.effect, post.slot.is_none(), post.slot));
         let World { config, now, .. } = worlds[0];
         let errors = worlds.iter().flat_map(World::unowned_damage).collect();
         let has_several_sites = config.sites.len() > 1;
         let (alerts, others) = Default::default();
         let mut plan = Self {
-            base,
+            base: base.map(|base| base.commit.as_str()),
             at: now,
             alerts,
             config: others,
@@ -100,7 +101,8 @@ impl<'a> Plan<'a> {
             zone: config.timezone,
             has_several_sites,
         };
-        plan.alerts = plan.posts.iter().flat_map(|post| plan.alerts_for(post)).collect();
+        let of_copies = worlds.iter().flat_map(|world| plan.alerts_for_copies(world, base));
+        plan.alerts = of_copies.chain(plan.posts.iter().flat_map(|post| plan.alerts_for(post))).collect();
         if config.sites.is_empty() {
             plan.alerts.push(Alert::new(
                 "No site is configured, so nothing is sent yet",
@@ -108,6 +110,16 @@ impl<'a> Plan<'a> {
             ));
         }
         plan
+    }
+
+    fn alerts_for_copies(&self, world: &World<'a>, base: Option<&'a Base>) -> Vec<Alert> {
+        const WHAT: &str =
+            "A new id has the body of a removed post, but not its place on the site or its holds";
+        let copies = copies::of_removed_posts(world, base);
+        let alert = |post: &Entry| {
+            Some(Alert::new(WHAT, format!("{}, as {} had", self.name(post), copies.get(post.id)?)))
+        };
+        self.posts.iter().filter(|post| post.site == world.site.name).filter_map(alert).collect()
     }
 
     fn alerts_for(&self, post: &Entry) -> Vec<Alert> {

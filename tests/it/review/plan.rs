@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 
 use crate::support::{Scenario, on_both_sites, png};
 
-on_both_sites!(the_next_run_makes_the_writes_that_the_plan_names);
+on_both_sites!(
+    the_next_run_makes_the_writes_that_the_plan_names,
+    a_new_id_with_a_removed_posts_body_is_an_alert
+);
 
 fn plan(s: &Scenario) -> Value {
     s.run(&["plan", "--base", "origin/main", "--format", "json"]).exits(0).json()
@@ -192,4 +195,18 @@ fn errors_fail_the_plan_and_still_make_a_comment() {
     comment().exits(1).says("3 posts: 2 with errors, 1 to publish.").says("content/tea.md:3");
     s.write("slotpress.toml", "timezone = 'Mars'");
     assert!(comment().exits(1).stdout.contains("There is no plan"));
+}
+
+fn a_new_id_with_a_removed_posts_body_is_an_alert(s: Scenario) {
+    const ALERT: &str = "A new id has the body of a removed post";
+    s.post("tea", "");
+    publish(&s);
+    s.git(&s.writer, &["rm", "content/tea.md"]);
+    s.post_with("chai", "id: chai", "All on tea.");
+    s.post("milk", "");
+    assert_eq!(texts(&plan(&s)["alerts"], "detail"), ["chai, as tea had"]);
+    for format in ["text", "json", "markdown"] {
+        s.run(&["plan", "--format", format]).exits(0).says(ALERT);
+        s.run(&["plan", "--format", format, "--base", "origin/main"]).exits(0).says(ALERT);
+    }
 }
