@@ -188,16 +188,17 @@ fn a_host_that_takes_no_marker_still_takes_records() {
 }
 
 #[test]
-fn a_shallow_clone_needs_no_fetch_to_see_that_nothing_is_lost() {
+fn markers_cost_a_shallow_clone_no_round_trip() {
     let s = Scenario::new();
     publish_tea(&s);
     s.edit("tea", "All on", "More on");
     s.merge();
     let (job, log) = (s.checkout(), s.remote.join("calls"));
-    s.git(
-        &job,
-        &["config", "remote.origin.uploadpack", &format!("echo >> {}; git upload-pack", log.display())],
-    );
+    for service in ["upload", "receive"] {
+        let logged = format!("echo {service} >> {}; git {service}-pack", log.display());
+        s.git(&job, &["config", &format!("remote.origin.{service}pack"), &logged]);
+    }
     s.run_in(&job, &["publish"]).exits(0).says("updated");
-    assert_eq!(fs::read_to_string(log).unwrap(), "\n");
+    s.run_in(&job, &["publish"]).exits(0).says("nothing to do");
+    assert_eq!(fs::read_to_string(log).unwrap(), "upload\nreceive\nreceive\nupload\n");
 }
