@@ -40,12 +40,15 @@ pub async fn names(
     let wanting =
         |field| wants.iter().filter(move |(_, fields)| fields.contains(field)).map(|(post, _)| *post);
     let authored: Vec<_> = wanting(&Field::Author).filter(|post| post.author.is_some()).collect();
-    if !authored.is_empty()
-        && let Err(unreadable) = authors(directory, client).await
-    {
-        let denial = client.authors_denial().await?.ok_or(unreadable)?;
-        let denied = authored.iter().map(|post| (post.id.clone(), denial.clone().in_file(&post.path)));
-        directory.unsupported.extend(denied);
+    if !authored.is_empty() {
+        authors(directory, client).await?;
+    }
+    if let Some(denial) = client.authors_denial() {
+        for post in authored {
+            if post.author.as_ref().is_some_and(|name| directory.author(name).is_err()) {
+                directory.unsupported.insert(post.id.clone(), denial.clone().in_file(&post.path));
+            }
+        }
     }
     let targets = wanting(&Field::Content).flat_map(Post::links).collect();
     directory.future_links = future_links(client, ledger, targets).await?;

@@ -10,7 +10,8 @@ use url::Url;
 
 use super::{Failure, Request, Response, Transport, is_read};
 
-const MAX_REPLY_BYTES: usize = 128 << 20;
+/// Counted after decoding, since a little gzip can stand for a great deal. A longer list is read in parts.
+const MAX_REPLY_BYTES: usize = 32 << 20;
 
 pub struct Http {
     timeout: Duration,
@@ -54,13 +55,13 @@ impl Transport for Http {
         let mut reply = client.execute(request).await.map_err(failure)?;
         let mut body = BytesMut::new();
         while let Some(chunk) = reply.chunk().await.map_err(|error| Failure::NoReply(root_cause(&error)))? {
-            body.extend_from_slice(&chunk);
-            if body.len() > MAX_REPLY_BYTES {
+            if body.len() + chunk.len() > MAX_REPLY_BYTES {
                 return Err(Failure::NoReply(format!(
                     "the reply is over the limit of {} MiB",
                     MAX_REPLY_BYTES >> 20
                 )));
             }
+            body.extend_from_slice(&chunk);
         }
         let mut response = Response::new(body.freeze());
         *response.status_mut() = reply.status();

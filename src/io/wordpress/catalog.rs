@@ -1,18 +1,25 @@
 //! The site's post types and taxonomies, and where the REST API keeps each field.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use tokio::sync::OnceCell;
 
 use super::client::Client;
 use crate::model::fields::{Field, Fields, Values};
-use crate::support::problem::{Context, Problem, Result};
+use crate::support::problem::{Context, Problem, ProblemKind, Result};
 
-#[derive(Debug)]
+type Collections = BTreeMap<String, Collection>;
+
+/// Each part is read once, and only when a post has a type or a taxonomy that is not built in.
+#[derive(Default)]
 pub(super) struct Catalog {
-    types: BTreeMap<String, Collection>,
-    taxonomies: BTreeMap<String, Collection>,
+    types: OnceCell<Collections>,
+    taxonomies: OnceCell<Collections>,
+    /// By type and taxonomies, so that a failing route is not asked again for every post.
+    failures: RefCell<BTreeMap<(String, String), Problem>>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -51,22 +58,22 @@ impl Collection {
     }
 }
 
-impl Catalog {
-    fn taxonomy(&self, name: &str) -> Option<&Collection> {
-        self.taxonomies.get(name).or_else(|| self.taxonomies.values().find(|known| known.rest_base == name))
-    }
+fn named<'a>(taxonomies: &'a Collections, name: &str) -> Option<&'a Collection> {
+    taxonomies.get(name).or_else(|| taxonomies.values().find(|known| known.rest_base == name))
 }
 
 impl Client {
-    /// Read once, and only when a post has a type or a taxonomy that is not built in.
-    async fn catalog(&self) -> Result<&Catalog> {
-        let read = async |route| serde_json::from_value(self.get(route, &[]).await?).context(route);
-        let read_both = || async {
-            let (types, taxonomies) =
-                futures_util::future::try_join(read("/wp/v2/types"), read("/wp/v2/taxonomies")).await?;
-            Ok(Catalog { types, taxonomies })
-        };
-        self.catalog.get_or_try_init(read_both).await
+    async fn types(&self) -> Result<&Collections> {
+        self.catalog.types.get_or_try_init(|| self.collections("/wp/v2/types")).await
+    }
+
+    async fn taxonomies(&self) -> Result<&Collections> {
+        self.catalog.taxonomies.get_or_try_init(|| self.collections("/wp/v2/taxonomies")).await
+    }
+
+    async fn collections(&self, route: &str) -> Result<Collections> {
+        self.on_route(route, async { serde_json::from_value(self.get(route, &[]).await?).context(route) })
+            .await
     }
 
     pub async fn taxonomy(&self, name: &str) -> Result<Taxonomy> {
@@ -76,14 +83,13 @@ impl Client {
                 is_hierarchical: Field::of_taxonomy(name) == Field::Categories,
             });
         }
-        let known = self.catalog().await?.taxonomy(name).ok_or_else(|| no_such("taxonomy", name))?;
+        let known = named(self.taxonomies().await?, name).ok_or_else(|| no_such("taxonomy", name))?;
         Ok(Taxonomy { route: known.route(), is_hierarchical: known.hierarchical })
     }
 
     /// The names of the taxonomies that a type of post has, as files spell them.
     pub async fn taxonomies_of(&self, post_type: &str) -> Result<Vec<String>> {
-        let known =
-            self.catalog().await?.taxonomies.iter().filter(|(_, taxonomy)| taxonomy.is_for(post_type));
+        let known = self.taxonomies().await?.iter().filter(|(_, taxonomy)| taxonomy.is_for(post_type));
         let name = |(name, taxonomy): (&String, &Collection)| match taxonomy.rest_base.as_str() {
             base if is_built_in(base) => taxonomy.rest_base.clone(),
             _ => name.clone(),
@@ -93,7 +99,29 @@ impl Client {
 
     /// Why the site cannot take a post of this type with these taxonomies, if it cannot.
     pub async fn why_unsupported(&self, post_type: &str, taxonomies: &[&str]) -> Result<Option<Problem>> {
-        if !matches!(post_type, "post" | "page") && !self.catalog().await?.types.contains_key(post_type) {
+        if let Some(known) = self.catalog.failures.borrow().get(&(post_type.to_owned(), taxonomies.join(",")))
+        {
+            return Ok(Some(known.clone()));
+        }
+        match self.find_unsupported(post_type, taxonomies).await {
+            Err(problem) if problem.kind == ProblemKind::OnePost => {
+                self.catalog
+                    .failures
+                    .borrow_mut()
+                    .insert((post_type.to_owned(), taxonomies.join(",")), problem.clone());
+                Ok(Some(problem))
+            }
+            found => found,
+        }
+    }
+
+    /// A route that failed may be back by the next pass.
+    pub fn forget_failures(&self) {
+        self.catalog.failures.take();
+    }
+
+    async fn find_unsupported(&self, post_type: &str, taxonomies: &[&str]) -> Result<Option<Problem>> {
+        if !matches!(post_type, "post" | "page") && !self.types().await?.contains_key(post_type) {
             return Ok(Some(no_such("post type", post_type)));
         }
         if post_type != "post" {
@@ -105,8 +133,8 @@ impl Client {
         if taxonomies.is_empty() || (post_type == "post" && taxonomies.iter().all(|name| is_built_in(name))) {
             return Ok(None);
         }
-        let catalog = self.catalog().await?;
-        Ok(taxonomies.iter().find_map(|name| match catalog.taxonomy(name) {
+        let known = self.taxonomies().await?;
+        Ok(taxonomies.iter().find_map(|name| match named(known, name) {
             None => Some(no_such("taxonomy", name)),
             Some(taxonomy) if taxonomy.is_for(post_type) => None,
             Some(_) => Some(
@@ -126,19 +154,13 @@ impl Client {
     pub async fn shape(&self, post_type: &str, fields: &Fields) -> Result<Shape> {
         let route = match post_type {
             "post" | "page" => format!("/wp/v2/{post_type}s"),
-            _ => self
-                .catalog()
-                .await?
-                .types
-                .get(post_type)
-                .ok_or_else(|| no_such("post type", post_type))?
-                .route(),
+            _ => self.types().await?.get(post_type).ok_or_else(|| no_such("post type", post_type))?.route(),
         };
         let mut keys = BTreeMap::new();
         for field in fields {
             let key = match field {
                 Field::Terms(name) => {
-                    self.catalog().await?.taxonomy(name).map_or(&**name, |it| &it.rest_base)
+                    named(self.taxonomies().await?, name).map_or(&**name, |it| &it.rest_base)
                 }
                 _ => field.describe().name,
             };

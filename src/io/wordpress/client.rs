@@ -1,14 +1,14 @@
-//! Authenticated requests to one site, and reads with paging.
+//! Authenticated requests to one site.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use chrono::TimeDelta;
 use http::Method;
-use http::header::{ACCEPT, AUTHORIZATION, CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE};
+use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -17,7 +17,9 @@ use url::Url;
 use super::account::Account;
 use super::catalog::Catalog;
 use super::credentials::Credentials;
+use super::groups::{NO_ROW, Trouble};
 use super::reply::Reply;
+use super::site_clock::SiteClock;
 use crate::io::http::{AS_GET, Failure, Transport, is_read};
 use crate::support::clock::Clock;
 use crate::support::interrupt::Interrupt;
@@ -26,13 +28,13 @@ use crate::support::problem::{Problem, ProblemKind, Result};
 pub const PAGE_SIZE: usize = 100;
 pub const READS_AT_ONCE: usize = 4;
 
-/// Longer lists in a URL overflow servers' header buffers, since the reply's `Link` repeats them.
-const MAX_LIST_BYTES: usize = 2500;
 const READ_DELAYS: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+/// While a group is being split, a try that failed this slowly is not repeated.
+const SLOW: TimeDelta = TimeDelta::seconds(1);
 const MAX_READ_DELAY: Duration = Duration::from_secs(60);
 /// How long a write under way may take after an interrupt. CI allows a few seconds in all.
 const GRACE_FOR_WRITES: Duration = Duration::from_secs(2);
-const IN_QUERY: &AsciiSet =
+pub(super) const IN_QUERY: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',').remove(b'/');
 
 pub type Query<'a> = &'a [(&'a str, &'a str)];
@@ -41,21 +43,37 @@ pub struct Client {
     pub(super) transport: Rc<dyn Transport>,
     pub(super) home: Url,
     pub(super) credentials: Credentials,
-    pub(super) clock: Rc<dyn Clock>,
+    pub(super) clock: Rc<SiteClock>,
     interrupt: Interrupt,
     pub(super) account: OnceCell<Account>,
-    pub(super) catalog: OnceCell<Catalog>,
+    pub(super) catalog: Catalog,
+    pub(super) authors_denial: RefCell<Option<Problem>>,
+    pub(super) trouble: Trouble,
+    /// The largest page that the site lets us ask for.
+    pub(super) page_size: Cell<usize>,
+    /// `None` until a read has worked.
+    form: Cell<Option<Form>>,
     pub(super) batches: OnceCell<bool>,
     /// What [`Client::denial`] has found, by route.
     denials: RefCell<BTreeMap<String, Option<Problem>>>,
 }
 
-/// One page of a collection, or all of it.
-#[derive(Clone, Debug, Default)]
-pub struct Listing {
-    pub rows: Vec<Value>,
-    /// Includes the rows that this user may not see.
-    pub total: Option<usize>,
+/// The two ways to address the API.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// `?rest_route=` works under every permalink setting, so no request goes to finding the API.
+    Query,
+    /// Some hosts allow only `/wp-json/`.
+    Path,
+}
+
+/// A request that changes no content.
+pub(super) struct Harmless<'a> {
+    pub method: Method,
+    pub route: &'a str,
+    pub query: Query<'a>,
+    pub header: Option<(&'a str, &'a str)>,
+    pub body: &'static str,
 }
 
 impl Client {
@@ -66,28 +84,49 @@ impl Client {
         clock: Rc<dyn Clock>,
         interrupt: Interrupt,
     ) -> Self {
-        let (account, catalog, batches, denials) = Default::default();
-        Self { transport, home, credentials, clock, interrupt, account, catalog, batches, denials }
+        let (account, catalog, batches, denials, authors_denial, trouble, form) = Default::default();
+        let (clock, page_size) = (Rc::new(SiteClock::new(clock)), Cell::new(PAGE_SIZE));
+        Self {
+            transport,
+            home,
+            credentials,
+            clock,
+            interrupt,
+            account,
+            catalog,
+            authors_denial,
+            trouble,
+            page_size,
+            form,
+            batches,
+            denials,
+        }
+    }
+
+    /// Has the site's replies set this clock.
+    pub fn setting(self, clock: Rc<SiteClock>) -> Self {
+        Self { clock, ..self }
     }
 
     pub fn home(&self) -> &Url {
         &self.home
     }
 
-    /// `?rest_route=` works under every permalink setting, so no request goes to finding the API.
-    ///
-    /// A GET leaves as a POST, since cache plugins serve the replies to authenticated GETs to anyone.
     pub(super) fn request(&self, method: Method, route: &str, query: Query) -> http::request::Builder {
-        let uri = format!("{}?{}", self.home, query_string(&[&[("rest_route", route)], query].concat()));
-        let request = match method {
-            // Some servers refuse a POST that does not state its length.
-            Method::GET => http::Request::post(format!("{uri}&{AS_GET}")).header(CONTENT_LENGTH, 0),
-            _ => http::Request::post(uri),
+        self.request_in(self.form.get().unwrap_or(Form::Query), &method, route, query)
+    }
+
+    /// A GET leaves as a POST, since cache plugins serve the replies to authenticated GETs to anyone.
+    fn request_in(&self, form: Form, method: &Method, route: &str, query: Query) -> http::request::Builder {
+        let (path, named) = match form {
+            Form::Query => (String::new(), query_string(&[("rest_route", route)])),
+            Form::Path => (format!("wp-json{route}"), String::new()),
         };
-        request
-            .header(AUTHORIZATION, self.credentials.header())
-            .header(ACCEPT, "application/json")
-            .header(CACHE_CONTROL, "no-cache")
+        let given = query_string(query);
+        let parts = [named.as_str(), &given, if method == Method::GET { AS_GET } else { "" }];
+        let query = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("&");
+        let request = http::Request::post(format!("{}{path}?{query}", self.home).trim_end_matches('?'));
+        self.credentials.sign(request).header(ACCEPT, "application/json").header(CACHE_CONTROL, "no-cache")
     }
 
     pub(super) fn json_request(&self, route: &str, query: Query) -> http::request::Builder {
@@ -104,25 +143,66 @@ impl Client {
             return Err(Failure::NotSent("interrupted".to_owned()));
         }
         let grace = if is_read(&request) { Duration::ZERO } else { GRACE_FOR_WRITES };
+        let asked = self.clock.own();
         let sent = self.interrupt.allow(self.transport.send(request), grace, &*self.clock).await;
         let response = sent.unwrap_or_else(|| Err(Failure::NoReply("interrupted".to_owned())))?;
-        Ok(Reply::read(response, |text| self.credentials.hide_in(text)))
+        let reply = Reply::read(response, |text| self.credentials.hide_in(text));
+        // A gateway's own page has the gateway's date.
+        if let Some(date) = reply.date().filter(|_| reply.is_from_wordpress()) {
+            self.clock.observe(date, asked);
+        }
+        self.trouble.is_rate_limited.set(reply.status == 429);
+        Ok(reply)
+    }
+
+    /// Sends a request that is harmless to repeat. Until one has worked, a refusal has it tried at
+    /// `/wp-json/`. A write only ever uses the form that these have found.
+    pub(super) async fn exchange_harmless(&self, call: &Harmless<'_>) -> Result<Reply, Failure> {
+        let send = async |form| {
+            // Some servers refuse a POST that does not state its length.
+            let mut request = self
+                .request_in(form, &call.method, call.route, call.query)
+                .header(CONTENT_LENGTH, call.body.len());
+            if let Some((name, value)) = call.header {
+                request = request.header(name, value);
+            }
+            self.exchange(request, Bytes::from_static(call.body.as_bytes())).await
+        };
+        if let Some(form) = self.form.get() {
+            return send(form).await;
+        }
+        let reply = send(Form::Query).await?;
+        if reply.is_success() {
+            self.form.set(self.form.get().or(Some(Form::Query)));
+        }
+        let is_refused =
+            reply.status == 403 || (!reply.is_from_wordpress() && reply.status < 500 && !reply.is_busy());
+        if !is_refused || self.form.get() == Some(Form::Query) {
+            return Ok(reply);
+        }
+        match send(Form::Path).await {
+            Ok(other) if other.is_success() => {
+                self.form.set(self.form.get().or(Some(Form::Path)));
+                Ok(other)
+            }
+            Ok(other) if other.is_from_wordpress() || other.is_busy() => Ok(other),
+            _ => Ok(reply),
+        }
     }
 
     /// The reply to a read, whatever its status. Reads change nothing, so a passing fault gets another try.
     pub async fn ask(&self, route: &str, query: Query<'_>) -> Result<Reply> {
-        self.send_with_retries(|| self.request(Method::GET, route, query)).await
+        self.send_with_retries(&Harmless { method: Method::GET, route, query, header: None, body: "" }).await
     }
 
-    /// Sends a request again after a passing fault. It must have no body, and be harmless to repeat.
-    pub(super) async fn send_with_retries(
-        &self,
-        request: impl Fn() -> http::request::Builder,
-    ) -> Result<Reply> {
+    /// Sends a request again after a passing fault.
+    pub(super) async fn send_with_retries(&self, call: &Harmless<'_>) -> Result<Reply> {
         let mut delays = READ_DELAYS.into_iter();
         loop {
-            let reply = self.exchange(request(), Bytes::new()).await;
+            let began = self.clock.own();
+            let reply = self.exchange_harmless(call).await;
             let asked_delay = match &reply {
+                _ if self.trouble.is_splitting(call.route) && self.clock.own() - began >= SLOW => None,
                 Ok(reply) if !reply.is_busy() => None,
                 Ok(reply) => Some(reply.retry_after(self.clock.now()).unwrap_or_default()),
                 Err(_) => Some(Duration::ZERO),
@@ -148,7 +228,9 @@ impl Client {
             return Ok(known.clone());
         }
         self.account().await?;
-        let reply = self.ask(route, &[query, &[("per_page", "1"), ("_fields", "id")]].concat()).await?;
+        // No row is asked for, since one that the site cannot serve says nothing of the route.
+        let query = [query, &NO_ROW].concat();
+        let reply = self.on_route(route, self.ask(route, &query)).await?;
         let denial = matches!(reply.status, 400..=404).then(|| {
             Problem::of_one_post(format!("this user may not read {route}: {}", self.describe(&reply))).hint(
                 "give the user a role that may, such as Editor, and see that no plugin blocks the route",
@@ -156,72 +238,6 @@ impl Client {
         });
         self.denials.borrow_mut().insert(route.to_owned(), denial.clone());
         Ok(denial)
-    }
-
-    /// Ordered by id, since tied dates break paging. Empty past the last page.
-    pub async fn page(&self, route: &str, query: Query<'_>, number: usize) -> Result<Listing> {
-        let (size, number) = (PAGE_SIZE.to_string(), number.to_string());
-        let paging = [("orderby", "id"), ("order", "asc"), ("per_page", &size), ("page", &number)];
-        let reply = self.ask(route, &[query, &paging].concat()).await?;
-        let total = reply.header("x-wp-total").and_then(|total| total.parse().ok());
-        match reply {
-            _ if reply.error_code() == Some("rest_post_invalid_page_number") => Ok(Listing::default()),
-            Reply { json: Some(Value::Array(rows)), .. }
-                if reply.is_success() && rows.iter().all(|row| row["id"].is_u64()) =>
-            {
-                Ok(Listing { rows, total })
-            }
-            _ => Err(self.unreadable(route, &reply)),
-        }
-    }
-
-    pub async fn list(&self, route: &str, query: Query<'_>) -> Result<Listing> {
-        let first = self.page(route, query, 1).await?;
-        self.list_after(first, route, query).await
-    }
-
-    /// Completes a listing from its first page.
-    pub(super) async fn list_after(
-        &self,
-        mut listing: Listing,
-        route: &str,
-        query: Query<'_>,
-    ) -> Result<Listing> {
-        if let Some(total) = listing.total {
-            let pages =
-                stream::iter(2..=total.div_ceil(PAGE_SIZE)).map(|number| self.page(route, query, number));
-            listing.rows.extend(pages.buffered(READS_AT_ONCE).map_ok(|page| page.rows).try_concat().await?);
-            return Ok(listing);
-        }
-        // Early output from PHP loses the headers; then only a short page ends the list.
-        for number in 2.. {
-            if listing.rows.len() != (number - 1) * PAGE_SIZE {
-                break;
-            }
-            let rows = self.page(route, query, number).await?.rows;
-            if rows.first() == listing.rows.first() {
-                return Err(Problem::new(format!("{} ignores paging on {route}", self.home)));
-            }
-            listing.rows.extend(rows);
-        }
-        Ok(listing)
-    }
-
-    /// The rows whose `filter` is any of `values`.
-    pub async fn list_any(
-        &self,
-        route: &str,
-        query: Query<'_>,
-        filter: &str,
-        values: &[String],
-    ) -> Result<Listing> {
-        let lists = stream::iter(url_sized(values))
-            .map(|list| async move { self.list(route, &[query, &[(filter, list.as_str())]].concat()).await });
-        let merge = |mut all: Listing, part: Listing| async move {
-            all.rows.extend(part.rows);
-            Ok(Listing { rows: all.rows, total: all.total.zip(part.total).map(|(a, b)| a + b) })
-        };
-        lists.buffered(READS_AT_ONCE).try_fold(Listing { rows: Vec::new(), total: Some(0) }, merge).await
     }
 
     pub fn describe(&self, reply: &Reply) -> String {
@@ -258,22 +274,4 @@ impl Client {
 pub(super) fn query_string(query: Query) -> String {
     let pairs = query.iter().map(|(key, value)| format!("{key}={}", utf8_percent_encode(value, IN_QUERY)));
     pairs.collect::<Vec<_>>().join("&")
-}
-
-/// Comma-separated lists that each fit a URL and a page. None is empty, which would mean "no filter".
-fn url_sized(values: &[String]) -> Vec<String> {
-    let mut lists: Vec<Vec<&str>> = Vec::new();
-    let mut bytes = 0;
-    for value in values.iter().filter(|value| !value.is_empty()) {
-        let size = utf8_percent_encode(value, IN_QUERY).map(str::len).sum::<usize>() + 1;
-        bytes += size;
-        match lists.last_mut() {
-            Some(list) if list.len() < PAGE_SIZE && bytes <= MAX_LIST_BYTES => list.push(value),
-            _ => {
-                lists.push(vec![value]);
-                bytes = size;
-            }
-        }
-    }
-    lists.iter().map(|list| list.join(",")).collect()
 }

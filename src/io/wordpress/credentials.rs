@@ -1,14 +1,20 @@
 //! A site's secret, which is shown to nobody but that site.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use http::HeaderValue;
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::model::config::Site;
-use crate::support::problem::{Problem, Result};
+use crate::support::problem::{Context, Problem, Result};
+
+/// Hiding a shorter header value, such as `1`, would garble messages and protect nothing.
+const SHORTEST_SECRET: usize = 4;
 
 #[derive(Clone)]
 pub struct Credentials {
     header: HeaderValue,
+    /// The headers of `headers_env`, for a gate before the site.
+    pub(super) gate: HeaderMap,
     /// Every spelling that a site's error page might echo.
     secrets: Vec<String>,
     /// The environment variables that they came from, for messages.
@@ -26,6 +32,20 @@ impl Credentials {
                 Problem::new(format!("{name} is not set, and site `{}` needs it", site.name)).hint(hint)
             })
         };
+        let mut credentials = Self::of_user(site, read)?;
+        for (header, variable) in &site.headers_env {
+            let value = read(variable, &format!("set it to the value of the header {header}"))?;
+            credentials
+                .gate
+                .insert(HeaderName::try_from(header).context(header)?, sensitive(&value, variable)?);
+            credentials.secrets.extend((value.len() >= SHORTEST_SECRET).then_some(value));
+        }
+        // A secret that holds another must be hidden first.
+        credentials.secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        Ok(credentials)
+    }
+
+    fn of_user(site: &Site, read: impl Fn(&str, &str) -> Result<String>) -> Result<Self> {
         if let Some(name) = &site.token_env {
             let token = read(name, "set it to the site's bearer token")?;
             return Self::new(format!("Bearer {token}"), vec![token], name.clone());
@@ -40,15 +60,17 @@ impl Credentials {
     }
 
     fn new(header: String, secrets: Vec<String>, source: String) -> Result<Self> {
-        let mut header = HeaderValue::try_from(header).map_err(|_| {
-            Problem::new(format!("{source} holds characters that cannot be sent in a header"))
-        })?;
-        header.set_sensitive(true);
-        Ok(Self { header, secrets, source, login: None })
+        Ok(Self {
+            header: sensitive(&header, &source)?,
+            gate: HeaderMap::new(),
+            secrets,
+            source,
+            login: None,
+        })
     }
 
-    pub(super) fn header(&self) -> HeaderValue {
-        self.header.clone()
+    pub(super) fn sign(&self, request: http::request::Builder) -> http::request::Builder {
+        with_headers(request, &self.gate).header(AUTHORIZATION, self.header.clone())
     }
 
     pub fn source(&self) -> &str {
@@ -58,4 +80,15 @@ impl Credentials {
     pub(super) fn hide_in(&self, text: &str) -> String {
         self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
     }
+}
+
+pub(super) fn with_headers(request: http::request::Builder, headers: &HeaderMap) -> http::request::Builder {
+    headers.iter().fold(request, |request, (name, value)| request.header(name, value))
+}
+
+fn sensitive(value: &str, source: &str) -> Result<HeaderValue> {
+    let mut value = HeaderValue::try_from(value)
+        .map_err(|_| Problem::new(format!("{source} holds characters that cannot be sent in a header")))?;
+    value.set_sensitive(true);
+    Ok(value)
 }

@@ -1,15 +1,18 @@
 //! What a visitor can learn of a site: whether its API is at the configured address, or else where.
 
 use bytes::Bytes;
-use chrono::{DateTime, TimeDelta};
-use http::header::{AGE, CACHE_CONTROL, DATE, LINK};
+use chrono::TimeDelta;
+use http::header::CACHE_CONTROL;
 use url::Url;
 
+use super::client::Client;
+use super::credentials::with_headers;
 use super::reply::Reply;
 use crate::io::http::{Failure, Transport};
 use crate::support::clock::{Clock, Time};
 
 const INDEX: &str = "?rest_route=/&_fields=home,namespaces,authentication";
+const INDEX_BY_PATH: &str = "wp-json/?_fields=home,namespaces,authentication";
 
 #[derive(Clone, Debug)]
 pub struct Discovery {
@@ -36,25 +39,40 @@ pub enum Api {
     Unreachable(String),
 }
 
-/// Sends no credentials.
-pub async fn discover(home: &Url, transport: &dyn Transport, clock: &dyn Clock) -> Discovery {
+/// Sends no login, only the headers that `client` has for a gate before the site.
+pub async fn discover(
+    home: &Url,
+    client: Option<&Client>,
+    transport: &dyn Transport,
+    clock: &dyn Clock,
+) -> Discovery {
+    let get = async |path: &str| visit(&format!("{home}{path}"), client, transport).await;
     let asked = clock.stamp();
-    let index = match visit(&format!("{home}{INDEX}"), transport).await {
+    let index = match get(INDEX).await {
         Ok(index) => index,
         Err(why) => return Discovery { api: Api::Unreachable(why), skew: None },
     };
-    let skew = skew(&index, asked, clock.now());
-    let api = match by_index(home, &index) {
-        Some(api) => api,
-        None => by_home_page(home, &visit(home.as_str(), transport).await.unwrap_or_default(), &index),
-    };
-    Discovery { api, skew }
+    let first_skew = skew(&index, asked, clock.now());
+    if let Some(api) = by_index(home, &index) {
+        return Discovery { api, skew: first_skew };
+    }
+    let by_path = get(INDEX_BY_PATH).await.unwrap_or_default();
+    match by_index(home, &by_path).filter(|_| by_path.is_from_wordpress()) {
+        Some(api) => Discovery { api, skew: skew(&by_path, asked, clock.now()) },
+        None => Discovery {
+            api: by_home_page(home, &get("").await.unwrap_or_default(), &index),
+            skew: first_skew,
+        },
+    }
 }
 
-async fn visit(url: &str, transport: &dyn Transport) -> Result<Reply, String> {
-    let request = http::Request::get(url).header(CACHE_CONTROL, "no-cache").body(Bytes::new());
+async fn visit(url: &str, client: Option<&Client>, transport: &dyn Transport) -> Result<Reply, String> {
+    let gate = client.map(|client| client.credentials.gate.clone()).unwrap_or_default();
+    let hide = |text: &str| client.map_or_else(|| text.to_owned(), |client| client.credentials.hide_in(text));
+    let request =
+        with_headers(http::Request::get(url), &gate).header(CACHE_CONTROL, "no-cache").body(Bytes::new());
     match transport.send(request.map_err(|error| error.to_string())?).await {
-        Ok(response) => Ok(Reply::read(response, str::to_owned)),
+        Ok(response) => Ok(Reply::read(response, hide)),
         Err(Failure::NotSent(why) | Failure::NoReply(why)) => Err(why),
     }
 }
@@ -71,11 +89,7 @@ fn by_index(home: &Url, index: &Reply) -> Option<Api> {
 }
 
 fn by_home_page(home: &Url, page: &Reply, index: &Reply) -> Api {
-    let links = page.headers.get_all(LINK).into_iter().filter_map(|value| value.to_str().ok());
-    let root = links.flat_map(|links| links.split(',')).find_map(|link| {
-        let (target, relation) = link.trim().strip_prefix('<')?.split_once('>')?;
-        relation.contains("https://api.w.org/").then_some(target)
-    });
+    let root = page.api_root();
     match root.or(page.redirect()).and_then(|target| other_home(home, target)) {
         Some(other) => Api::Elsewhere(other),
         None if root.is_some() => Api::Blocked(index.describe()),
@@ -84,7 +98,7 @@ fn by_home_page(home: &Url, page: &Reply, index: &Reply) -> Api {
 }
 
 /// The home page that an address of the site or of its API implies, unless that is `home`.
-fn other_home(home: &Url, address: &str) -> Option<Url> {
+pub(super) fn other_home(home: &Url, address: &str) -> Option<Url> {
     let mut other = home.join(address).ok().filter(|other| matches!(other.scheme(), "http" | "https"))?;
     let is_folder = |name: &&str| !name.is_empty() && !name.ends_with(".php") && *name != "wp-json";
     let folders: String =
@@ -97,8 +111,7 @@ fn other_home(home: &Url, address: &str) -> Option<Url> {
 
 /// The reply was dated between `asked` and `answered`, unless it comes from a cache.
 fn skew(reply: &Reply, asked: Time, answered: Time) -> Option<TimeDelta> {
-    let date = reply.header(DATE).filter(|_| reply.header(AGE).is_none_or(|age| age == "0"))?;
-    let date = DateTime::parse_from_rfc2822(date).ok()?.to_utc();
+    let date = reply.date()?;
     Some(date - date.min(answered).max(asked))
 }
 

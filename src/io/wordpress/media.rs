@@ -40,19 +40,17 @@ pub(super) fn file_name(file: &UploadedFile) -> String {
 
 impl Client {
     pub async fn media(&self, id: RowId) -> Result<Option<Media>> {
-        let query = [("context", "edit"), ("_fields", SELECTION), ("include", &id.to_string())];
-        Ok(self.list(ROUTE, &query).await?.rows.first().and_then(read_media))
+        let mut rows = self.by_id(ROUTE, &[id], &[("context", "edit"), ("_fields", SELECTION)], &[]).await?;
+        Ok(rows.remove(&id).transpose()?.as_ref().and_then(read_media))
     }
 
     /// The hashes of the recorded uploads that are gone, or whose ids now name something else.
     pub async fn lost_uploads<'a>(&self, recorded: &BTreeMap<&'a str, &Media>) -> Result<Vec<&'a str>> {
-        let ids: Vec<_> = recorded.values().map(|media| media.id.to_string()).collect();
-        let listing =
-            self.list_any(ROUTE, &[("context", "view"), ("_fields", SELECTION)], "include", &ids).await?;
-        let rows: BTreeMap<_, _> = listing.rows.iter().map(|row| (RowId::of(&row["id"]), row)).collect();
+        let ids: Vec<_> = recorded.values().map(|media| media.id).collect();
+        let rows = self.by_id(ROUTE, &ids, &[("context", "view"), ("_fields", SELECTION)], &[]).await?;
+        let rows: BTreeMap<_, _> = rows.into_iter().map(|(id, row)| Ok((id, row?))).collect::<Result<_>>()?;
         let is_there = |hash: &str, media: &Media| {
-            rows.get(&Some(media.id))
-                .is_some_and(|row| row["source_url"] == media.url || row["slug"] == slug(hash))
+            rows.get(&media.id).is_some_and(|row| row["source_url"] == media.url || row["slug"] == slug(hash))
         };
         Ok(recorded.iter().filter(|(hash, media)| !is_there(hash, media)).map(|(hash, _)| *hash).collect())
     }

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use http::Method;
-use http::header::CONTENT_LENGTH;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::client::Client;
+use super::client::{Client, Harmless};
 use super::write::KEY_HEADER;
 use crate::model::ids::{RecordId, RowId};
+use crate::support::clock::Clock;
 use crate::support::problem::{Context, Result};
 
 const PROTOCOL: u32 = 1;
@@ -88,13 +88,11 @@ impl Client {
     /// `None` if the site turns the request down for good. Each of these routes is harmless to repeat.
     async fn consult(&self, method: Method, path: &str, key: Option<&str>) -> Result<Option<Value>> {
         let route = format!("{ROOT}/{path}");
-        let request = || {
-            let mut request = self.request(method.clone(), &route, &[]);
-            // Some servers refuse a POST that does not state its length.
-            request.headers_mut().map(|headers| headers.insert(CONTENT_LENGTH, 0.into()));
-            key.into_iter().fold(request, |request, key| request.header(KEY_HEADER, key))
-        };
-        match self.send_with_retries(request).await? {
+        let header = key.map(|key| (KEY_HEADER, key));
+        match self
+            .send_with_retries(&Harmless { method, route: &route, query: &[], header, body: "" })
+            .await?
+        {
             reply if reply.is_success() => Ok(reply.json),
             reply if matches!(reply.status, 409 | 429 | 500..) => Err(self.unreadable(&route, &reply)),
             _ => Ok(None),

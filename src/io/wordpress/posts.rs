@@ -7,11 +7,13 @@ use serde_json::Value;
 use url::Url;
 
 use super::catalog::Shape;
-use super::client::{Client, Listing, PAGE_SIZE};
+use super::client::{Client, PAGE_SIZE};
+use super::groups::ById;
+use super::lists::Listing;
 use crate::model::fields::{Fields, Marks, Status};
 use crate::model::ids::RowId;
 use crate::model::site::Row;
-use crate::support::problem::{Problem, Result};
+use crate::support::problem::{Problem, ProblemKind, Result};
 
 /// Asking for every status fails for a visitor, so such a list is never silently partial.
 const IN_EVERY_STATUS: [(&str, &str); 2] = [("context", "edit"), ("status", "any,trash")];
@@ -49,56 +51,73 @@ pub fn edit_link(home: &Url, id: RowId) -> String {
 }
 
 impl Client {
-    async fn rows_by_id(&self, route: &str, ids: &[RowId], selection: &str) -> Result<Vec<Value>> {
-        let ids: Vec<_> = ids.iter().map(RowId::to_string).collect();
-        let query = [&IN_EVERY_STATUS[..], &[("_fields", selection)]].concat();
-        Ok(self.list_any(route, &query, "include", &ids).await?.rows)
+    async fn rows_by_id(&self, route: &str, ids: &[RowId], selection: &str) -> Result<ById<Value>> {
+        let [context, status] = IN_EVERY_STATUS;
+        self.by_id(route, ids, &[context, ("_fields", selection)], &[status]).await
     }
 
-    /// A post that is missing was deleted, or is hidden from this user.
-    pub async fn posts_by_id(
-        &self,
-        post_type: &str,
-        ids: &[RowId],
-        fields: &Fields,
-    ) -> Result<BTreeMap<RowId, Row>> {
-        let shape = self.shape(post_type, fields).await?;
+    /// A post that is missing was deleted, or is no longer this user's to edit. One that the site cannot
+    /// serve has a `OnePost` problem.
+    pub async fn posts_by_id(&self, post_type: &str, ids: &[RowId], fields: &Fields) -> Result<ById<Row>> {
+        let shape = match self.shape(post_type, fields).await {
+            Err(problem) if problem.kind == ProblemKind::OnePost => {
+                return Ok(ids.iter().map(|&id| (id, Err(problem.clone()))).collect());
+            }
+            shape => shape?,
+        };
         let rows = self.rows_by_id(&shape.route, ids, &shape.selection(&READ_EXTRAS)).await?;
-        Ok(rows.into_par_iter().map(|row| shape.read(&row)).map(|post| (post.id, post)).collect())
+        Ok(rows.into_par_iter().map(|(id, row)| (id, row.map(|row| shape.read(&row)))).collect())
     }
 
     /// The posts with any of these slugs.
     pub async fn posts_by_slug(&self, post_type: &str, slugs: &[String], fields: &Fields) -> Result<Visible> {
         let shape = self.shape(post_type, fields).await?;
+        self.on_route(&shape.route, self.with_slugs(&shape, slugs.iter().cloned().collect())).await
+    }
+
+    /// Looks up the slugs of each key. Gives groups that cover the keys, each with its rows or its problem.
+    pub async fn posts_by_slugs_of<'k, K>(
+        &self,
+        post_type: &str,
+        keys: &'k [K],
+        slugs: impl Fn(&K) -> Vec<String>,
+        fields: &Fields,
+    ) -> Result<Vec<(&'k [K], Result<Visible>)>> {
+        let shape = match self.shape(post_type, fields).await {
+            Err(problem) if problem.kind == ProblemKind::OnePost => return Ok(vec![(keys, Err(problem))]),
+            shape => shape?,
+        };
+        let read = async |keys: &[K]| self.with_slugs(&shape, keys.iter().flat_map(&slugs).collect()).await;
+        self.in_groups(&shape.route, keys, read).await
+    }
+
+    async fn with_slugs(&self, shape: &Shape, slugs: BTreeSet<String>) -> Result<Visible> {
         let selection = shape.selection(&EXTRAS);
         let query = [&IN_EVERY_STATUS[..], &[("_fields", selection.as_str())]].concat();
-        let slugs = Vec::from_iter(slugs.iter().cloned().collect::<BTreeSet<_>>());
-        let listing = self.list_any(&shape.route, &query, "slug", &slugs).await?;
+        let listing = self.filtered(&shape.route, &query, "slug", &Vec::from_iter(slugs)).await?;
         let hidden = listing.total.map_or(0, |total| total.saturating_sub(listing.rows.len()));
         Ok(Visible { rows: listing.rows.iter().map(|row| shape.read(row)).collect(), hidden })
     }
 
-    /// Every post of a type by id.
+    /// Every post of a type by id, and a problem for each that the site cannot serve.
     ///
     /// A post that is deleted meanwhile moves another onto a page already read, so a list of several pages
     /// counts only once a second reading agrees with it.
-    pub async fn all_posts(&self, post_type: &str, fields: &Fields) -> Result<Visible> {
+    pub async fn all_posts(&self, post_type: &str, fields: &Fields) -> Result<(Visible, Vec<Problem>)> {
         const READINGS: usize = 6;
         let shape = self.shape(post_type, fields).await?;
         let selection = shape.selection(&["id", "link", "password"]);
         let query = [&IN_EVERY_STATUS[..], &[("_fields", selection.as_str())]].concat();
         let mut earlier: Option<Vec<RowId>> = None;
         for _ in 0..READINGS {
-            let Listing { rows, total } = self.list(&shape.route, &query).await?;
+            let (Listing { rows, total, .. }, unread) = self.list_around(&shape.route, &query).await?;
             let posts = rows.iter().map(|row| shape.read(row));
             let posts: BTreeMap<_, _> = posts.map(|post| (post.id, post)).collect();
             let ids = Vec::from_iter(posts.keys().copied());
             let total = total.unwrap_or(ids.len());
             if total < PAGE_SIZE || earlier.is_some_and(|earlier| ids.starts_with(&earlier)) {
-                return Ok(Visible {
-                    rows: posts.into_values().collect(),
-                    hidden: total.saturating_sub(rows.len()),
-                });
+                let hidden = total.saturating_sub(rows.len() + unread.len());
+                return Ok((Visible { rows: posts.into_values().collect(), hidden }, unread));
             }
             earlier = Some(ids);
         }
@@ -106,11 +125,12 @@ impl Client {
             .hint("try again once the site has finished deleting posts"))
     }
 
+    /// Less those that the site cannot serve.
     pub async fn drafts(&self, post_type: &str, fields: &Fields) -> Result<Vec<Row>> {
         let shape = self.shape(post_type, fields).await?;
         let query =
             [("context", "edit"), ("status", Status::Draft.name()), ("_fields", &shape.selection(&["id"]))];
-        Ok(self.list(&shape.route, &query).await?.rows.iter().map(|row| shape.read(row)).collect())
+        Ok(self.list_around(&shape.route, &query).await?.0.rows.iter().map(|row| shape.read(row)).collect())
     }
 
     /// The addresses that these posts will have once live.
@@ -122,6 +142,6 @@ impl Client {
                 (row["permalink_template"].as_str().or(row["link"].as_str())?, row["slug"].as_str()?);
             Some((RowId::of(&row["id"])?, template.replace("%postname%", slug).replace("%pagename%", slug)))
         };
-        Ok(rows.iter().filter_map(address).collect())
+        Ok(rows.values().flatten().filter_map(address).collect())
     }
 }

@@ -8,6 +8,7 @@ use http::header::CONTENT_TYPE;
 
 use super::account::ME;
 use super::client::Client;
+use super::credentials::with_headers;
 use super::discovery::Api;
 
 const APPLICATION_PASSWORD_CHARS: usize = 24;
@@ -57,6 +58,7 @@ impl Client {
         );
         let request =
             http::Request::post(format!("{}xmlrpc.php", self.home)).header(CONTENT_TYPE, "text/xml");
+        let request = with_headers(request, &self.credentials.gate);
         let response = self.transport.send(request.body(call.into()).ok()?).await.ok()?;
         let reply = String::from_utf8_lossy(response.body());
         match reply.split_once("<methodResponse>")?.1 {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use http::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use http::header::{AGE, CONTENT_TYPE, DATE, LINK, LOCATION, RETRY_AFTER};
 use http::{HeaderMap, header::AsHeaderName};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::io::http::Response;
@@ -42,7 +43,7 @@ const RAISED_BEFORE_WRITING: [&str; 27] = [
     "rest_upload_user_quota_exceeded",
 ];
 
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
+pub const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 /// An HTTP reply, with the JSON picked out of its body.
 #[derive(Clone, Debug, Default)]
@@ -70,6 +71,8 @@ pub enum WriteResult {
     Unauthorized(String),
     /// Not accepted, and never will be as it is.
     RejectedForGood(String),
+    /// Not accepted, only because a firewall refused another write of its batch.
+    Bystander,
     /// The plugin found the post changed since it was read.
     Outdated,
     /// Another run has told the plugin never to run this operation.
@@ -112,6 +115,33 @@ impl Reply {
 
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status) && self.json.is_some() && self.error_code().is_none()
+    }
+
+    pub fn is_from_wordpress(&self) -> bool {
+        self.is_success()
+            || (self.error_code().is_some() && self.json.as_ref().is_some_and(|it| it.get("data").is_some()))
+    }
+
+    /// Whether it looks like a firewall's refusal. That alone proves nothing, since replies are filtered too.
+    pub(super) fn is_barred(&self) -> bool {
+        matches!(self.status, 400..=499 | 501)
+            && !matches!(self.status, 408 | 413 | 429)
+            && !self.is_from_wordpress()
+    }
+
+    /// The site's time, unless the reply comes from a cache.
+    pub(super) fn date(&self) -> Option<Time> {
+        let date = self.header(DATE).filter(|_| self.header(AGE).is_none_or(|age| age == "0"))?;
+        Some(chrono::DateTime::parse_from_rfc2822(date).ok()?.to_utc())
+    }
+
+    /// Where the site that answered says that its API is.
+    pub(super) fn api_root(&self) -> Option<&str> {
+        let links = self.headers.get_all(LINK).into_iter().filter_map(|value| value.to_str().ok());
+        links.flat_map(|links| links.split(',')).find_map(|link| {
+            let (target, relation) = link.trim().strip_prefix('<')?.split_once('>')?;
+            relation.contains("https://api.w.org/").then_some(target)
+        })
     }
 
     /// Whether it is a rate limit or a gateway's error, which say nothing about the request itself.
@@ -202,14 +232,15 @@ fn find_json(body: &str) -> Option<Value> {
     for _ in 0..MAX_STARTS {
         let Some(found) = body[from..].find(['{', '[']) else { break };
         let start = from + found;
-        let mut values = serde_json::Deserializer::from_str(&body[start..]).into_iter::<Value>();
+        let mut values = serde_json::Deserializer::from_str(&body[start..]).into_iter::<IgnoredAny>();
         from = start + 1;
         match values.next()? {
             // What is nested in a reply that was cut short must not pass for the reply.
             Err(error) if error.is_eof() => return None,
             Err(_) => {}
-            Ok(value) => {
+            Ok(IgnoredAny) => {
                 from = start + values.byte_offset();
+                let value = parse_within_limit(&body[start..from])?;
                 let is_last = body[from..].trim().is_empty();
                 // A stray `[]` in a web page must not read as "nothing found".
                 let is_reply = value.get(0).unwrap_or(&value).as_object().is_some_and(|row| !row.is_empty());
@@ -223,6 +254,24 @@ fn find_json(body: &str) -> Option<Value> {
         }
     }
     longest.map(|(_, value)| value)
+}
+
+/// Parsed, each of JSON's values costs up to a hundred times its text, so their number is limited too.
+fn parse_within_limit(json: &str) -> Option<Value> {
+    const MAX_PARTS: usize = 200_000;
+    let (mut parts, mut is_quoted, mut bytes) = (0, false, json.bytes());
+    // Shorter text cannot have that many.
+    while json.len() > MAX_PARTS
+        && let Some(byte) = bytes.next()
+    {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_quoted = !is_quoted,
+            b',' | b':' | b'[' | b'{' if !is_quoted => parts += 1,
+            _ => {}
+        }
+    }
+    (parts <= MAX_PARTS).then(|| serde_json::from_str(json).ok())?
 }
 
 #[cfg(test)]
@@ -252,6 +301,12 @@ mod tests {
     fn neither_a_page_nor_half_a_reply_is_an_empty_list() {
         assert_eq!(find_json("<html><script>var queue = [];</script></html>"), None);
         assert_eq!(find_json(r#"[{"id":5,"tags":[]"#), None);
+    }
+
+    #[test]
+    fn json_with_too_many_values_is_not_parsed() {
+        assert_eq!(find_json(&format!("[{}0]", "0,".repeat(300_000))), None);
+        assert!(find_json(&json!({"raw": "\",".repeat(300_000)}).to_string()).is_some());
     }
 
     #[test]

@@ -30,9 +30,10 @@ fn read_all(rows: &[Value]) -> Vec<SiteTerm> {
 impl Client {
     /// At least the terms with these names, by listing or by searching, whichever takes fewer requests.
     pub async fn terms_named(&self, taxonomy: &Taxonomy, names: &[&str]) -> Result<FoundTerms> {
-        let first = self.page(&taxonomy.route, &[QUERY], 1).await?;
+        let first = self.on_route(&taxonomy.route, self.page(&taxonomy.route, &[QUERY], 1)).await?;
         if first.total.is_none_or(|total| total.div_ceil(PAGE_SIZE) <= names.len() + 1) {
-            let all = self.list_after(first, &taxonomy.route, &[QUERY]).await?;
+            let all =
+                self.on_route(&taxonomy.route, self.list_after(first, &taxonomy.route, &[QUERY])).await?;
             return Ok(FoundTerms { terms: read_all(&all.rows), is_complete: true });
         }
         let search = async |name: &&str| {

@@ -8,7 +8,8 @@ use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use serde_json::{Value, json};
 
 use super::catalog::{Shape, Taxonomy};
-use super::client::{Client, query_string};
+use super::client::{Client, Harmless, query_string};
+use super::firewall::Barred;
 use super::reply::{Reply, WriteResult};
 use super::{media, posts};
 use crate::io::http::Failure;
@@ -19,12 +20,14 @@ use crate::model::ids::RowId;
 use crate::model::ledger::{NewTerm, UploadedFile};
 use crate::model::render;
 use crate::model::site::Row;
+use crate::support::clock::Clock;
 use crate::support::files::Files;
 
 /// WordPress's default limit of items.
 pub const BATCH_LIMIT: usize = 25;
 pub(super) const KEY_HEADER: &str = "Idempotency-Key";
 const EXPECT_HEADER: &str = "Slotpress-Expect";
+const JSON: &str = "application/json";
 const BATCH_ROUTE: &str = "/batch/v1";
 
 #[derive(Clone)]
@@ -117,8 +120,9 @@ impl Client {
     /// Found with an empty batch, once. A firewall may block the route that WordPress itself offers.
     pub async fn can_batch(&self) -> bool {
         let try_empty = || async {
-            let request = self.json_request(BATCH_ROUTE, &[]);
-            let reply = self.exchange(request, Bytes::from_static(br#"{"requests":[]}"#)).await;
+            let (header, body) = (Some(("content-type", JSON)), r#"{"requests":[]}"#);
+            let empty = Harmless { method: Method::POST, route: BATCH_ROUTE, query: &[], header, body };
+            let reply = self.exchange_harmless(&empty).await;
             reply.is_ok_and(|reply| reply.json.is_some_and(|json| json["responses"].is_array()))
         };
         *self.batches.get_or_init(try_empty).await
@@ -161,7 +165,25 @@ impl Client {
             ),
         };
         let request = outgoing.headers().fold(request, |request, (name, value)| request.header(name, value));
-        self.exchange(request, body.into()).await.map_or_else(unanswered, |reply| self.interpret(reply))
+        let kind = request
+            .headers_ref()
+            .and_then(|it| it.get(CONTENT_TYPE)?.to_str().ok())
+            .unwrap_or(JSON)
+            .to_owned();
+        let body = Bytes::from(body);
+        let reply = match self.exchange(request, body.clone()).await {
+            Ok(reply) => reply,
+            Err(failure) => return unanswered(failure),
+        };
+        let barred = Barred { client: self, route: &route, content_type: &kind, status: reply.status };
+        if reply.is_barred() && barred.is_proved_for(&body).await {
+            return self.refused_for_its_bytes(&reply);
+        }
+        self.interpret(reply)
+    }
+
+    fn refused_for_its_bytes(&self, reply: &Reply) -> WriteResult {
+        WriteResult::RejectedForGood(format!("a firewall refuses something in it: {}", self.describe(reply)))
     }
 
     /// An error is the result of the batch as a whole, which then holds for every write in it.
@@ -173,8 +195,21 @@ impl Client {
         };
         // `json!` would copy every post's body once more.
         let body = Value::from_iter([("requests", Value::from_iter(writes.iter().map(item)))]).to_string();
+        let body = Bytes::from(body);
         let mut reply =
-            self.exchange(self.json_request(BATCH_ROUTE, &[]), body.into()).await.map_err(unanswered)?;
+            self.exchange(self.json_request(BATCH_ROUTE, &[]), body.clone()).await.map_err(unanswered)?;
+        let barred = Barred { client: self, route: BATCH_ROUTE, content_type: JSON, status: reply.status };
+        if reply.is_barred() && barred.is_proved_for(&body).await {
+            let culprits =
+                barred.culprits(&Vec::from_iter(writes.iter().map(|it| it.json().to_string()))).await;
+            let result = |index| match culprits.contains(&index) {
+                true => self.refused_for_its_bytes(&reply),
+                // The rule is on the batch's size or form.
+                false if culprits.is_empty() => WriteResult::TooLarge(self.describe(&reply)),
+                false => WriteResult::Bystander,
+            };
+            return Ok((0..writes.len()).map(result).collect());
+        }
         match reply.json.as_mut().and_then(|json| json.get_mut("responses")?.as_array_mut()) {
             Some(items) if items.len() == writes.len() => {
                 let read = |item: &mut Value| {

@@ -6,11 +6,10 @@ use chrono::TimeDelta;
 use humantime::format_duration;
 
 use super::{Check, Health};
-use crate::io::wordpress::{Account, Api, Guard, PluginStatus, Refusal};
+use crate::io::wordpress::{Account, Api, Guard, MAX_SKEW, PluginStatus, Refusal};
 use crate::model::config::Site;
 
-/// Told to publish a post dated a minute or more ahead of its own clock, WordPress schedules it instead.
-/// Half of that leaves a margin.
+/// A larger difference moves posts noticeably off their slots.
 const TOLERATED_SKEW: TimeDelta = TimeDelta::seconds(30);
 
 /// The capabilities that the user should have, each with how bad it is to lack it and what then fails.
@@ -46,7 +45,7 @@ pub fn api(site: &Site, api: &Api) -> Check {
         Api::Blocked(reply) => Check::error(
             "api",
             format!("{url} is WordPress, but its API gave {reply}"),
-            "let requests with `?rest_route=` through the firewall, the cache and any security plugin",
+            "let requests with `?rest_route=`, or to /wp-json/, through the firewall, the cache and any security plugin",
         ),
         Api::Absent(reply) => Check::error(
             "api",
@@ -70,8 +69,13 @@ pub fn clock(skew: Option<TimeDelta>) -> Check {
         _ if skew.abs() <= TOLERATED_SKEW => {
             return Check::ok("clock", format!("the site's clock is {gap} from ours"));
         }
+        _ if skew.abs() > MAX_SKEW => {
+            let summary =
+                format!("the site's clock is {gap} from ours, so a run writes nothing but take-downs");
+            return Check::error("clock", summary, HINT);
+        }
         _ if skew > TimeDelta::zero() => "ahead of ours, so a post that WordPress schedules goes live early",
-        _ => "behind ours, so WordPress may schedule a post that it is told to publish",
+        _ => "behind ours, so a post waits until that clock reaches its slot",
     };
     Check::warning("clock", format!("the site's clock is {gap} {effect}"), HINT)
 }
@@ -113,7 +117,24 @@ pub fn refusal(site: &Site, refusal: Refusal) -> Check {
     Check::error("credentials", summary, hint)
 }
 
-pub fn capabilities(account: &Account) -> Vec<Check> {
+pub fn account(account: &Account) -> Vec<Check> {
+    if !account.is_known() {
+        let unknown =
+            "the site hides its user routes, so they are unknown; `author` and the plugin cannot be used";
+        return vec![
+            Check::ok("credentials", "the site takes them for a user who may edit posts"),
+            Check::warning(
+                "capabilities",
+                unknown,
+                "let the route /wp/v2/users/me through for logged-in users",
+            ),
+        ];
+    }
+    let known = Check::ok("credentials", format!("the site takes them for user {}", account.id));
+    [known].into_iter().chain(capabilities(account)).collect()
+}
+
+fn capabilities(account: &Account) -> Vec<Check> {
     let lack = |(name, result, effect): (&str, Health, &str)| {
         let hint = match name {
             "unfiltered_html" => "if posts need these, use an Editor; on multisite only a Super Admin has it",

@@ -78,8 +78,10 @@ fn git(repository: &Repository, config: &Config, site: &Site) -> Check {
 }
 
 async fn wordpress(site: &Site, make_client: MakeClient<'_>, clock: &dyn Clock) -> Vec<Check> {
+    let client = make_client(site);
     let Discovery { api, skew } =
-        wordpress::discover(&site.url, &Http::new(&site.url, site.timeout), clock).await;
+        wordpress::discover(&site.url, client.as_ref().ok(), &Http::new(&site.url, site.timeout), clock)
+            .await;
     let found = judge::api(site, &api);
     let skipped = |failed| NEED_CREDENTIALS.map(|check| Check::skipped(check, failed));
     let clock = if found.has_failed() && skew.is_none() {
@@ -88,7 +90,7 @@ async fn wordpress(site: &Site, make_client: MakeClient<'_>, clock: &dyn Clock) 
         judge::clock(skew)
     };
     let mut checks = vec![found, clock];
-    let client = match make_client(site) {
+    let client = match client {
         Ok(client) => client,
         Err(unset) => {
             checks.push(Check::from_problem("credentials", Health::Error, unset));
@@ -115,7 +117,8 @@ async fn log_in<'a>(site: &Site, client: &'a Client, api: &Api) -> Result<&'a Ac
         Err(problem) => Err(match client.why_refused(api).await {
             Some(refusal) => judge::refusal(site, refusal),
             None => {
-                let hint = "let the route /wp/v2/users/me through the firewall and any security plugin";
+                let hint = "see that `url` is the site's own, and let the route /wp/v2/users/me through the \
+                            firewall and any security plugin";
                 Check::error("credentials", problem.cause, hint)
             }
         }),
@@ -124,14 +127,15 @@ async fn log_in<'a>(site: &Site, client: &'a Client, api: &Api) -> Result<&'a Ac
 
 /// The checks that need a logged-in user.
 async fn as_user(site: &Site, client: &Client, account: &Account) -> Vec<Check> {
-    let mut checks = vec![Check::ok("credentials", format!("the site takes them for user {}", account.id))];
-    checks.extend(judge::capabilities(account));
+    let mut checks = judge::account(account);
     checks.push(judge::batch(client.can_batch().await));
     checks.push(match client.prove_guard().await {
         Ok(guard) => judge::guarantee(site, client.plugin_status().await.as_ref(), guard),
-        Err(problem) => {
-            Check::error("guarantee", problem.cause, "try again; a run stops here too, before it writes")
-        }
+        Err(problem) => Check::error(
+            "guarantee",
+            problem.cause,
+            "try again; while this lasts, a run does without the plugin",
+        ),
     });
     checks
 }

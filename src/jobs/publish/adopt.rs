@@ -51,7 +51,7 @@ async fn verify(
         Some(&owner) if *owner != decision.post => Err(format!("it belongs to `{owner}`")),
         _ => {
             runner.client.check_type(post_type).await?;
-            let row = runner.client.posts_by_id(post_type, &[id], &fields).await?.remove(&id);
+            let row = runner.client.posts_by_id(post_type, &[id], &fields).await?.remove(&id).transpose()?;
             adoptable(row, post_type, &decision.post, ledger)
         }
     };

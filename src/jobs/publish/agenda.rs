@@ -3,10 +3,12 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
+use chrono::TimeDelta;
 use rayon::prelude::*;
 
 use super::runner::Runner;
 use crate::model::ids::{PostId, RecordId};
+use crate::model::ledger::Kind;
 use crate::model::plan::{self, Conflicts, Step, World};
 use crate::support::clock::Time;
 
@@ -26,6 +28,8 @@ pub struct Agenda {
     /// The posts that had a step when all were last planned.
     posts: VecDeque<PostId>,
     conflicts: Conflicts,
+    /// The posts that were given their take-down although they were set aside, which happens once.
+    excepted: BTreeSet<PostId>,
 }
 
 impl Agenda {
@@ -40,17 +44,35 @@ impl Agenda {
         if let Some(LookAhead { lead, last_slot }) = look_ahead {
             world.horizon = (world.now + lead).min(last_slot).max(world.now);
         }
-        let step_of = |post: &PostId, conflicts: &Conflicts| {
-            let is_set_aside = summary.problems.contains_key(post) || summary.left.contains_key(post);
-            world.verdict_replaying(post, conflicts, replays).step.filter(|_| !is_set_aside)
+        let (clocks, mut excepted) = (&runner.clocks, std::mem::take(&mut self.excepted));
+        let (is_far_off, own_time) =
+            (clocks.is_far_off(), (clocks.skew() > TimeDelta::zero()).then(|| clocks.own()));
+        let is_set_aside =
+            |post: &PostId| summary.problems.contains_key(post) || summary.left.contains_key(post);
+        // The world has the site's time. If the runner's is earlier, a slot must wait for that too.
+        let is_early = |step: &Step| {
+            world.post(&step.post).zip(own_time).is_some_and(|(post, own)| {
+                let shows = step.kind == Kind::Publish || !post.terms.is_empty();
+                shows && post.timing.instant().is_some_and(|slot| own < slot && slot <= world.horizon)
+            })
         };
-        let steps = self.fill_wave(step_of);
-        if steps.iter().map(writes_in).sum::<usize>() >= MAX_WAVE {
-            return steps;
+        let step_of = |post: &PostId, conflicts: &Conflicts| {
+            world.verdict_replaying(post, conflicts, replays).step.filter(|step| {
+                match step.kind.takes_down() {
+                    true => !is_set_aside(post) || !excepted.contains(post),
+                    false => !is_set_aside(post) && !is_far_off && !is_early(step),
+                }
+            })
+        };
+        let mut steps = self.fill_wave(step_of);
+        if steps.iter().map(writes_in).sum::<usize>() < MAX_WAVE {
+            // There is room, and the last wave may have unblocked posts that were passed over.
+            *self = Self::of(&world, step_of);
+            steps = self.fill_wave(step_of);
         }
-        // There is room, and the last wave may have unblocked posts that were passed over.
-        *self = Self::of(&world, step_of);
-        self.fill_wave(step_of)
+        excepted.extend(steps.iter().map(|step| &step.post).filter(|post| is_set_aside(post)).cloned());
+        self.excepted = excepted;
+        steps
     }
 
     fn of(world: &World, step_of: impl Fn(&PostId, &Conflicts) -> Option<Step> + Sync) -> Self {
@@ -60,7 +82,7 @@ impl Agenda {
         posts.sort_by_cached_key(|id| {
             world.post(id).and_then(|post| post.timing.instant()).unwrap_or(world.now)
         });
-        Self { posts: posts.into_iter().cloned().collect(), conflicts }
+        Self { posts: posts.into_iter().cloned().collect(), conflicts, excepted: BTreeSet::new() }
     }
 
     /// The posts that have a step stay at the front, since they may have another afterwards.

@@ -8,18 +8,18 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::keys::KeysByPost;
-use super::outcome;
 use super::pace::Pace;
 use super::runner::{Leads, Runner};
 use super::send::{BatchReport, Delivery, Item, Sender};
+use super::{outcome, races};
 use crate::io::journal::{Conclusion, Recorded};
 use crate::io::wordpress::{Write, WriteResult, read_media};
 use crate::model::fields::Fields;
 use crate::model::ids::RowId;
-use crate::model::ledger::{Fate, Kind, Proof};
+use crate::model::ledger::{Fate, Kind, Operation, Proof};
 use crate::model::verify::proof;
 use crate::model::verify::recheck::Expectation;
-use crate::support::problem::Problem;
+use crate::support::problem::{Problem, ProblemKind};
 
 /// This many requests in a row with no usable reply are an outage.
 const UNKNOWNS_FOR_OUTAGE: usize = 3;
@@ -48,7 +48,6 @@ struct Dispatcher<'r, 'a> {
     report: WaveReport,
     leads: Leads,
     unknowns_in_a_row: usize,
-    has_several_uploads: bool,
     /// After an unknown outcome, no request starts until a read shows that the site answers.
     must_probe: bool,
     /// The next wave waits for a back-off.
@@ -67,7 +66,6 @@ pub async fn send(
         report: WaveReport::default(),
         leads: Leads::default(),
         unknowns_in_a_row: 0,
-        has_several_uploads: false,
         must_probe: false,
         must_back_off: false,
         was_slow: false,
@@ -88,14 +86,18 @@ impl Dispatcher<'_, '_> {
     async fn queue(&mut self, wave: Vec<Recorded<Write>>) -> VecDeque<Item> {
         let hashes: Vec<_> =
             wave.iter().filter_map(|write| Some(write.operation().upload.as_ref()?.hash.as_str())).collect();
-        let uploaded = self.runner.client.uploads(&hashes).await.unwrap_or_else(|unreadable| {
-            self.halt(Halt::Error(unreadable));
-            Default::default()
-        });
+        let uploaded = self.runner.client.uploads(&hashes).await;
         let mut items = Vec::new();
         for write in wave {
             let operation = write.operation();
-            if let Some(media) = operation.upload.as_ref().and_then(|file| uploaded.get(&file.hash)) {
+            if let (Some(_), Err(problem)) = (&operation.upload, &uploaded) {
+                self.record(Conclusion::new(operation, write.nonce(), Fate::NotSent).because(&problem.cause));
+                self.note_unread(operation, problem.clone());
+                continue;
+            }
+            if let Some(media) =
+                operation.upload.as_ref().and_then(|file| uploaded.as_ref().ok()?.get(&file.hash))
+            {
                 let found = Conclusion::confirmed(operation, write.nonce(), proof::of_media(media));
                 self.record(found.because("the site already had this file, so nothing was sent"));
                 continue;
@@ -106,6 +108,10 @@ impl Dispatcher<'_, '_> {
                 expectation: binding
                     .map(|binding| Expectation { binding, accepted: history.accepted().clone() }),
                 goes_alone: operation.kind == Kind::Upload || history.has_lost_a_reply(),
+                // Terms made at the same moment can get the same slug.
+                is_exclusive: operation.kind == Kind::Term
+                    || races::changes_shared_option(operation, history.binding()),
+                month: races::upload_month(history.binding(), self.runner.clock.now()),
                 write,
             });
         }
@@ -119,17 +125,18 @@ impl Dispatcher<'_, '_> {
         let sender = Sender { client, clock, interrupt, is_halted: Rc::default() };
         let can_batch =
             queue.iter().filter(|item| !item.goes_alone).count() > 1 && sender.client.can_batch().await;
-        self.has_several_uploads =
-            queue.iter().filter(|item| item.operation().kind == Kind::Upload).count() > 1;
+        let mut is_exclusive = false;
         let mut under_way = FuturesUnordered::new();
         loop {
             sender.is_halted.set(self.report.halt.is_some());
             while self.report.halt.is_none()
                 && !self.must_probe
                 && under_way.len() < self.pace.requests
-                // Terms made at the same moment can get the same slug.
-                && queue.front().is_some_and(|next| next.operation().kind != Kind::Term || under_way.is_empty())
+                && queue
+                    .front()
+                    .is_some_and(|next| under_way.is_empty() || !(is_exclusive || self.is_exclusive(next)))
             {
+                is_exclusive = self.is_exclusive(&queue[0]);
                 let limit = if can_batch && !queue[0].goes_alone { self.pace.batch_items } else { 1 };
                 under_way.push(sender.clone().send(take_batch(&mut queue, limit, self.pace.batch_bytes)));
             }
@@ -143,6 +150,21 @@ impl Dispatcher<'_, '_> {
         for item in queue {
             self.record(conclusion(&item, Fate::NotSent, "the wave was cut short"));
         }
+    }
+
+    /// Uploads that find no folder for their month race to make it, and the losers fail.
+    fn is_exclusive(&self, item: &Item) -> bool {
+        let has_folder = item.month.is_some_and(|month| self.pace.folders.contains(&month));
+        item.is_exclusive || (item.operation().kind == Kind::Upload && !has_folder)
+    }
+
+    /// A read that had to precede this write has failed.
+    fn note_unread(&mut self, operation: &Operation, problem: Problem) {
+        if problem.kind != ProblemKind::OnePost {
+            return self.halt(Halt::Error(problem));
+        }
+        self.report.has_progress |=
+            self.runner.summary.problems.insert(operation.post.clone(), problem).is_none();
     }
 
     /// The gravest reason stands.
@@ -196,7 +218,7 @@ impl Dispatcher<'_, '_> {
                 Delivery::Withheld(why) => conclusion(&item, Fate::NotSent, why),
                 Delivery::Unread(problem) => {
                     let conclusion = conclusion(&item, Fate::NotSent, &problem.cause);
-                    self.halt(Halt::Error(problem));
+                    self.note_unread(item.operation(), problem);
                     conclusion
                 }
             };
@@ -206,10 +228,7 @@ impl Dispatcher<'_, '_> {
 
     fn conclude(&mut self, item: &Item, result: &WriteResult) -> Conclusion {
         let operation = item.operation();
-        let attempts =
-            || self.runner.journal.ledger().history(&operation.post).attempts_in_budget(operation).count();
-        let may_have_raced = operation.kind == Kind::Upload && self.has_several_uploads && attempts() == 1;
-        let Some((fate, why)) = outcome::of_failure(result, operation, may_have_raced) else {
+        let Some((fate, why)) = outcome::of_failure(result, operation) else {
             return self.conclude_applied(item, result);
         };
         let mut retry_at = None;
@@ -237,12 +256,17 @@ impl Dispatcher<'_, '_> {
             }
             (WriteResult::Stored(json), Write::Post { values, shape, .. }) => {
                 let row = shape.read(json);
-                if item.expectation.as_ref().is_some_and(|it| it.has_side_effects(operation, &row.marks)) {
+                // The reply has the request's own copy of the sticky flags. Only a later read shows that they lasted.
+                let is_sticky_sent = values.contains_key(&races::STICKY);
+                if is_sticky_sent
+                    || item.expectation.as_ref().is_some_and(|it| it.has_side_effects(operation, &row.marks))
+                {
                     self.leads.suspect(&operation.post, Fields::new());
                 }
                 Some(proof::by_reply(operation, values, &row))
             }
             (WriteResult::Stored(json), Write::Upload { .. }) => {
+                self.pace.folders.extend(item.month);
                 read_media(json).as_ref().map(proof::of_media)
             }
             (WriteResult::Stored(json), Write::Term { .. }) => RowId::of(&json["id"]).map(proof::of_id),
@@ -281,7 +305,15 @@ fn conclusion(item: &Item, fate: Fate, why: impl Into<String>) -> Conclusion {
 fn lane(item: &Item) -> impl Ord + '_ {
     let kind = item.operation().kind;
     let post_type = if kind.writes_post() { item.operation().about.post_type.as_str() } else { "" };
-    (item.write.not_before(), kind == Kind::Term, item.goes_alone, kind == Kind::Create, post_type)
+    (
+        item.write.not_before(),
+        !kind.takes_down(),
+        kind == Kind::Term,
+        item.goes_alone,
+        kind == Kind::Create,
+        post_type,
+        item.is_exclusive,
+    )
 }
 
 /// The first item, and those behind it that can share its request.

@@ -16,7 +16,7 @@ use crate::model::site::Row;
 use crate::model::verify::proof;
 use crate::model::verify::settle::Standpoint;
 use crate::support::clock::Time;
-use crate::support::problem::Result;
+use crate::support::problem::{ProblemKind, Result};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 /// How long to wait for another runner to send what it has recorded.
@@ -81,7 +81,15 @@ impl PluginKeys {
     }
 
     async fn prove(&mut self, client: &Client) -> Result<()> {
-        self.plugin = client.prove_guard().await?.map_or(Plugin::Absent, Plugin::Enforcing);
+        let guard = match client.prove_guard().await {
+            Ok(guard) => guard,
+            // Doing without the plugin is safe, and its routes' failure must not stop every post.
+            Err(problem) => match client.narrow(problem).await {
+                problem if problem.kind == ProblemKind::OnePost => None,
+                problem => return Err(problem),
+            },
+        };
+        self.plugin = guard.map_or(Plugin::Absent, Plugin::Enforcing);
         Ok(())
     }
 
@@ -107,20 +115,33 @@ impl PluginKeys {
         leads: &mut Leads,
     ) -> Result<BTreeSet<RecordId>> {
         // Keys are kept for each user, so another user's look-up would find nothing.
-        let user = runner.client.account().await?.id;
+        let user = runner.client.account().await?;
         open.retain(|it| {
-            it.author == user && it.open_attempts().all(|attempt| standpoint.is_guarded(attempt))
+            user.is_known()
+                && it.author == user.id
+                && it.open_attempts().all(|attempt| standpoint.is_guarded(attempt))
         });
         if open.is_empty() || !standpoint.may_write {
             return Ok(BTreeSet::new());
         }
         self.prove(&runner.client).await?;
         let Some(guard) = self.guard() else { return Ok(BTreeSet::new()) };
-        let answered_for = open.iter().map(|operation| operation.id.clone()).collect();
+        let mut answered_for: BTreeSet<_> = open.iter().map(|operation| operation.id.clone()).collect();
         loop {
             let look_ups =
                 stream::iter(&open).map(|operation| runner.client.look_up_key(guard, &operation.id));
-            let states: Vec<_> = look_ups.buffered(READS_AT_ONCE).try_collect().await?;
+            let states: Vec<_> = match look_ups.buffered(READS_AT_ONCE).try_collect().await {
+                Ok(states) => states,
+                Err(problem) => {
+                    let problem = runner.client.narrow(problem).await;
+                    answered_for.retain(|id| open.iter().all(|operation| operation.id != *id));
+                    return if problem.kind == ProblemKind::OnePost {
+                        Ok(answered_for)
+                    } else {
+                        Err(problem)
+                    };
+                }
+            };
             record(Settler { runner, leads }, open.iter().zip(states.iter().copied())).await?;
             let (now, mut waiting) = (runner.clock.now(), Vec::new());
             for (operation, state) in open.into_iter().zip(states) {
@@ -146,7 +167,11 @@ impl PluginKeys {
             keys.iter().filter_map(|(id, post)| ledger.history(post).operation(id).cloned()).collect();
         let closings =
             stream::iter(&operations).map(|operation| runner.client.close_key(guard, &operation.id));
-        let states: Vec<_> = closings.buffered(READS_AT_ONCE).try_collect().await?;
+        let states: Result<Vec<_>> = match closings.buffered(READS_AT_ONCE).try_collect().await {
+            Err(problem) => Err(runner.client.narrow(problem).await),
+            states => states,
+        };
+        let Some(states) = runner.or_set_aside(states, keys.values())? else { return Ok(None) };
         record(Settler { runner, leads: &mut leads }, operations.iter().zip(states)).await?;
         Ok(Some(leads))
     }
@@ -164,14 +189,18 @@ async fn record(
                 settler.end_attempts(operation, Fate::Closed, "the plugin will never run it")
             }
             (KeyState::Done { id }, Kind::Term) => settler.confirm(operation, proof::of_id(id), APPLIED),
-            (KeyState::Done { id }, Kind::Upload) => match settler.runner.client.media(id).await? {
-                Some(media) => settler.confirm(operation, proof::of_media(&media), APPLIED),
-                None => settler.end_attempts(
-                    operation,
-                    Fate::Closed,
-                    "it was applied, and has been deleted since",
-                ),
-            },
+            (KeyState::Done { id }, Kind::Upload) => {
+                let media = settler.runner.client.media(id).await;
+                match settler.runner.or_set_aside(media, [&operation.post])? {
+                    Some(Some(media)) => settler.confirm(operation, proof::of_media(&media), APPLIED),
+                    Some(None) => settler.end_attempts(
+                        operation,
+                        Fate::Closed,
+                        "it was applied, and has been deleted since",
+                    ),
+                    None => {}
+                }
+            }
             (KeyState::Done { id }, _) => written.push((operation, id)),
             (KeyState::Unseen | KeyState::Running, _) => {}
         }

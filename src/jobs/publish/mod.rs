@@ -11,6 +11,7 @@ mod outcome;
 mod pace;
 mod pass;
 mod prepare;
+mod races;
 mod review;
 mod runner;
 mod send;

@@ -6,14 +6,7 @@ use crate::model::ledger::{Fate, Kind, Operation};
 pub const CHANGED: &str = "the post on the site is not as recorded";
 
 /// The fate and its reason. `None` for a result that proves the write applied.
-///
-/// `may_have_raced` marks an upload's first attempt, sent beside others. The first uploads of a month race
-/// to make its folder, and the loser gets an error that a second try does not.
-pub fn of_failure(
-    result: &WriteResult,
-    operation: &Operation,
-    may_have_raced: bool,
-) -> Option<(Fate, String)> {
+pub fn of_failure(result: &WriteResult, operation: &Operation) -> Option<(Fate, String)> {
     Some(match result {
         WriteResult::Stored(_) => return None,
         WriteResult::TermExists(_) if operation.kind == Kind::Term => return None,
@@ -22,7 +15,7 @@ pub fn of_failure(
             (Fate::RefusedForNow, why.clone())
         }
         WriteResult::TooLarge(why) => (Fate::RejectedForGood, format!("too large for the site: {why}")),
-        WriteResult::RejectedForGood(why) if may_have_raced => (Fate::RefusedForNow, why.clone()),
+        WriteResult::Bystander => (Fate::NotSent, "a firewall refused its batch for another post".to_owned()),
         WriteResult::RejectedForGood(why) => (Fate::RejectedForGood, why.clone()),
         WriteResult::Outdated => (Fate::RefusedForNow, CHANGED.to_owned()),
         WriteResult::KeyClosed => (Fate::Closed, "another run closed its key".to_owned()),
@@ -59,9 +52,10 @@ mod tests {
             (Outdated, Kind::Update, "title=a", Some(Fate::RefusedForNow)),
             (RejectedForGood(why()), Kind::Create, "title=a", Some(Fate::RejectedForGood)),
             (TooLarge(why()), Kind::Upload, "", Some(Fate::RejectedForGood)),
+            (Bystander, Kind::Create, "title=a", Some(Fate::NotSent)),
             (KeyClosed, Kind::Create, "title=a", Some(Fate::Closed)),
         ] {
-            let fate = of_failure(&result, &operation(kind, sent), false).map(|(fate, _)| fate);
+            let fate = of_failure(&result, &operation(kind, sent)).map(|(fate, _)| fate);
             assert_eq!(fate, expected, "{result:?} to {kind:?} of {sent}");
         }
     }

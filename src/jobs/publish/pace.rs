@@ -1,7 +1,9 @@
 //! How hard a run may press the site.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::races::Month;
 use crate::io::wordpress::BATCH_LIMIT;
 use crate::support::clock::Time;
 
@@ -19,13 +21,22 @@ pub struct Pace {
     pub batch_bytes: usize,
     /// No wave is recorded before this time.
     pub resume_at: Option<Time>,
+    /// The months for which an upload has been stored, so that their folders exist.
+    pub folders: BTreeSet<Month>,
     troubled_waves: u32,
 }
 
 impl Default for Pace {
     fn default() -> Self {
         let (batch_items, batch_bytes) = (BATCH_LIMIT, MAX_BATCH_BYTES);
-        Self { requests: MAX_REQUESTS, batch_items, batch_bytes, resume_at: None, troubled_waves: 0 }
+        Self {
+            requests: MAX_REQUESTS,
+            batch_items,
+            batch_bytes,
+            resume_at: None,
+            folders: BTreeSet::new(),
+            troubled_waves: 0,
+        }
     }
 }
 

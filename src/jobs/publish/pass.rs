@@ -13,7 +13,7 @@ use super::review::Reviewer;
 use super::runner::{Leads, Runner};
 use super::{adopt, settle, slugs, strays};
 use crate::io::journal::{Intent, Saved};
-use crate::io::wordpress::Write;
+use crate::io::wordpress::{MAX_RETRY_AFTER, Write};
 use crate::model::fields::Field;
 use crate::model::ids::PostId;
 use crate::model::plan::Step;
@@ -26,11 +26,16 @@ use crate::support::problem::Result;
 const LONGEST_PAUSE: TimeDelta = TimeDelta::minutes(2);
 /// The fewest waves in a row that may move no post on before the run gives up.
 const MIN_FRUITLESS_WAVES: usize = 3;
+/// Servers whose clocks differ could have a run plan again for ever.
+const MAX_CORRECTIONS: usize = 10;
 
 struct Pass<'r, 'a> {
     runner: &'r mut Runner<'a>,
+    /// On the runner's clock, since the site's is not known yet.
     began: Time,
     may_write: bool,
+    /// How often a plan was dropped because the site's clock turned out to differ.
+    corrections: usize,
     keys: PluginKeys,
     parts: TipParts,
 }
@@ -71,7 +76,7 @@ pub async fn publish(runner: &mut Runner<'_>, pace: &mut Pace, look_ahead: Optio
             Round::Fruitless => fruitless += 1,
             Round::Replan => {}
             Round::Overtaken => pass.inspect().await?,
-            Round::Done => return Ok(()),
+            Round::Done => return pass.runner.clocks.problem().map_or(Ok(()), Err),
         }
         if fruitless >= pass.runner.journal.site().attempts.max(MIN_FRUITLESS_WAVES) {
             pass.runner.summary.halted.get_or_insert(format!("{fruitless} waves in a row changed nothing"));
@@ -96,8 +101,9 @@ pub async fn reconcile(runner: &mut Runner<'_>) -> Result<()> {
 impl<'r, 'a> Pass<'r, 'a> {
     fn begin(runner: &'r mut Runner<'a>) -> Self {
         runner.attempts.clear();
+        runner.client.forget_failures();
         let (keys, parts) = Default::default();
-        Self { began: runner.clock.now(), runner, may_write: false, keys, parts }
+        Self { began: runner.clocks.own(), runner, may_write: false, corrections: 0, keys, parts }
     }
 
     /// Reads the site for every post that is in doubt or held, and for no other.
@@ -120,6 +126,7 @@ impl<'r, 'a> Pass<'r, 'a> {
     }
 
     async fn round(&mut self, pace: &mut Pace, look_ahead: Option<LookAhead>) -> Result<Round> {
+        let skew = self.runner.clocks.skew();
         let steps = match self.runner.summary.halted {
             Some(_) => Vec::new(),
             None => self.parts.agenda.next_steps(self.runner, look_ahead, &self.keys.replays()),
@@ -136,6 +143,15 @@ impl<'r, 'a> Pass<'r, 'a> {
         }
         let TipParts { preparer, directory, .. } = &mut self.parts;
         let intents = preparer.prepare(self.runner, directory, &mut self.keys, &steps).await?;
+        // The steps were planned by a clock that the site's replies have since corrected.
+        if (self.runner.clocks.skew() - skew).abs() > TimeDelta::seconds(1) {
+            self.corrections += 1;
+            if self.corrections > MAX_CORRECTIONS {
+                self.runner.summary.halted =
+                    Some("the site's replies disagree on what time its clock shows".to_owned());
+            }
+            return Ok(Round::Replan);
+        }
         // An open operation that this wave does not repeat could still arrive, so its key is closed.
         let unused = self.keys.take_replays_not_in(&intents);
         if !unused.is_empty() {
@@ -160,7 +176,9 @@ impl<'r, 'a> Pass<'r, 'a> {
     fn resume_time(&self, steps: &[Step], pace: &Pace) -> Option<Time> {
         let asked_for = |step: &Step| {
             let last = self.runner.journal.ledger().history(&step.post).operations().next_back()?;
-            last.attempts.last()?.end()?.retry_at
+            // No pause is this long, so one of the clocks is wrong.
+            let latest = self.runner.clock.now() + MAX_RETRY_AFTER + LONGEST_PAUSE;
+            last.attempts.last()?.end()?.retry_at.filter(|&time| time <= latest)
         };
         let resume = steps.iter().filter_map(asked_for).chain(pace.resume_at).max();
         resume.filter(|&resume| !steps.is_empty() && resume > self.runner.clock.now())
@@ -223,7 +241,7 @@ impl<'r, 'a> Pass<'r, 'a> {
         }
         self.runner.client.account().await?;
         let standpoint = Standpoint {
-            pass_began: self.began,
+            pass_began: self.began + self.runner.clocks.skew(),
             now: self.runner.clock.now(),
             settle: self.runner.journal.site().settle,
             may_write: self.may_write,

@@ -20,7 +20,7 @@ use crate::model::ledger::{FORMAT, Kind, Operation, UploadedFile};
 use crate::model::plan::{Composed, Composer, Step, wanted};
 use crate::model::site::Directory;
 use crate::model::verify::{self, compare};
-use crate::support::problem::{Problem, Result};
+use crate::support::problem::{Problem, ProblemKind, Result};
 
 #[derive(Default)]
 pub struct Preparer {
@@ -70,7 +70,7 @@ impl Preparer {
             return Ok(Vec::new());
         }
         let content = runner.journal.content();
-        let outdated = self.read_ahead(runner, directory, keys, steps).await?;
+        let outdated = self.read_apart(runner, directory, keys, steps).await?;
         let steps = Vec::from_iter(steps.iter().filter(|step| !outdated.contains(&step.post)));
         let (posts, composer) = (&content.posts, runner.composer(directory).await?);
         let composed: Vec<_> =
@@ -87,6 +87,50 @@ impl Preparer {
         }
         intents.truncate(MAX_WAVE);
         Ok(intents)
+    }
+
+    /// As [`Self::read_ahead`]. If one route fails, steps that need the same routes are tried together, and
+    /// only those that fail again are set aside.
+    async fn read_apart(
+        &mut self,
+        runner: &mut Runner<'_>,
+        directory: &mut Directory,
+        keys: &mut PluginKeys,
+        steps: &[Step],
+    ) -> Result<BTreeSet<PostId>> {
+        match self.read_ahead(runner, directory, keys, steps).await {
+            Err(problem) if problem.kind == ProblemKind::OnePost => {}
+            read => return read,
+        }
+        let (content, mut alike, mut outdated) =
+            (runner.journal.content(), BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+        for step in steps {
+            let needs = content.posts.get(&step.post).filter(|_| !step.kind.takes_down()).map(|post| {
+                let files = Vec::from_iter(
+                    files_sent(post, &step.fields)
+                        .filter(|hash| runner.journal.ledger().media(hash).is_some()),
+                );
+                let taxonomies = Vec::from_iter(
+                    post.terms.keys().filter(|it| step.fields.contains(&Field::of_taxonomy(it))),
+                );
+                (
+                    &post.post_type,
+                    taxonomies,
+                    !files.is_empty(),
+                    post.links().next().is_some(),
+                    post.parent.is_some(),
+                )
+            });
+            alike.entry(needs).or_default().push(step.clone());
+        }
+        for steps in alike.into_values() {
+            let (read, posts) =
+                (self.read_ahead(runner, directory, keys, &steps).await, steps.iter().map(|it| &it.post));
+            outdated.extend(
+                runner.or_set_aside(read, posts.clone())?.unwrap_or_else(|| posts.cloned().collect()),
+            );
+        }
+        Ok(outdated)
     }
 
     /// Makes every read that the steps need, all at once. Gives the posts whose steps no longer stand,
@@ -125,7 +169,7 @@ impl Preparer {
         let lacking =
             wants.iter().filter(|(post, fields)| files_sent(post, fields).any(|hash| lost.contains(hash)));
         let outdated = taken.keys().chain(lacking.map(|(post, _)| &post.id)).cloned().collect();
-        slugs::note_taken(&mut runner.journal, &claimants, taken);
+        slugs::note_taken(runner, &claimants, taken);
         Ok(outdated)
     }
 }

@@ -7,7 +7,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::runner::Runner;
 use crate::io::journal::Journal;
-use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE};
+use crate::io::wordpress::{ById, PAGE_SIZE, READS_AT_ONCE};
 use crate::jobs::look_up::{self, by_type};
 use crate::model::content::Post;
 use crate::model::fields::{Field, Fields};
@@ -99,7 +99,7 @@ async fn review_rows(
     posts: &[Suspect<'_>],
 ) -> Result<()> {
     let mut rows = read_bound(runner, post_type, posts).await?;
-    let (content, journal) = (runner.journal.content(), &mut runner.journal);
+    let (content, Runner { journal, summary, .. }) = (runner.journal.content(), &mut *runner);
     let linked = content.posts.values().flat_map(Post::links).collect();
     let mut changed = Vec::new();
     for &(post, writing) in posts {
@@ -109,6 +109,13 @@ async fn review_rows(
             journal.end_finding(post, Reason::Drift);
             journal.note_finding(post, Evidence::new(Reason::Deleted));
             continue;
+        };
+        let row = match row {
+            Ok(row) => row,
+            Err(problem) => {
+                summary.problems.insert(post.clone(), problem);
+                continue;
+            }
         };
         let fields = compare::drifted(binding, history.accepted(), writing, &row.marks);
         journal.end_finding(post, Reason::Deleted);
@@ -121,8 +128,17 @@ async fn review_rows(
     }
     let wants: Vec<_> =
         changed.iter().filter_map(|it| Some((content.posts.get(&it.post)?, &it.fields))).collect();
-    look_up::names(directory, &runner.client, runner.journal.ledger(), &wants).await?;
-    let names = term_names(runner, &changed).await?;
+    let names = async {
+        look_up::names(directory, &runner.client, runner.journal.ledger(), &wants).await?;
+        term_names(runner, &changed).await
+    };
+    let names = names.await;
+    let has_terms = |it: &ChangedRow| it.fields.iter().any(|field| field.taxonomy().is_some());
+    let with_terms = changed.iter().filter(|it| has_terms(it)).map(|it| &it.post);
+    let names = runner.or_set_aside(names, with_terms)?.unwrap_or_else(|| {
+        changed.retain(|it| !has_terms(it));
+        TermNames::new()
+    });
     for found in &changed {
         let Ruling { agreement, drift } =
             found.rule(&runner.journal.world(), &runner.composer(directory).await?, &names);
@@ -144,11 +160,7 @@ fn follow_permalink(journal: &mut Journal, post: &PostId, row: Row, linked: &BTr
     }
 }
 
-async fn read_bound(
-    runner: &Runner<'_>,
-    post_type: &str,
-    posts: &[Suspect<'_>],
-) -> Result<BTreeMap<RowId, Row>> {
+async fn read_bound(runner: &Runner<'_>, post_type: &str, posts: &[Suspect<'_>]) -> Result<ById<Row>> {
     let read_page = async |page: &[Suspect]| {
         let bound = || {
             page.iter().filter_map(|(post, writing)| Some((runner.journal.ledger().binding(post)?, *writing)))

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Run, Seams, Summary};
 use crate::io::journal::Journal;
-use crate::io::wordpress::Client;
+use crate::io::wordpress::{Client, SiteClock};
 use crate::model::fields::Fields;
 use crate::model::ids::{Nonce, PostId, RowId};
 use crate::model::ledger::Operation;
@@ -19,7 +19,10 @@ use crate::support::problem::{Problem, ProblemKind, Result};
 pub struct Runner<'a> {
     pub journal: Journal<'a>,
     pub client: Rc<Client>,
+    /// The site's, so that no record has a time from a wrong clock.
     pub clock: Rc<dyn Clock>,
+    /// The same clock, for comparing it with the runner's.
+    pub clocks: Rc<SiteClock>,
     pub interrupt: Interrupt,
     pub summary: Summary,
     /// The attempts that the present pass has recorded.
@@ -46,12 +49,17 @@ impl Leads {
 impl<'a> Runner<'a> {
     pub async fn start(seams: Seams<'a>, site: &str, agent: &str) -> Result<Self> {
         let Seams { remote, clock, connect, interrupt, progress } = seams;
+        let clocks = Rc::new(SiteClock::new(clock));
+        let clock: Rc<dyn Clock> = clocks.clone();
         let journal = Journal::open(remote, site, agent, Rc::clone(&clock)).await?;
         let (credentials, transport) = connect(journal.site())?;
         let home = journal.site().url.clone();
-        let client = Rc::new(Client::new(home, credentials, transport, Rc::clone(&clock), interrupt.clone()));
+        let client = Rc::new(
+            Client::new(home, credentials, transport, Rc::clone(&clock), interrupt.clone())
+                .setting(Rc::clone(&clocks)),
+        );
         let (summary, attempts) = Default::default();
-        Ok(Self { journal, client, clock, interrupt, summary, attempts, progress })
+        Ok(Self { journal, client, clock, clocks, interrupt, summary, attempts, progress })
     }
 
     /// After an error, this still tries to push the outcomes that only this runner knows.
@@ -69,6 +77,8 @@ impl<'a> Runner<'a> {
                 },
             });
         }
+        // The report must not call a post due that only the site's clock takes to be.
+        self.clocks.keep_to_both();
         Run { journal: self.journal, summary: self.summary }
     }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::races::Month;
 use crate::io::journal::Recorded;
 use crate::io::wordpress::{Client, Outgoing, Write, WriteResult};
 use crate::model::fields::Fields;
@@ -24,6 +25,10 @@ pub struct Item {
     pub expectation: Option<Expectation>,
     /// An upload, or a write that may have broken its last batch by a fatal error or a firewall's rule.
     pub goes_alone: bool,
+    /// No other request may be under way beside its own.
+    pub is_exclusive: bool,
+    /// For an upload, the month of its folder, if that is certain.
+    pub month: Option<Month>,
 }
 
 /// What happened to one item.
@@ -103,7 +108,10 @@ impl Sender {
         let check = |item: &Item| {
             let Some(expectation) = &item.expectation else { return Ok(None) };
             let rows = rows.as_mut().map_err(|unreadable| Delivery::Unread(unreadable.clone()))?;
-            let row = rows.remove(&expectation.binding.remote_id).ok_or(Delivery::Changed)?;
+            let row = rows
+                .remove(&expectation.binding.remote_id)
+                .ok_or(Delivery::Changed)?
+                .map_err(Delivery::Unread)?;
             match expectation.recheck(item.operation(), &row.marks) {
                 Recheck::Send => Ok(Some(row)),
                 Recheck::AlreadySo => Err(Delivery::AlreadySo(Box::new(row))),

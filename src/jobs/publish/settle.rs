@@ -38,8 +38,10 @@ pub async fn by_reading(
     loop {
         let open = still_open(runner);
         Settler { runner, leads }.look_for(&open, standpoint).await?;
-        let is_ours =
-            |it: &Operation| it.open_attempts().any(|attempt| runner.attempts.contains(&attempt.nonce));
+        let is_ours = |it: &Operation| {
+            !runner.summary.problems.contains_key(&it.post)
+                && it.open_attempts().any(|attempt| runner.attempts.contains(&attempt.nonce))
+        };
         match pauses.next().filter(|_| still_open(runner).iter().any(is_ours)) {
             Some(pause) => runner.pause(pause).await,
             None => return Ok(()),
@@ -88,8 +90,12 @@ impl Settler<'_, '_> {
                     .await
             };
             let read = read.await;
-            if let Some(mut rows) = self.runner.or_set_aside(read, group.iter().map(|(it, _)| &it.post))? {
-                found.extend(group.into_iter().map(|&(operation, id)| (operation, id, rows.remove(&id))));
+            let Some(mut rows) = self.runner.or_set_aside(read, group.iter().map(|(it, _)| &it.post))? else {
+                continue;
+            };
+            for &(operation, id) in group {
+                let row = self.runner.or_set_aside(rows.remove(&id).transpose(), [&operation.post])?;
+                found.extend(row.map(|row| (operation, id, row)));
             }
         }
         Ok(found)
@@ -97,31 +103,39 @@ impl Settler<'_, '_> {
 
     async fn look_for_drafts(&mut self, post_type: &str, creates: &[Doubt<'_>]) -> Result<()> {
         let operations = || creates.iter().map(|doubt| doubt.operation);
-        let slugs: Vec<_> = operations().flat_map(|create| likely_slugs(&create.about.slug)).collect();
+        let slugs = |doubt: &Doubt| likely_slugs(&doubt.operation.about.slug).collect();
         let mut fields: Fields =
             operations().flat_map(|create| compare::fields_to_read(create, None)).collect();
         fields.extend([Field::Author, Field::Parent]);
         let client = &self.runner.client;
         let read = async {
             client.check_type(post_type).await?;
-            client.posts_by_slug(post_type, &slugs, &fields).await
+            client.posts_by_slugs_of(post_type, creates, slugs, &fields).await
         };
         let read = read.await;
-        let Some(found) = self.runner.or_set_aside(read, operations().map(|it| &it.post))? else {
+        let Some(groups) = self.runner.or_set_aside(read, operations().map(|it| &it.post))? else {
             return Ok(());
         };
         let mut search = DraftSearch::new(&self.runner.journal.world(), post_type);
-        creates
-            .iter()
-            .for_each(|doubt| self.settle_insert(doubt, search.claim(doubt.operation, &found.rows)));
+        for (group, found) in groups {
+            if let Some(found) = self.runner.or_set_aside(found, group.iter().map(|it| &it.operation.post))? {
+                group
+                    .iter()
+                    .for_each(|doubt| self.settle_insert(doubt, search.claim(doubt.operation, &found.rows)));
+            }
+        }
         Ok(())
     }
 
     async fn look_for_uploads(&mut self, doubts: &[Doubt<'_>]) -> Result<()> {
         let uploads: Vec<_> =
             doubts.iter().filter_map(|it| Some((it, it.operation.upload.as_ref()?.hash.as_str()))).collect();
-        let found =
-            self.runner.client.uploads(&Vec::from_iter(uploads.iter().map(|(_, hash)| *hash))).await?;
+        let found = self.runner.client.uploads(&Vec::from_iter(uploads.iter().map(|(_, hash)| *hash))).await;
+        let Some(found) =
+            self.runner.or_set_aside(found, uploads.iter().map(|(it, _)| &it.operation.post))?
+        else {
+            return Ok(());
+        };
         for (doubt, hash) in uploads {
             self.settle_insert(doubt, found.get(hash).map(proof::of_media).into());
         }
@@ -136,7 +150,12 @@ impl Settler<'_, '_> {
         for (taxonomy, wanted) in by_taxonomy {
             let (client, names) =
                 (&self.runner.client, Vec::from_iter(wanted.iter().map(|(_, it)| &*it.name)));
-            let found = client.terms_named(&client.taxonomy(taxonomy).await?, &names).await?;
+            let found = async { client.terms_named(&client.taxonomy(taxonomy).await?, &names).await }.await;
+            let Some(found) =
+                self.runner.or_set_aside(found, wanted.iter().map(|(it, _)| &it.operation.post))?
+            else {
+                continue;
+            };
             let ids: BTreeMap<_, _> =
                 found.terms.iter().rev().map(|term| ((fold(&term.name), term.parent), term.id)).collect();
             for (doubt, term) in wanted {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::runner::Runner;
-use crate::io::journal::Journal;
 use crate::io::wordpress::{Client, Visible};
 use crate::jobs::look_up::by_type;
 use crate::model::content::Post;
@@ -13,7 +12,8 @@ use crate::model::ledger::{Evidence, Ledger, Reason};
 use crate::model::verify::slugs;
 use crate::support::problem::Result;
 
-type Taken = BTreeMap<PostId, Evidence>;
+/// The error is for a post whose slug could not be looked up.
+type Taken = BTreeMap<PostId, Result<Evidence>>;
 
 /// The evidence for each post whose slug something else on the site holds.
 pub async fn find_taken(client: &Client, ledger: &Ledger, posts: &[&Post]) -> Result<Taken> {
@@ -23,10 +23,16 @@ pub async fn find_taken(client: &Client, ledger: &Ledger, posts: &[&Post]) -> Re
         if client.why_unsupported(post_type, &[]).await?.is_some() {
             continue;
         }
-        let mut groups = vec![posts.as_slice()];
-        while let Some(group) = groups.pop() {
-            let wanted: Vec<_> = group.iter().flat_map(|post| slugs::to_look_up(post, ledger)).collect();
-            let Visible { rows, mut hidden } = client.posts_by_slug(post_type, &wanted, &fields).await?;
+        let wanted = |post: &&Post| slugs::to_look_up(post, ledger);
+        let mut groups = client.posts_by_slugs_of(post_type, &posts, wanted, &fields).await?;
+        while let Some((group, found)) = groups.pop() {
+            let Visible { rows, mut hidden } = match found {
+                Ok(found) => found,
+                Err(problem) => {
+                    taken.extend(group.iter().map(|post| (post.id.clone(), Err(problem.clone()))));
+                    continue;
+                }
+            };
             match group {
                 _ if hidden == 0 => {}
                 // What is hidden may be only in someone's trash, so ask for the slug itself.
@@ -39,11 +45,14 @@ pub async fn find_taken(client: &Client, ledger: &Ledger, posts: &[&Post]) -> Re
                 // An author is not shown other people's posts, only how many there are. Halving finds whose
                 // slug it is.
                 _ => {
-                    groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2)));
+                    for half in <[_; 2]>::from(group.split_at(group.len() / 2)) {
+                        groups.extend(client.posts_by_slugs_of(post_type, half, wanted, &fields).await?);
+                    }
                     continue;
                 }
             }
-            let judge = |post: &&Post| Some((post.id.clone(), slugs::taken(post, ledger, &rows, hidden)?));
+            let judge =
+                |post: &&Post| Some((post.id.clone(), Ok(slugs::taken(post, ledger, &rows, hidden)?)));
             taken.extend(group.iter().filter_map(judge));
         }
     }
@@ -60,19 +69,23 @@ pub async fn recheck_taken(runner: &mut Runner<'_>) -> Result<()> {
     let held: Vec<_> = held.collect();
     if !held.is_empty() {
         runner.client.account().await?;
-        let taken = find_taken(&runner.client, ledger, &held).await?;
-        note_taken(&mut runner.journal, &held, taken);
+        let taken = find_taken(&runner.client, ledger, &held).await;
+        if let Some(taken) = runner.or_set_aside(taken, held.iter().map(|post| &post.id))? {
+            note_taken(runner, &held, taken);
+        }
     }
     Ok(())
 }
 
 /// Of these posts, holds those whose slugs are taken, and frees the others.
-pub fn note_taken(journal: &mut Journal, posts: &[&Post], mut taken: Taken) {
+pub fn note_taken(runner: &mut Runner, posts: &[&Post], mut taken: Taken) {
+    let Runner { journal, summary, .. } = runner;
     for post in posts {
         match taken.remove(&post.id) {
+            Some(Err(problem)) => _ = summary.problems.insert(post.id.clone(), problem),
             // The holder may be the very create that is to be replayed; closing its key will tell.
             Some(_) if journal.ledger().history(&post.id).has_open_operation() => {}
-            Some(evidence) => journal.note_finding(&post.id, evidence),
+            Some(Ok(evidence)) => journal.note_finding(&post.id, evidence),
             None => journal.end_finding(&post.id, Reason::SlugTaken),
         }
     }

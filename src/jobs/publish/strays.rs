@@ -8,7 +8,7 @@ use crate::model::verify::strays;
 use crate::support::problem::Result;
 
 pub async fn find(runner: &mut Runner<'_>) -> Result<()> {
-    let (client, ledger) = (&runner.client, runner.journal.ledger());
+    let (client, ledger, mut unread) = (&runner.client, runner.journal.ledger(), Vec::new());
     let bound = ledger.sound_histories().filter(|(_, history)| history.binding().is_some());
     let creates = bound.flat_map(|(_, history)| history.operations()).filter(|it| it.kind == Kind::Create);
     let fields = Fields::from([Field::Title, Field::Slug, Field::Status]);
@@ -16,8 +16,16 @@ pub async fn find(runner: &mut Runner<'_>) -> Result<()> {
     for (post_type, creates) in by_type(creates, |create| &create.about.post_type) {
         client.account().await?;
         if client.why_unsupported(post_type, &[]).await?.is_none() {
-            found.extend(strays::among(&client.drafts(post_type, &fields).await?, &creates, ledger));
+            match client.drafts(post_type, &fields).await {
+                Ok(drafts) => found.extend(strays::among(&drafts, &creates, ledger)),
+                Err(problem) => {
+                    unread.push((problem, Vec::from_iter(creates.iter().map(|it| it.post.clone()))))
+                }
+            }
         }
+    }
+    for (problem, posts) in unread {
+        runner.or_set_aside::<()>(Err(problem), &posts)?;
     }
     for (post, evidence) in found {
         if evidence.candidates.is_empty() {

@@ -21,10 +21,11 @@ pub async fn publish_within(runner: &mut Runner<'_>, began: Time, wait: Duration
     }
     let (last_slot, mut fetch_began, mut announced) = (began + wait, began, None);
     loop {
-        let pass_began = runner.clock.now();
+        let pass_began = runner.clocks.own();
         let lead =
             lead((pass_began - fetch_began).to_std().unwrap_or_default(), runner.journal.site().settle);
         let passed = pass::publish(runner, &mut pace, Some(LookAhead { lead, last_slot })).await;
+        let pass_began = runner.clocks.on_both(pass_began);
         let next = next_slot(&runner.journal.world(), pass_began).filter(|&slot| slot <= last_slot);
         let Some(slot) = next else { return passed };
         runner.check_may_go_on()?;
@@ -41,9 +42,10 @@ pub async fn publish_within(runner: &mut Runner<'_>, began: Time, wait: Duration
         let shortest_lead = self::lead(Duration::ZERO, runner.journal.site().settle);
         let ahead = slot - lead.min(shortest_lead.max(lead / 2));
         let wake = if pass_began + lead < slot { ahead } else { slot };
-        runner.interrupt.pause(runner.clock.sleep_until(wake.min(runner.clock.now() + POLL))).await;
+        let left = (wake - runner.clocks.on_both(runner.clocks.own())).to_std().unwrap_or_default();
+        runner.interrupt.pause(runner.clock.sleep_until(runner.clock.now() + left.min(POLL))).await;
         runner.check_may_go_on()?;
-        fetch_began = runner.clock.now();
+        fetch_began = runner.clocks.own();
         runner.journal.refresh().await?;
     }
 }

@@ -51,7 +51,10 @@ impl Jobs {
             secrets: match &site.token_env {
                 Some(token) => vec![token.clone()],
                 None => vec![site.user_env.clone(), site.password_env.clone()],
-            },
+            }
+            .into_iter()
+            .chain(site.headers_env.values().cloned())
+            .collect(),
         };
         let sites: Vec<_> = config.sites.values().map(site_job).collect();
         let rows = Vec::from_iter(sites.iter().map(|site| (site, &site.secrets)));

@@ -43,7 +43,7 @@ pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
             bound.problems.push(unsupported);
             continue;
         }
-        let rows = sources.unbound(post_type, filter, &mut bound.left_out).await?;
+        let rows = sources.unbound(post_type, filter, &mut bound.left_out, &mut bound.problems).await?;
         matches.insert(post_type, pair_up(sources, posts, &rows, &mut ids, &mut bound));
     }
     // Only now is every post known that a body may link to.
@@ -155,7 +155,8 @@ async fn compare_all(
         (None, None) => {
             Err(Problem::new(format!("its post, {id}, has just been deleted")).in_file(&post.path))
         }
-        (None, Some(row)) => Ok(Pair::new(post, row, &composer, now).first_binding(&composer)),
+        (None, Some(Err(unread))) => Err(unread.clone().in_file(&post.path)),
+        (None, Some(Ok(row))) => Ok(Pair::new(post, row, &composer, now).first_binding(&composer)),
     };
     for (post, compared) in posts.iter().zip(matches.par_iter().map(compare).collect::<Vec<_>>()) {
         match compared {

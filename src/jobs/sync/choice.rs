@@ -10,7 +10,7 @@ use crate::model::ledger::Reason;
 use crate::model::site::Directory;
 use crate::model::site::Row;
 use crate::support::clock::Time;
-use crate::support::problem::Result;
+use crate::support::problem::{Problem, Result};
 
 /// An empty list asks for no particular ones.
 #[derive(Default)]
@@ -42,11 +42,18 @@ impl Sources<'_> {
         post_type: &str,
         filter: &Filter,
         left_out: &mut LeftOut,
+        problems: &mut Vec<Problem>,
     ) -> Result<Vec<Row>> {
         let listed = [Field::Title, Field::Slug, Field::Status, Field::Date, Field::Author, Field::Parent];
         let authors = self.author_ids(&filter.authors).await?;
         (self.progress)(&format!("{}: listing every {post_type}", self.world.site.name));
-        let Visible { mut rows, hidden } = self.client.all_posts(post_type, &Fields::from(listed)).await?;
+        let (Visible { mut rows, hidden }, unread) =
+            self.client.all_posts(post_type, &Fields::from(listed)).await?;
+        problems.extend(
+            unread
+                .into_iter()
+                .map(|it| Problem { cause: format!("a {post_type} was left out: {}", it.cause), ..it }),
+        );
         rows.retain(|row| filter.admits(row, &authors));
         let findings =
             self.world.ledger.histories().filter_map(|(_, history)| history.finding(Reason::Stray));

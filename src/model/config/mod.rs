@@ -71,6 +71,8 @@ pub struct Site {
     pub password_env: String,
     /// The variable that holds a bearer token, which is used in place of the application password.
     pub token_env: Option<String>,
+    /// More headers for every request, each with the variable that holds its value.
+    pub headers_env: BTreeMap<String, String>,
 }
 
 /// Who makes a post live at its slot.

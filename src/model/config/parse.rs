@@ -20,8 +20,32 @@ const TOP_KEYS: &[&str] = &[
     "max_late",
     "sites",
 ];
-const SITE_KEYS: &[&str] =
-    &["url", "branch", "timeout", "settle", "attempts", "release", "user_env", "password_env", "token_env"];
+const SITE_KEYS: &[&str] = &[
+    "url",
+    "branch",
+    "timeout",
+    "settle",
+    "attempts",
+    "release",
+    "user_env",
+    "password_env",
+    "token_env",
+    "headers_env",
+];
+
+/// Another value for one of these would change what a request means.
+const OWN_HEADERS: &[&str] = &[
+    "accept",
+    "accept-encoding",
+    "authorization",
+    "cache-control",
+    "connection",
+    "host",
+    "idempotency-key",
+    "slotpress-expect",
+    "transfer-encoding",
+    "x-http-method-override",
+];
 
 pub fn config(text: &str) -> Result<Config> {
     let fields = parse_toml(text)?;
@@ -98,8 +122,33 @@ fn site(entry: &Member, branch: &str) -> Result<Site> {
             .get("password_env", values::variable)?
             .unwrap_or_else(|| "WP_APP_PASSWORD".into()),
         token_env: table.get("token_env", values::variable)?,
+        headers_env: table.get("headers_env", headers)?.unwrap_or_default(),
         name,
     })
+}
+
+fn headers(member: &Member) -> Result<BTreeMap<String, String>> {
+    const EXAMPLE: &str = "write `headers_env = { \"CF-Access-Client-Id\" = \"ACCESS_ID\" }`";
+    let entries =
+        member.map().ok_or_else(|| member.problem("`headers_env` must be a table").hint(EXAMPLE))?;
+    let mut headers = BTreeMap::<String, String>::new();
+    for entry in entries {
+        let (name, lower) = (&entry.key, entry.key.to_ascii_lowercase());
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        {
+            return Err(entry.problem("a header's name takes letters, digits, `-` and `_`").hint(EXAMPLE));
+        }
+        if lower.starts_with("content-") || OWN_HEADERS.contains(&lower.as_str()) {
+            return Err(entry
+                .problem(format!("slotpress decides the header `{name}` itself"))
+                .hint("remove it"));
+        }
+        if headers.keys().any(|other| other.eq_ignore_ascii_case(name)) {
+            return Err(entry.problem(format!("the header `{name}` is named twice")).hint("remove one"));
+        }
+        headers.insert(name.clone(), values::variable(entry)?);
+    }
+    Ok(headers)
 }
 
 /// A TOML table that has been checked for unknown keys.

@@ -66,6 +66,7 @@ fn every_key() {
         release: Release::Wordpress,
         user_env: "U".into(),
         password_env: "P".into(),
+        headers_env: Default::default(),
         token_env: Some("T".into()),
     };
     assert_eq!(config.sites["staging"], staging);
@@ -162,4 +163,19 @@ fn selecting_sites() {
 #[test]
 fn a_missing_file_points_to_init() {
     assert!(Config::load(&MemoryFiles::default()).unwrap_err().to_string().contains("slotpress init"));
+}
+
+#[test]
+fn headers_are_named_with_their_variables_and_never_their_values() {
+    let parse = |table: &str| {
+        Config::parse(&format!(
+            "timezone = 'UTC'\n[sites.a]\nurl = 'https://a.example'\nheaders_env = {table}"
+        ))
+    };
+    assert_eq!(parse("{ X-Gate = 'GATE' }").unwrap().sites["a"].headers_env["X-Gate"], "GATE");
+    for table in
+        ["'sesame'", "{ X-Gate = 'sesame' }", "{ 'X Gate' = 'A' }", "{ Host = 'A' }", "{ a = 'A', A = 'B' }"]
+    {
+        assert!(!parse(table).unwrap_err().to_string().contains("sesame"), "{table}");
+    }
 }

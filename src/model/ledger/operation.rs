@@ -171,6 +171,11 @@ impl Kind {
         matches!(self, Self::Create | Self::Upload | Self::Term)
     }
 
+    /// Whether it hides a post from visitors. Nothing on the site may delay that.
+    pub fn takes_down(self) -> bool {
+        matches!(self, Self::Unschedule | Self::Unpublish)
+    }
+
     pub fn writes_post(self) -> bool {
         !matches!(self, Self::Upload | Self::Term)
     }

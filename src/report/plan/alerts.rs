@@ -43,7 +43,9 @@ fn consequence(change: &Change, lowers_approvals: bool) -> Option<&'static str> 
         "url" if change.old.is_none() => "A site is added, and will be sent the credentials and its posts",
         "url" if change.new.is_none() => "A site is removed; its posts stay as they are",
         "url" => "The site's URL changes, so the credentials and every write go elsewhere",
-        "user_env" | "password_env" | "token_env" => "Another variable will be sent as a credential",
+        "user_env" | "password_env" | "token_env" | "headers_env" => {
+            "Another variable will be sent as a credential"
+        }
         "approvals" if lowers_approvals => "Fewer approvals are needed",
         "timezone" => "The time zone changes, which moves every time that names none",
         "branch" => "Another branch is published",
@@ -91,8 +93,21 @@ fn settings(config: &Config) -> Named {
 
 /// For a site that is added or removed this gives only the URL, so that the plan shows a single change.
 fn site_settings(site: &Site, is_in_both: bool) -> Named {
-    let Site { name, url, branch, timeout, settle, attempts, release, user_env, password_env, token_env } =
-        site;
+    let Site {
+        name,
+        url,
+        branch,
+        timeout,
+        settle,
+        attempts,
+        release,
+        user_env,
+        password_env,
+        token_env,
+        headers_env,
+    } = site;
+    let headers =
+        Vec::from_iter(headers_env.iter().map(|(header, variable)| format!("{header} = {variable}")));
     let values = [
         ("url", Some(url.to_string())),
         ("branch", Some(branch.clone())),
@@ -103,6 +118,7 @@ fn site_settings(site: &Site, is_in_both: bool) -> Named {
         ("user_env", Some(user_env.clone())),
         ("password_env", Some(password_env.clone())),
         ("token_env", token_env.clone()),
+        ("headers_env", Some(headers.join(", ")).filter(|headers| !headers.is_empty())),
     ];
     let shown = values.into_iter().filter(|(key, _)| is_in_both || *key == "url");
     shown.filter_map(|(key, value)| Some((format!("sites.{name}.{key}"), value?))).collect()

@@ -76,10 +76,11 @@ impl Target {
 
 /// It names the variables that hold the secret. It is a POST, as nginx answers 405 to a DELETE of `/`.
 fn removal(site: &Site, ids: &BTreeSet<u64>) -> String {
-    let login = match &site.token_env {
+    let mut login = match &site.token_env {
         Some(token) => format!("-H \"Authorization: Bearer ${token}\""),
         None => format!("-u \"${}:${}\"", site.user_env, site.password_env),
     };
+    login.extend(site.headers_env.iter().map(|(header, variable)| format!(" -H \"{header}: ${variable}\"")));
     // Plain HTTP means loopback, and a proxy would read the password.
     let direct = if site.url.scheme() == "http" { " --noproxy '*'" } else { "" };
     let ids = Vec::from_iter(ids.iter().map(u64::to_string)).join(",");

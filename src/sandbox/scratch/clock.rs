@@ -1,11 +1,13 @@
 //! A clock that can be set forward, so that `demo` and `drill` need not wait for `settle` in real time.
 
 use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
 
+use crate::io::http::{Failure, Request, Response, Transport};
 use crate::support::clock::{Clock, SystemClock, Time};
 
 pub struct WoundClock {
@@ -45,5 +47,17 @@ impl Clock for WoundClock {
 
     fn random(&self) -> u64 {
         SystemClock.random()
+    }
+}
+
+/// Takes the date off every reply. A run keeps the site's time, which would undo the winding.
+pub struct Undated(pub Rc<dyn Transport>);
+
+#[async_trait(?Send)]
+impl Transport for Undated {
+    async fn send(&self, request: Request) -> Result<Response, Failure> {
+        let mut response = self.0.send(request).await?;
+        response.headers_mut().remove(http::header::DATE);
+        Ok(response)
     }
 }

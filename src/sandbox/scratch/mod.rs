@@ -56,7 +56,7 @@ impl Scratch {
         let seams = Seams {
             remote: &mut self.remote()?,
             clock: self.clock.clone(),
-            connect: &|_| Ok(connection.clone()),
+            connect: &|_| Ok((connection.0.clone(), Rc::new(clock::Undated(Rc::clone(&connection.1))))),
             interrupt: self.interrupt.clone(),
             progress: &|_| (),
         };

@@ -86,7 +86,8 @@ impl StandIn {
         if target > LONGEST_PAGED_TARGET && pages.any(|(_, count)| !matches!(count.as_str(), "0" | "1")) {
             return Canned::html(502);
         }
-        reply.into()
+        let has_link = reply.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("link"));
+        if has_link { reply } else { reply.header("Link", registry::api_link(&visit.home)) }.into()
     }
 
     /// Uploaded files and the home page are all that there is outside the API.

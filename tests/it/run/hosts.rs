@@ -55,7 +55,12 @@ fn a_site_in_a_subfolder_is_addressed_there() {
     s.proxy.set_rule(|_| Some(Fault::Reply(Canned::html(404))));
     s.publish().exits(1);
     let calls = s.proxy.calls();
-    assert!(!calls.is_empty() && calls.iter().all(|call| call.target.starts_with("/blog/?rest_route=/")));
+    assert!(
+        !calls.is_empty()
+            && calls.iter().all(|call| ["/blog/?rest_route=/", "/blog/wp-json/"]
+                .iter()
+                .any(|start| call.target.starts_with(start)))
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod claims;
 mod filing;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
@@ -78,7 +78,11 @@ pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> 
 impl Import<'_> {
     async fn choose(&mut self, post_type: &str, claims: &Claims<'_>) -> Result<Vec<RowId>> {
         let mut wanted = Vec::new();
-        for row in self.sources.unbound(post_type, self.filter, &mut self.imported.left_out).await? {
+        for row in self
+            .sources
+            .unbound(post_type, self.filter, &mut self.imported.left_out, &mut self.imported.problems)
+            .await?
+        {
             match claims.claimant(&row, post_type) {
                 _ if row.status() == Status::Trash => {}
                 Some(id) => self.imported.to_bind.push(id.to_owned()),
@@ -115,24 +119,12 @@ impl Import<'_> {
         Ok(())
     }
 
-    /// One post on which a plugin dies spoils its whole page. Halving finds it.
+    /// A post that the site cannot serve is skipped.
     async fn read_readable(&mut self, post_type: &str, ids: &[RowId], fields: &Fields) -> Result<Vec<Row>> {
-        const MAX_UNREADABLE: usize = 20;
-        let (client, mut groups, mut rows) = (self.sources.client, vec![ids], BTreeMap::new());
-        let limit = self.imported.problems.len() + MAX_UNREADABLE;
-        while let Some(group) = groups.pop() {
-            match (client.posts_by_id(post_type, group, fields).await, group) {
-                (Ok(found), _) => rows.extend(found),
-                (Err(problem), _)
-                    if self.imported.problems.len() == limit || !client.is_answering().await =>
-                {
-                    return Err(problem);
-                }
-                (Err(problem), &[id]) => self.skip(post_type, id, &problem.cause),
-                (Err(_), _) => groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2))),
-            }
-        }
-        Ok(rows.into_values().collect())
+        let rows = self.sources.client.posts_by_id(post_type, ids, fields).await?.into_iter();
+        Ok(rows
+            .filter_map(|(id, row)| row.map_err(|problem| self.skip(post_type, id, &problem.cause)).ok())
+            .collect())
     }
 
     fn skip(&mut self, post_type: &str, id: RowId, why: &str) {

@@ -149,7 +149,10 @@ async fn read_cases<'a>(
         let wanted: Vec<_> = bound.iter().map(|(_, binding)| binding.remote_id).collect();
         let mut rows = sources.client.posts_by_id(post_type, &wanted, &fields).await?;
         for (post, binding) in bound {
-            let row = rows.remove(&binding.remote_id).ok_or_else(|| deleted(sources, post, binding));
+            let row = rows
+                .remove(&binding.remote_id)
+                .unwrap_or_else(|| Err(deleted(sources, post, binding)))
+                .map_err(|problem| problem.in_file(&post.path));
             match row.and_then(|row| Case::open(sources, request, ids, post, binding, row)) {
                 Ok(case) => cases.extend(case),
                 Err(problem) => pulled.problems.push(problem),

@@ -8,7 +8,7 @@ use crate::model::ledger::{Binding, Kind, Reason};
 use crate::model::site::Row;
 use crate::model::verify::{compare, proof};
 
-/// The site's clock may be this far behind ours.
+/// Attempts are dated by the site's clock as its replies show it. PHP's may be this far behind that.
 const SKEW: TimeDelta = TimeDelta::minutes(1);
 
 impl Doubt<'_> {

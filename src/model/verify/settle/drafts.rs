@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Search;
 use crate::model::fields::{Field, Marks};
-use crate::model::ids::RowId;
+use crate::model::ids::{RowId, UserId};
 use crate::model::ledger::{Candidate, Kind, Operation};
 use crate::model::plan::World;
 use crate::model::site::{Row, slug};
@@ -69,7 +69,8 @@ impl DraftSearch {
 fn as_candidate(create: &Operation, row: &Row) -> Option<Candidate> {
     let mut expected = create.sent.clone();
     expected.set(&Field::Parent, create.sent.get(&Field::Parent).clone());
-    if !expected.has(&Field::Author) {
+    // A site that hides its user routes does not say who we are.
+    if !expected.has(&Field::Author) && create.author != UserId::default() {
         expected.set_text(&Field::Author, &create.author.to_string());
     }
     let mut differs = compare::not_as_sent(&expected, &row.marks);
