@@ -22,6 +22,7 @@ mod render;
 mod review;
 mod rig;
 mod run;
+mod sites;
 mod support;
 mod sync;
 mod terminal;

@@ -9,7 +9,8 @@ on_both_sites!(
     the_site_describes_itself,
     requests_are_read_as_wordpress_reads_them,
     the_bare_address_takes_only_get_and_post,
-    an_idempotency_key_does_nothing
+    an_idempotency_key_does_nothing,
+    a_post_can_ask_to_be_a_get,
 );
 
 fn the_site_describes_itself(site: Site) {
@@ -68,4 +69,19 @@ fn an_idempotency_key_does_nothing(site: Site) {
     post(&editor, "x", "draft");
     post(&editor, "x", "draft");
     assert_eq!(site.states(), ["x draft", "x-2 draft"]);
+}
+
+fn a_post_can_ask_to_be_a_get(site: Site) {
+    let (editor, body) = (site.editor(), json!({"title": "y", "status": "draft"}));
+    let id = post(&editor, "x", "draft").id();
+    let read = editor.post(&format!("/wp/v2/posts/{id}?_method=GET"), body.clone()).has(json!({"slug": "x"}));
+    assert!(read.header("link").contains(site.url()));
+    editor.post("/wp/v2/posts/slotpress-probe?_method=GET", body).fails(404, "rest_no_route");
+    editor.get("/wp/v2/posts/2147483647?context=edit").fails(404, "rest_post_invalid_id");
+    site.user(slotpress::sandbox::User::Author)
+        .get(&format!("/wp/v2/posts/{id}?context=edit"))
+        .fails(403, "rest_forbidden_context");
+    let root = format!("<{}/wp-json/>; rel=\"https://api.w.org/\"", site.url());
+    assert_eq!(editor.get("/wp/v2/users/me").header("link"), root);
+    assert_eq!(site.post("x").title, "x");
 }
