@@ -127,11 +127,17 @@ fn a_redirect_or_a_link_names_the_right_address_and_gets_no_credentials() {
 #[test]
 fn a_slow_clock_and_blocked_batches_are_warnings() {
     let s = Scenario::new();
-    let index = Canned::json(200, &json!({"namespaces": ["wp/v2"]}))
-        .header(DATE, HeaderValue::from_static("Mon, 01 Jan 2024 00:00:00 GMT"));
-    s.proxy.set_rule(move |call| match call.is_batch() {
-        true => Some(Fault::Reply(Canned::html(403))),
-        false => call.target.contains("namespaces").then(|| Fault::Reply(index.clone())),
-    });
+    let set_behind = |minutes| {
+        let date = (chrono::Utc::now() - chrono::TimeDelta::minutes(minutes)).to_rfc2822();
+        let index = Canned::json(200, &json!({"namespaces": ["wp/v2"]}))
+            .header(DATE, HeaderValue::try_from(date).unwrap());
+        s.proxy.set_rule(move |call| match call.is_batch() {
+            true => Some(Fault::Reply(Canned::html(403))),
+            false => call.target.contains("namespaces").then(|| Fault::Reply(index.clone())),
+        });
+    };
+    set_behind(2);
     doctor(&s).exits(0).says("behind ours").says("batches do not work");
+    set_behind(6);
+    doctor(&s).exits(1).says("nothing but take-downs");
 }

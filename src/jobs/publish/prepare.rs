@@ -143,7 +143,7 @@ impl Preparer {
         steps: &[Step],
     ) -> Result<BTreeSet<PostId>> {
         let (client, ledger, content) = (&*runner.client, runner.journal.ledger(), runner.journal.content());
-        let writing = steps.iter().filter(|step| step.kind != Kind::Unschedule && step.uploads.is_empty());
+        let writing = steps.iter().filter(|step| !step.kind.takes_down() && step.uploads.is_empty());
         let filed: Vec<_> = writing.filter_map(|step| Some((content.posts.get(&step.post)?, step))).collect();
         let wants: Vec<_> = filed.iter().map(|&(post, step)| (post, &step.fields)).collect();
         let needs_slug = |&&(post, step): &&(&Post, &Step)| {

@@ -77,6 +77,14 @@ impl<'a> Runner<'a> {
                 },
             });
         }
+        // A failed read does not know whose it was.
+        let content = self.journal.content();
+        for (id, problem) in self.summary.problems.iter_mut().filter(|(_, problem)| problem.file.is_none()) {
+            match content.posts.get(id) {
+                Some(post) => problem.file = Some(post.path.clone()),
+                None => problem.cause = format!("`{id}`: {}", problem.cause),
+            }
+        }
         // The report must not call a post due that only the site's clock takes to be.
         self.clocks.keep_to_both();
         Run { journal: self.journal, summary: self.summary }

@@ -13,7 +13,7 @@ fn a_read_that_is_denied_stops_only_the_posts_that_need_it(mut s: Scenario) {
         (call.route == "/wp/v2/users").then(|| Fault::Reply(Canned::error(404, "rest_no_route")))
     });
     s.post("about", "type: page");
-    s.post("signed", "author: author");
+    s.post("signed", "author: editor");
     s.merge_tea();
     s.publish().exits(1).says("content/about.md: this user may not read").says("content/signed.md");
     s.assert_tea_published_once();
