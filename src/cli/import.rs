@@ -95,7 +95,8 @@ pub fn only_world<'a>(workspace: &Workspace, worlds: Vec<World<'a>>) -> Result<W
     }
 }
 
-/// Runs `read` against the site. It first checks that a commit can be made, since reading may take long.
+/// Runs `read` against the site. It first checks that a commit can be made, since reading may take long,
+/// and that every binding in the work tree is committed.
 pub fn read_site<T>(
     workspace: &Workspace,
     world: World,
@@ -103,9 +104,19 @@ pub fn read_site<T>(
 ) -> Result<T> {
     let Workspace { repository, files, .. } = workspace;
     repository.check_ready_to_commit()?;
+    commit_leftovers(workspace, &world)?;
     let (client, by) = (&environment::client(world.site)?, &repository.identity()?.email);
     let (files, clock, progress) = (&**files, &SystemClock, &terminal::progress);
     environment::block_on(read(&Sources { world, repository, files, client, clock, by, progress }))
+}
+
+fn commit_leftovers(workspace: &Workspace, world: &World) -> Result<()> {
+    let (texts, problems) = sync::leftovers(&workspace.repository, world)?;
+    if !texts.is_empty() {
+        let files = texts.into_iter().map(|(path, text)| Change { path, text }).collect();
+        workspace::commit(workspace, &[], files, &format!("Commit the bindings to {}\n", world.site.name))?;
+    }
+    problems.into_iter().next().map_or(Ok(()), Err)
 }
 
 /// Commits what succeeded, and reports what did not.

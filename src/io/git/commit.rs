@@ -58,9 +58,13 @@ impl Repository {
     pub fn resume_commit(&self) -> Result<Option<Resumed>> {
         let note = self.note()?;
         let Some(unfinished) = note.read()? else { return Ok(None) };
-        let commit = self.finish(&unfinished).map_err(|Problem { cause, file, .. }| {
+        let head = self.target("HEAD");
+        // The killed command's git may still be at work, and win the race to commit.
+        let again =
+            |problem| if self.target("HEAD") == head { Err(problem) } else { self.finish(&unfinished) };
+        let commit = self.finish(&unfinished).or_else(again).map_err(|Problem { cause, file, .. }| {
             let hint =
-                format!("mend that and try again; to give that commit up, remove {}", note.path().display());
+                "mend that and try again, or remove or restore the files that `git status` shows for it";
             Problem {
                 file,
                 ..Problem::new(format!("an interrupted commit cannot be finished: {cause}")).hint(hint)

@@ -97,10 +97,6 @@ impl Note {
     pub fn remove(&self) {
         fs::remove_file(&self.path).ok();
     }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
 }
 
 impl Drop for Note {

@@ -7,6 +7,7 @@ mod bind;
 mod choice;
 mod import;
 mod keys;
+mod leftovers;
 mod lookup;
 mod naming;
 mod proposal;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 pub use bind::{Bound, bind};
 pub use choice::{Filter, LeftOut};
 pub use import::{Imported, import};
+pub use leftovers::leftovers;
 pub use pull::{Conflict, Pull, Pulled, pull};
 
 use crate::io::git::Repository;

@@ -40,6 +40,19 @@ pub fn merge_body(base: &str, ours: &str, theirs: &str, resolve: Resolve, unreso
     Merged { markdown, conflicts }
 }
 
+/// Whether `merged` has the words of a withheld link of `ours`, but not the link. The editor never saw that
+/// link, so its loss is no change of theirs.
+pub fn loses_withheld_link(ours: &str, merged: &str, resolve: Resolve) -> bool {
+    let kept: HashSet<String> = render::scan(merged).destinations.into_iter().map(|it| it.text).collect();
+    let shown = |markdown: &str| render::plain(&render::blocks(markdown, resolve));
+    render::scan(ours).destinations.into_iter().any(|link| {
+        let words = || Some(ours.get(link.offset..)?.strip_prefix('[')?.split_once(']')?.0);
+        !kept.contains(&link.text)
+            && resolve(&link.text).is_some_and(|target| target.is_withheld())
+            && words().is_none_or(|words| shown(merged).contains(shown(words).trim()))
+    })
+}
+
 /// How footnotes are written into the merged body.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FootnoteStyle {

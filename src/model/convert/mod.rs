@@ -23,7 +23,7 @@ mod unchecked;
 
 pub use fresh::fresh;
 pub use front_matter::{set_keys, yaml};
-pub use merge::{Merged, merge_body};
+pub use merge::{Merged, loses_withheld_link, merge_body};
 pub use paths::Unfilled;
 
 use crate::model::canonical::canonical;

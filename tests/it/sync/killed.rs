@@ -81,3 +81,17 @@ fn what_a_person_cleared_away_is_not_committed() {
     s.run(&["hold", "milk", "--reason", "legal"]).exits(0);
     assert_eq!(files(&s), ["milk.md"]);
 }
+
+#[test]
+fn bindings_that_are_in_no_commit_are_committed() {
+    let s = Scenario::new();
+    s.merge();
+    existing(&s, "posts", "tea", json!({}));
+    s.run(&["import"]).exits(0);
+    s.git(&s.writer, &["reset", "HEAD~"]);
+    s.edit("2020/tea", "All", "More");
+    s.run(&["import"]).exits(1).says("this binding is not committed");
+    s.edit("2020/tea", "More", "All");
+    s.run(&["import"]).exits(0).says("Committed");
+    assert_eq!(changes(&s), "");
+}

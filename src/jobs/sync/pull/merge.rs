@@ -129,7 +129,13 @@ impl Merge<'_> {
         // The file itself keeps any mixed line ends, which a loaded body has lost.
         let base_text = case.base.as_ref().and_then(|base| base.other_body.as_deref()).unwrap_or(ours);
         let Merged { markdown, conflicts } = self.merged(case, base_text, ours);
+        let as_sent = |destination: &str| {
+            self.target_as_sent(&case.base.as_ref()?.post, destination, &case.sides.base.links)
+        };
         match case.base {
+            Some(_) if conflicts == 0 && convert::loses_withheld_link(ours, &markdown, &as_sent) => {
+                Err(marked(ours, &markdown))
+            }
             Some(_) if conflicts == 0 => {
                 unfilled(case).outside_block_markup(&markdown, ours).ok_or_else(|| marked(ours, &markdown))
             }

@@ -148,3 +148,14 @@ fn a_withheld_link_stays_in_the_file() {
         assert_eq!(merged, Merged { markdown: base.replace(in_file, becomes), conflicts: 0 });
     }
 }
+
+#[test]
+fn a_withheld_link_may_go_only_with_its_words() {
+    let resolve = |destination: &str| (destination == "soup.md").then(crate::model::render::Target::withheld);
+    let ours = "Try [the *soup*](soup.md) or [tea](tea.md).";
+    for (merged, is_lost) in
+        [("Eat [the *soup*](soup.md) or tea.", false), ("Try tea.", false), ("<p>Try the soup.</p>", true)]
+    {
+        assert_eq!(crate::model::convert::loses_withheld_link(ours, merged, &resolve), is_lost, "{merged}");
+    }
+}
