@@ -29,7 +29,7 @@ pub use media::read_media;
 pub use plugin::{Guard, KeyState, PluginStatus};
 pub use posts::{Visible, edit_link};
 pub use refusal::Refusal;
-pub use reply::{MAX_RETRY_AFTER, Reply, WriteResult};
+pub use reply::{Reply, WriteResult};
 pub use site_clock::{MAX_SKEW, SiteClock};
 pub use terms::FoundTerms;
 pub use write::{BATCH_LIMIT, Outgoing, Write};

@@ -43,7 +43,7 @@ const RAISED_BEFORE_WRITING: [&str; 27] = [
     "rest_upload_user_quota_exceeded",
 ];
 
-pub const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 /// An HTTP reply, with the JSON picked out of its body.
 #[derive(Clone, Debug, Default)]

@@ -13,7 +13,7 @@ use super::review::Reviewer;
 use super::runner::{Leads, Runner};
 use super::{adopt, settle, slugs, strays};
 use crate::io::journal::{Intent, Saved};
-use crate::io::wordpress::{MAX_RETRY_AFTER, Write};
+use crate::io::wordpress::Write;
 use crate::model::fields::Field;
 use crate::model::ids::PostId;
 use crate::model::plan::Step;
@@ -176,9 +176,9 @@ impl<'r, 'a> Pass<'r, 'a> {
     fn resume_time(&self, steps: &[Step], pace: &Pace) -> Option<Time> {
         let asked_for = |step: &Step| {
             let last = self.runner.journal.ledger().history(&step.post).operations().next_back()?;
-            // No pause is this long, so one of the clocks is wrong.
-            let latest = self.runner.clock.now() + MAX_RETRY_AFTER + LONGEST_PAUSE;
-            last.attempts.last()?.end()?.retry_at.filter(|&time| time <= latest)
+            // A record from the future means a wrong clock. If it is ours, the first reply corrects it.
+            let end = last.attempts.last()?.end()?;
+            end.retry_at.filter(|_| end.at <= self.runner.clock.now() + LONGEST_PAUSE)
         };
         let resume = steps.iter().filter_map(asked_for).chain(pace.resume_at).max();
         resume.filter(|&resume| !steps.is_empty() && resume > self.runner.clock.now())

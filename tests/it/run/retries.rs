@@ -91,11 +91,14 @@ fn an_outage_leaves_few_posts_in_doubt_and_one_command_ends_them_all() {
 }
 
 #[test]
-fn an_upload_that_fails_beside_another_gets_a_second_attempt() {
+fn a_rejected_upload_is_not_sent_again_until_a_person_says_so() {
     let s = Scenario::new();
     (1..=2).for_each(|number| s.write(&format!("content/{number}.png"), crate::support::png(number)));
     s.post_with("tea", "", "![One](1.png) ![Two](2.png)");
     s.proxy.once(WriteKind::Upload, Fault::Reply(Canned::error(500, "rest_upload_sideload_error")));
-    s.merge_and_publish().exits(0);
+    s.merge_and_publish().exits(1).says("rest_upload_sideload_error");
+    assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (1, 2));
+    s.decide(&["resolve", "tea", "--retry", "--reason", "mended"]);
+    s.publish().exits(0);
     assert_eq!((s.site.media().len(), s.count(WriteKind::Upload)), (2, 3));
 }

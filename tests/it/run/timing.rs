@@ -125,10 +125,9 @@ fn an_outage_that_ends_before_the_slot_does_not_end_the_wait() {
     let s = Scenario::new();
     s.post("tea", &format!("slot: {}", in_seconds(12)));
     s.merge();
-    let failures = std::sync::atomic::AtomicUsize::new(0);
-    s.proxy.set_rule(move |call| {
-        let is_down =
-            call.route.ends_with("/me") && failures.fetch_add(1, std::sync::atomic::Ordering::SeqCst) == 0;
+    let began = std::sync::OnceLock::new();
+    s.proxy.set_rule(move |_| {
+        let is_down = began.get_or_init(std::time::Instant::now).elapsed().as_secs() < 2;
         is_down.then(|| Fault::Reply(Canned::html(500)))
     });
     s.ci(&["publish", "--wait", "10m"]).exits(0).says("will try again");
