@@ -113,9 +113,16 @@ impl Client {
             Err(problem) => return Err(problem),
         };
         self.authors_denial.replace(denial);
-        if let Some(own) = &account.as_author {
+        let own = if account.is_known() { account.as_author.clone() } else { self.own_profile().await };
+        if let Some(own) = own {
             authors.extend(authors.iter().all(|it| it.id != own.id).then(|| own.clone()));
-            let login = Author { id: own.id, slug: slugify(&account.name), name: String::new() };
+            let login = self
+                .credentials
+                .login
+                .as_ref()
+                .filter(|_| !account.is_known())
+                .map_or(&account.name, |it| &it[0]);
+            let login = Author { id: own.id, slug: slugify(login), name: String::new() };
             if !login.slug.is_empty() && authors.iter().all(|it| it.slug != login.slug) {
                 authors.insert(0, login);
             }

@@ -155,8 +155,8 @@ impl Client {
         Ok(reply)
     }
 
-    /// Sends a request that is harmless to repeat. Until one has worked, a refusal has it tried at
-    /// `/wp-json/`. A write only ever uses the form that these have found.
+    /// Sends a request that is harmless to repeat. Until one has worked, a refused read is tried at
+    /// `/wp-json/`. Anything else only ever uses the form that reads have found.
     pub(super) async fn exchange_harmless(&self, call: &Harmless<'_>) -> Result<Reply, Failure> {
         let send = async |form| {
             // Some servers refuse a POST that does not state its length.
@@ -177,6 +177,11 @@ impl Client {
         }
         let is_refused =
             reply.status == 403 || (!reply.is_from_wordpress() && reply.status < 500 && !reply.is_busy());
+        if is_refused && call.method != Method::GET {
+            // Reads find the form, and proving the credentials is one.
+            let is_elsewhere = Box::pin(self.account()).await.is_ok() && self.form.get() == Some(Form::Path);
+            return if is_elsewhere { send(Form::Path).await } else { Ok(reply) };
+        }
         if !is_refused || self.form.get() == Some(Form::Query) {
             return Ok(reply);
         }

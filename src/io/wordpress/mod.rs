@@ -17,6 +17,7 @@ mod site_clock;
 mod subsite;
 mod terms;
 mod write;
+mod xmlrpc;
 
 pub use account::Account;
 pub use catalog::{Shape, Taxonomy};

@@ -4,11 +4,8 @@
 //! test of that header is for administrators who are logged in already. But XML-RPC takes the same
 //! password in its body, so trying it there tells the two apart.
 
-use http::header::CONTENT_TYPE;
-
 use super::account::ME;
 use super::client::Client;
-use super::credentials::with_headers;
 use super::discovery::Api;
 
 const APPLICATION_PASSWORD_CHARS: usize = 24;
@@ -48,20 +45,7 @@ impl Client {
 
     /// One read-only call. `None` if XML-RPC is off or blocked, as it often is.
     async fn try_without_header(&self, user: &str, password: &str) -> Option<Refusal> {
-        let values = [user, password].map(|it| {
-            format!("<param><value><string>{}</string></value></param>", html_escape::encode_text(it))
-        });
-        let call = format!(
-            "<?xml version=\"1.0\"?><methodCall><methodName>wp.getUsersBlogs</methodName>\
-             <params>{}</params></methodCall>",
-            values.concat()
-        );
-        let request =
-            http::Request::post(format!("{}xmlrpc.php", self.home)).header(CONTENT_TYPE, "text/xml");
-        let request = with_headers(request, &self.credentials.gate);
-        let response = self.transport.send(request.body(call.into()).ok()?).await.ok()?;
-        let reply = String::from_utf8_lossy(response.body());
-        match reply.split_once("<methodResponse>")?.1 {
+        match self.call_xmlrpc("wp.getUsersBlogs", &[user, password]).await? {
             fault if fault.contains("<fault>") => {
                 fault.contains("<int>403</int>").then_some(Refusal::WrongLoginOrPassword)
             }

@@ -119,8 +119,7 @@ pub fn refusal(site: &Site, refusal: Refusal) -> Check {
 
 pub fn account(account: &Account) -> Vec<Check> {
     if !account.is_known() {
-        let unknown =
-            "the site hides its user routes, so they are unknown; `author` and the plugin cannot be used";
+        let unknown = "the site hides its user routes, so they are unknown, and the plugin cannot be used";
         return vec![
             Check::ok("credentials", "the site takes them for a user who may edit posts"),
             Check::warning(

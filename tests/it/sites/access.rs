@@ -25,7 +25,9 @@ fn a_site_without_user_routes_works(s: Scenario) {
     s.proxy.once(WriteKind::Create, Fault::LoseReply);
     s.post("tea", "");
     go(&s).exits(0);
-    assert_eq!(s.site.states(), ["tea publish"]);
+    s.post("mine", "author: editor");
+    go(&s).exits(0);
+    assert_eq!(s.site.states(), ["mine publish", "tea publish"]);
 }
 
 fn only_wp_json_is_open_and_a_gate_wants_a_header(s: Scenario) {
