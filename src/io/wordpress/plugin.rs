@@ -10,7 +10,7 @@ use super::client::{Client, Harmless};
 use super::write::KEY_HEADER;
 use crate::model::ids::{RecordId, RowId};
 use crate::support::clock::Clock;
-use crate::support::problem::{Context, Result};
+use crate::support::problem::{Context, ProblemKind, Result};
 
 const PROTOCOL: u32 = 1;
 const ROOT: &str = "/slotpress/v1";
@@ -72,6 +72,24 @@ impl Client {
         let is_enforcing = first.is_some() && first == token().await?;
         Ok(is_enforcing
             .then_some(Guard { retention: Duration::from_secs(status.retention.min(u32::MAX.into())) }))
+    }
+
+    /// As [`Client::prove_guard`], but routes that keep failing while the site answers count as no plugin.
+    /// Doing without it is safe, and their failure must not stop every post.
+    pub async fn guard_if_working(&self) -> Result<Option<Guard>> {
+        const ROUNDS: usize = 3;
+        const PATIENCE: Duration = Duration::from_secs(90);
+        let deadline = self.clock.own() + PATIENCE;
+        for _ in (0..ROUNDS).take_while(|_| self.clock.own() < deadline) {
+            let problem = match self.prove_guard().await {
+                Ok(guard) => return Ok(guard),
+                Err(problem) => self.narrow(problem).await,
+            };
+            if problem.kind != ProblemKind::OnePost {
+                return Err(problem);
+            }
+        }
+        Ok(None)
     }
 
     pub async fn look_up_key(&self, _: Guard, key: &RecordId) -> Result<KeyState> {

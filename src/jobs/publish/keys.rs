@@ -81,14 +81,7 @@ impl PluginKeys {
     }
 
     async fn prove(&mut self, client: &Client) -> Result<()> {
-        let guard = match client.prove_guard().await {
-            Ok(guard) => guard,
-            // Doing without the plugin is safe, and its routes' failure must not stop every post.
-            Err(problem) => match client.narrow(problem).await {
-                problem if problem.kind == ProblemKind::OnePost => None,
-                problem => return Err(problem),
-            },
-        };
+        let guard = client.guard_if_working().await?;
         self.plugin = guard.map_or(Plugin::Absent, Plugin::Enforcing);
         Ok(())
     }
