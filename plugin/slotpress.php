@@ -30,6 +30,9 @@ if (!defined('ABSPATH')) {
 
 const PROTOCOL = 1;
 
+/** The meta key that names the operation which made a post. After a restore, an id alone does not tell. */
+const ORIGIN = '_slotpress_origin';
+
 /** The columns of a post that a person can edit. A floating draft's post_date moves by itself. */
 const COLUMNS = [
     'post_type', 'post_status', 'post_author', 'post_date_gmt', 'post_name', 'post_title', 'post_content',
@@ -290,10 +293,13 @@ function add_state($response, $post = null, $request = null)
     $usual = $response instanceof WP_REST_Response && $post instanceof WP_Post && $request instanceof WP_REST_Request;
     /** @var string|list<string> $fields */
     $fields = $usual && $request['context'] === 'edit' ? $request['_fields'] ?? [] : [];
-    if ($usual && in_array('slotpress_state', wp_parse_list($fields), true)) {
-        /** @var array<string, mixed> $data */
-        $data = $response->get_data();
-        $response->set_data($data + ['slotpress_state' => state($post)]);
+    foreach (array_intersect(['slotpress_state', 'slotpress_origin'], wp_parse_list($fields)) as $field) {
+        if ($usual) {
+            /** @var array<string, mixed> $data */
+            $data = $response->get_data();
+            $data[$field] = $field === 'slotpress_state' ? state($post) : get_post_meta($post->ID, ORIGIN, true);
+            $response->set_data($data);
+        }
     }
     return $response;
 }
@@ -327,6 +333,9 @@ final class Row
     /** The SQL condition that detects such a save. */
     private string $unchanged = '';
     private bool $written = false;
+    /** For a new post: the operation to stamp it with, until that is done. */
+    private string $origin = '';
+    private int $inserted = 0;
 
     /**
      * Null for a route that is not guarded. A probe's row is one that nothing writes.
@@ -341,6 +350,7 @@ final class Row
             return $callback === 'Slotpress\probe' ? $row : null;
         }
         $row->id = $method === 'update_item' ? (int) $request['id'] : 0;
+        $row->origin = $row->id ? '' : trim((string) $request->get_header('Idempotency-Key'), '"');
         if ($controller instanceof WP_REST_Posts_Controller) {
             $row->post_type = (string) $controller->get_item_schema()['title'];
         } elseif ($controller instanceof WP_REST_Terms_Controller) {
@@ -382,7 +392,18 @@ final class Row
         $write = fn (?string $sql): string => $this->post_type
             ? $this->write_post($key, (string) $sql)
             : $this->write_term($key, (string) $sql);
-        $filters = ['wp_insert_post_data' => $mark, 'wp_insert_attachment_data' => $mark, 'query' => $write];
+        $stamp = function (int $id): void {
+            if ($this->origin !== '' && $id === $this->inserted) {
+                add_post_meta($id, ORIGIN, wp_slash($this->origin));
+                $this->origin = '';
+            }
+        };
+        $filters = [
+            'wp_insert_post_data' => $mark,
+            'wp_insert_attachment_data' => $mark,
+            'query' => $write,
+            "save_post_$this->post_type" => $stamp,
+        ];
         foreach ($filters as $hook => $filter) {
             add_filter($hook, $filter, PHP_INT_MAX, 2);
         }
@@ -411,7 +432,8 @@ final class Row
             $this->overtaken = $rows === 0 && $this->unchanged !== '';
             return '';
         }
-        $key->tie_post($this->id ?: db()->insert_id);
+        $this->inserted = $this->id ? 0 : db()->insert_id;
+        $key->tie_post($this->id ?: $this->inserted);
         return 'DO 0';
     }
 

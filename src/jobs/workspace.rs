@@ -48,7 +48,7 @@ impl Workspace {
     ) -> Result<Self> {
         let sites =
             if site.is_none() && config.sites.is_empty() { Vec::new() } else { config.select(site)? };
-        let (content, ledgers) = load::for_sites(&*files, &config, &sites, now)?;
+        let (content, ledgers) = load::for_sites(&*files, &config, &sites)?;
         let ledgers = sites.into_iter().cloned().zip(ledgers).collect();
         let (content, ledgers) = (ManuallyDrop::new(content), ManuallyDrop::new(ledgers));
         Ok(Self { content, ledgers, repository, config, files, now, lost_files: 0 })

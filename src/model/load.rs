@@ -3,26 +3,20 @@
 use crate::model::config::{Config, Site};
 use crate::model::content::Content;
 use crate::model::ledger::Ledger;
-use crate::support::clock::Time;
 use crate::support::files::Files;
 use crate::support::problem::Result;
 
-/// The posts as they stand at `now`, and the ledger of each of `sites`, in that order.
+/// The posts, and the ledger of each of `sites`, in that order.
 ///
 /// Fails only if the files cannot be listed. A file that cannot be read stops just its own post.
-pub fn for_sites(
-    files: &dyn Files,
-    config: &Config,
-    sites: &[&Site],
-    now: Time,
-) -> Result<(Content, Vec<Ledger>)> {
+pub fn for_sites(files: &dyn Files, config: &Config, sites: &[&Site]) -> Result<(Content, Vec<Ledger>)> {
     let ledgers = || sites.iter().map(|site| Ledger::load(files, &site.name)).collect::<Result<_>>();
-    let (content, ledgers) = rayon::join(|| Content::at(files, config, now), ledgers);
+    let (content, ledgers) = rayon::join(|| Content::load(files, config), ledgers);
     Ok((content?, ledgers?))
 }
 
 /// [`for_sites`], for a single site.
-pub fn for_site(files: &dyn Files, config: &Config, site: &Site, now: Time) -> Result<(Content, Ledger)> {
-    let (content, mut ledgers) = for_sites(files, config, &[site], now)?;
+pub fn for_site(files: &dyn Files, config: &Config, site: &Site) -> Result<(Content, Ledger)> {
+    let (content, mut ledgers) = for_sites(files, config, &[site])?;
     Ok((content, ledgers.remove(0)))
 }

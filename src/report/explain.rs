@@ -137,17 +137,40 @@ impl Explainer<'_> {
                 format!("someone changed its {fields} in WordPress (- git, + WordPress)")
             }
             Blocker::Deleted => "it was deleted in WordPress, or this user may no longer edit it".to_owned(),
+            Blocker::Foreign => {
+                "its id on the site now names another post, as after a restored backup or a changed `url`; \
+                                 slotpress will not touch that one"
+                    .to_owned()
+            }
+            Blocker::Unprotected => {
+                "its file says `protected`, and the post has no password; set one in WordPress, \
+                                     or remove `protected`"
+                    .to_owned()
+            }
+            Blocker::Autosave => {
+                "an editor has text that is only autosaved, and a write would make WordPress \
+                                  discard it (- saved, + autosaved); ask them to save or drop it"
+                    .to_owned()
+            }
             Blocker::Undone => "a write with no reply does not show, yet the post was saved since: \
                                someone may have undone that write, or taken the post down"
                 .to_owned(),
+            Blocker::SlugTaken if evidence.candidates.is_empty() || self.history().binding().is_some() => {
+                format!(
+                    "its slug `{}` is taken on the site; set another `slug`, or change the other post's",
+                    evidence.subject.as_deref().unwrap_or_default()
+                )
+            }
             Blocker::SlugTaken => format!(
                 "its slug `{}` is taken on the site; adopt that post, or set another `slug`",
                 evidence.subject.as_deref().unwrap_or_default()
             ),
         };
         let mut explanation = self.of_finding(summary, finding);
-        if matches!(blocker, Blocker::Drift | Blocker::Undone) {
+        if !matches!(blocker, Blocker::Deleted | Blocker::SlugTaken) {
             explanation.evidence.extend(self.own_link());
+        }
+        if matches!(blocker, Blocker::Drift | Blocker::Undone) {
             explanation.commands.push(self.command("pull", "", "to bring WordPress's version into git"));
         }
         explanation
@@ -155,6 +178,15 @@ impl Explainer<'_> {
 
     fn wait(&self, wait: &Wait) -> Explanation {
         match wait {
+            Wait::Parent(parent) => {
+                plain("waiting", format!("it waits for its parent, `{parent}`, to go live"))
+            }
+            Wait::Post(other)
+                if self.world.ledger.binding(other).is_some()
+                    && !self.world.ledger.history(other).has_lost_its_row() =>
+            {
+                plain("waiting", format!("it waits for `{other}`, which it links to, to go live"))
+            }
             Wait::Post(other) => {
                 plain("waiting", format!("it waits for `{other}` to have a draft on the site"))
             }
@@ -287,6 +319,10 @@ pub fn what_was_sent(operation: &Operation) -> String {
     match (&operation.upload, &operation.term) {
         (Some(file), _) => format!("upload {}", file.path),
         (_, Some(term)) => format!("add \"{}\" to {}", term.name, term.taxonomy),
+        _ if let Some(file) = &operation.media => match operation.sent.parent() {
+            Some(_) => format!("attach the hidden media item of {}", file.path),
+            None => format!("hide the media item of {}, which it no longer shows", file.path),
+        },
         _ if operation.kind == Kind::Create => {
             format!("create a draft {} \"{}\" with slug {}", about.post_type, about.title, about.slug)
         }

@@ -179,6 +179,11 @@ impl Teller<'_> {
                 format!("its {fields} had been changed (- git, + WordPress)")
             }
             Reason::Deleted => "it was gone from the site".to_owned(),
+            Reason::Foreign => "its id on the site named another post".to_owned(),
+            Reason::Unprotected => "it had no password, though its file says `protected`".to_owned(),
+            Reason::Autosave => {
+                "an editor had text that was only autosaved (- saved, + autosaved)".to_owned()
+            }
             Reason::Undone => "a write did not show, yet the post had been saved since".to_owned(),
             Reason::Unproved if evidence.candidates.is_empty() => "a look-up found no candidate".to_owned(),
             Reason::Unproved => "a look-up found no single exact match".to_owned(),

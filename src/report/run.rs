@@ -38,7 +38,7 @@ struct Done<'a> {
 
 impl RunReport {
     pub fn of(world: &World, summary: Summary, job: Job) -> Self {
-        let Summary { done, mut problems, mut left, halted, error } = summary;
+        let Summary { done, mut problems, mut left, mut to_mend, halted, error } = summary;
         let mut status = SiteStatus::of(world);
         for post in &mut status.posts {
             if let Some(problem) = problems.remove(&post.id) {
@@ -46,6 +46,11 @@ impl RunReport {
                 post.concern = Concern::Error;
             } else if let Some(why) = left.remove(&post.id).filter(|_| post.stop.is_none()) {
                 post.stop = Some(plain("left", format!("left for the next run: {why}")));
+                post.concern = Concern::Attention;
+            } else if let Some(why) =
+                to_mend.remove(&post.id).filter(|_| post.stop.is_none() && post.next.is_some())
+            {
+                post.stop = Some(plain("left", format!("left for the next `publish`: {why}")));
                 post.concern = Concern::Attention;
             } else if job == Job::Reconcile && post.stray.is_some() {
                 post.concern = post.concern.max(Concern::Attention);

@@ -64,7 +64,7 @@ impl<'a> Journal<'a> {
         let snapshot = remote.fetch().await?;
         let snapshot = restore::make_whole(remote, snapshot, (site, agent), &*clock).await?;
         let site = snapshot.config.site(site)?.clone();
-        let (content, ledger) = read(&snapshot, &site, clock.now())?;
+        let (content, ledger) = read(&snapshot, &site)?;
         let (agent, own_outcomes) = (agent.to_owned(), Vec::new());
         Ok(Self {
             remote,
@@ -122,7 +122,7 @@ impl<'a> Journal<'a> {
         self.site = self.snapshot.config.site(&self.site.name)?.clone();
         // The old ones go first, or memory would double.
         (self.content, self.ledger) = (Rc::default(), Ledger::empty(&self.site.name));
-        (self.content, self.ledger) = read(&self.snapshot, &self.site, self.clock.now())?;
+        (self.content, self.ledger) = read(&self.snapshot, &self.site)?;
         for (at, conclusion) in &self.own_outcomes {
             conclusion.apply(&mut self.ledger, &self.agent, *at);
         }
@@ -242,7 +242,7 @@ async fn back_off(clock: &dyn Clock, failures: u32) {
     clock.sleep(Duration::from_millis(clock.random() % longest)).await;
 }
 
-fn read(snapshot: &Snapshot, site: &Site, now: Time) -> Result<(Rc<Content>, Ledger)> {
-    let (content, ledger) = load::for_site(&*snapshot.files, &snapshot.config, site, now)?;
+fn read(snapshot: &Snapshot, site: &Site) -> Result<(Rc<Content>, Ledger)> {
+    let (content, ledger) = load::for_site(&*snapshot.files, &snapshot.config, site)?;
     Ok((Rc::new(content), ledger))
 }

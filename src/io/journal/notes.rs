@@ -3,7 +3,8 @@
 use super::Journal;
 use crate::model::ids::{Nonce, PostId, RecordId};
 use crate::model::ledger::{
-    Binding, Evidence, FORMAT, Fate, Finding, Ledger, Observation, Operation, Outcome, Proof, Reason, Record,
+    Binding, Evidence, FORMAT, Fate, Finding, Ledger, Media, Observation, Operation, Outcome, Proof, Reason,
+    Record,
 };
 use crate::support::clock::Time;
 
@@ -94,8 +95,8 @@ impl Journal<'_> {
         self.notes_made
     }
 
-    pub fn forget_media(&mut self, hash: &str) {
-        self.ledger.forget_media(hash);
+    pub fn assume_media(&mut self, hash: &str, media: Option<Media>) {
+        self.ledger.assume_media(hash, media);
     }
 
     /// Records a binding that a read has proved.
@@ -106,6 +107,7 @@ impl Journal<'_> {
         adopts: Option<RecordId>,
         detail: String,
     ) {
+        let binding = Binding { site: Some(self.site.url.to_string()), ..binding };
         self.notes_made += 1;
         self.ledger.add(Record::Observation(Box::new(Observation {
             format: FORMAT,

@@ -7,14 +7,22 @@ use serde_json::Value;
 use super::client::Client;
 use crate::model::ids::RowId;
 use crate::model::ledger::{Media, UploadedFile};
+use crate::model::site::MediaItem;
 use crate::support::problem::Result;
 
 pub(super) const ROUTE: &str = "/wp/v2/media";
 pub(super) const SELECTION: &str = "id,slug,source_url";
+const STATE: (&str, &str) = ("_fields", "id,slug,source_url,post,status");
+const HIDDEN_TOO: (&str, &str) = ("status", "inherit,private");
 const SLUG_PREFIX: &str = "slotpress-";
 
 pub fn read_media(row: &Value) -> Option<Media> {
     Some(Media { id: RowId::of(&row["id"])?, url: row["source_url"].as_str()?.to_owned() })
+}
+
+fn read_item(row: &Value) -> Option<MediaItem> {
+    let attached_to = RowId::of(&row["post"]).unwrap_or_default();
+    Some(MediaItem { media: read_media(row)?, attached_to, is_hidden: row["status"] == "private" })
 }
 
 pub(super) fn slug(hash: &str) -> String {
@@ -44,22 +52,29 @@ impl Client {
         Ok(rows.remove(&id).transpose()?.as_ref().and_then(read_media))
     }
 
-    /// The hashes of the recorded uploads that are gone, or whose ids now name something else.
-    pub async fn lost_uploads<'a>(&self, recorded: &BTreeMap<&'a str, &Media>) -> Result<Vec<&'a str>> {
+    /// What the site has now for each recorded upload. `None` if it is gone, or its id names something else.
+    pub async fn recorded_uploads<'a>(
+        &self,
+        recorded: &BTreeMap<&'a str, &Media>,
+    ) -> Result<BTreeMap<&'a str, Option<MediaItem>>> {
         let ids: Vec<_> = recorded.values().map(|media| media.id).collect();
-        let rows = self.by_id(ROUTE, &ids, &[("context", "view"), ("_fields", SELECTION)], &[]).await?;
+        let rows = self.by_id(ROUTE, &ids, &[("context", "view"), STATE], &[HIDDEN_TOO]).await?;
         let rows: BTreeMap<_, _> = rows.into_iter().map(|(id, row)| Ok((id, row?))).collect::<Result<_>>()?;
-        let is_there = |hash: &str, media: &Media| {
-            rows.get(&media.id).is_some_and(|row| row["source_url"] == media.url || row["slug"] == slug(hash))
+        let item = |hash: &str, media: &Media| {
+            let row = rows.get(&media.id)?;
+            let is_ours =
+                row["slug"] == slug(hash) || row["source_url"].as_str().is_some_and(|url| url.contains(hash));
+            read_item(row).filter(|item| is_ours || item.media == *media)
         };
-        Ok(recorded.iter().filter(|(hash, media)| !is_there(hash, media)).map(|(hash, _)| *hash).collect())
+        Ok(recorded.iter().map(|(&hash, media)| (hash, item(hash, media))).collect())
     }
 
     /// The site's media items for the files with these hashes, by hash.
     pub async fn uploads(&self, hashes: &[&str]) -> Result<BTreeMap<String, Media>> {
         let slugs: Vec<_> = hashes.iter().map(|hash| slug(hash)).collect();
-        let listing =
-            self.list_any(ROUTE, &[("context", "edit"), ("_fields", SELECTION)], "slug", &slugs).await?;
+        let listing = self
+            .list_any(ROUTE, &[("context", "edit"), HIDDEN_TOO, ("_fields", SELECTION)], "slug", &slugs)
+            .await?;
         let upload = |row: &Value| {
             Some((row["slug"].as_str()?.strip_prefix(SLUG_PREFIX)?.to_owned(), read_media(row)?))
         };

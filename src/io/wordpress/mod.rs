@@ -1,6 +1,7 @@
 //! The only code that speaks HTTP to a site, and that says what a reply proves.
 
 mod account;
+mod autosaves;
 mod catalog;
 mod client;
 mod credentials;

@@ -10,7 +10,7 @@ use super::catalog::Shape;
 use super::client::{Client, PAGE_SIZE};
 use super::groups::ById;
 use super::lists::Listing;
-use crate::model::fields::{Fields, Marks, Status};
+use crate::model::fields::{Field, Fields, Marks, Status};
 use crate::model::ids::RowId;
 use crate::model::site::Row;
 use crate::support::problem::{Problem, ProblemKind, Result};
@@ -19,8 +19,9 @@ use crate::support::problem::{Problem, ProblemKind, Result};
 const IN_EVERY_STATUS: [(&str, &str); 2] = [("context", "edit"), ("status", "any,trash")];
 
 /// What [`Row`] holds besides its fields.
-pub(super) const EXTRAS: [&str; 3] = ["id", "link", "modified_gmt"];
-const READ_EXTRAS: [&str; 5] = ["id", "link", "modified_gmt", "password", "slotpress_state"];
+pub(super) const EXTRAS: [&str; 4] = ["id", "link", "modified_gmt", "slotpress_origin"];
+const READ_EXTRAS: [&str; 6] =
+    ["id", "link", "modified_gmt", "slotpress_origin", "password", "slotpress_state"];
 
 /// The rows of a list that this user may edit.
 pub struct Visible {
@@ -40,6 +41,7 @@ impl Shape {
             modified: text("modified_gmt"),
             has_password: text("password").is_some(),
             state: text("slotpress_state"),
+            origin: json["slotpress_origin"].as_str().map(str::to_owned),
             values,
             marks,
         }
@@ -131,6 +133,19 @@ impl Client {
         let query =
             [("context", "edit"), ("status", Status::Draft.name()), ("_fields", &shape.selection(&["id"]))];
         Ok(self.list_around(&shape.route, &query).await?.0.rows.iter().map(|row| shape.read(row)).collect())
+    }
+
+    /// The top-level pages or the posts that have any of these slugs, and perhaps others, without their text.
+    pub async fn namesakes(&self, post_type: &str, slugs: &[String]) -> Result<Vec<Row>> {
+        let fields = Fields::from([Field::Slug, Field::Status, Field::Parent]);
+        // Sites have few top-level pages.
+        if post_type != "page" || slugs.len() <= PAGE_SIZE {
+            return Ok(self.posts_by_slug(post_type, slugs, &fields).await?.rows);
+        }
+        let shape = self.shape(post_type, &fields).await?;
+        let selection = shape.selection(&EXTRAS);
+        let query = [&IN_EVERY_STATUS[..], &[("parent", "0"), ("_fields", &selection)]].concat();
+        Ok(self.list(&shape.route, &query).await?.rows.iter().map(|row| shape.read(row)).collect())
     }
 
     /// The addresses that these posts will have once live.

@@ -10,7 +10,7 @@ use crate::model::render;
 use crate::model::site::SiteTerm;
 use crate::support::problem::Result;
 
-const QUERY: (&str, &str) = ("_fields", "id,name,parent");
+const QUERY: (&str, &str) = ("_fields", "id,name,slug,parent");
 
 pub struct FoundTerms {
     pub terms: Vec<SiteTerm>,
@@ -22,7 +22,12 @@ fn read_all(rows: &[Value]) -> Vec<SiteTerm> {
     let read = |row: &Value| {
         let (name, parent) =
             (render::plain(row["name"].as_str()?), RowId::of(&row["parent"]).unwrap_or_default());
-        Some(SiteTerm { id: RowId::of(&row["id"])?, name, parent })
+        Some(SiteTerm {
+            id: RowId::of(&row["id"])?,
+            name,
+            slug: row["slug"].as_str().unwrap_or_default().to_owned(),
+            parent,
+        })
     };
     rows.iter().filter_map(read).collect()
 }
@@ -45,6 +50,14 @@ impl Client {
         let found: Result<Vec<_>> =
             stream::iter(names).map(search).buffered(READS_AT_ONCE).try_concat().await;
         Ok(FoundTerms { terms: read_all(&found?), is_complete: false })
+    }
+
+    /// Whether WordPress files a post without categories under this one. Only an administrator may read the
+    /// setting, but that category alone cannot be deleted. `None` if this user may not edit categories.
+    pub async fn is_default_category(&self, id: RowId) -> Result<Option<bool>> {
+        let reply = self.ask(&format!("/wp/v2/categories/{id}"), &[("_fields", "id")]).await?;
+        let allowed = reply.header(http::header::ALLOW).filter(|methods| methods.contains("POST"));
+        Ok(allowed.map(|methods| !methods.contains("DELETE")))
     }
 
     pub async fn terms_by_id(&self, taxonomy: &Taxonomy, ids: &[RowId]) -> Result<Vec<SiteTerm>> {

@@ -42,6 +42,11 @@ pub enum Write {
         taxonomy: Taxonomy,
         term: NewTerm,
     },
+    /// Gives a media item to the post that shows it, or hides it.
+    Attach {
+        item: RowId,
+        shown_with: Option<RowId>,
+    },
     /// The bytes are read only as the request leaves.
     Upload {
         file: UploadedFile,
@@ -75,6 +80,7 @@ impl Write {
             Self::Post { shape, .. } => shape.route.clone(),
             Self::Term { taxonomy, .. } => taxonomy.route.clone(),
             Self::Upload { .. } => media::ROUTE.to_owned(),
+            Self::Attach { item, .. } => format!("{}/{item}", media::ROUTE),
         }
     }
 
@@ -82,7 +88,7 @@ impl Write {
         match self {
             Self::Post { shape, .. } => shape.selection(&posts::EXTRAS),
             Self::Term { .. } => "id".to_owned(),
-            Self::Upload { .. } => media::SELECTION.to_owned(),
+            Self::Upload { .. } | Self::Attach { .. } => media::SELECTION.to_owned(),
         }
     }
 
@@ -93,6 +99,9 @@ impl Write {
                 json!({ "name": render::text(name) })
             }
             Self::Term { term, .. } => json!({ "name": render::text(&term.name), "parent": term.parent }),
+            Self::Attach { shown_with: None, .. } => json!({ "status": "private" }),
+            // The API refuses `inherit`, which is what WordPress makes of any other status on a media item.
+            Self::Attach { shown_with: Some(post), .. } => json!({ "status": "draft", "post": post }),
             Self::Upload { .. } => Value::Null,
         }
     }

@@ -58,7 +58,15 @@ impl<'a> Tenures<'a> {
     }
 
     pub fn shared_rows(&self) -> Vec<Overlap<'a, RowId>> {
-        overlaps(self.tenures(|moment| moment.remote_id, Self::proved_in))
+        let mut shared = overlaps(self.tenures(|moment| moment.remote_id, Self::proved_in));
+        // After a restored backup, the site itself gives a lost post's id to the next create.
+        shared.retain(|(earlier, later)| {
+            let create = later.write().filter(|write| write.kind == Kind::Create && write.format > 1);
+            let is_after =
+                |create: &Operation| create.attempts[0].at > self.ledger.history(earlier.post).bound_since();
+            !create.is_some_and(|create| is_after(create) || earlier.until.is_some())
+        });
+        shared
     }
 
     /// Slots that the records give to two posts at once. Each is only a suspicion: the earlier post's file

@@ -78,9 +78,7 @@ fn base(workspace: &Workspace, commit: String, changed: BTreeSet<String>) -> Res
     let without_sites = |_| Config { sites: BTreeMap::new(), ..workspace.config.clone() };
     let config = Config::load(&*tree).unwrap_or_else(without_sites);
     let untouched = untouched(workspace, &changed);
-    let mut content =
-        Content::load_without(&*tree, &config, &untouched.iter().map(|it| &*it.path).collect())?;
-    content.refuse_early_links(workspace.now);
+    let content = Content::load_without(&*tree, &config, &untouched.iter().map(|it| &*it.path).collect())?;
     let untouched = untouched.iter().map(|post| post.id.clone()).collect();
     let (mut added_decisions, mut touched_records) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for path in changed {

@@ -101,6 +101,8 @@ async fn first_binding(
     fields: &Fields,
 ) -> Result<Binding> {
     look_up::names(directory, &runner.client, runner.journal.ledger(), &[(post, fields)]).await?;
+    let uncategorized = [row].into_iter().filter(|_| !post.terms.contains_key("categories"));
+    look_up::default_categories(directory, &runner.client, runner.journal.ledger(), uncategorized).await?;
     directory.unsupported.get(&post.id).cloned().map_or(Ok(()), Err)?;
     let composer = runner.composer(directory).await?;
     Ok(Pair::new(post, row, &composer, runner.clock.now()).first_binding(&composer).0)

@@ -44,11 +44,12 @@ impl Agenda {
         if let Some(LookAhead { lead, last_slot }) = look_ahead {
             world.horizon = (world.now + lead).min(last_slot).max(world.now);
         }
+        let set_aside = summary.problems.keys().chain(summary.left.keys()).cloned().collect();
+        let world = World { set_aside: &set_aside, ..world };
         let (clocks, mut excepted) = (&runner.clocks, std::mem::take(&mut self.excepted));
         let (is_far_off, own_time) =
             (clocks.is_far_off(), (clocks.skew() > TimeDelta::zero()).then(|| clocks.own()));
-        let is_set_aside =
-            |post: &PostId| summary.problems.contains_key(post) || summary.left.contains_key(post);
+        let is_set_aside = |post: &PostId| set_aside.contains(post);
         // The world has the site's time. If the runner's is earlier, a slot must wait for that too.
         let is_early = |step: &Step| {
             world.post(&step.post).zip(own_time).is_some_and(|(post, own)| {

@@ -103,11 +103,15 @@ impl Dispatcher<'_, '_> {
                 continue;
             }
             let history = self.runner.journal.ledger().history(&operation.post);
-            let binding = history.binding().filter(|_| !operation.kind.inserts()).cloned();
+            let world = self.runner.journal.world();
             items.push(Item {
-                expectation: binding
-                    .map(|binding| Expectation { binding, accepted: history.accepted().clone() }),
-                goes_alone: operation.kind == Kind::Upload || history.has_lost_a_reply(),
+                expectation: operation
+                    .kind
+                    .updates_post()
+                    .then(|| Expectation::of(&world, &operation.post))
+                    .flatten(),
+                goes_alone: matches!(operation.kind, Kind::Upload | Kind::Attach)
+                    || history.has_lost_a_reply(),
                 // Terms made at the same moment can get the same slug.
                 is_exclusive: operation.kind == Kind::Term
                     || races::changes_shared_option(operation, history.binding()),
@@ -269,7 +273,9 @@ impl Dispatcher<'_, '_> {
                 self.pace.folders.extend(item.month);
                 read_media(json).as_ref().map(proof::of_media)
             }
-            (WriteResult::Stored(json), Write::Term { .. }) => RowId::of(&json["id"]).map(proof::of_id),
+            (WriteResult::Stored(json), Write::Term { .. } | Write::Attach { .. }) => {
+                RowId::of(&json["id"]).map(proof::of_id)
+            }
             _ => None,
         };
         match proof {

@@ -181,7 +181,9 @@ async fn record(
             (KeyState::Closed, _) => {
                 settler.end_attempts(operation, Fate::Closed, "the plugin will never run it")
             }
-            (KeyState::Done { id }, Kind::Term) => settler.confirm(operation, proof::of_id(id), APPLIED),
+            (KeyState::Done { id }, Kind::Term | Kind::Attach) => {
+                settler.confirm(operation, proof::of_id(id), APPLIED)
+            }
             (KeyState::Done { id }, Kind::Upload) => {
                 let media = settler.runner.client.media(id).await;
                 match settler.runner.or_set_aside(media, [&operation.post])? {

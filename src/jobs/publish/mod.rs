@@ -5,8 +5,10 @@
 
 mod adopt;
 mod agenda;
+mod autosaves;
 mod dispatch;
 mod keys;
+mod media;
 mod outcome;
 mod pace;
 mod pass;
@@ -16,9 +18,11 @@ mod review;
 mod runner;
 mod send;
 mod settle;
+mod shadows;
 mod shared;
 mod slugs;
 mod strays;
+mod survey;
 mod wait;
 
 use std::collections::BTreeMap;
@@ -74,6 +78,8 @@ pub struct Summary {
     pub problems: BTreeMap<PostId, Problem>,
     /// Why a post's next step was left for a later run.
     pub left: BTreeMap<PostId, String>,
+    /// Posts that show an upload which the site has lost or moved, each with a sentence that says so.
+    pub to_mend: BTreeMap<PostId, String>,
     /// Why every remaining step was left for a later run.
     pub halted: Option<String>,
     pub error: Option<Problem>,

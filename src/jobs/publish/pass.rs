@@ -8,16 +8,16 @@ use super::agenda::{Agenda, LookAhead};
 use super::dispatch::{self, Halt, WaveReport};
 use super::keys::{KeysByPost, PluginKeys};
 use super::pace::Pace;
-use super::prepare::Preparer;
 use super::review::Reviewer;
 use super::runner::{Leads, Runner};
-use super::{adopt, settle, slugs, strays};
+use super::survey::{Survey, Surveyed};
+use super::{adopt, autosaves, prepare, settle, shadows, slugs, strays};
 use crate::io::journal::{Intent, Saved};
 use crate::io::wordpress::Write;
 use crate::model::fields::Field;
 use crate::model::ids::PostId;
 use crate::model::plan::Step;
-use crate::model::site::Directory;
+use crate::model::site::{Directory, MediaItem};
 use crate::model::verify::settle::Standpoint;
 use crate::support::clock::Time;
 use crate::support::problem::Result;
@@ -45,7 +45,7 @@ struct Pass<'r, 'a> {
 struct TipParts {
     agenda: Agenda,
     directory: Directory,
-    preparer: Preparer,
+    survey: Survey,
     reviewer: Reviewer,
     /// A post has changed its slug, and another may be held for the old one.
     has_freed_slug: bool,
@@ -90,6 +90,7 @@ pub async fn reconcile(runner: &mut Runner<'_>) -> Result<()> {
         pass.inspect().await?;
         pass.parts.reviewer.suspect_every_post(pass.runner);
         pass.review(Leads::default()).await?;
+        shadows::sweep(pass.runner).await?;
         strays::find(pass.runner).await?;
         pass.runner.check_may_go_on()?;
         if pass.runner.journal.save().await? == Saved::Landed {
@@ -122,6 +123,7 @@ impl<'r, 'a> Pass<'r, 'a> {
         self.follow(adopted);
         let settled = self.settle(&open).await?;
         self.review(settled).await?;
+        autosaves::recheck(self.runner).await?;
         slugs::recheck_taken(self.runner).await
     }
 
@@ -141,8 +143,12 @@ impl<'r, 'a> Pass<'r, 'a> {
             self.runner.interrupt.pause(self.runner.clock.sleep_until(resume)).await;
             self.runner.check_may_go_on()?;
         }
-        let TipParts { preparer, directory, .. } = &mut self.parts;
-        let intents = preparer.prepare(self.runner, directory, &mut self.keys, &steps).await?;
+        let TipParts { survey, directory, .. } = &mut self.parts;
+        let Surveyed { outdated, leads } =
+            survey.read(self.runner, directory, &mut self.keys, &steps).await?;
+        if !leads.suspects.is_empty() {
+            return self.review(leads).await.map(|()| Round::Replan);
+        }
         // The steps were planned by a clock that the site's replies have since corrected.
         if (self.runner.clocks.skew() - skew).abs() > TimeDelta::seconds(1) {
             self.corrections += 1;
@@ -152,6 +158,8 @@ impl<'r, 'a> Pass<'r, 'a> {
             }
             return Ok(Round::Replan);
         }
+        let standing = Vec::from_iter(steps.iter().filter(|step| !outdated.contains(&step.post)));
+        let intents = prepare::intents(self.runner, &self.parts.directory, &standing).await?;
         // An open operation that this wave does not repeat could still arrive, so its key is closed.
         let unused = self.keys.take_replays_not_in(&intents);
         if !unused.is_empty() {
@@ -265,12 +273,21 @@ impl<'r, 'a> Pass<'r, 'a> {
 
     /// Tells each part what concerns it.
     fn follow(&mut self, Leads { suspects, applied }: Leads) {
-        let TipParts { directory, preparer, reviewer, has_freed_slug, .. } = &mut self.parts;
+        let TipParts { directory, survey, reviewer, has_freed_slug, .. } = &mut self.parts;
+        let ledger = self.runner.journal.ledger();
         suspects.into_iter().for_each(|(post, writing)| reviewer.suspect(post, writing));
         for (operation, row) in applied {
-            *has_freed_slug |= !operation.kind.inserts() && operation.sent.has(&Field::Slug);
+            *has_freed_slug |= operation.kind.updates_post() && operation.sent.has(&Field::Slug);
             reviewer.suspect_descendants(self.runner, &operation);
-            operation.upload.iter().for_each(|file| preparer.note_present(&file.hash));
+            survey.note_applied(&operation);
+            // The next step that needs a changed item reads it again.
+            operation.media.iter().for_each(|file| _ = directory.media.remove(&file.hash));
+            if let Some((file, binding)) = operation.upload.as_ref().zip(ledger.binding(&operation.post)) {
+                let media = ledger.media(&file.hash).cloned();
+                let item =
+                    media.map(|media| MediaItem { media, attached_to: binding.remote_id, is_hidden: false });
+                directory.media.insert(file.hash.clone(), item);
+            }
             operation.term.iter().for_each(|term| directory.add_term(term, row));
         }
     }

@@ -6,27 +6,19 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::agenda::MAX_WAVE;
-use super::keys::PluginKeys;
 use super::runner::Runner;
 use super::shared::Makers;
-use super::slugs;
 use crate::io::journal::Intent;
 use crate::io::wordpress::Write;
-use crate::jobs::look_up;
 use crate::model::content::Post;
-use crate::model::fields::{Field, Fields, Mark, Marks};
+use crate::model::fields::{Field, Mark, Marks};
 use crate::model::ids::{PostId, RecordId};
 use crate::model::ledger::{FORMAT, Kind, Operation, UploadedFile};
 use crate::model::plan::{Composed, Composer, Step, wanted};
 use crate::model::site::Directory;
+use crate::model::verify::media::Attachment;
 use crate::model::verify::{self, compare};
-use crate::support::problem::{Problem, ProblemKind, Result};
-
-#[derive(Default)]
-pub struct Preparer {
-    /// The hashes of the uploads that this run has made, or seen on the site.
-    present_media: BTreeSet<String>,
-}
+use crate::support::problem::{Problem, Result};
 
 /// Why a step gives no write in this pass.
 enum Obstacle {
@@ -47,142 +39,46 @@ struct ComposedStep<'a> {
 impl<'a> ComposedStep<'a> {
     fn of(step: &'a Step, posts: &'a BTreeMap<PostId, Post>, composer: &Composer) -> Result<Self> {
         let post = posts.get(&step.post).filter(|_| step.kind != Kind::Unschedule);
-        let composed = post.map(|post| composer.compose(post, step.slot, &step.fields));
+        let composed = post.map(|post| {
+            Composer { unlinked: &step.unlinked, ..*composer }.compose(post, step.slot, &step.fields)
+        });
         let composed = composed.transpose()?.unwrap_or_default();
         Ok(Self { step, post, marks: Marks::of(&composed.values), composed })
     }
 }
 
-impl Preparer {
-    pub fn note_present(&mut self, hash: &str) {
-        self.present_media.insert(hash.to_owned());
+/// Each step gives intents, or waits on one in this wave, or has its post set aside.
+pub async fn intents(
+    runner: &mut Runner<'_>,
+    directory: &Directory,
+    steps: &[&Step],
+) -> Result<Vec<Intent<Write>>> {
+    if steps.is_empty() {
+        return Ok(Vec::new());
     }
-
-    /// Each step gives intents, or waits on one in this wave, or has its post held or set aside.
-    pub async fn prepare(
-        &mut self,
-        runner: &mut Runner<'_>,
-        directory: &mut Directory,
-        keys: &mut PluginKeys,
-        steps: &[Step],
-    ) -> Result<Vec<Intent<Write>>> {
-        if steps.is_empty() {
-            return Ok(Vec::new());
+    let content = runner.journal.content();
+    let (posts, composer) = (&content.posts, runner.composer(directory).await?);
+    let composed: Vec<_> = steps.par_iter().map(|step| ComposedStep::of(step, posts, &composer)).collect();
+    let (mut intents, mut makers) = (Vec::new(), None);
+    for (step, composed) in steps.iter().zip(composed) {
+        match async { intents_of(runner, directory, composed?, &mut makers).await }.await {
+            Ok(more) => intents.extend(more),
+            Err(Obstacle::Problem(problem)) => _ = runner.summary.problems.insert(step.post.clone(), problem),
+            Err(Obstacle::Later(why)) => _ = runner.summary.left.insert(step.post.clone(), why),
         }
-        let content = runner.journal.content();
-        let outdated = self.read_apart(runner, directory, keys, steps).await?;
-        let steps = Vec::from_iter(steps.iter().filter(|step| !outdated.contains(&step.post)));
-        let (posts, composer) = (&content.posts, runner.composer(directory).await?);
-        let composed: Vec<_> =
-            steps.par_iter().map(|step| ComposedStep::of(step, posts, &composer)).collect();
-        let (mut intents, mut makers) = (Vec::new(), None);
-        for (step, composed) in steps.into_iter().zip(composed) {
-            match async { intents_of(runner, composed?, &mut makers).await }.await {
-                Ok(more) => intents.extend(more),
-                Err(Obstacle::Problem(problem)) => {
-                    _ = runner.summary.problems.insert(step.post.clone(), problem)
-                }
-                Err(Obstacle::Later(why)) => _ = runner.summary.left.insert(step.post.clone(), why),
-            }
-        }
-        intents.truncate(MAX_WAVE);
-        Ok(intents)
     }
-
-    /// As [`Self::read_ahead`]. If one route fails, steps that need the same routes are tried together, and
-    /// only those that fail again are set aside.
-    async fn read_apart(
-        &mut self,
-        runner: &mut Runner<'_>,
-        directory: &mut Directory,
-        keys: &mut PluginKeys,
-        steps: &[Step],
-    ) -> Result<BTreeSet<PostId>> {
-        match self.read_ahead(runner, directory, keys, steps).await {
-            Err(problem) if problem.kind == ProblemKind::OnePost => {}
-            read => return read,
-        }
-        let (content, mut alike, mut outdated) =
-            (runner.journal.content(), BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-        for step in steps {
-            let needs = content.posts.get(&step.post).filter(|_| !step.kind.takes_down()).map(|post| {
-                let files = Vec::from_iter(
-                    files_sent(post, &step.fields)
-                        .filter(|hash| runner.journal.ledger().media(hash).is_some()),
-                );
-                let taxonomies = Vec::from_iter(
-                    post.terms.keys().filter(|it| step.fields.contains(&Field::of_taxonomy(it))),
-                );
-                (
-                    &post.post_type,
-                    taxonomies,
-                    !files.is_empty(),
-                    post.links().next().is_some(),
-                    post.parent.is_some(),
-                )
-            });
-            alike.entry(needs).or_default().push(step.clone());
-        }
-        for steps in alike.into_values() {
-            let (read, posts) =
-                (self.read_ahead(runner, directory, keys, &steps).await, steps.iter().map(|it| &it.post));
-            outdated.extend(
-                runner.or_set_aside(read, posts.clone())?.unwrap_or_else(|| posts.cloned().collect()),
-            );
-        }
-        Ok(outdated)
-    }
-
-    /// Makes every read that the steps need, all at once. Gives the posts whose steps no longer stand,
-    /// because a slug is taken or an upload is gone.
-    async fn read_ahead(
-        &mut self,
-        runner: &mut Runner<'_>,
-        directory: &mut Directory,
-        keys: &mut PluginKeys,
-        steps: &[Step],
-    ) -> Result<BTreeSet<PostId>> {
-        let (client, ledger, content) = (&*runner.client, runner.journal.ledger(), runner.journal.content());
-        let writing = steps.iter().filter(|step| !step.kind.takes_down() && step.uploads.is_empty());
-        let filed: Vec<_> = writing.filter_map(|step| Some((content.posts.get(&step.post)?, step))).collect();
-        let wants: Vec<_> = filed.iter().map(|&(post, step)| (post, &step.fields)).collect();
-        let needs_slug = |&&(post, step): &&(&Post, &Step)| {
-            verify::slugs::needs_proof(step, post, ledger.history(&post.id), &runner.attempts)
-        };
-        let claimants: Vec<_> = filed.iter().filter(needs_slug).map(|(post, _)| *post).collect();
-        let hashes = wants.iter().flat_map(|&(post, fields)| files_sent(post, fields));
-        let unseen = hashes.filter(|hash| !self.present_media.contains(*hash));
-        let media: BTreeMap<_, _> = unseen.filter_map(|hash| Some((hash, ledger.media(hash)?))).collect();
-        let (account, guard, _, taken, learned, lost) = tokio::join!(
-            client.account(),
-            keys.prove_once(client),
-            async { steps.len() > 1 && client.can_batch().await },
-            slugs::find_taken(client, ledger, &claimants),
-            look_up::names(directory, client, ledger, &wants),
-            client.lost_uploads(&media),
-        );
-        // Bad credentials make the other reads fail too, less clearly.
-        account?;
-        let ((), taken, (), lost) = (guard?, taken?, learned?, BTreeSet::from_iter(lost?));
-        self.present_media.extend(media.into_keys().filter(|hash| !lost.contains(hash)).map(str::to_owned));
-        lost.iter().for_each(|hash| runner.journal.forget_media(hash));
-        let lacking =
-            wants.iter().filter(|(post, fields)| files_sent(post, fields).any(|hash| lost.contains(hash)));
-        let outdated = taken.keys().chain(lacking.map(|(post, _)| &post.id)).cloned().collect();
-        slugs::note_taken(runner, &claimants, taken);
-        Ok(outdated)
-    }
+    intents.truncate(MAX_WAVE);
+    let mut recorded = BTreeSet::new();
+    intents
+        .iter_mut()
+        .for_each(|it: &mut Intent<_>| it.operation.terms.retain(|term| recorded.insert(term.clone())));
+    Ok(intents)
 }
 
-/// The hashes of the files that a write of these fields would point to.
-fn files_sent<'a>(post: &'a Post, fields: &Fields) -> impl Iterator<Item = &'a str> + use<'a> {
-    let is_sent = fields.contains(&Field::Content) || fields.contains(&Field::Image);
-    post.assets().filter(move |_| is_sent).map(|asset| asset.hash.as_str())
-}
-
-/// The uploads or new terms that a step needs first, else its own write.
+/// The uploads, new terms or changes to media items that a step needs first, else its own write.
 async fn intents_of(
     runner: &Runner<'_>,
+    directory: &Directory,
     composed: ComposedStep<'_>,
     makers: &mut Option<Makers>,
 ) -> Result<Vec<Intent<Write>>, Obstacle> {
@@ -195,17 +91,24 @@ async fn intents_of(
         post: step.post.clone(),
         after: history.basis().clone(),
         source: runner.journal.snapshot().commit.clone(),
+        site: Some(runner.journal.site().url.to_string()),
         author: runner.client.account().await?.id,
         about: about.unwrap_or_default(),
         ..Operation::default()
     };
     let mut writes = uploads(runner, step, &blank);
-    if writes.is_empty() && step.is_public(history.binding()) {
+    if writes.is_empty() && step.makes_terms {
         for term in &composed.composed.new_terms {
             let taxonomy = runner.client.taxonomy(&term.taxonomy).await?;
             let operation = Operation { kind: Kind::Term, term: Some(term.clone()), ..blank.clone() };
             writes.push((operation, Write::Term { taxonomy, term: term.clone() }));
         }
+    }
+    if let Some(post) = post
+        .filter(|_| writes.is_empty() && step.is_public(history.binding()) && step.kind != Kind::Unpublish)
+    {
+        let attachments = verify::media::attachments(post, &runner.journal.world(), directory);
+        writes.extend(attachments.into_iter().map(|attachment| attach(attachment, &blank)));
     }
     if writes.is_empty() {
         writes.push(post_write(runner, composed, blank).await?);
@@ -227,12 +130,24 @@ fn uploads(runner: &Runner, step: &Step, blank: &Operation) -> Vec<(Operation, W
     uploads.collect()
 }
 
+fn attach(Attachment { file, item, shown_with }: Attachment, blank: &Operation) -> (Operation, Write) {
+    let sent = verify::media::attached_marks(shown_with);
+    let operation =
+        Operation { kind: Kind::Attach, remote_id: Some(item), media: Some(file), sent, ..blank.clone() };
+    (operation, Write::Attach { item, shown_with })
+}
+
 async fn post_write(
     runner: &Runner<'_>,
     composed: ComposedStep<'_>,
     blank: Operation,
 ) -> Result<(Operation, Write), Obstacle> {
-    let ComposedStep { step, post, composed: Composed { mut values, mut file, links, .. }, marks } = composed;
+    let ComposedStep {
+        step,
+        post,
+        composed: Composed { mut values, mut file, links, bound_terms: terms, .. },
+        marks,
+    } = composed;
     let binding = runner.journal.ledger().binding(&step.post);
     if step.kind == Kind::Create {
         // Sending an empty list would also take away the default category.
@@ -249,7 +164,7 @@ async fn post_write(
     }
     let file = file.iter().filter(|&(field, mark)| sent.get(field) != mark).collect();
     let id = binding.map(|binding| binding.remote_id);
-    let operation = Operation { remote_id: id, file, links, sent, ..blank };
+    let operation = Operation { remote_id: id, file, links, terms, sent, ..blank };
     let fields = compare::fields_to_read(&operation, binding);
     let shape = runner.client.shape(&operation.about.post_type, &fields).await?;
     Ok((operation, Write::Post { id, values, shape }))

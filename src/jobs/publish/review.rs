@@ -5,6 +5,7 @@ use std::iter::successors;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
+use super::media;
 use super::runner::Runner;
 use crate::io::journal::Journal;
 use crate::io::wordpress::{ById, PAGE_SIZE, READS_AT_ONCE};
@@ -13,9 +14,12 @@ use crate::model::content::Post;
 use crate::model::fields::{Field, Fields};
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Evidence, Operation, Reason};
+use crate::model::plan::wanted;
 use crate::model::site::{Directory, Row};
-use crate::model::verify::compare;
+use crate::model::verify::addresses::Moves;
 use crate::model::verify::drift::{ChangedRow, Ruling, TermNames};
+use crate::model::verify::identity::Identity;
+use crate::model::verify::{self, compare};
 use crate::support::problem::Result;
 use crate::support::text::count;
 
@@ -35,11 +39,11 @@ impl Reviewer {
         self.suspects.entry(post).or_default().extend(writing);
     }
 
-    /// The cause of a hold may be gone by now.
+    /// The cause of a hold may be gone by now. And some rows must be verified before anything is written.
     pub fn suspect_held_posts(&mut self, runner: &Runner) {
         let world = runner.journal.world();
         for (post, history) in world.ledger.sound_histories() {
-            if history.is_held_by_site() && world.post(post).is_some() {
+            if world.post(post).is_some_and(|post| history.is_held_by_site() || world.needs_review(post)) {
                 self.suspect(post.clone(), history.drifted_fields());
             }
         }
@@ -60,7 +64,7 @@ impl Reviewer {
     /// A page's permalink holds its ancestors' slugs, so a write that moves a page moves those below it.
     pub fn suspect_descendants(&mut self, runner: &Runner, applied: &Operation) {
         let moves = applied.sent.has(&Field::Slug) || applied.sent.has(&Field::Parent);
-        if applied.kind.inserts() || applied.about.post_type == "post" || !moves {
+        if !applied.kind.updates_post() || applied.about.post_type == "post" || !moves {
             return;
         }
         let world = runner.journal.world();
@@ -98,36 +102,33 @@ async fn review_rows(
     post_type: &str,
     posts: &[Suspect<'_>],
 ) -> Result<()> {
-    let mut rows = read_bound(runner, post_type, posts).await?;
-    let (content, Runner { journal, summary, .. }) = (runner.journal.content(), &mut *runner);
+    let content = runner.journal.content();
+    let assets = posts.iter().filter_map(|(post, _)| content.posts.get(*post)).flat_map(Post::assets);
+    let hashes =
+        Vec::from_iter(assets.map(|it| &*it.hash).filter(|hash| !directory.media.contains_key(*hash)));
+    let (rows, sightings) = tokio::join!(
+        read_bound(runner, post_type, posts),
+        media::read(&runner.client, runner.journal.ledger(), &hashes)
+    );
+    let mut rows = rows?;
+    // A post's text can be reviewed on a site whose media cannot be read.
+    media::take_in(sightings.unwrap_or_default(), &mut runner.journal, directory);
     let linked = content.posts.values().flat_map(Post::links).collect();
     let mut changed = Vec::new();
     for &(post, writing) in posts {
-        let history = journal.ledger().history(post);
+        let Some(binding) = runner.journal.ledger().binding(post) else { continue };
+        let row = rows.remove(&binding.remote_id).transpose();
+        let Some(row) = runner.or_set_aside(row, [post])? else { continue };
+        let Some(row) = own_row(&mut runner.journal, post, row) else { continue };
+        let history = runner.journal.ledger().history(post);
         let Some(binding) = history.binding() else { continue };
-        let Some(row) = rows.remove(&binding.remote_id) else {
-            journal.end_finding(post, Reason::Drift);
-            journal.note_finding(post, Evidence::new(Reason::Deleted));
-            continue;
-        };
-        let row = match row {
-            Ok(row) => row,
-            Err(problem) => {
-                summary.problems.insert(post.clone(), problem);
-                continue;
-            }
-        };
         let fields = compare::drifted(binding, history.accepted(), writing, &row.marks);
-        journal.end_finding(post, Reason::Deleted);
-        if fields.is_empty() {
-            journal.end_finding(post, Reason::Drift);
-            follow_permalink(journal, post, row, &linked);
-        } else {
-            changed.push(ChangedRow { post: post.clone(), row, fields });
-        }
+        changed.push(ChangedRow { post: post.clone(), row, fields });
     }
-    let wants: Vec<_> =
-        changed.iter().filter_map(|it| Some((content.posts.get(&it.post)?, &it.fields))).collect();
+    forgive_the_sites_own_changes(runner, directory, &mut changed).await?;
+    changed.iter_mut().for_each(|found| update_binding(runner, found, &linked));
+    let drifted = changed.iter().filter(|it| !it.fields.is_empty());
+    let wants: Vec<_> = drifted.filter_map(|it| Some((content.posts.get(&it.post)?, &it.fields))).collect();
     let names = async {
         look_up::names(directory, &runner.client, runner.journal.ledger(), &wants).await?;
         term_names(runner, &changed).await
@@ -140,24 +141,103 @@ async fn review_rows(
         TermNames::new()
     });
     for found in &changed {
-        let Ruling { agreement, drift } =
-            found.rule(&runner.journal.world(), &runner.composer(directory).await?, &names);
-        if let Some((binding, detail)) = agreement {
-            runner.journal.note_observation(&found.post, binding, None, detail);
-        }
-        drift.into_iter().for_each(|evidence| runner.journal.note_finding(&found.post, evidence));
+        let Ruling { agreement, drift } = match found.fields.is_empty() {
+            true => Ruling::default(),
+            false => found.rule(&runner.journal.world(), &runner.composer(directory).await?, &names),
+        };
+        let journal = &mut runner.journal;
+        agreement
+            .into_iter()
+            .for_each(|(binding, detail)| journal.note_observation(&found.post, binding, None, detail));
+        set_finding(journal, &found.post, Reason::Drift, drift);
+        let lacks_password =
+            content.posts.get(&found.post).is_some_and(wanted::needs_password) && !found.row.has_password;
+        set_finding(
+            journal,
+            &found.post,
+            Reason::Unprotected,
+            lacks_password.then(|| Evidence::new(Reason::Unprotected)),
+        );
     }
     Ok(())
 }
 
-/// A permalink can change with no write to its post, and the posts that link to it must follow.
-fn follow_permalink(journal: &mut Journal, post: &PostId, row: Row, linked: &BTreeSet<&PostId>) {
-    let history = journal.ledger().history(post);
-    let Some(binding) = history.binding().filter(|binding| binding.link != row.link) else { return };
-    if linked.contains(post) && !history.has_open_operation() && !history.is_held_by_site() {
-        let binding = Binding { link: row.link, ..binding.clone() };
-        journal.note_observation(post, binding, None, "its permalink has changed".to_owned());
+fn set_finding(journal: &mut Journal, post: &PostId, reason: Reason, evidence: Option<Evidence>) {
+    match evidence {
+        Some(evidence) => journal.note_finding(post, evidence),
+        None => journal.end_finding(post, reason),
     }
+}
+
+/// The row, if it is there and is the post's. Nothing of a stranger's row is recorded but its id.
+fn own_row(journal: &mut Journal, post: &PostId, row: Option<Row>) -> Option<Row> {
+    let lost = match &row {
+        None => Some(Reason::Deleted),
+        Some(row) => Identity::of(journal.ledger(), post).is_foreign(row).then_some(Reason::Foreign),
+    };
+    lost.iter().for_each(|_| journal.end_finding(post, Reason::Drift));
+    for reason in [Reason::Deleted, Reason::Foreign] {
+        set_finding(journal, post, reason, lost.filter(|&lost| lost == reason).map(Evidence::new));
+    }
+    row.filter(|_| lost.is_none())
+}
+
+async fn forgive_the_sites_own_changes(
+    runner: &mut Runner<'_>,
+    directory: &mut Directory,
+    changed: &mut [ChangedRow],
+) -> Result<()> {
+    if changed.iter().all(|it| it.fields.is_empty()) {
+        return Ok(());
+    }
+    let ledger = runner.journal.ledger();
+    let had_no_category = |it: &&ChangedRow| {
+        let stored = ledger.binding(&it.post).map(|binding| binding.stored.get(&Field::Categories));
+        it.fields.contains(&Field::Categories) && stored.is_some_and(|mark| mark.ids().next().is_none())
+    };
+    let rows = changed.iter().filter(had_no_category).map(|it| &it.row);
+    look_up::default_categories(directory, &runner.client, ledger, rows).await?;
+    let moves = Moves::of(ledger, &runner.journal.site().url);
+    for found in changed {
+        if let Some((binding, detail)) = found.take_harmless(&runner.journal.world(), directory, &moves) {
+            let binding = Binding { link: found.link(&binding), ..binding };
+            runner.journal.note_observation(&found.post, binding, None, detail);
+        }
+    }
+    Ok(())
+}
+
+/// Records what has changed about a row beside its fields: its address, its password and its images.
+fn update_binding(runner: &mut Runner, found: &mut ChangedRow, linked: &BTreeSet<&PostId>) {
+    let (world, post) = (runner.journal.world(), &found.post);
+    let history = world.ledger.history(post);
+    // An observation would end the hold on an altered write.
+    let is_at_rest = !history.has_open_operation() && history.altered().is_none();
+    let Some((file, binding)) = world.post(post).zip(history.binding()).filter(|_| is_at_rest) else {
+        return;
+    };
+    let (link, has_password) = (found.link(binding), found.row.has_password);
+    let (binding, detail) = match verify::media::mended(file, &found.row, history, world.ledger) {
+        Some((mended, path)) => {
+            let detail = format!("the site no longer has {path} where the post shows it");
+            found.fields.retain(|field| {
+                !mended.is_unsent(field) || mended.stored.get(field) != found.row.marks.get(field)
+            });
+            runner.summary.to_mend.insert(post.clone(), detail.clone());
+            (mended, detail)
+        }
+        None if binding.is_from_elsewhere(world.site.url.as_str()) => {
+            (binding.clone(), format!("it is at {}", world.site.url))
+        }
+        None if link != binding.link && linked.contains(post) => {
+            (binding.clone(), "its permalink has changed".to_owned())
+        }
+        None if file.is_protected && has_password != binding.has_password => {
+            (binding.clone(), format!("it has {} password", if has_password { "a" } else { "no" }))
+        }
+        None => return,
+    };
+    runner.journal.note_observation(post, Binding { link, has_password, ..binding }, None, detail);
 }
 
 async fn read_bound(runner: &Runner<'_>, post_type: &str, posts: &[Suspect<'_>]) -> Result<ById<Row>> {

@@ -112,7 +112,7 @@ impl<'a> Runner<'a> {
 
     pub async fn composer<'s>(&'s self, directory: &'s Directory) -> Result<Composer<'s>> {
         let (files, ledger) = (&*self.journal.snapshot().files, self.journal.ledger());
-        Ok(Composer { files, ledger, directory, user: self.client.account().await?.id })
+        Ok(Composer::new(files, ledger, directory, self.client.account().await?.id))
     }
 
     /// The value of some work for these posts. If its failure concerns only them, they are set aside for

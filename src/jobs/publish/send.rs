@@ -112,7 +112,7 @@ impl Sender {
                 .remove(&expectation.binding.remote_id)
                 .ok_or(Delivery::Changed)?
                 .map_err(Delivery::Unread)?;
-            match expectation.recheck(item.operation(), &row.marks) {
+            match expectation.recheck(item.operation(), &row) {
                 Recheck::Send => Ok(Some(row)),
                 Recheck::AlreadySo => Err(Delivery::AlreadySo(Box::new(row))),
                 Recheck::Changed => Err(Delivery::Changed),

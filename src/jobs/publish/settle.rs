@@ -10,6 +10,7 @@ use crate::model::fields::{Field, Fields};
 use crate::model::ids::{PostId, RecordId, RowId};
 use crate::model::ledger::{Action, Fate, Kind, Operation, Proof, Reason};
 use crate::model::site::{Row, fold};
+use crate::model::verify::identity::Identity;
 use crate::model::verify::settle::{
     Doubt, DraftSearch, Ending, Search, Settlement, Standpoint, likely_slugs,
 };
@@ -62,14 +63,19 @@ impl Settler<'_, '_> {
         for (post_type, creates) in by_type(creates, |doubt| &doubt.operation.about.post_type) {
             self.look_for_drafts(post_type, &creates).await?;
         }
-        let by_id = open.iter().filter(|it| !it.kind.inserts()).filter_map(|it| Some((it, it.remote_id?)));
+        let by_id =
+            open.iter().filter(|it| it.kind.updates_post()).filter_map(|it| Some((it, it.remote_id?)));
         for (operation, _, row) in self.read_written(&Vec::from_iter(by_id)).await? {
-            let binding = self.runner.journal.ledger().binding(&operation.post);
+            let ledger = self.runner.journal.ledger();
+            let (binding, identity) =
+                (ledger.binding(&operation.post), Identity::of(ledger, &operation.post));
+            let row = row.filter(|row| !identity.is_foreign(row));
             if let Some((doubt, binding)) = Doubt::of(operation, standpoint).zip(binding) {
                 self.record(operation, doubt.settle_by_id(binding, row.as_ref()), row.as_ref());
             }
         }
         self.look_for_uploads(&doubts).await?;
+        self.look_for_attachments(&doubts).await?;
         self.look_for_terms(&doubts).await
     }
 
@@ -116,15 +122,41 @@ impl Settler<'_, '_> {
         let Some(groups) = self.runner.or_set_aside(read, operations().map(|it| &it.post))? else {
             return Ok(());
         };
+        let renamed = self.drafts_with_their_titles(post_type, creates, &fields).await;
+        let Some(renamed) = self.runner.or_set_aside(renamed, operations().map(|it| &it.post))? else {
+            return Ok(());
+        };
         let mut search = DraftSearch::new(&self.runner.journal.world(), post_type);
         for (group, found) in groups {
-            if let Some(found) = self.runner.or_set_aside(found, group.iter().map(|it| &it.operation.post))? {
+            if let Some(mut found) =
+                self.runner.or_set_aside(found, group.iter().map(|it| &it.operation.post))?
+            {
+                let known = BTreeSet::from_iter(found.rows.iter().map(|row| row.id));
+                found.rows.extend(renamed.iter().filter(|row| !known.contains(&row.id)).cloned());
                 group
                     .iter()
                     .for_each(|doubt| self.settle_insert(doubt, search.claim(doubt.operation, &found.rows)));
             }
         }
         Ok(())
+    }
+
+    /// A site can respell a slug, so before a create is called absent it is also looked for by its title.
+    async fn drafts_with_their_titles(
+        &self,
+        post_type: &str,
+        creates: &[Doubt<'_>],
+        fields: &Fields,
+    ) -> Result<Vec<Row>> {
+        if !creates.iter().any(Doubt::has_settled) {
+            return Ok(Vec::new());
+        }
+        let titles =
+            BTreeSet::from_iter(creates.iter().map(|it| it.operation.sent.get(&Field::Title).text()));
+        let drafts = self.runner.client.drafts(post_type, &[Field::Title].into()).await?;
+        let namesakes = drafts.iter().filter(|it| titles.contains(it.marks.get(&Field::Title).text()));
+        let ids = Vec::from_iter(namesakes.map(|draft| draft.id));
+        self.runner.client.posts_by_id(post_type, &ids, fields).await?.into_values().collect()
     }
 
     async fn look_for_uploads(&mut self, doubts: &[Doubt<'_>]) -> Result<()> {
@@ -138,6 +170,19 @@ impl Settler<'_, '_> {
         };
         for (doubt, hash) in uploads {
             self.settle_insert(doubt, found.get(hash).map(proof::of_media).into());
+        }
+        Ok(())
+    }
+
+    async fn look_for_attachments(&mut self, doubts: &[Doubt<'_>]) -> Result<()> {
+        for (doubt, file) in doubts.iter().filter_map(|it| Some((it, it.operation.media.as_ref()?))) {
+            let found =
+                super::media::read(&self.runner.client, self.runner.journal.ledger(), &[&file.hash]).await?;
+            self.record(
+                doubt.operation,
+                doubt.settle_attach(found.get(&file.hash).and_then(Option::as_ref)),
+                None,
+            );
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ enum Shared {
     /// By the file's hash.
     Upload(String),
     Term(NewTerm),
+    Attach(String),
 }
 
 enum Maker {
@@ -26,7 +27,8 @@ impl Shared {
     fn of(operation: &Operation) -> Option<Self> {
         let term = |term: &NewTerm| Self::Term(NewTerm { name: fold(&term.name), ..term.clone() });
         let upload = operation.upload.as_ref().map(|file| Self::Upload(file.hash.clone()));
-        upload.or_else(|| operation.term.as_ref().map(term))
+        let attach = operation.media.as_ref().map(|file| Self::Attach(file.hash.clone()));
+        upload.or(attach).or_else(|| operation.term.as_ref().map(term))
     }
 }
 

@@ -59,6 +59,12 @@ pub async fn find_taken(client: &Client, ledger: &Ledger, posts: &[&Post]) -> Re
     Ok(taken)
 }
 
+/// Adds the posts whose address, though not their slug, something else holds.
+pub fn with_shared(mut taken: Taken, shared: BTreeMap<PostId, Evidence>) -> Taken {
+    shared.into_iter().for_each(|(post, evidence)| _ = taken.entry(post).or_insert(Ok(evidence)));
+    taken
+}
+
 /// Ends the hold on each slug that has become free.
 pub async fn recheck_taken(runner: &mut Runner<'_>) -> Result<()> {
     let (content, ledger) = (runner.journal.content(), runner.journal.ledger());
@@ -69,7 +75,11 @@ pub async fn recheck_taken(runner: &mut Runner<'_>) -> Result<()> {
     let held: Vec<_> = held.collect();
     if !held.is_empty() {
         runner.client.account().await?;
-        let taken = find_taken(&runner.client, ledger, &held).await;
+        let taken = async {
+            let shared = super::shadows::find(&runner.client, ledger, &held).await?.shared;
+            Ok(with_shared(find_taken(&runner.client, ledger, &held).await?, shared))
+        }
+        .await;
         if let Some(taken) = runner.or_set_aside(taken, held.iter().map(|post| &post.id))? {
             note_taken(runner, &held, taken);
         }

@@ -57,6 +57,7 @@ pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
             ));
         }
     }
+    super::bind_terms_once(&mut bound.decisions);
     Ok(bound)
 }
 
@@ -146,10 +147,14 @@ async fn compare_all(
 ) -> Result<()> {
     let (posts, row_ids): (Vec<&Post>, Vec<RowId>) = matches.iter().copied().unzip();
     ids.learn(sources.client, &posts).await?;
-    let (composer, now) = (ids.composer(), sources.world.now);
-    let file_marks = |post: &&Post| wanted::file_marks(post, Some(now), composer.ledger);
+    let now = sources.world.now;
+    let file_marks = |post: &&Post| wanted::file_marks(post, Some(now), &ids.ledger);
     let fields = posts.iter().flat_map(|post| watched(&file_marks(post)));
     let rows = sources.client.posts_by_id(post_type, &row_ids, &fields.collect()).await?;
+    let uncategorized = matches.iter().filter(|(post, _)| !post.terms.contains_key("categories"));
+    ids.learn_defaults(sources.client, uncategorized.filter_map(|(_, id)| rows.get(id)?.as_ref().ok()))
+        .await?;
+    let composer = ids.composer();
     let compare = |&(post, id): &Match| match (composer.directory.unsupported.get(&post.id), rows.get(&id)) {
         (Some(unsupported), _) => Err(unsupported.clone()),
         (None, None) => {

@@ -35,12 +35,13 @@ impl<'a> Ids<'a> {
         })
     }
 
-    /// Looks up all that these posts name. Uploads are found by their hashes, should the ledger have lost them.
+    /// Looks up all that these posts name. Uploads are found by their hashes, since the ledger may have lost
+    /// them, or the site moved them.
     pub async fn learn(&mut self, client: &Client, posts: &[&Post]) -> Result<()> {
         let hashes = posts.iter().flat_map(|post| post.assets()).map(|asset| asset.hash.as_str());
-        let unknown: BTreeSet<_> = hashes.filter(|hash| self.ledger.media(hash).is_none()).collect();
-        for (hash, found) in client.uploads(&Vec::from_iter(unknown)).await? {
-            self.ledger.assume_media(hash, found);
+        let hashes: BTreeSet<_> = hashes.collect();
+        for (hash, found) in client.uploads(&Vec::from_iter(hashes)).await? {
+            self.ledger.assume_media(&hash, Some(found));
         }
         let taxonomies: BTreeSet<_> = posts.iter().flat_map(|post| post.terms.keys()).collect();
         let mut naming = Fields::from([Field::Content, Field::Author]);
@@ -49,8 +50,17 @@ impl<'a> Ids<'a> {
         look_up::names(&mut self.directory, client, &self.ledger, &wants).await
     }
 
+    /// Finds out whether the one category of each of these rows is the default.
+    pub async fn learn_defaults<'r>(
+        &mut self,
+        client: &Client,
+        rows: impl Iterator<Item = &'r Row>,
+    ) -> Result<()> {
+        look_up::default_categories(&mut self.directory, client, &self.ledger, rows).await
+    }
+
     pub fn composer(&self) -> Composer<'_> {
-        Composer { files: self.files, ledger: &self.ledger, directory: &self.directory, user: self.user }
+        Composer::new(self.files, &self.ledger, &self.directory, self.user)
     }
 }
 

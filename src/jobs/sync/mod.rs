@@ -13,7 +13,7 @@ mod naming;
 mod proposal;
 mod pull;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use bind::{Bound, bind};
 pub use choice::{Filter, LeftOut};
@@ -44,11 +44,20 @@ pub struct Sources<'a> {
     pub progress: &'a dyn Fn(&str),
 }
 
+/// A term's name is tied to its id once, by the first decision that uses it.
+fn bind_terms_once(decisions: &mut [Decision]) {
+    let mut recorded = BTreeSet::new();
+    for binding in decisions.iter_mut().filter_map(|decision| decision.binding.as_mut()) {
+        binding.terms.retain(|term| recorded.insert(term.clone()));
+    }
+}
+
 /// Texts by path.
 pub type Texts = BTreeMap<String, String>;
 
 impl Sources<'_> {
     fn decision(&self, post: &PostId, binding: Binding) -> Decision {
+        let binding = Binding { site: Some(self.world.site.url.to_string()), ..binding };
         let answers = vec![self.world.ledger.history(post).basis().to_string()];
         Decision { binding: Some(binding), ..Decision::new(Action::Bind, post, answers, self.by, self.clock) }
     }

@@ -38,7 +38,6 @@ use self::fingerprint::{content_hash, source_hash};
 use self::source::Source;
 use crate::model::config::Config;
 use crate::model::ids::PostId;
-use crate::support::clock::Time;
 use crate::support::files::{FileEntry, Files};
 use crate::support::problem::{Problem, Result};
 
@@ -82,18 +81,8 @@ pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post
 
 impl Content {
     /// Fails only if the files cannot be listed; a bad post lands in `broken`.
-    ///
-    /// Call [`Content::refuse_early_links`] next.
     pub fn load(files: &dyn Files, config: &Config) -> Result<Self> {
         Self::load_without(files, config, &HashSet::new())
-    }
-
-    /// Loads the posts, and stops those that link to a post which would not be live in time. Commands use
-    /// this.
-    pub fn at(files: &dyn Files, config: &Config, now: Time) -> Result<Self> {
-        let mut content = Self::load(files, config)?;
-        content.refuse_early_links(now);
-        Ok(content)
     }
 
     /// Like [`Content::load`], but saves time by not reading the `skipped` paths. One that another post

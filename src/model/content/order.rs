@@ -1,40 +1,26 @@
-//! A link must not go live before the post that it leads to.
+//! Warns of links and parents that are not live when a post is.
 
 use super::{Content, FiledStatus, Link, Post, Timing};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
 
 impl Content {
-    /// Stops each post that would show a link to one that is not live by then.
-    ///
-    /// Stops each post that would go live with a link to a post that is not live by then.
-    ///
-    /// This is not part of [`Content::load`], since the answer changes with time: posts that are both due may
-    /// link either way.
-    pub fn refuse_early_links(&mut self, now: Time) {
-        let early = self
-            .links
-            .iter()
-            .filter_map(|link| Some((link.from.clone(), self.early_link_problem(link, now)?)));
-        for (id, problem) in early.collect::<Vec<_>>() {
-            self.posts.remove(&id);
-            self.broken.entry(id).or_default().push(problem);
-        }
+    /// Warns of each link that shows as plain text at first, and of each page that waits for its parent.
+    pub fn order_warnings(&self, now: Time) -> impl Iterator<Item = Problem> {
+        let links = self.links.iter().filter_map(move |link| self.early_link(link, now));
+        links.chain(self.posts.values().filter_map(move |post| self.late_parent(post, now)))
     }
 
-    /// Warns of each post that goes live before its parent, whose slug is part of its address.
-    pub fn late_parents(&self, now: Time) -> impl Iterator<Item = Problem> {
-        self.posts.values().filter_map(move |post| {
-            let (shown, parent) = (live_from(post, now)?, self.posts.get(post.parent.as_ref()?)?);
-            live_from(parent, now).is_none_or(|live| live > shown).then(|| {
-                Problem::new(format!("this goes live before its parent, {}", parent.path))
-                    .in_file(&post.path)
-                    .hint("give the parent an earlier slot: until then, visitors find no page above this one")
-            })
+    fn late_parent(&self, post: &Post, now: Time) -> Option<Problem> {
+        let (due, parent) = (live_from(post, now)?, self.posts.get(post.parent.as_ref()?)?);
+        live_from(parent, now).is_none_or(|live| live > due).then(|| {
+            Problem::new(format!("this is due before its parent, {}", parent.path))
+                .in_file(&post.path)
+                .hint("it waits until the parent is live, since its address holds the parent's slug")
         })
     }
 
-    fn early_link_problem(&self, link: &Link, now: Time) -> Option<Problem> {
+    fn early_link(&self, link: &Link, now: Time) -> Option<Problem> {
         let (post, target) = (self.posts.get(&link.from)?, self.posts.get(&link.to)?);
         let shown = live_from(post, now)?;
         let (why, hint) = match live_from(target, now) {
@@ -49,7 +35,9 @@ impl Content {
             Some(_) => return None,
         };
         let problem = Problem::new(format!("the link goes to {}, which {why}", target.path));
-        Some(problem.in_file(&post.path).at_line(link.line).hint(format!("{hint}, or remove the link")))
+        let hint =
+            format!("it shows as plain text until that post is public; to have a link at once, {hint}");
+        Some(problem.in_file(&post.path).at_line(link.line).hint(hint))
     }
 }
 

@@ -90,10 +90,8 @@ impl Mark {
     pub fn agrees_with(&self, seen: &Self, field: &Field) -> bool {
         match field.describe().compare {
             _ if self == seen => true,
-            // A post without categories is filed under the default one.
-            Compare::Ids => *field == Field::Categories && !self.is_set() && seen.ids().count() == 1,
             Compare::Instant => date::is_moved_out_of_gap(self.text(), seen.text()),
-            Compare::Exact | Compare::ExactOrDefault(_) | Compare::Html => false,
+            Compare::Exact | Compare::ExactOrDefault(_) | Compare::Html | Compare::Ids => false,
         }
     }
 }
@@ -186,14 +184,6 @@ mod tests {
             let html = json!(format!("<P>{number}"));
             assert_eq!(Mark::of(&Field::Content, &html).text(), digest(format!("<p>{number}")));
         }
-    }
-
-    #[test]
-    fn only_a_lone_default_category_is_forgiven() {
-        assert!(agrees(Field::Categories, "", "1"));
-        assert!(!agrees(Field::Categories, "", "1,4"));
-        assert!(!agrees(Field::Categories, "1", "4"));
-        assert!(!agrees(Field::Tags, "", "1"));
     }
 
     #[test]

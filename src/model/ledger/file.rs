@@ -94,7 +94,7 @@ impl<'a> Name<'a> {
             Parsed::Record(_, Record::Finding(record)) => (record.format, record.post.as_str()),
             Parsed::Record(_, Record::Observation(record)) => (record.format, record.post.as_str()),
         };
-        if format != FORMAT {
+        if !(1..=FORMAT).contains(&format) {
             return Err(other_format(format.into()));
         }
         if stem(post) != self.stem {
@@ -108,7 +108,7 @@ fn typed<T: DeserializeOwned>(text: &str) -> Result<T> {
     reader::read(text).map_err(|error| {
         let format = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer());
         match format {
-            Some(format) if format != i64::from(FORMAT) => other_format(format),
+            Some(format) if !(1..=FORMAT.into()).contains(&format) => other_format(format),
             _ => Problem::new(format!("unreadable record: {error}"))
                 .at_line(line_at(text, error.offset.unwrap_or(0))),
         }
@@ -116,7 +116,7 @@ fn typed<T: DeserializeOwned>(text: &str) -> Result<T> {
 }
 
 fn other_format(format: i64) -> Problem {
-    Problem::new(format!("the record has format {format}, and this slotpress reads format {FORMAT}"))
+    Problem::new(format!("the record has format {format}, and this slotpress reads formats 1 to {FORMAT}"))
         .hint("upgrade slotpress: a newer version wrote it")
 }
 
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn a_newer_format_is_named_as_such() {
         let name = Name::of("ledger/blog/0001/tea.1.create.toml").unwrap();
-        assert!(name.parse("format = 2\nnovel = true").unwrap_err().cause.contains("format 2"));
+        assert!(name.parse("format = 3\nnovel = true").unwrap_err().cause.contains("format 3"));
         assert_eq!(name.parse("format = 1\n<<<<<<<").unwrap_err().line, Some(2));
         assert_eq!(Name::of("ledger/README.md"), None);
     }

@@ -2,7 +2,7 @@
 
 use super::decision::{Action, Decision};
 use super::operation::{Attempt, Fate, Kind, Operation};
-use super::record::{About, Binding, Finding, Reason, Record};
+use super::record::{About, Binding, Evidence, Finding, Reason, Record};
 use super::state::State;
 use crate::model::fields::{Fields, Marks};
 use crate::model::ids::{RecordId, RowId};
@@ -88,6 +88,27 @@ impl History {
         Some((self.about()?.claim()?, self.state.slot_since))
     }
 
+    /// When the post got its present row.
+    pub fn bound_since(&self) -> Time {
+        self.state.bound_since
+    }
+
+    /// The date that a post with `slot: now` has been live with. It keeps that through a take-down.
+    pub fn live_since(&self) -> Option<Time> {
+        self.state.live_since
+    }
+
+    /// Whether a run has found the post's row gone, or its id taken by a stranger's.
+    pub fn has_lost_its_row(&self) -> bool {
+        self.finding(Reason::Deleted).or(self.finding(Reason::Foreign)).is_some()
+    }
+
+    /// Whether a person has chosen git's version over what a finding with this evidence showed.
+    pub fn has_overruled(&self, evidence: &Evidence) -> bool {
+        let mut findings = self.records.iter().filter_map(|filed| filed.record.finding());
+        findings.any(|it| it.evidence.repeats(evidence) && self.decided(Action::KeepGit, &it.id))
+    }
+
     /// A second id that the records give the post, with no decision to end the first.
     pub fn second_id(&self) -> Option<RowId> {
         self.state.second_id
@@ -107,7 +128,7 @@ impl History {
 
     /// Whether what was last seen on the site stands in the post's way.
     pub fn is_held_by_site(&self) -> bool {
-        let reasons = [Reason::Drift, Reason::Deleted, Reason::Undone];
+        let reasons = [Reason::Drift, Reason::Deleted, Reason::Foreign, Reason::Undone];
         self.altered().is_some()
             || self.has_unrecorded_drift()
             || reasons.into_iter().any(|reason| self.finding(reason).is_some())

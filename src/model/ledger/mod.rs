@@ -8,6 +8,8 @@ mod reader;
 mod record;
 pub mod restore;
 mod state;
+mod terms;
+mod uploads;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
@@ -21,14 +23,21 @@ pub use record::{
     About, Binding, Candidate, Evidence, FORMAT, Finding, Observation, Reason, Record, SlotKind, watched,
 };
 pub use state::{Cause, Moment};
+pub use terms::{BoundTerm, BoundTerms, fold};
+pub use uploads::Media;
 
 use self::file::{Name, Parsed};
+use self::uploads::Uploads;
 use crate::model::ids::{PostId, RecordId, RowId};
+use crate::support::clock::Time;
 use crate::support::files::{Files, read_text};
 use crate::support::problem::{Problem, Result};
 
 /// Keeps a folder within what git hosts list, and a commit's new trees small.
 const RECORDS_PER_FOLDER: usize = 1000;
+
+/// For each row that a create made: when the latest such create was recorded, and for which post.
+type Makers = BTreeMap<RowId, (Time, PostId)>;
 
 /// One site's records. Copies share each post's history until they change it.
 #[derive(Clone, Debug)]
@@ -37,24 +46,19 @@ pub struct Ledger {
     histories: BTreeMap<PostId, Arc<History>>,
     /// Why records cannot be read, by the stem of the post that they belong to.
     unreadable: BTreeMap<String, Problem>,
-    /// The uploads, by the hash of the file.
-    media: BTreeMap<String, Media>,
+    uploads: Uploads,
+    terms: BoundTerms,
+    makers: Makers,
     /// The folder that takes new records, and how many it has.
     folder: (u32, usize),
     /// The posts and indexes of the records changed since loading or saving.
     unsaved: BTreeSet<(PostId, usize)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Media {
-    pub id: RowId,
-    pub url: String,
-}
-
 impl Ledger {
     pub fn empty(site: &str) -> Self {
-        let (histories, unreadable, media, unsaved) = Default::default();
-        Self { site: site.to_owned(), histories, unreadable, media, folder: (1, 0), unsaved }
+        let (histories, unreadable, uploads, terms, makers, unsaved) = Default::default();
+        Self { site: site.to_owned(), histories, unreadable, uploads, terms, makers, folder: (1, 0), unsaved }
     }
 
     /// A record that cannot be read stops its post, and no other.
@@ -77,15 +81,11 @@ impl Ledger {
             history.decisions.sort_by(|a, b| (a.at, &a.id).cmp(&(b.at, &b.id)));
             history.refold();
         });
-        // A file is uploaded again if the site has lost it, so the latest upload counts.
-        let mut uploads: Vec<_> = ledger
-            .histories
-            .values()
-            .flat_map(|history| history.operations())
-            .filter(|it| it.upload.is_some())
-            .collect();
-        uploads.sort_by_key(|upload| upload.attempts[0].at);
-        ledger.media = uploads.into_iter().filter_map(uploaded).collect();
+        let histories = || ledger.histories.values().map(|history| &**history);
+        (ledger.uploads, ledger.terms) = (Uploads::of(histories()), BoundTerms::of(histories()));
+        for create in histories().flat_map(History::operations) {
+            note_maker(&mut ledger.makers, create);
+        }
         for (post, history) in &ledger.histories {
             if let Some(problem) = gap(history) {
                 ledger.unreadable.entry(file::stem(post)).or_insert(problem);
@@ -125,7 +125,7 @@ impl Ledger {
             histories: posts
                 .filter_map(|post| Some((post.to_owned(), self.histories.get(post)?.clone())))
                 .collect(),
-            media: hashes.filter_map(|hash| Some((hash.to_owned(), self.media(hash)?.clone()))).collect(),
+            uploads: self.uploads.only(hashes),
             ..Self::empty(&self.site)
         }
     }
@@ -158,17 +158,36 @@ impl Ledger {
     }
 
     pub fn media(&self, hash: &str) -> Option<&Media> {
-        self.media.get(hash)
+        self.uploads.get(hash)
     }
 
-    /// For an upload that the site has lost. This needs no record, since the next upload supersedes the old one.
-    pub fn forget_media(&mut self, hash: &str) {
-        self.media.remove(hash);
+    /// The addresses that a file's uploads have had, and have no more.
+    pub fn dead_addresses(&self, hash: &str) -> impl Iterator<Item = &str> {
+        self.uploads.dead_addresses(hash)
+    }
+
+    /// Takes into account what the site has for a file just now; `None` if it has lost the upload. This
+    /// needs no record, since every run that uses an upload reads it first.
+    pub fn assume_media(&mut self, hash: &str, media: Option<Media>) {
+        self.uploads.set(hash, media);
+    }
+
+    pub fn terms(&self) -> &BoundTerms {
+        &self.terms
+    }
+
+    /// Another post whose create was given this post's id since it was bound. WordPress hands an id out
+    /// again only after a restore, so this post's own row is gone.
+    pub fn successor(&self, post: &PostId) -> Option<&PostId> {
+        let history = self.history(post);
+        let (made, maker) = self.makers.get(&history.binding()?.remote_id)?;
+        (maker != post && *made > history.bound_since()).then_some(maker)
     }
 
     /// The post that each bound row belongs to.
     pub fn owners(&self) -> BTreeMap<RowId, &PostId> {
-        self.histories().filter_map(|(post, history)| Some((history.binding()?.remote_id, post))).collect()
+        let bound = self.histories().filter_map(|(post, history)| Some((history.binding()?.remote_id, post)));
+        bound.filter(|(_, post)| self.successor(post).is_none()).collect()
     }
 
     pub fn unreadable(&self) -> &BTreeMap<String, Problem> {
@@ -181,6 +200,7 @@ impl Ledger {
     }
 
     pub fn add(&mut self, record: Record) {
+        self.terms.take_in(&record);
         let (folder, count) = self.folder;
         self.folder = if count < RECORDS_PER_FOLDER { (folder, count + 1) } else { (folder + 1, 1) };
         let history = Arc::make_mut(self.histories.entry(record.post().to_owned()).or_default());
@@ -198,11 +218,6 @@ impl Ledger {
         history.refold();
     }
 
-    /// Takes into account an upload that the site has and no record names.
-    pub fn assume_media(&mut self, hash: String, media: Media) {
-        self.media.insert(hash, media);
-    }
-
     /// Lets `change` add facts to a record. If it adds any, the record is unsaved again.
     pub fn amend(&mut self, post: &PostId, id: &RecordId, change: impl FnOnce(&mut Record)) {
         let Some(history) = self.histories.get_mut(post).map(Arc::make_mut) else { return };
@@ -211,7 +226,11 @@ impl Ledger {
         let before = record.clone();
         change(record);
         if *record != before {
-            self.media.extend(record.operation().and_then(uploaded));
+            if let Some(operation) = record.operation() {
+                self.uploads.take_in(operation);
+                note_maker(&mut self.makers, operation);
+            }
+            self.terms.take_in(record);
             self.unsaved.insert((post.to_owned(), index));
             history.refold();
         }
@@ -228,9 +247,11 @@ impl Ledger {
 
 const RESTORE: &str = "restore it from git history; `slotpress audit` names the commit that damaged it";
 
-fn uploaded(operation: &Operation) -> Option<(String, Media)> {
-    let hash = operation.upload.as_ref()?.hash.clone();
-    Some((hash, Media { id: operation.remote_id?, url: operation.link.clone()? }))
+fn note_maker(makers: &mut Makers, operation: &Operation) {
+    if let (Kind::Create, Some(row)) = (operation.kind, operation.remote_id) {
+        let made = (operation.attempts[0].at, operation.post.clone());
+        makers.entry(row).and_modify(|known| *known = made.clone().max(known.clone())).or_insert(made);
+    }
 }
 
 fn gap(history: &History) -> Option<Problem> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::record::About;
+use super::terms::BoundTerm;
 use crate::model::fields::{Field, Fields, Marks};
 use crate::model::ids::{Nonce, PostId, RecordId, RowId, UserId};
 use crate::support::clock::Time;
@@ -22,6 +23,8 @@ pub struct Operation {
     pub after: RecordId,
     /// The commit that the content came from.
     pub source: String,
+    /// The site's `url`. Format 1 does not say.
+    pub site: Option<String>,
     /// The site's id of the user that sends it, who is the post's author unless `sent` names one.
     pub author: UserId,
     /// The row written: the post, the media item or the term. Absent until proved.
@@ -34,9 +37,19 @@ pub struct Operation {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub altered: Vec<Field>,
     pub difference: Option<String>,
+    /// A hash of each kind of change in `difference`, by which a filter that a person has accepted is known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alterations: Vec<String>,
+    /// For a create: the operation that the plugin has stamped the row with.
+    pub origin: Option<RecordId>,
     pub about: About,
     pub upload: Option<UploadedFile>,
+    /// The file whose media item an `attach` hides or shows.
+    pub media: Option<UploadedFile>,
     pub term: Option<NewTerm>,
+    /// The names of terms that this write is the first to tie to these ids.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub terms: Vec<BoundTerm>,
     /// The file's marks, where they are not those of `sent`.
     #[serde(default, skip_serializing_if = "Marks::is_empty")]
     pub file: Marks,
@@ -60,6 +73,8 @@ pub enum Kind {
     #[default]
     Create,
     Upload,
+    /// Hides a media item that its draft no longer shows, or gives a hidden one to a post that does.
+    Attach,
     Term,
     Update,
     Schedule,
@@ -154,6 +169,8 @@ pub struct Proof {
     pub stored: Marks,
     pub altered: Vec<Field>,
     pub difference: Option<String>,
+    pub alterations: Vec<String>,
+    pub origin: Option<RecordId>,
 }
 
 /// Reads a list without spare room. Most have one item, and a growing `Vec` starts with room for four.
@@ -166,7 +183,7 @@ impl Kind {
         self.into()
     }
 
-    /// Whether repeating it would make a second row. The other kinds write a known post by id.
+    /// Whether repeating it would make a second row. The other kinds write a known row by id.
     pub fn inserts(self) -> bool {
         matches!(self, Self::Create | Self::Upload | Self::Term)
     }
@@ -177,7 +194,12 @@ impl Kind {
     }
 
     pub fn writes_post(self) -> bool {
-        !matches!(self, Self::Upload | Self::Term)
+        !matches!(self, Self::Upload | Self::Attach | Self::Term)
+    }
+
+    /// Whether it writes to the row that the post is bound to.
+    pub fn updates_post(self) -> bool {
+        self.writes_post() && !self.inserts()
     }
 }
 
@@ -239,7 +261,8 @@ impl Operation {
 
     /// Whether the two are tries at the same step of a post.
     pub fn has_goal_of(&self, other: &Self) -> bool {
-        (self.kind, &self.upload, &self.term) == (other.kind, &other.upload, &other.term)
+        (self.kind, &self.upload, &self.media, &self.term)
+            == (other.kind, &other.upload, &other.media, &other.term)
     }
 
     /// Whether the two would send the same request.
@@ -263,7 +286,9 @@ impl Operation {
                 outcome.detail = Some(format!("applied as row {}", proof.remote_id));
             }
             Some(proof) => {
-                let Proof { remote_id, link, modified, stored, altered, difference } = proof.clone();
+                let Proof { remote_id, link, modified, stored, altered, difference, alterations, origin } =
+                    proof.clone();
+                (self.alterations, self.origin) = (alterations, origin);
                 (self.remote_id, self.link, self.stored) = (Some(remote_id), link, stored);
                 (self.modified, self.altered, self.difference) = (modified, altered, difference);
             }

@@ -38,11 +38,12 @@ impl<'de> Deserializer<'de> for Node<'_, 'de> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Unreadable> {
         let visited = match (self.0.value(), self.0.as_i64()) {
             (Value::String(text), _) => visitor.visit_borrowed_str(text),
+            (Value::Boolean(is_so), _) => visitor.visit_bool(*is_so),
             (_, Some(number)) => visitor.visit_i64(number),
             (Value::Array(items), _) => visitor.visit_seq(SeqDeserializer::new(items.into_iter().map(Node))),
             (Value::Table(table), _) => visitor
                 .visit_map(MapDeserializer::new(table.into_iter().map(|(key, item)| (key.name, Node(item))))),
-            _ => Err(de::Error::custom("expected text in quotes, a whole number, a list or a table")),
+            _ => Err(de::Error::custom("expected text in quotes, a whole number, true, a list or a table")),
         };
         visited.map_err(|error| self.place(error))
     }

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::operation::Operation;
+use super::terms::BoundTerm;
 use crate::model::fields::{Field, Fields, Mark, Marks, Status};
 use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::clock::Time;
 
-pub const FORMAT: u32 = 1;
+/// The format that new records get. Each format only adds keys and words to the one before.
+pub const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
@@ -45,6 +47,13 @@ pub enum SlotKind {
 #[serde(deny_unknown_fields)]
 pub struct Binding {
     pub remote_id: RowId,
+    /// The site's `url` when the row was last proved to be this post's. Format 1 does not say.
+    pub site: Option<String>,
+    /// The operation that made the row, as the plugin has stamped it there.
+    pub origin: Option<RecordId>,
+    /// The row had a password when it was last read. This is kept up only while the file says `protected`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_password: bool,
     /// The permalink, once live.
     pub link: Option<String>,
     /// The row's `modified_gmt`. A new value shows a save, but an old one does not prove that there was none.
@@ -54,9 +63,15 @@ pub struct Binding {
     pub file: Marks,
     /// The site's values. A site that differs has drifted.
     pub stored: Marks,
-    /// The address that the stored body gives for each post it links to.
+    /// The address that the stored body gives for each post it links to; empty where it shows plain text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<PostId, String>,
+    /// The slug, title and body that the row had when it was adopted or bound, where `stored` has others.
+    #[serde(default, skip_serializing_if = "Marks::is_empty")]
+    pub found_as: Marks,
+    /// The file's names of terms that no earlier record had tied to these ids.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub terms: Vec<BoundTerm>,
 }
 
 /// Something wrong that a run saw on the site.
@@ -106,6 +121,12 @@ pub enum Reason {
     Drift,
     /// The post's row is gone.
     Deleted,
+    /// The post's id on the site now names somebody else's row, as after a restored backup.
+    Foreign,
+    /// The file says `protected`, and the row has no password.
+    Unprotected,
+    /// An editor has text that is saved only as an autosave, which any write makes WordPress discard.
+    Autosave,
     /// A write with no reply does not show, yet the post was saved since: someone may have undone it.
     Undone,
     /// A look-up for a create that had no reply found no row, or none that is surely it.
@@ -216,6 +237,14 @@ impl Binding {
     /// The fields in which a change on the site is drift.
     pub fn watched(&self) -> Fields {
         watched(&self.file)
+    }
+
+    /// Whether the row was last proved at another address than this `url`.
+    pub fn is_from_elsewhere(&self, url: &str) -> bool {
+        match &self.site {
+            Some(site) => site != url,
+            None => self.link.as_ref().is_some_and(|link| !link.starts_with(url)),
+        }
     }
 
     /// Whether this field must be sent, whatever the file says.

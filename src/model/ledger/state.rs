@@ -3,7 +3,7 @@
 use super::decision::{Action, Decision};
 use super::history::{Filed, History};
 use super::operation::{Kind, Operation};
-use super::record::{About, Binding, Finding, Observation, Reason, Record};
+use super::record::{About, Binding, Finding, Observation, Reason, Record, SlotKind};
 use crate::model::fields::{Field, Mark, Marks};
 use crate::model::ids::{RecordId, RowId};
 use crate::support::clock::Time;
@@ -19,6 +19,12 @@ pub(super) struct State {
     pub about: Option<About>,
     /// When the post was first recorded with its present slot.
     pub slot_since: Time,
+    /// When the post got its present row.
+    pub bound_since: Time,
+    /// The instant that `slot: now` stood for when the post was live, while its file still says so.
+    pub live_since: Option<Time>,
+    /// The kinds of change by the site's save filters that a person has accepted.
+    pub accepted_alterations: Vec<String>,
     pub second_id: Option<RowId>,
     /// The findings that still stand, as indexes into the records.
     pub findings: Vec<usize>,
@@ -34,6 +40,9 @@ impl Default for State {
             accepted: Marks::default(),
             about: None,
             slot_since: Time::default(),
+            bound_since: Time::default(),
+            live_since: None,
+            accepted_alterations: Vec::new(),
             second_id: None,
             findings: Vec::new(),
             altered: None,
@@ -101,7 +110,20 @@ impl State {
         if self.about.as_ref().and_then(About::claim) != about.claim() {
             self.slot_since = at;
         }
+        let was_live =
+            self.binding.as_ref().filter(|it| it.is_live() && it.about.timing == Some(SlotKind::Now));
+        let since = was_live.and_then(|binding| binding.about.slot).or(self.live_since);
+        self.live_since = since.filter(|_| about.timing == Some(SlotKind::Now));
         self.about = Some(about.clone());
+    }
+
+    /// Takes over a binding, less what only its own record needs to say.
+    fn bind(&mut self, binding: Option<&Binding>, at: Time) {
+        if self.binding.as_ref().map(|it| it.remote_id) != binding.map(|it| it.remote_id) {
+            (self.bound_since, self.live_since) = (at, None);
+        }
+        self.binding =
+            binding.map(|it| Binding { found_as: Marks::default(), terms: Vec::new(), ..it.clone() });
     }
 
     /// Findings compare the row with one binding, so they lapse with it. Stray copies do not depend on it.
@@ -116,7 +138,7 @@ impl State {
             Some(binding) => self.note_file(&binding.about, decision.at),
             None => self.about = None,
         }
-        self.binding.clone_from(&decision.binding);
+        self.bind(decision.binding.as_ref(), decision.at);
         (self.accepted, self.second_id) = Default::default();
         self.move_basis(&decision.id, history);
     }
@@ -133,8 +155,9 @@ impl State {
         // Only an adoption records the file afresh; the others copy what an earlier record said of it.
         if observation.adopts.is_some() {
             self.note_file(&observation.binding.about, observation.at);
+            self.bound_since = observation.at;
         }
-        self.binding = Some(observation.binding.clone());
+        self.bind(Some(&observation.binding), observation.at);
         self.move_basis(&observation.id, history);
         self.findings.extend(undone);
     }
@@ -143,7 +166,10 @@ impl State {
         self.note_file(&operation.about, operation.attempts[0].at);
         let proved = operation.remote_id.filter(|_| operation.kind.writes_post() && operation.is_confirmed());
         let Some(remote_id) = proved else { return };
-        let binding = self.binding.get_or_insert_with(|| Binding { remote_id, ..Binding::default() });
+        let binding = self.binding.get_or_insert_with(|| {
+            self.bound_since = operation.attempts[0].at;
+            Binding { remote_id, origin: operation.origin.clone(), ..Binding::default() }
+        });
         if binding.remote_id != remote_id {
             self.second_id = Some(remote_id);
             return;
@@ -151,6 +177,7 @@ impl State {
         binding.file.update(&operation.sent);
         binding.file.update(&operation.file);
         binding.stored.update(&operation.stored);
+        binding.site.clone_from(&operation.site);
         binding.link.clone_from(&operation.link);
         binding.modified.clone_from(&operation.modified);
         if operation.sent.has(&Field::Content) {
@@ -163,7 +190,13 @@ impl State {
             return;
         }
         binding.about.clone_from(&operation.about);
-        let is_altered = !operation.altered.is_empty() && !history.decided(Action::Accept, &operation.id);
+        let is_accepted = history.decided(Action::Accept, &operation.id);
+        if is_accepted {
+            self.accepted_alterations.extend_from_slice(&operation.alterations);
+        }
+        let is_known_filter = !operation.alterations.is_empty()
+            && operation.alterations.iter().all(|alteration| self.accepted_alterations.contains(alteration));
+        let is_altered = !operation.altered.is_empty() && !is_accepted && !is_known_filter;
         if is_altered {
             operation.altered.iter().for_each(|field| binding.file.set(field, Mark::Unsent));
         }

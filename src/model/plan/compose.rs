@@ -1,6 +1,6 @@
 //! A file's fields as the values to send, given what the site calls the things that it names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -8,9 +8,9 @@ use super::wanted::{self, Filed};
 use crate::model::content::{Featured, Post, Reference};
 use crate::model::fields::{Field, Fields, Mark, Marks, Values};
 use crate::model::ids::{PostId, UserId};
-use crate::model::ledger::{Ledger, NewTerm};
+use crate::model::ledger::{BoundTerm, Ledger, NewTerm};
 use crate::model::render::{self, Target};
-use crate::model::site::Directory;
+use crate::model::site::{Directory, Unmatched};
 use crate::support::clock::Time;
 use crate::support::files::Files;
 use crate::support::problem::Result;
@@ -22,6 +22,8 @@ pub struct Composer<'a> {
     pub directory: &'a Directory,
     /// The user that we write as.
     pub user: UserId,
+    /// The targets of the links that are shown as plain text.
+    pub unlinked: &'a BTreeSet<PostId>,
 }
 
 /// What a write of some fields of one file would send.
@@ -30,13 +32,20 @@ pub struct Composed {
     pub values: Values,
     /// The file's marks for these fields. Where a value is incomplete, its mark says so.
     pub file: Marks,
-    /// The address that the body gives for each post it links to.
+    /// The address that the body gives for each post it links to; empty where it shows plain text.
     pub links: BTreeMap<PostId, String>,
     /// Left out of the values, since they do not exist yet.
     pub new_terms: Vec<NewTerm>,
+    /// The names of terms that the ledger has not tied to these ids yet.
+    pub bound_terms: Vec<BoundTerm>,
 }
 
-impl Composer<'_> {
+impl<'a> Composer<'a> {
+    pub fn new(files: &'a dyn Files, ledger: &'a Ledger, directory: &'a Directory, user: UserId) -> Self {
+        static NONE: BTreeSet<PostId> = BTreeSet::new();
+        Self { files, ledger, directory, user, unlinked: &NONE }
+    }
+
     /// A field that the file does not set gets the value that clears it.
     pub fn compose(&self, post: &Post, slot: Option<Time>, fields: &Fields) -> Result<Composed> {
         if let Some(problem) = self.directory.unsupported.get(&post.id) {
@@ -65,7 +74,7 @@ impl Composer<'_> {
             }),
             Field::Image => self.image(post, composed),
             Field::Tags | Field::Categories | Field::Terms(_) => {
-                field.taxonomy().map(|taxonomy| self.terms(post, field, taxonomy, composed))
+                field.taxonomy().map(|taxonomy| self.terms(post, field, taxonomy, composed)).transpose()?
             }
             Field::Meta(key) => post.meta.get(&**key).cloned(),
             Field::Title
@@ -89,6 +98,7 @@ impl Composer<'_> {
                     fragment.filter(|fragment| !asset.path.ends_with(fragment)).unwrap_or_default();
                 Some(Target { url: format!("{}{fragment}", media.url), media_id: Some(media.id.0) })
             }
+            Reference::Post { id, .. } if self.unlinked.contains(id) => Some(Target::withheld()),
             Reference::Post { id, fragment } => {
                 let address = self.directory.address(self.ledger, id)?;
                 let url = fragment
@@ -103,7 +113,10 @@ impl Composer<'_> {
         if post.references.keys().any(|destination| self.target(post, destination).is_none()) {
             composed.file.set(&Field::Content, Mark::Unsent);
         }
-        let address = |id: &PostId| Some((id.clone(), self.directory.address(self.ledger, id)?.to_owned()));
+        let address = |id: &PostId| match self.unlinked.contains(id) {
+            true => Some((id.clone(), String::new())),
+            false => Some((id.clone(), self.directory.address(self.ledger, id)?.to_owned())),
+        };
         composed.links = post.links().filter_map(address).collect();
         render::blocks(body, &|destination| self.target(post, destination)).into()
     }
@@ -117,17 +130,23 @@ impl Composer<'_> {
         media.map(|media| media.id.into())
     }
 
-    fn terms(&self, post: &Post, field: &Field, taxonomy: &str, composed: &mut Composed) -> Value {
+    fn terms(&self, post: &Post, field: &Field, taxonomy: &str, composed: &mut Composed) -> Result<Value> {
         let (mut ids, known_new) = (Vec::new(), composed.new_terms.len());
         for term in post.terms.get(taxonomy).into_iter().flatten() {
-            match self.directory.term(taxonomy, term) {
-                Ok(id) => ids.push(id),
-                Err(new_term) => composed.new_terms.push(new_term),
+            match self.directory.follow(taxonomy, term) {
+                Ok(path) => {
+                    ids.extend(path.last().map(|term| term.id));
+                    composed
+                        .bound_terms
+                        .extend(path.into_iter().filter(|term| !self.ledger.terms().has(term)));
+                }
+                Err(Unmatched::New(term)) => composed.new_terms.push(term),
+                Err(Unmatched::Ambiguous(problem)) => return Err(problem.in_file(&post.path)),
             }
         }
         if composed.new_terms.len() > known_new {
             composed.file.set(field, Mark::WithoutNewTerms(composed.file.get(field).text().into()));
         }
-        ids.into()
+        Ok(ids.into())
     }
 }

@@ -89,7 +89,11 @@ fn shared_rows<'a>(world: &World<'a>) -> Found<'a> {
         if let Some(second) = history.second_id() {
             refuse(id, format!("the records give `{id}` two ids on the site, {row} and {second}"));
         }
-        if let Some(other) = first_owners.insert(row, id) {
+        if let Some(other) = world.ledger.successor(id) {
+            if !world.is_removed(id) {
+                refuse(id, format!("the site has lost `{id}`, and has given its id, {row}, to `{other}`"));
+            }
+        } else if let Some(other) = first_owners.insert(row, id) {
             refuse(id, format!("`{id}` is bound to post {row}, and so is `{other}`"));
             refuse(other, format!("`{other}` is bound to post {row}, and so is `{id}`"));
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::visibility::Prospect;
 use super::{Conflicts, Hold, Step, Stop, Verdict, Wait, World, wanted};
 use crate::model::config::Config;
 use crate::model::content::{Featured, Post, Reference};
@@ -51,8 +52,16 @@ pub fn forecast<Why>(
             (None, Some(Stop::Waiting(Wait::Approvals { .. }) | Stop::Held(Hold::Approvals { .. }))) => {
                 play.config.to_mut().approvals = 0;
             }
-            (None, Some(Stop::Waiting(Wait::Post(other)))) if play.will_have_draft(other, conflicts) => {
+            (None, Some(Stop::Waiting(Wait::Post(other))))
+                if world.ledger.binding(other).is_none() && play.will_have_draft(other, conflicts) =>
+            {
                 play.draft_others(conflicts);
+            }
+            (None, Some(Stop::Waiting(Wait::Post(other) | Wait::Parent(other))))
+                if let Prospect::Coming(_, slot) = world.prospect(other, conflicts) =>
+            {
+                play.at = play.at.max(Some(slot).filter(|&slot| slot > world.now));
+                play.publish_others(conflicts);
             }
             (None, Some(Stop::Waiting(Wait::MovedSlot(slot)))) => play.at = Some(slot),
             (None, Some(stop)) => return Forecast { writes, stop: explain(&world, &stop) },
@@ -102,6 +111,20 @@ impl Rehearsal<'_> {
         }
     }
 
+    /// Publishes those of the other posts that are due by now.
+    fn publish_others(&mut self, conflicts: &Conflicts) {
+        let id = self.id;
+        for other in self.real.post(id).into_iter().flat_map(others).filter(|other| *other != id) {
+            let world = self.world();
+            if let Prospect::Coming(status, slot) = world.prospect(other, conflicts)
+                && slot <= world.now
+            {
+                let publish = Step::new(other, Kind::Publish, Some(slot), Some(status));
+                self.record(confirmed_as(&world, &publish, Marks::default()));
+            }
+        }
+    }
+
     fn expect(&self, step: &Step) -> Expected {
         Expected {
             step: step.clone(),
@@ -114,7 +137,9 @@ impl Rehearsal<'_> {
     fn record(&mut self, operation: Operation) {
         let ledger = self.ledger.get_or_insert_with(|| {
             let post = self.real.post(self.id);
-            let others = post.into_iter().flat_map(others);
+            let with_ancestors =
+                |id| std::iter::successors(Some(id), |id: &&PostId| self.real.post(id)?.parent.as_ref());
+            let others = post.into_iter().flat_map(others).flat_map(with_ancestors);
             let assets = post.into_iter().flat_map(Post::assets).map(|asset| asset.hash.as_str());
             self.real.ledger.excerpt(others.chain([self.id]), assets)
         });
@@ -156,7 +181,7 @@ fn sent_marks(world: &World, post: &Post, step: &Step) -> Marks {
     let mut marks = wanted::file_marks(post, step.slot, world.ledger).only(&step.fields);
     let is_missing = |reference: &Reference| match reference {
         Reference::File(asset) => world.ledger.media(&asset.hash).is_none(),
-        Reference::Post { id, .. } => world.ledger.binding(id).is_none(),
+        Reference::Post { id, .. } => world.ledger.binding(id).is_none() && !step.unlinked.contains(id),
     };
     if step.kind == Kind::Create {
         if post.references.values().any(is_missing) {

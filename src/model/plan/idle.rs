@@ -22,6 +22,7 @@ impl World<'_> {
                 && verdict.stop.is_none()
                 && !self.is_removed(id)
                 && !history.is_held_by_site()
+                && !self.post(id).is_some_and(|post| self.needs_review(post))
                 && history.finding(Reason::Stray).is_none()
         };
         let is_idle = self.ledger.unreadable().is_empty() && self.ids().par_iter().all(is_quiet);

@@ -1,5 +1,6 @@
 //! Pure: the posts, their records and the time give each post's next write, or why there is none.
 
+mod advance;
 mod compose;
 mod conflicts;
 mod forecast;
@@ -9,6 +10,7 @@ mod renames;
 mod state;
 mod step;
 mod stop;
+mod visibility;
 pub mod wanted;
 mod warnings;
 
@@ -20,15 +22,13 @@ pub use forecast::{Expected, Forecast, forecast};
 pub use idle::Idle;
 pub use state::State;
 pub use stop::{Blocker, Hold, Stop, Wait, answers, remedies};
-use strum::IntoEnumIterator;
 pub use warnings::{filtered_tags, warnings};
 
-use self::step::Next;
 use crate::model::config::{Config, Site};
 use crate::model::content::{Asset, Content, Post};
 use crate::model::fields::{Field, Fields, Status};
 use crate::model::ids::{PostId, RecordId};
-use crate::model::ledger::{Action, Binding, Fate, Finding, History, Kind, Ledger, Operation, Reason, file};
+use crate::model::ledger::{Binding, History, Kind, Ledger, Operation, Reason, file};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
 
@@ -45,6 +45,8 @@ pub struct World<'a> {
     pub now: Time,
     /// Publishes with slots up to this time are planned now. It is later than `now` only under `--wait`.
     pub horizon: Time,
+    /// The posts that the present run has found it cannot move on, for reasons that no record holds.
+    pub set_aside: &'a BTreeSet<PostId>,
 }
 
 /// One write to a post, with what must be on the site first.
@@ -56,6 +58,11 @@ pub struct Step {
     pub status: Option<Status>,
     /// The fields to send besides the status.
     pub fields: Fields,
+    /// The targets of links that the body shows as plain text.
+    pub unlinked: BTreeSet<PostId>,
+    /// Terms that the site lacks are made first. Visitors can list a term, so this is only for a post that
+    /// is due.
+    pub makes_terms: bool,
     /// Files to upload first.
     pub uploads: Vec<Asset>,
     /// For a publish that is recorded ahead of its slot: the slot.
@@ -74,8 +81,19 @@ pub struct Verdict<'a> {
 
 impl Step {
     fn new(post: &PostId, kind: Kind, slot: Option<Time>, status: Option<Status>) -> Self {
-        let (fields, uploads, not_before, not_after) = Default::default();
-        Self { post: post.to_owned(), kind, slot, status, fields, uploads, not_before, not_after }
+        let (fields, unlinked, makes_terms, uploads, not_before, not_after) = Default::default();
+        Self {
+            post: post.to_owned(),
+            kind,
+            slot,
+            status,
+            fields,
+            unlinked,
+            makes_terms,
+            uploads,
+            not_before,
+            not_after,
+        }
     }
 
     /// Whether visitors will see its effect, at once or by WordPress's schedule.
@@ -96,7 +114,8 @@ impl<'a> World<'a> {
         ledger: &'a Ledger,
         now: Time,
     ) -> Self {
-        Self { config, site, content, ledger, now, horizon: now }
+        static NONE: BTreeSet<PostId> = BTreeSet::new();
+        Self { config, site, content, ledger, now, horizon: now, set_aside: &NONE }
     }
 
     pub fn post(&self, id: &PostId) -> Option<&'a Post> {
@@ -119,6 +138,15 @@ impl<'a> World<'a> {
         let recorded =
             self.ledger.histories().filter(|(_, it)| it.about().is_some() || it.holds().next().is_some());
         filed.chain(recorded.map(|(id, _)| id)).collect()
+    }
+
+    /// Whether the post's row must be read before anything else: the site has another `url` than on record,
+    /// or the file asks for a password that no run has seen.
+    pub fn needs_review(&self, post: &Post) -> bool {
+        self.ledger.binding(&post.id).is_some_and(|binding| {
+            binding.is_from_elsewhere(self.site.url.as_str())
+                || (wanted::needs_password(post) && !binding.has_password)
+        })
     }
 
     /// Unreadable records that belong to no known post.
@@ -150,12 +178,14 @@ impl<'a> World<'a> {
         let stop = broken.map(Stop::Broken).or_else(|| self.unsettled(open?));
         let step = match (stop, self.post(id)) {
             (Some(stop), _) => Err(Some(stop)),
-            (None, Some(post)) => self.advance(post, history).map_err(Some),
+            (None, Some(post)) => self.advance(post, history, conflicts).map_err(Some),
             (None, None) => Err(None),
         };
         match step {
             Ok(step) => Verdict { step, stop: None },
-            Err(stop) if must_unschedule(history, stop.as_ref()) => self.unschedule(id, history, stop),
+            Err(stop) if must_unschedule(history, stop.as_ref()) && self.ledger.successor(id).is_none() => {
+                self.unschedule(id, history, stop)
+            }
             Err(stop) => Verdict { step: None, stop },
         }
     }
@@ -177,92 +207,6 @@ impl<'a> World<'a> {
             false => Stop::Pending(operation, attempt),
         })
     }
-
-    /// The next step of a post with no error and no open write, unless something holds it.
-    fn advance(&self, post: &'a Post, history: &'a History) -> Result<Option<Step>, Stop<'a>> {
-        if let Some(adoption) = history.adoption() {
-            return Err(Stop::Waiting(Wait::Adoption(adoption)));
-        }
-        if let Some(hold) = standing_hold(post, history) {
-            return Err(Stop::Held(hold));
-        }
-        let mut step = match step::next(self, post, history) {
-            Next::Nothing => return Ok(None),
-            Next::AwaitMovedSlot(slot) => return Err(Stop::Waiting(Wait::MovedSlot(slot))),
-            Next::Write(step) => step,
-        };
-        if step.kind == Kind::Create && post.is_protected {
-            return Err(Stop::Broken(vec![stop::lacks_password(post, &self.site.name)]));
-        }
-        let is_needed = |tried: &&Operation| match &tried.upload {
-            Some(upload) => self.ledger.media(&upload.hash).is_none(),
-            None => tried.kind == step.kind || tried.kind == Kind::Term,
-        };
-        // An unschedule is recorded with the file as it was.
-        let recorded = history.about().filter(|_| step.kind == Kind::Unschedule);
-        let content_hash = recorded.map_or(&post.content_hash, |about| &about.content_hash);
-        let mut tries = history.unconfirmed_tries(content_hash).filter(is_needed);
-        if let Some(stop) = tries.find_map(|tried| self.given_up(tried, history)) {
-            return Err(stop);
-        }
-        self.check_lateness(post, &step, history)?;
-        self.check_approvals(post, &step, history)?;
-        if let Some(other) = self.awaited_post(post, &step) {
-            return Err(Stop::Waiting(Wait::Post(other)));
-        }
-        if step.kind == Kind::Update
-            && [Field::Content, Field::Image].iter().any(|field| step.fields.contains(field))
-        {
-            step.uploads =
-                post.assets().filter(|asset| self.ledger.media(&asset.hash).is_none()).cloned().collect();
-        }
-        Ok(Some(step))
-    }
-
-    /// The stop for a write that the site has rejected for good, or whose budget is spent.
-    fn given_up(&self, operation: &'a Operation, history: &'a History) -> Option<Stop<'a>> {
-        let last = history.attempts_in_budget(operation).next()?;
-        if last.fate() == Some(Fate::RejectedForGood) {
-            return Some(Stop::Failed(operation, last));
-        }
-        let is_spent = history.attempts_in_budget(operation).count() >= self.site.attempts * RUNS_PER_BUDGET;
-        is_spent.then_some(Stop::Held(Hold::Budget(operation, last)))
-    }
-
-    fn check_lateness(&self, post: &Post, step: &Step, history: &History) -> Result<(), Stop<'a>> {
-        let (Some(slot), Some(max_late)) = (post.timing.claim(), self.config.max_late) else { return Ok(()) };
-        let question = stop::missed_slot(slot);
-        let is_excused =
-            [Action::Retry, Action::Accept].into_iter().any(|action| history.decided(action, &question));
-        // A post that WordPress was to publish itself may be live already; only a read can tell.
-        let is_ours = step.kind == Kind::Publish && !history.binding().is_some_and(Binding::is_scheduled);
-        match is_ours && !is_excused && self.now > slot + max_late {
-            true => Err(Stop::Held(Hold::Late(slot))),
-            false => Ok(()),
-        }
-    }
-
-    fn check_approvals(&self, post: &Post, step: &Step, history: &History) -> Result<(), Stop<'a>> {
-        let needed = self.config.approvals;
-        if needed == 0 || !step.is_public(history.binding()) {
-            return Ok(());
-        }
-        let given = history.approvers(&post.content_hash, post.timing.instant()).len();
-        match step.not_after {
-            _ if given >= needed => Ok(()),
-            Some(_) => Err(Stop::Waiting(Wait::Approvals { given, needed })),
-            None => Err(Stop::Held(Hold::Approvals { given, needed })),
-        }
-    }
-
-    /// Another post whose row this step needs first. A create needs no links, so posts can link in a circle.
-    fn awaited_post(&self, post: &'a Post, step: &Step) -> Option<&'a PostId> {
-        let needs_links = step.kind != Kind::Create && step.fields.contains(&Field::Content);
-        let needs_parent = step.kind == Kind::Create || step.fields.contains(&Field::Parent);
-        let parent = post.parent.as_ref().filter(|_| needs_parent);
-        let mut others = parent.into_iter().chain(post.links().take_while(|_| needs_links));
-        others.find(|other| self.ledger.binding(other).is_none())
-    }
 }
 
 /// WordPress would publish a scheduled post whatever stops it here, or after its file is gone.
@@ -273,17 +217,6 @@ fn must_unschedule(history: &History, stop: Option<&Stop>) -> bool {
     history.binding().is_some_and(Binding::is_scheduled)
         && !is_merely_early
         && !history.has_open_operation()
-        && history.finding(Reason::Deleted).is_none()
+        && !history.has_lost_its_row()
         && history.finding(Reason::Drift).is_none_or(|drift| !drift.evidence.seen.has(&Field::Status))
-}
-
-/// The hold that the records or a person have placed on a post, the gravest first.
-fn standing_hold<'a>(post: &Post, history: &'a History) -> Option<Hold<'a>> {
-    let is_current = |&(cause, finding): &(Blocker, &Finding)| {
-        cause != Blocker::SlugTaken || finding.evidence.subject.as_ref() == Some(&post.slug)
-    };
-    let mut findings = Blocker::iter().filter_map(|cause| Some((cause, history.finding(cause.reason())?)));
-    let found = findings.find(is_current).map(|(cause, finding)| Hold::Found(cause, finding));
-    let altered = history.altered().filter(|operation| operation.about.content_hash == post.content_hash);
-    found.or(altered.map(Hold::Altered)).or(history.holds().next().map(Hold::Person))
 }

@@ -1,5 +1,7 @@
 //! The next write that brings the site nearer to a post's file, if nothing stands in the way.
 
+use std::collections::BTreeSet;
+
 use chrono::TimeDelta;
 
 use super::wanted::{self, changed, lacks_only_new_terms};
@@ -29,18 +31,27 @@ struct Situation<'a> {
     binding: &'a Binding,
     file: Marks,
     changed: Fields,
+    unlinked: BTreeSet<PostId>,
 }
 
-pub fn next(world: &World, post: &Post, history: &History) -> Next {
+/// `unlinked` has the targets of the links that must be plain text.
+pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<PostId>) -> Next {
     let slot = wanted::instant(post, history, world.now);
     let file = wanted::file_marks(post, slot, world.ledger);
     let Some(binding) = history.binding() else {
         // A site can refuse meta after inserting the row, so it waits until the id is known.
         let fields = file.fields().filter(|field| !field.is_meta()).cloned().collect();
-        return Next::Write(Step { fields, ..Step::new(&post.id, Kind::Create, slot, Some(Status::Draft)) });
+        let makes_terms = post.goes_live() && slot.is_some_and(|slot| slot <= world.now);
+        let create = Step::new(&post.id, Kind::Create, slot, Some(Status::Draft));
+        return Next::Write(Step { fields, unlinked, makes_terms, ..create });
     };
-    let changed = changed(&file, binding, world.ledger);
-    let situation = Situation { world, post, slot, binding, file, changed };
+    let mut changed = changed(&file, binding, world.ledger);
+    let is_outdated =
+        |target| binding.links.get(target).is_some_and(|it| it.is_empty() != unlinked.contains(target));
+    if post.links().any(is_outdated) {
+        changed.insert(Field::Content);
+    }
+    let situation = Situation { world, post, slot, binding, file, changed, unlinked };
     match binding.status() {
         Status::Future => situation.scheduled(),
         status if status.is_live() => situation.live(),
@@ -78,7 +89,12 @@ impl Situation<'_> {
         if status.is_some() || !fields.iter().all(Field::is_meta) {
             fields.retain(|field| !field.is_meta());
         }
-        Step { fields, ..Step::new(&self.post.id, kind, self.slot, status) }
+        let step = Step {
+            fields,
+            unlinked: self.unlinked.clone(),
+            ..Step::new(&self.post.id, kind, self.slot, status)
+        };
+        Step { makes_terms: step.is_public(Some(self.binding)), ..step }
     }
 
     fn update(&self, status: Status, fields: Fields) -> Next {
@@ -127,28 +143,34 @@ impl Situation<'_> {
         }
     }
 
+    /// All but the date goes to the draft first: so it is checked before visitors can see it, and the site's
+    /// publish hooks, which run before WordPress sets terms, find the right ones.
     fn draft(&self) -> Next {
-        // Anything else goes to the draft first, to be checked before visitors can see it.
-        let can_go_with_status = |field: &Field| *field == Field::Date || field.taxonomy().is_some();
-        let is_ready = self.binding.status() != Status::Trash && self.changed.iter().all(can_go_with_status);
+        let lacks_only_terms = |field: &&Field| lacks_only_new_terms(field, &self.file, self.binding);
+        let (new_terms, others): (Vec<_>, Vec<_>) = self.changed.iter().partition(lacks_only_terms);
+        let is_due = self.release().is_some_and(|slot| slot <= self.world.now);
+        let is_ready = self.binding.status() != Status::Trash && others.iter().all(|it| **it == Field::Date);
         let hands_over = self.world.site.release == Release::Wordpress && self.can_hand_over();
+        let release = |kind, status| match new_terms.is_empty() {
+            true => self.going_live(kind, status),
+            false => Step { makes_terms: true, ..self.step(Kind::Update, None, self.changed.clone()) },
+        };
         match self.release() {
-            Some(slot) if is_ready && slot <= self.world.horizon => {
-                let step = self.going_live(Kind::Publish, self.post.named_status());
-                Next::Write(Step { not_before: Some(slot), ..step })
-            }
-            Some(slot) if is_ready && hands_over => {
-                let step = self.going_live(Kind::Schedule, Status::Future);
-                Next::Write(Step { not_after: Some(slot - HAND_OVER_MARGIN), ..step })
-            }
+            Some(slot) if is_ready && slot <= self.world.horizon => Next::Write(Step {
+                not_before: Some(slot),
+                ..release(Kind::Publish, self.post.named_status())
+            }),
+            Some(slot) if is_ready && hands_over => Next::Write(Step {
+                not_after: Some(slot - HAND_OVER_MARGIN),
+                ..release(Kind::Schedule, Status::Future)
+            }),
             _ => {
-                let fields = self
-                    .changed
-                    .iter()
-                    .filter(|field| !lacks_only_new_terms(field, &self.file, self.binding));
                 let status =
                     if self.post.status == FiledStatus::Pending { Status::Pending } else { Status::Draft };
-                self.update(status, fields.cloned().collect())
+                match self.update(status, others.into_iter().cloned().collect()) {
+                    Next::Write(step) => Next::Write(Step { makes_terms: is_due, ..step }),
+                    other => other,
+                }
             }
         }
     }

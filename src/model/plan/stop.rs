@@ -42,15 +42,21 @@ pub enum Hold<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
 pub enum Blocker {
     Deleted,
+    Foreign,
     Drift,
     Undone,
     SlugTaken,
+    Unprotected,
+    Autosave,
 }
 
 impl Blocker {
     pub fn reason(self) -> Reason {
         match self {
             Self::Deleted => Reason::Deleted,
+            Self::Foreign => Reason::Foreign,
+            Self::Unprotected => Reason::Unprotected,
+            Self::Autosave => Reason::Autosave,
             Self::Drift => Reason::Drift,
             Self::Undone => Reason::Undone,
             Self::SlugTaken => Reason::SlugTaken,
@@ -60,8 +66,11 @@ impl Blocker {
 
 #[derive(Clone, Debug)]
 pub enum Wait<'a> {
-    /// For the site to give an id to the post's parent, or to a post that it links to.
+    /// For the site to give an id to the post's parent, or to a post that it links to; or for such a post,
+    /// which is due, to go live.
     Post(&'a PostId),
+    /// For its parent to go live.
+    Parent(&'a PostId),
     /// The post is live, and its changes wait for the later time that its file now names.
     MovedSlot(Time),
     Approvals {
@@ -107,9 +116,12 @@ pub fn remedies(stop: Option<&Stop>, history: &History) -> Vec<(Action, Vec<Stri
             match operation.kind {
                 Kind::Create => vec![adopt(), (Action::Absent, nonces.collect())],
                 Kind::Upload | Kind::Term => vec![(Action::Absent, nonces.collect())],
-                Kind::Update | Kind::Schedule | Kind::Unschedule | Kind::Publish | Kind::Unpublish => {
-                    Vec::new()
-                }
+                Kind::Attach
+                | Kind::Update
+                | Kind::Schedule
+                | Kind::Unschedule
+                | Kind::Publish
+                | Kind::Unpublish => Vec::new(),
             }
         }
         Some(Stop::Failed(operation, _) | Stop::Held(Hold::Budget(operation, _))) => {
@@ -127,7 +139,9 @@ pub fn remedies(stop: Option<&Stop>, history: &History) -> Vec<(Action, Vec<Stri
         }
         Some(Stop::Held(Hold::Found(blocker, Finding { id, evidence, .. }))) => {
             let (remedies, can_accept) = match blocker {
-                Blocker::Deleted => (vec![forget(), adopt()], false),
+                Blocker::Deleted | Blocker::Foreign => (vec![forget(), adopt()], false),
+                Blocker::Unprotected => (Vec::new(), false),
+                Blocker::Autosave => (vec![one(Action::KeepGit, id)], false),
                 Blocker::Drift => {
                     (vec![keep_git()], !GOING_LIVE.iter().any(|field| evidence.seen.has(field)))
                 }

@@ -3,7 +3,7 @@
 use chrono::SubsecRound;
 
 use crate::model::content::{Featured, Post, Timing};
-use crate::model::fields::{Field, Fields, Mark, Marks, rest_date};
+use crate::model::fields::{Field, Fields, Mark, Marks, Status, rest_date};
 use crate::model::ids::PostId;
 use crate::model::ledger::{About, Binding, History, Ledger, SlotKind};
 use crate::model::render;
@@ -14,11 +14,16 @@ use crate::support::hash::digest;
 pub fn instant(post: &Post, history: &History, now: Time) -> Option<Time> {
     match post.timing {
         Timing::Now if post.goes_live() => {
-            let fixed = history.about().filter(|about| about.timing == Some(SlotKind::Now));
-            fixed.and_then(|about| about.slot).or(Some(now.trunc_subsecs(0)))
+            let recorded = history.about().filter(|about| about.timing == Some(SlotKind::Now));
+            recorded.and_then(|about| about.slot).or(history.live_since()).or(Some(now.trunc_subsecs(0)))
         }
         timing => timing.instant(),
     }
+}
+
+/// Whether the post must not be live without a password.
+pub fn needs_password(post: &Post) -> bool {
+    post.is_protected && post.named_status() == Status::Publish
 }
 
 pub fn about(post: &Post, slot: Option<Time>) -> About {
@@ -109,7 +114,8 @@ pub fn changed(file: &Marks, binding: &Binding, ledger: &Ledger) -> Fields {
     let mut changed: Fields =
         all.filter(|&field| file.get(field) != binding.file.get(field)).cloned().collect();
     let has_moved = |(target, address): (&PostId, &String)| {
-        ledger.binding(target).and_then(|target| target.link.as_ref()).is_some_and(|link| link != address)
+        let link = ledger.binding(target).and_then(|target| target.link.as_ref());
+        !address.is_empty() && link.is_some_and(|link| link != address)
     };
     if binding.links.iter().any(has_moved) {
         changed.insert(Field::Content);

@@ -24,15 +24,16 @@ pub fn filtered_tags(content: &Content) -> Vec<Problem> {
 fn moved_slot(world: &World, post: &Post) -> Option<Problem> {
     let history = world.ledger.history(&post.id);
     let is_ahead = post.timing.instant().is_some_and(|slot| slot > world.now);
-    (is_ahead && matches!(step::next(world, post, history), Next::AwaitMovedSlot(_))).then(|| {
-        Problem::new(format!(
-            "`{}` is live on {} and stays so, though its time is now in the future",
-            post.id, world.site.name
-        ))
-        .in_file(&post.path)
-        .at_line(post.timing_line)
-        .hint("its changes wait for that time; to take it down until then, set `draft: true`")
-    })
+    (is_ahead && matches!(step::next(world, post, history, Default::default()), Next::AwaitMovedSlot(_)))
+        .then(|| {
+            Problem::new(format!(
+                "`{}` is live on {} and stays so, though its time is now in the future",
+                post.id, world.site.name
+            ))
+            .in_file(&post.path)
+            .at_line(post.timing_line)
+            .hint("its changes wait for that time; to take it down until then, set `draft: true`")
+        })
 }
 
 /// One warning for all, since it lasts as long as the posts do.

@@ -1,11 +1,12 @@
 //! What the site calls the things that files name: terms, authors, and drafts' future addresses.
 //! `jobs::look_up` fills it in.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::{MediaItem, Row, SiteTerm, Unmatched, Vocabulary};
 use crate::model::content::{Term, slugify};
 use crate::model::ids::{PostId, RowId, UserId};
-use crate::model::ledger::{Ledger, NewTerm};
+use crate::model::ledger::{BoundTerm, Ledger, NewTerm, fold};
 use crate::support::problem::{Problem, Result};
 
 #[derive(Default)]
@@ -16,6 +17,10 @@ pub struct Directory {
     pub authors: Option<Vec<Author>>,
     /// The addresses that posts which are not live yet will have.
     pub future_links: BTreeMap<PostId, String>,
+    /// The uploads that have been looked for, by the file's hash. `None` is one that the site has lost.
+    pub media: BTreeMap<String, Option<MediaItem>>,
+    /// For the categories that have been asked about.
+    pub is_default_category: BTreeMap<RowId, bool>,
     /// Posts with a type, a taxonomy or an author that the site lacks, or keeps from this user.
     pub unsupported: BTreeMap<PostId, Problem>,
 }
@@ -27,52 +32,40 @@ pub struct Author {
     pub name: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SiteTerm {
-    pub id: RowId,
-    /// Plain text.
-    pub name: String,
-    pub parent: RowId,
-}
-
-/// The terms of one taxonomy that have been looked up.
-#[derive(Default)]
-pub struct Vocabulary {
-    is_hierarchical: bool,
-    /// Ids and parents, by folded name. An empty set is a name that the site lacks.
-    terms: BTreeMap<String, BTreeSet<(RowId, RowId)>>,
-    /// Every term has been read, so no name needs looking up.
-    pub is_complete: bool,
-}
-
-/// A name as WordPress compares it: regardless of case and spacing.
-pub fn fold(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
-}
-
 impl Directory {
     pub fn vocabulary(&mut self, taxonomy: &str, is_hierarchical: bool) -> &mut Vocabulary {
-        let empty = Vocabulary { is_hierarchical, ..Vocabulary::default() };
-        self.vocabularies.entry(taxonomy.to_owned()).or_insert(empty)
+        self.vocabularies
+            .entry(taxonomy.to_owned())
+            .or_insert_with(|| Vocabulary::new(taxonomy, is_hierarchical))
     }
 
     /// Takes in a term that this run has made.
     pub fn add_term(&mut self, term: &NewTerm, id: RowId) {
         if let Some(vocabulary) = self.vocabularies.get_mut(&term.taxonomy) {
-            vocabulary.add(&SiteTerm { id, name: term.name.clone(), parent: term.parent });
+            vocabulary.add(SiteTerm {
+                id,
+                name: term.name.clone(),
+                slug: String::new(),
+                parent: term.parent,
+            });
         }
     }
 
-    /// A term's id, or the first term on its path that does not exist yet.
-    pub fn term(&self, taxonomy: &str, term: &Term) -> Result<RowId, NewTerm> {
-        let vocabulary = self.vocabularies.get(taxonomy);
-        let path = vocabulary.map_or_else(|| term.0.clone(), |it| it.path(term));
-        let is_bare = path.len() == 1;
-        path.into_iter().try_fold(RowId::NONE, |parent, name| {
-            let only = || vocabulary.filter(|_| is_bare)?.only_one_named(&name);
-            let found = vocabulary.and_then(|vocabulary| vocabulary.child(parent, &name)).or_else(only);
-            found.ok_or_else(|| NewTerm { taxonomy: taxonomy.to_owned(), name, parent })
-        })
+    /// The term that each name on a path stands for. The last is the one that is meant.
+    pub fn follow(&self, taxonomy: &str, term: &Term) -> Result<Vec<BoundTerm>, Unmatched> {
+        match self.vocabularies.get(taxonomy) {
+            Some(vocabulary) => vocabulary.follow(term),
+            None => Vocabulary::new(taxonomy, true).follow(term),
+        }
+    }
+
+    pub fn term(&self, taxonomy: &str, term: &Term) -> Option<RowId> {
+        Some(self.follow(taxonomy, term).ok()?.last()?.id)
+    }
+
+    /// Whether a row has only the category that WordPress gives a post without any.
+    pub fn has_default_category(&self, row: &Row) -> bool {
+        row.lone_category().is_some_and(|id| self.is_default_category.get(&id) == Some(&true))
     }
 
     pub fn author(&self, name: &str) -> Result<UserId> {
@@ -95,37 +88,5 @@ impl Directory {
     /// Where a post is, or will be once live.
     pub fn address<'a>(&'a self, ledger: &'a Ledger, post: &PostId) -> Option<&'a str> {
         ledger.binding(post)?.link.as_ref().or_else(|| self.future_links.get(post)).map(String::as_str)
-    }
-}
-
-impl Vocabulary {
-    pub fn add(&mut self, term: &SiteTerm) {
-        self.terms.entry(fold(&term.name)).or_default().insert((term.id, term.parent));
-    }
-
-    /// Remembers that every term of this name has been added, which may be none.
-    pub fn note_searched(&mut self, name: &str) {
-        self.terms.entry(fold(name)).or_default();
-    }
-
-    /// The names on these terms' paths that have not been looked up yet.
-    pub fn unknown_names(&self, terms: &[&Term]) -> BTreeSet<String> {
-        let names = terms.iter().flat_map(|term| self.path(term));
-        names.filter(|name| !self.is_complete && !self.terms.contains_key(&fold(name))).collect()
-    }
-
-    /// A flat taxonomy has no ancestors, so there a path is just a name.
-    fn path(&self, term: &Term) -> Vec<String> {
-        if self.is_hierarchical { term.0.clone() } else { vec![term.0.join(" > ")] }
-    }
-
-    fn child(&self, parent: RowId, name: &str) -> Option<RowId> {
-        self.terms.get(&fold(name))?.iter().find(|(_, its_parent)| *its_parent == parent).map(|&(id, _)| id)
-    }
-
-    /// A name without ancestors may also mean the only term of that name, wherever it is nested.
-    fn only_one_named(&self, name: &str) -> Option<RowId> {
-        let namesakes = self.terms.get(&fold(name))?;
-        namesakes.first().filter(|_| namesakes.len() == 1).map(|&(id, _)| id)
     }
 }

@@ -3,6 +3,10 @@
 mod directory;
 mod row;
 pub mod slug;
+mod vocabulary;
 
-pub use directory::{Author, Directory, SiteTerm, fold};
-pub use row::Row;
+pub use directory::{Author, Directory};
+pub use row::{Autosave, MediaItem, Row};
+pub use vocabulary::{SiteTerm, Unmatched, Vocabulary};
+
+pub use crate::model::ledger::fold;

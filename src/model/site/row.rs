@@ -1,11 +1,11 @@
-//! A post as the site has it.
+//! Posts and media items as the site has them.
 
 use serde_json::Value;
 
 use crate::model::content::one_line;
 use crate::model::fields::{Field, Marks, Status, Values, parse_rest_date};
-use crate::model::ids::RowId;
-use crate::model::ledger::Candidate;
+use crate::model::ids::{RecordId, RowId, UserId};
+use crate::model::ledger::{Candidate, Media};
 use crate::model::render;
 use crate::support::clock::Time;
 
@@ -25,6 +25,25 @@ pub struct Row {
     pub has_password: bool,
     /// The plugin's token for this exact state, with which a write can demand that nothing has changed since.
     pub state: Option<String>,
+    /// With the plugin: the operation that made the row, or empty text for a row that none did.
+    pub origin: Option<String>,
+}
+
+/// Text that the editor has put by while someone types, and that is not in the row.
+#[derive(Clone, Debug)]
+pub struct Autosave {
+    pub author: UserId,
+    /// Its title, body, excerpt and `modified_gmt`.
+    pub text: Row,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MediaItem {
+    pub media: Media,
+    /// Visitors can list the item as soon as this post is live.
+    pub attached_to: RowId,
+    /// It is private, so visitors cannot list it at all. Its file is still served.
+    pub is_hidden: bool,
 }
 
 impl Row {
@@ -75,6 +94,17 @@ impl Row {
         let times = self.date().zip(self.modified.as_deref().and_then(parse_rest_date));
         let floats = |(date, saved): (Time, Time)| date <= now && (date - saved).num_minutes().abs() <= 61;
         self.status().is_draft() && times.is_none_or(floats)
+    }
+
+    /// The operation that the plugin has stamped it with.
+    pub fn stamp(&self) -> Option<RecordId> {
+        self.origin.as_deref().filter(|origin| !origin.is_empty()).map(RecordId::from)
+    }
+
+    /// Its category, if it has exactly one.
+    pub fn lone_category(&self) -> Option<RowId> {
+        let mut ids = self.marks.get(&Field::Categories).ids();
+        ids.next().filter(|_| ids.next().is_none())
     }
 
     /// How a finding names this row.

@@ -12,9 +12,11 @@ pub fn fields_to_read(operation: &Operation, binding: Option<&Binding>) -> Field
 
 /// The sent fields that the site holds otherwise.
 pub fn not_as_sent(sent: &Marks, seen: &Marks) -> Vec<Field> {
-    // What a cleared date or meta field falls back to is the site's choice.
-    let is_sites_choice =
-        |field: &Field, mark: &Mark| !mark.is_set() && (*field == Field::Date || field.is_meta());
+    // What a cleared date, meta field or list of categories falls back to is the site's choice.
+    let is_sites_choice = |field: &Field, mark: &Mark| {
+        let is_one_category = *field == Field::Categories && seen.get(field).ids().count() == 1;
+        !mark.is_set() && (*field == Field::Date || field.is_meta() || is_one_category)
+    };
     let differs = |&(field, mark): &(&Field, &Mark)| {
         !mark.agrees_with(seen.get(field), field) && !is_sites_choice(field, mark)
     };

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::addresses::Moves;
 use super::{Comparison, Likeness, Pair, compare, proof};
 use crate::model::fields::{self, Field, Fields, Mark, Marks};
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Evidence, Reason};
 use crate::model::plan::{Composed, Composer, World, wanted};
-use crate::model::site::Row;
+use crate::model::site::{Directory, Row};
 use crate::support::diff;
 
 /// A post whose row differs from its binding in these fields.
@@ -30,6 +31,35 @@ pub struct Ruling {
 }
 
 impl ChangedRow {
+    /// The permalink to record. While the status is in dispute, the recorded one stands.
+    pub fn link(&self, binding: &Binding) -> Option<String> {
+        self.row.link.clone().filter(|_| binding.is_live()).or_else(|| binding.link.clone())
+    }
+
+    /// Takes out the changes that are the site's own doing: moved addresses, and the default category on a
+    /// post that has none. Gives the binding with those, and a sentence that says so.
+    pub fn take_harmless(
+        &mut self,
+        world: &World,
+        directory: &Directory,
+        moves: &Moves,
+    ) -> Option<(Binding, String)> {
+        let history = world.ledger.history(&self.post);
+        let mut binding = history.binding()?.clone();
+        let is_harmless = |field: &Field| match binding.stored.get(field) {
+            Mark::Unset => *field == Field::Categories && directory.has_default_category(&self.row),
+            recorded => moves.explain(field, &self.row, recorded, world.post(&self.post), world.ledger),
+        };
+        let harmless: Fields = self.fields.extract_if(.., is_harmless).collect();
+        binding.stored.update(&self.row.marks.only(&harmless));
+        if harmless.contains(&Field::Content) {
+            binding.links.values_mut().for_each(|address| *address = moves.moved(address));
+        }
+        let detail = format!("the site itself has adjusted its {}", fields::listed(&harmless));
+        (!harmless.is_empty() && !history.has_open_operation() && history.altered().is_none())
+            .then_some((binding, detail))
+    }
+
     /// A change is no drift if the file has come to ask for the same.
     pub fn rule(&self, world: &World, composer: &Composer, names: &TermNames) -> Ruling {
         let (history, seen) = (world.ledger.history(&self.post), &self.row.marks);

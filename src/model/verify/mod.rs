@@ -3,8 +3,13 @@
 //! The promises that depend on the site are decided here. `jobs::publish` only fetches the rows, and records
 //! the results.
 
+pub mod addresses;
+mod alterations;
+pub mod autosave;
 pub mod compare;
 pub mod drift;
+pub mod identity;
+pub mod media;
 mod pair;
 pub mod proof;
 pub mod recheck;

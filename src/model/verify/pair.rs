@@ -1,10 +1,12 @@
 //! Whether a row matches a file. `import`, `pull`, `resolve --adopt` and the search for drift all ask here.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::identity::TELLING;
 use crate::model::content::{FiledStatus, Post};
 use crate::model::convert;
 use crate::model::fields::{Field, Fields, Mark, Marks, Status};
+use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, watched};
 use crate::model::plan::{Composed, Composer, wanted};
 use crate::model::site::{Row, slug};
@@ -70,7 +72,9 @@ impl<'a> Pair<'a> {
             about: wanted::about(self.post, self.slot),
             stored: marks.only(&watched(&file)).without_unset(),
             file,
-            links: BTreeMap::new(),
+            origin: self.row.stamp(),
+            has_password: self.row.has_password,
+            ..Binding::default()
         }
     }
 
@@ -83,15 +87,16 @@ impl<'a> Pair<'a> {
             fields.remove(&Field::Date);
         }
         let comparison = self.compare(&fields, composer);
-        let (differing, Composed { values, mut file, links, .. }) =
+        let (differing, Composed { values, mut file, links, bound_terms, .. }) =
             (comparison.differing(), comparison.composed);
         file.update(&self.file_marks(composer).only(&differing));
-        let mut binding = Binding { links, ..self.binding(file) };
+        let mut binding = Binding { links, terms: bound_terms, ..self.binding(file) };
+        binding.found_as = self.row.marks.only(TELLING.iter().filter(|field| differing.contains(field)));
         for field in &differing {
             let expected = match values.get(field).map(|value| Mark::of(field, value)).unwrap_or_default() {
                 _ if *field == Field::Status => self.status_by_now().into(),
                 // All that differs is terms that the site does not have, and so has no ids for.
-                ids if field.taxonomy().is_some() && ids.agrees_with(self.row.marks.get(field), field) => {
+                ids if field.taxonomy().is_some() && self.agrees(field, &ids, composer) => {
                     Mark::AndNewTerms(ids.text().into())
                 }
                 // The difference is one that marks do not show, or the file's value is not known.
@@ -104,10 +109,12 @@ impl<'a> Pair<'a> {
     }
 
     pub fn compare(&self, fields: &Fields, composer: &Composer) -> Comparison {
+        let composer = &Composer { unlinked: &self.unlinked(composer), ..*composer };
         let compose = |fields: &Fields| composer.compose(self.post, self.slot, fields);
-        // An author that the site does not know is a difference like any other.
-        let but_author = || fields.iter().filter(|field| **field != Field::Author).cloned().collect();
-        let composed = compose(fields).or_else(|_| compose(&but_author())).unwrap_or_default();
+        // An author that the site does not know, or a name that several terms share, is a difference like any other.
+        let composable =
+            || fields.iter().filter(|&field| compose(&[field.clone()].into()).is_ok()).cloned().collect();
+        let composed = compose(fields).or_else(|_| compose(&composable())).unwrap_or_default();
         let judge = |field: &Field| (field.clone(), self.likeness(field, &composed, composer));
         Comparison { likeness: fields.iter().map(judge).collect(), composed }
     }
@@ -123,7 +130,7 @@ impl<'a> Pair<'a> {
         if ours == *theirs && matches!(filed, Mark::Value(_) | Mark::Unset) {
             return Likeness::Identical;
         }
-        let agrees = ours.agrees_with(theirs, field);
+        let agrees = self.agrees(field, &ours, composer);
         let is_equivalent = match field {
             Field::Title => row.prose(field).as_ref() == Some(&post.title),
             Field::Excerpt => row.prose(field) == post.excerpt,
@@ -137,6 +144,27 @@ impl<'a> Pair<'a> {
             _ => agrees,
         };
         if is_equivalent { Likeness::Equivalent } else { Likeness::Different }
+    }
+
+    /// The targets of the file's links that were not to be linked yet, and that the row does not link to.
+    pub fn unlinked(&self, composer: &Composer) -> BTreeSet<PostId> {
+        let (ledger, html) = (composer.ledger, self.row.html(&Field::Content));
+        let is_unlinked = |target: &&PostId| {
+            let sent = ledger.binding(&self.post.id).and_then(|binding| binding.links.get(*target));
+            let is_public = ledger.binding(target).is_some_and(|it| it.status() == Status::Publish);
+            let is_linked =
+                composer.directory.address(ledger, target).is_some_and(|address| html.contains(address));
+            !is_linked && sent.map_or(!is_public, String::is_empty)
+        };
+        self.post.links().filter(is_unlinked).cloned().collect()
+    }
+
+    /// A post without categories is filed under the default one.
+    fn agrees(&self, field: &Field, ours: &Mark, composer: &Composer) -> bool {
+        ours.agrees_with(self.row.marks.get(field), field)
+            || (*field == Field::Categories
+                && !ours.is_set()
+                && composer.directory.has_default_category(self.row))
     }
 
     fn pulls_to_same_body(&self, composer: &Composer) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::compare;
+use super::{alterations, compare};
 use crate::model::fields::{Field, Fields, Marks, Values};
 use crate::model::ids::RowId;
 use crate::model::ledger::{Kind, Media, Operation, Proof};
@@ -19,7 +19,8 @@ pub fn of_media(media: &Media) -> Proof {
 
 fn of_post(operation: &Operation, row: &Row, stored: Marks) -> Proof {
     let stored = if operation.kind == Kind::Create { stored.without_unset() } else { stored };
-    Proof { link: row.link.clone(), modified: row.modified.clone(), stored, ..of_id(row.id) }
+    let origin = row.stamp().filter(|_| operation.kind == Kind::Create);
+    Proof { link: row.link.clone(), modified: row.modified.clone(), stored, origin, ..of_id(row.id) }
 }
 
 /// A create vouches for every watched field. A write by id vouches only for what it sent.
@@ -39,7 +40,14 @@ pub fn by_reply(operation: &Operation, sent: &Values, row: &Row) -> Proof {
         sent.keys().filter(|field| differing.contains(field) || is_missing(field)).cloned().collect();
     let lines: Vec<_> = altered.iter().flat_map(|field| difference(field, &sent[field], row)).collect();
     let difference = (!lines.is_empty()).then(|| lines.join("\n"));
-    Proof { altered, difference, ..of_post(operation, row, row.marks.only(&vouched_for(operation))) }
+    let alterations =
+        altered.iter().flat_map(|it| alterations::between(it, &sent[it], row.value(it))).collect();
+    Proof {
+        altered,
+        difference,
+        alterations,
+        ..of_post(operation, row, row.marks.only(&vouched_for(operation)))
+    }
 }
 
 /// From a later read, where a difference may be a person's work and so must show as drift. Only a suffix

@@ -1,15 +1,22 @@
 //! The last look at a row before a write by id leaves. It keeps promises 4 and 6.
 
 use super::compare;
+use super::identity::Identity;
 use crate::model::fields::{Fields, Marks, Status};
+use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, Kind, Operation};
+use crate::model::plan::{World, wanted};
+use crate::model::site::Row;
 
 /// A row as the records have it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Expectation {
     pub binding: Binding,
     /// The differences that a person has accepted.
     pub accepted: Marks,
+    pub identity: Identity,
+    /// The file says `protected`.
+    pub needs_password: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +29,26 @@ pub enum Recheck {
 }
 
 impl Expectation {
-    pub fn recheck(&self, operation: &Operation, seen: &Marks) -> Recheck {
-        let writing = operation.sent_fields();
+    pub fn of(world: &World, post: &PostId) -> Option<Self> {
+        let history = world.ledger.history(post);
+        Some(Self {
+            binding: history.binding()?.clone(),
+            accepted: history.accepted().clone(),
+            identity: Identity::of(world.ledger, post),
+            needs_password: world.post(post).is_some_and(wanted::needs_password),
+        })
+    }
+
+    pub fn recheck(&self, operation: &Operation, row: &Row) -> Recheck {
+        let (writing, seen) = (operation.sent_fields(), &row.marks);
         let drifted = compare::drifted(&self.binding, &self.accepted, &writing, seen);
         match operation.kind {
+            _ if self.identity.is_foreign(row) => Recheck::Changed,
             // It touches only the status, and is most needed when the rest has drifted.
             Kind::Unschedule if seen.status() == Status::Future => Recheck::Send,
             // Whoever took the post off the schedule may mean it to stay off.
             Kind::Unschedule => Recheck::Changed,
+            _ if self.needs_password && !row.has_password => Recheck::Changed,
             _ if compare::is_already_so(&operation.sent, seen) && drifted.is_subset(&writing) => {
                 Recheck::AlreadySo
             }
@@ -49,7 +68,7 @@ impl Expectation {
 mod tests {
     use super::Recheck::*;
     use super::*;
-    use crate::model::testing::{binding, marks, operation};
+    use crate::model::testing::{binding, operation, row};
 
     #[test]
     fn a_write_leaves_only_for_a_row_that_is_as_recorded() {
@@ -67,8 +86,8 @@ mod tests {
             (Kind::Unschedule, scheduled, "status=draft", "title=b status=future", Send),
             (Kind::Unschedule, scheduled, "status=draft", draft, Changed),
         ] {
-            let expectation = Expectation { binding: binding(recorded), accepted: Marks::default() };
-            let found = expectation.recheck(&operation(kind, sent), &marks(seen));
+            let expectation = Expectation { binding: binding(recorded), ..Expectation::default() };
+            let found = expectation.recheck(&operation(kind, sent), &row(7, seen));
             assert_eq!(found, expected, "{kind:?} of {sent} on {seen}");
         }
     }

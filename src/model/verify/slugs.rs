@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::model::content::Post;
-use crate::model::fields::Field;
+use crate::model::fields::{Field, Status};
 use crate::model::ids::Nonce;
 use crate::model::ledger::{Action, Evidence, History, Kind, Ledger, Reason};
 use crate::model::plan::Step;
@@ -30,6 +30,42 @@ pub fn to_look_up(post: &Post, ledger: &Ledger) -> Vec<String> {
         || history.binding().is_some()
         || history.decisions().iter().any(|decision| decision.action == Action::Forget);
     [post.slug.clone()].into_iter().chain((!was_known).then(|| slug::trashed(&post.slug))).collect()
+}
+
+/// The other built-in type. WordPress lets a post and a top-level page share a slug, and where they then
+/// share an address it serves only the page.
+pub fn rival_type(post: &Post) -> Option<&'static str> {
+    match post.post_type.as_str() {
+        "post" => Some("page"),
+        "page" if post.parent.is_none() => Some("post"),
+        _ => None,
+    }
+}
+
+/// Whether a row of the rival type would hide this post or be hidden by it, given the same address. Even a
+/// draft page hides a post.
+pub fn is_rival(post: &Post, row: &Row) -> bool {
+    let counts =
+        if post.post_type == "post" { row.status() != Status::Trash } else { row.status().is_released() };
+    counts && row.slug() == post.slug && row.marks.parent().is_none()
+}
+
+/// An address with another slug as its last part.
+pub fn with_slug(address: &str, old: &str, new: &str) -> String {
+    let start = address.trim_end_matches('/').strip_suffix(old).filter(|start| start.ends_with('/'));
+    start.map_or(address.to_owned(), |start| format!("{start}{new}/"))
+}
+
+pub fn shared_address(post: &Post, rival: &Row, address: &str) -> Evidence {
+    let rival_type = rival_type(post).unwrap_or_default();
+    Evidence {
+        subject: Some(post.slug.clone()),
+        detail: Some(format!(
+            "{rival_type} {} has the same address, {address}, where WordPress serves only the page",
+            rival.id
+        )),
+        ..Evidence::new(Reason::SlugTaken)
+    }
 }
 
 /// The evidence that other rows hold the post's slug. `hidden` counts those that this user may not see.

@@ -21,7 +21,9 @@ pub fn among(drafts: &[Row], creates: &[&Operation], ledger: &Ledger) -> BTreeMa
         for draft in by_title.get(create.sent.get(&Field::Title).text()).into_iter().flatten() {
             let listed = copies.iter().map(|copy| copy.id);
             let is_known = listed.chain(history.accepted_rows(Reason::Stray)).any(|id| id == draft.id);
-            if !is_known && (draft.slug() == wanted || slug::is_suffixed(wanted, draft.slug())) {
+            // A plugin may have respelled the slug, in every copy alike.
+            let is_copy = |sent: &str| draft.slug() == sent || slug::is_suffixed(sent, draft.slug());
+            if !is_known && (is_copy(wanted) || is_copy(create.stored.slug())) {
                 copies.push(draft.as_candidate(Vec::new()));
             }
         }

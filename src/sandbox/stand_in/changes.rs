@@ -55,6 +55,9 @@ impl Changes {
             return Ok(Self {
                 content,
                 excerpt,
+                status: request
+                    .text("status")?
+                    .map(|name| if name == "private" { Status::Private } else { Status::Inherit }),
                 parent: request.id("post")?,
                 alt_text: text("alt_text")?,
                 ..shared

@@ -72,7 +72,7 @@ fn a_bad_config_key_names_its_line() {
 fn a_post_with_a_damaged_record_stops_and_is_never_taken_for_new() {
     let create = "ledger/blog/0001/tea.1.create.toml";
     for (damage, cause) in
-        [(Some("format = 2\n"), "format 2"), (Some("<<<<<<< ours\n"), "unreadable"), (None, "is missing")]
+        [(Some("format = 3\n"), "format 3"), (Some("<<<<<<< ours\n"), "unreadable"), (None, "is missing")]
     {
         let s = Scenario::new();
         s.publish_tea();

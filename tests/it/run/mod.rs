@@ -1,16 +1,23 @@
 //! `publish` and `reconcile` from end to end: the real binary, real git, and both kinds of site.
 
+mod autosaves;
 mod bad_input;
 mod drift;
 mod guarded;
 mod holds;
 mod hosts;
+mod leaks;
 mod lost_replies;
+mod moves;
 mod publishing;
 mod races;
 mod renames;
 mod retries;
+mod save_filters;
+mod shadows;
 mod sites;
+mod strangers;
+mod terms;
 mod timing;
 mod whole_posts;
 
@@ -18,7 +25,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use serde_json::Value;
-use slotpress::sandbox::{Fault, WriteKind};
+use slotpress::sandbox::{Fault, User, WriteKind};
 
 use crate::support::{Finished, Scenario};
 
@@ -64,6 +71,22 @@ impl Scenario {
     fn stored(&self, slug: &str) -> Value {
         let row = self.site.post(slug);
         self.site.editor().get(&format!("/wp/v2/{}s/{}?context=edit", row.post_type, row.id)).is(200).body
+    }
+
+    /// A colleague changes the post or page with this slug in wp-admin.
+    fn by_hand(&self, slug: &str, fields: Value) {
+        let row = self.site.post(slug);
+        self.site.user(User::Admin).update(&format!("{}s", row.post_type), row.id, fields);
+    }
+
+    /// What a visitor gets from the REST API.
+    fn visible(&self, collection: &str) -> Value {
+        self.site.visitor().get(&format!("/wp/v2/{collection}")).is(200).body
+    }
+
+    /// A must-use plugin, from its statements.
+    fn with_plugin(&self, name: &str, php: &str) {
+        self.site.wordpress().install_plugin(name, &format!("<?php\n{php}"));
     }
 
     fn count(&self, kind: WriteKind) -> usize {

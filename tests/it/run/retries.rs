@@ -14,7 +14,7 @@ fn a_rejected_write_fails_its_post_until_it_is_retried(mut s: Scenario) {
     s.post("milk", "categories: [Drinks]");
     s.post("rice", "");
     s.merge_and_publish().exits(1).says("rest_cannot_create").says("slotpress resolve tea --retry");
-    assert_eq!(s.site.states(), ["milk draft", "rice publish", "tea draft"]);
+    assert_eq!(s.site.states(), ["rice publish"]);
     assert_eq!(s.status_of("tea")["state"], "failed");
     s.assert_at_rest(1);
     s.site.editor().create("categories", serde_json::json!({"name": "Drinks"}));

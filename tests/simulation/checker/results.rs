@@ -74,6 +74,7 @@ impl Checker {
             Stop::Held(Hold::Found(_, finding)) => match finding.evidence.reason {
                 Reason::Undone => !self.has_plugin && is_touched,
                 Reason::SlugTaken => true,
+                Reason::Foreign | Reason::Unprotected | Reason::Autosave => is_touched,
                 Reason::Drift | Reason::Deleted | Reason::Unproved | Reason::Stray | Reason::Declined => {
                     is_touched || self.is_slug_shared()
                 }

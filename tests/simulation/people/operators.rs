@@ -25,7 +25,7 @@ pub struct Checkout {
 impl Checkout {
     pub fn of(world: &World) -> Self {
         let files = &*world.repository.borrow().tip().files;
-        let loaded = load::for_site(files, &world.config, &world.config.sites[SITE], world.now());
+        let loaded = load::for_site(files, &world.config, &world.config.sites[SITE]);
         let (content, ledger) = loaded.expect("files in memory can be listed");
         Self { content, ledger }
     }

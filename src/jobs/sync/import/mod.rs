@@ -72,6 +72,7 @@ pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> 
     while !import.posts.is_empty() {
         import.file_all().await?;
     }
+    super::bind_terms_once(&mut import.imported.decisions);
     Ok(import.imported)
 }
 
@@ -220,8 +221,11 @@ fn binding(post: &Post, row: &Row, ids: &Ids, now: Time) -> Result<Binding, Stri
     // The conversion has checked the body.
     let mut fields = pair.watched(&composer);
     fields.remove(&Field::Content);
-    match fields::listed(&pair.compare(&fields, &composer).differing()).as_str() {
-        "" => Ok(pair.binding(pair.file_marks(&composer))),
+    let comparison = pair.compare(&fields, &composer);
+    match fields::listed(&comparison.differing()).as_str() {
+        "" => {
+            Ok(Binding { terms: comparison.composed.bound_terms, ..pair.binding(pair.file_marks(&composer)) })
+        }
         differing => Err(format!("front matter cannot spell its {differing}")),
     }
 }

@@ -170,6 +170,9 @@ impl Merge<'_> {
         links: &BTreeMap<PostId, String>,
     ) -> Option<Target> {
         match sent.references.get(destination)? {
+            Reference::Post { id, .. } if links.get(id).is_some_and(String::is_empty) => {
+                Some(Target::withheld())
+            }
             Reference::Post { id, fragment } if links.contains_key(id) => {
                 let anchor = fragment.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
                 Some(Target { url: format!("{}{anchor}", links[id]), media_id: None })

@@ -22,7 +22,9 @@ use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, Decision, History};
 use crate::model::plan::Composer;
 use crate::model::plan::{self, Conflicts, World};
+use crate::model::site::Row;
 use crate::model::verify::Pair;
+use crate::model::verify::identity::Identity;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
 
@@ -56,7 +58,7 @@ pub struct Conflict {
 pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
     let (client, mut pulled) = (sources.client, Pulled::default());
     let mut ids = Ids::new(sources).await?;
-    let mut cases = read_cases(sources, request, &ids, &mut pulled).await?;
+    let mut cases = read_cases(sources, request, &mut ids, &mut pulled).await?;
     if cases.is_empty() {
         return Ok(pulled);
     }
@@ -71,6 +73,7 @@ pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
         cases = cases.into_iter().filter_map(|case| pulled.take_merge(sources, &merge, case)).collect();
     }
     rebind_all(sources, request, cases, &mut ids, &mut pulled).await?;
+    super::bind_terms_once(&mut pulled.decisions);
     Ok(pulled)
 }
 
@@ -128,7 +131,7 @@ fn changes_nothing(new: &Binding, history: &History) -> bool {
 async fn read_cases<'a>(
     sources: &Sources<'a>,
     request: &Pull<'_>,
-    ids: &Ids<'_>,
+    ids: &mut Ids<'_>,
     pulled: &mut Pulled,
 ) -> Result<Vec<Case<'a>>> {
     let head = sources.repository.tree("HEAD")?;
@@ -148,10 +151,16 @@ async fn read_cases<'a>(
         }
         let wanted: Vec<_> = bound.iter().map(|(_, binding)| binding.remote_id).collect();
         let mut rows = sources.client.posts_by_id(post_type, &wanted, &fields).await?;
+        let lacks_category = |it: &&Binding| !it.stored.get(&Field::Categories).is_set();
+        let uncategorized = bound.iter().map(|(_, binding)| binding).copied().filter(lacks_category);
+        let uncategorized = uncategorized.filter_map(|it| rows.get(&it.remote_id)?.as_ref().ok());
+        ids.learn_defaults(sources.client, uncategorized).await?;
         for (post, binding) in bound {
+            let is_foreign = |row: &Row| Identity::of(sources.world.ledger, &post.id).is_foreign(row);
             let row = rows
                 .remove(&binding.remote_id)
                 .unwrap_or_else(|| Err(deleted(sources, post, binding)))
+                .and_then(|row| if is_foreign(&row) { Err(foreign(sources, post, binding)) } else { Ok(row) })
                 .map_err(|problem| problem.in_file(&post.path));
             match row.and_then(|row| Case::open(sources, request, ids, post, binding, row)) {
                 Ok(case) => cases.extend(case),
@@ -196,6 +205,16 @@ fn deleted(sources: &Sources, post: &Post, binding: &Binding) -> Problem {
          {} --forget --reason TEXT",
         command(sources, "resolve", post)
     ))
+}
+
+fn foreign(sources: &Sources, post: &Post, binding: &Binding) -> Problem {
+    let resolve = command(sources, "resolve", post);
+    Problem::new(format!("id {} now belongs to another post, so nothing was pulled", binding.remote_id)).hint(
+        format!(
+            "to publish it as a new post, run\n    {resolve} --forget --reason TEXT\n  \
+         or, if the site has it under some id,\n    {resolve} --adopt ID --reason TEXT"
+        ),
+    )
 }
 
 impl Pulled {

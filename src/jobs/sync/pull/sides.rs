@@ -30,6 +30,9 @@ impl Sides {
         // An editor may also have filled in what the file leaves out.
         let unwatched = row.marks.fields().filter(|field| !field.is_meta()).cloned();
         let mut theirs = compare::drifted(&base, &Marks::default(), &unwatched.collect(), &row.marks);
+        if !base.stored.get(&Field::Categories).is_set() && composer.directory.has_default_category(row) {
+            theirs.remove(&Field::Categories);
+        }
         if row.status() == Status::Trash {
             theirs.remove(&Field::Slug);
         }
@@ -89,6 +92,7 @@ impl Sides {
             file.set(&Field::Status, self.base.file.get(&Field::Status).clone());
         }
         let mut binding = pair.binding(file);
+        binding.terms = composed.bound_terms;
         binding.links = if has_same_body { composed.links } else { self.base.links.clone() };
         let unsent = wanted::changed(&pair.file_marks(composer), &binding, composer.ledger);
         Ok((binding, unsent))

@@ -30,7 +30,7 @@ pub fn merged(merge: &Merge, case: &Case, field: &Field, taxonomy: &str) -> Opti
 /// The file's terms, each with its id if the site has it.
 fn filed(merge: &Merge, case: &Case, taxonomy: &str) -> Vec<(Option<RowId>, String)> {
     let terms = case.post.terms.get(taxonomy).into_iter().flatten();
-    terms.map(|term| (merge.composer.directory.term(taxonomy, term).ok(), term.0.join(" > "))).collect()
+    terms.map(|term| (merge.composer.directory.term(taxonomy, term), term.0.join(" > "))).collect()
 }
 
 fn named(

@@ -133,8 +133,8 @@ fn the_sample_posts_are_clean() {
         .chain(["slotpress.toml".into()]);
     let files: MemoryFiles =
         paths.map(|path| (path.clone(), std::fs::read(root.join(path)).unwrap())).collect();
-    let mut content = Content::load(&files, &Config::load(&files).unwrap()).unwrap();
-    content.refuse_early_links(utc("2020-01-01T00:00"));
+    let content = Content::load(&files, &Config::load(&files).unwrap()).unwrap();
+    assert_eq!(content.order_warnings(utc("2020-01-01T00:00")).count(), 0);
     assert_eq!((content.posts.len(), content.warnings), (files.0.len() - 1, vec![]));
 }
 

@@ -127,9 +127,11 @@ fn a_file_is_read_once_and_a_symlink_never() {
 
 fn linked(from: &str, to: &str) -> Content {
     let (bread, soup) = (file(from, "[soup](soup.md#stock)"), file(to, "## Stock"));
-    let mut content = load(&[("content/bread.md", &bread), ("content/soup.md", &soup)]);
-    content.refuse_early_links(utc("2027-01-01T00:00"));
-    content
+    load(&[("content/bread.md", &bread), ("content/soup.md", &soup)])
+}
+
+fn order_warnings(content: &Content) -> Vec<Problem> {
+    content.order_warnings(utc("2027-01-01T00:00")).collect()
 }
 
 #[test]
@@ -148,7 +150,7 @@ fn a_link_to_a_file_becomes_a_link_to_its_post() {
 }
 
 #[test]
-fn a_link_never_goes_live_before_its_target() {
+fn a_link_that_is_due_before_its_target_gets_a_warning() {
     for (from, to, words) in [
         ("slot: 2027-03-01 07:30", "slot: 2027-03-01 14:30", "goes live later"),
         ("date: 2020-01-01", "date: 2027-03-01", "goes live later"),
@@ -156,19 +158,20 @@ fn a_link_never_goes_live_before_its_target() {
         ("date: 2020-01-01", "date: 2019-01-01\ndraft: true", "is a draft"),
         ("date: 2020-01-01", "", "has no slot"),
         ("date: 2020-01-01", "date: 2019-01-01\nstatus: private", "is private"),
-        ("date: 2020-01-01", "date: 2019-01-01\nsites: blog", "`shop`"),
     ] {
         let content = linked(from, to);
-        assert_stopped(&content, "bread", 5, words);
-        assert_eq!(ids(&content), ["soup"]);
+        let [warning] = order_warnings(&content).try_into().unwrap();
+        assert!(warning.cause.contains(words) && warning.line == Some(5), "{warning}");
+        assert_eq!(ids(&content), ["bread", "soup"]);
     }
+    assert_stopped(&linked("date: 2020-01-01", "date: 2019-01-01\nsites: blog"), "bread", 5, "`shop`");
     for (from, to) in [
         ("date: 2020-01-01", "date: 2021-01-01"),
         ("date: 2020-01-01", "slot: now"),
         ("date: 2027-03-01", "date: 2027-03-01"),
         ("draft: true", ""),
     ] {
-        assert_eq!(ids(&linked(from, to)), ["bread", "soup"], "{from}, {to}");
+        assert_eq!(order_warnings(&linked(from, to)), [], "{from}, {to}");
     }
 }
 

@@ -77,8 +77,11 @@ fn as_candidate(create: &Operation, row: &Row) -> Option<Candidate> {
     let is_as_sent = |field| !differs.contains(&field);
     let is_suffixed = slug::is_suffixed(&create.about.slug, row.slug());
     let is_renamed = is_suffixed || row.slug() == slug::trashed(&create.about.slug);
-    let is_likely =
-        is_as_sent(Field::Parent) && (is_as_sent(Field::Slug) || (is_renamed && is_as_sent(Field::Title)));
+    // A plugin may have transliterated the slug, or an editor changed it.
+    let has_same_text =
+        is_as_sent(Field::Content) || (create.sent.has(&Field::Date) && is_as_sent(Field::Date));
+    let is_likely = is_as_sent(Field::Parent)
+        && (is_as_sent(Field::Slug) || (is_as_sent(Field::Title) && (is_renamed || has_same_text)));
     differs.retain(|field| !(is_suffixed && *field == Field::Slug));
     is_likely.then(|| row.as_candidate(differs))
 }

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 pub use drafts::{DraftSearch, likely_slugs};
 
-use super::proof;
+use super::{media, proof};
 use crate::model::ledger::{Attempt, Candidate, Evidence, Kind, Operation, Proof, Reason};
-use crate::model::site::Row;
+use crate::model::site::{MediaItem, Row};
 use crate::support::clock::Time;
 
 /// When, and by what kind of run, the site is being read.
@@ -121,6 +121,23 @@ impl<'a> Doubt<'a> {
             && (has_settled || (self.standpoint.is_at_rest(self.attempt) && !candidates.is_empty()));
         let finding = is_worth_recording.then(|| Evidence { candidates, ..self.evidence(Reason::Unproved) });
         Settlement { finding, ..Settlement::default() }
+    }
+
+    pub fn has_settled(&self) -> bool {
+        self.standpoint.has_settled(self.attempt)
+    }
+
+    /// Hiding or showing a media item is harmless to repeat, so it needs nobody's word to lapse.
+    pub fn settle_attach(&self, item: Option<&MediaItem>) -> Settlement {
+        match item.filter(|item| media::is_attached_as(item, &self.operation.sent)) {
+            Some(item) => {
+                Settlement::ended(Ending::Applied(proof::of_id(item.media.id)), "a re-read shows it applied")
+            }
+            None if self.has_settled() => {
+                Settlement::ended(Ending::Lapsed, "a re-read after settling does not show it")
+            }
+            None => Settlement::default(),
+        }
     }
 
     fn evidence(&self, reason: Reason) -> Evidence {

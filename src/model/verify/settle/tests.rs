@@ -108,8 +108,9 @@ fn create(search: &mut DraftSearch, rows: &[&str], is_said_absent: bool, read: &
 fn a_create_is_never_given_up_or_confirmed_on_a_guess() {
     let suffixed = "title=a slug=tea-2 status=draft author=2";
     let trashed = "title=a slug=tea__trashed status=trash author=2";
-    let cases: [(&[&str], bool, &str, &str); 13] = [
+    let cases: [(&[&str], bool, &str, &str); 14] = [
         (&[OURS], false, EARLY, "applied"),
+        (&["title=a slug=chaj status=draft author=2"], true, SETTLED, "open unproved"),
         (&[suffixed], false, EARLY, "applied"),
         (&[OURS], true, SETTLED, "applied"),
         (&[], false, EARLY, "open"),

@@ -1,15 +1,17 @@
 //! Fills a [`Directory`] with what the site calls the terms, authors and posts that files name.
 
+mod terms;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use futures_util::future::try_join_all;
+pub use terms::default_categories;
 
-use crate::io::wordpress::{Client, FoundTerms};
+use crate::io::wordpress::Client;
 use crate::model::content::{Post, Term};
 use crate::model::fields::{Field, Fields};
 use crate::model::ids::PostId;
 use crate::model::ledger::Ledger;
-use crate::model::site::{Directory, fold};
+use crate::model::site::Directory;
 use crate::support::problem::Result;
 
 /// Groups items by post type, since the REST API has a route for each.
@@ -57,7 +59,7 @@ pub async fn names(
         let sent = post.terms.iter().filter(|(taxonomy, _)| fields.contains(&Field::of_taxonomy(taxonomy)));
         sent.for_each(|(taxonomy, terms)| named.entry(taxonomy).or_default().extend(terms));
     }
-    terms(directory, client, named).await
+    terms::learn(directory, client, ledger, named).await
 }
 
 pub async fn authors(directory: &mut Directory, client: &Client) -> Result<()> {
@@ -81,28 +83,4 @@ async fn future_links(
         found.extend(targets.iter().filter_map(|&(id, it)| Some((id.clone(), links.remove(&it.remote_id)?))));
     }
     Ok(found)
-}
-
-async fn terms(directory: &mut Directory, client: &Client, named: BTreeMap<&str, Vec<&Term>>) -> Result<()> {
-    let mut searches = Vec::new();
-    for (name, terms) in named {
-        let taxonomy = client.taxonomy(name).await?;
-        let unknown = directory.vocabulary(name, taxonomy.is_hierarchical).unknown_names(&terms);
-        searches.extend((!unknown.is_empty()).then_some((name, taxonomy, unknown)));
-    }
-    let requests = searches.iter().map(async |(_, taxonomy, names)| {
-        client.terms_named(taxonomy, &Vec::from_iter(names.iter().map(String::as_str))).await
-    });
-    for ((name, taxonomy, asked), FoundTerms { terms, is_complete }) in
-        searches.iter().zip(try_join_all(requests).await?)
-    {
-        let vocabulary = directory.vocabulary(name, taxonomy.is_hierarchical);
-        vocabulary.is_complete |= is_complete;
-        // A search for one name also turns up other names, but not every term that has those.
-        let asked: BTreeSet<_> = asked.iter().map(|name| fold(name)).collect();
-        let relevant = terms.iter().filter(|term| is_complete || asked.contains(&fold(&term.name)));
-        relevant.for_each(|term| vocabulary.add(term));
-        asked.iter().for_each(|name| vocabulary.note_searched(name));
-    }
-    Ok(())
 }

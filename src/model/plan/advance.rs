@@ -1,0 +1,189 @@
+//! A sound post's next step, and what may stand in its way: holds, the budget, approvals and other posts.
+
+use strum::IntoEnumIterator;
+
+use super::step::{self, Next};
+use super::{Blocker, Conflicts, Hold, RUNS_PER_BUDGET, Step, Stop, Wait, World, stop, wanted};
+use crate::model::content::Post;
+use crate::model::fields::Field;
+use crate::model::ids::PostId;
+use crate::model::ledger::{Action, Binding, Fate, Finding, History, Kind, Operation, Reason};
+use crate::support::clock::Time;
+
+impl<'a> World<'a> {
+    /// The next step of a post with no error and no open write, unless something holds it.
+    pub(super) fn advance(
+        &self,
+        post: &'a Post,
+        history: &'a History,
+        conflicts: &Conflicts,
+    ) -> Result<Option<Step>, Stop<'a>> {
+        if let Some(adoption) = history.adoption() {
+            return Err(Stop::Waiting(Wait::Adoption(adoption)));
+        }
+        if let Some(hold) = standing_hold(post, history) {
+            return Err(Stop::Held(hold));
+        }
+        if post.goes_live() && history.binding().is_some_and(Binding::is_scheduled) {
+            self.check_parent(post, post.timing.instant(), conflicts)?;
+        }
+        let mut step = match step::next(self, post, history, self.unlinked(post, conflicts)) {
+            Next::Nothing => return Ok(None),
+            Next::AwaitMovedSlot(slot) => return Err(Stop::Waiting(Wait::MovedSlot(slot))),
+            Next::Write(step) => step,
+        };
+        if step.kind == Kind::Create && post.is_protected {
+            return Err(Stop::Broken(vec![stop::lacks_password(post, &self.site.name)]));
+        }
+        if let Some(autosave) =
+            history.finding(Reason::Autosave).filter(|_| step.fields.iter().any(Field::is_html))
+        {
+            return Err(Stop::Held(Hold::Found(Blocker::Autosave, autosave)));
+        }
+        self.check_earlier_tries(post, &step, history)?;
+        if step.makes_terms
+            && let Err(stop) = self.check_release(post, &step, history, conflicts)
+        {
+            // A write that only readies the draft goes ahead, without the terms.
+            if step.is_public(history.binding()) || step.not_before.or(step.not_after).is_some() {
+                return Err(stop);
+            }
+            step.makes_terms = false;
+        }
+        if let Some(other) = self.awaited_post(post, &step, history, conflicts) {
+            return Err(Stop::Waiting(Wait::Post(other)));
+        }
+        if step.kind == Kind::Update
+            && [Field::Content, Field::Image].iter().any(|it| step.fields.contains(it))
+        {
+            step.uploads =
+                post.assets().filter(|asset| self.ledger.media(&asset.hash).is_none()).cloned().collect();
+        }
+        Ok(Some(step))
+    }
+
+    /// Whether it takes a person before a post that is not live can go live.
+    pub(super) fn is_kept_back(&self, post: &'a Post, history: &'a History) -> bool {
+        let is_edited = history.binding().is_some_and(|it| it.about.content_hash != post.content_hash);
+        history.adoption().is_some()
+            || standing_hold(post, history).is_some()
+            || (is_edited && history.finding(Reason::Autosave).is_some())
+            || (post.is_protected && history.binding().is_none())
+            || history
+                .unconfirmed_tries(&post.content_hash)
+                .any(|tried| self.given_up(tried, history).is_some())
+            || self.missed_slot(post, history).is_some()
+            || self.approvals_given(post, history) < self.config.approvals
+    }
+
+    /// The stop for a write that the site has rejected for good, or whose budget is spent.
+    pub(super) fn given_up(&self, operation: &'a Operation, history: &'a History) -> Option<Stop<'a>> {
+        let last = history.attempts_in_budget(operation).next()?;
+        if last.fate() == Some(Fate::RejectedForGood) {
+            return Some(Stop::Failed(operation, last));
+        }
+        let is_spent = history.attempts_in_budget(operation).count() >= self.site.attempts * RUNS_PER_BUDGET;
+        is_spent.then_some(Stop::Held(Hold::Budget(operation, last)))
+    }
+
+    fn check_earlier_tries(&self, post: &'a Post, step: &Step, history: &'a History) -> Result<(), Stop<'a>> {
+        let is_needed = |tried: &&Operation| match &tried.upload {
+            Some(upload) => self.ledger.media(&upload.hash).is_none(),
+            None => tried.kind == step.kind || !tried.kind.writes_post(),
+        };
+        // An unschedule is recorded with the file as it was.
+        let recorded = history.about().filter(|_| step.kind == Kind::Unschedule);
+        let content_hash = recorded.map_or(&post.content_hash, |about| &about.content_hash);
+        let mut tries = history.unconfirmed_tries(content_hash).filter(is_needed);
+        tries.find_map(|tried| self.given_up(tried, history)).map_or(Ok(()), Err)
+    }
+
+    /// What must hold before visitors see a step's effect, or the terms that it makes.
+    fn check_release(
+        &self,
+        post: &'a Post,
+        step: &Step,
+        history: &History,
+        conflicts: &Conflicts,
+    ) -> Result<(), Stop<'a>> {
+        let is_unreleased = !history.binding().is_some_and(|binding| binding.status().is_released());
+        if let Some(slot) = self.missed_slot(post, history).filter(|_| is_unreleased) {
+            return Err(Stop::Held(Hold::Late(slot)));
+        }
+        let needed = self.config.approvals;
+        match (self.approvals_given(post, history), step.not_after) {
+            (given, _) if given >= needed => {}
+            (given, Some(_)) => return Err(Stop::Waiting(Wait::Approvals { given, needed })),
+            (given, None) => return Err(Stop::Held(Hold::Approvals { given, needed })),
+        }
+        if is_unreleased || step.fields.contains(&Field::Parent) {
+            self.check_parent(post, step.slot.filter(|_| step.not_after.is_some()), conflicts)?;
+        }
+        Ok(())
+    }
+
+    fn check_parent(
+        &self,
+        post: &'a Post,
+        scheduled_for: Option<Time>,
+        conflicts: &Conflicts,
+    ) -> Result<(), Stop<'a>> {
+        self.hidden_parent(post, scheduled_for, conflicts)
+            .map_or(Ok(()), |it| Err(Stop::Waiting(Wait::Parent(it))))
+    }
+
+    /// The post's slot, if that has been missed by more than `max_late` and nobody has excused it.
+    fn missed_slot(&self, post: &Post, history: &History) -> Option<Time> {
+        let (slot, max_late) = post.timing.claim().zip(self.config.max_late)?;
+        let question = stop::missed_slot(slot);
+        let is_excused =
+            [Action::Retry, Action::Accept].into_iter().any(|action| history.decided(action, &question));
+        // A post that WordPress was to publish itself may be live already; only a read can tell.
+        let is_ours = !history.binding().is_some_and(Binding::is_scheduled);
+        (is_ours && !is_excused && self.now > slot + max_late).then_some(slot)
+    }
+
+    fn approvals_given(&self, post: &Post, history: &History) -> usize {
+        history.approvers(&post.content_hash, post.timing.instant()).len()
+    }
+
+    /// Another post that this step needs first. A create needs no links, so posts can link in a circle.
+    fn awaited_post(
+        &self,
+        post: &'a Post,
+        step: &Step,
+        history: &History,
+        conflicts: &Conflicts,
+    ) -> Option<&'a PostId> {
+        let lacks_row = |id: &&PostId| {
+            let history = self.ledger.history(id);
+            history.binding().is_none() || history.has_lost_its_row() || self.ledger.successor(id).is_some()
+        };
+        let needs_parent = step.kind == Kind::Create || step.fields.contains(&Field::Parent);
+        let parent = post.parent.as_ref().filter(|_| needs_parent).filter(lacks_row);
+        if parent.is_some() || step.kind == Kind::Create || !step.fields.contains(&Field::Content) {
+            return parent;
+        }
+        match history.binding().is_some_and(Binding::is_live) {
+            true => self.imminent_target(post, conflicts),
+            false => post.links().filter(|id| !step.unlinked.contains(*id)).find(lacks_row),
+        }
+    }
+}
+
+/// The hold that the records or a person have placed on a post, the gravest first.
+fn standing_hold<'a>(post: &Post, history: &'a History) -> Option<Hold<'a>> {
+    let is_take_down = !post.goes_live() && history.binding().is_some_and(Binding::is_live);
+    let is_current = |&(blocker, finding): &(Blocker, &Finding)| match blocker {
+        Blocker::Deleted | Blocker::Foreign | Blocker::Drift | Blocker::Undone => true,
+        Blocker::SlugTaken => !is_take_down && finding.evidence.subject.as_ref() == Some(&post.slug),
+        Blocker::Unprotected => wanted::needs_password(post),
+        // It holds only a write of text, so it is weighed once the step is known.
+        Blocker::Autosave => false,
+    };
+    let mut findings =
+        Blocker::iter().filter_map(|blocker| Some((blocker, history.finding(blocker.reason())?)));
+    let found = findings.find(is_current).map(|(blocker, finding)| Hold::Found(blocker, finding));
+    let altered = history.altered().filter(|operation| operation.about.content_hash == post.content_hash);
+    found.or(altered.map(Hold::Altered)).or(history.holds().next().map(Hold::Person))
+}

@@ -1,0 +1,105 @@
+//! Which other posts a post may give away. A link shows its target's address, and a page's address holds its
+//! parent's slug, so neither may go out before that post does.
+
+use std::collections::BTreeSet;
+
+use super::{Conflicts, World, wanted};
+use crate::model::content::Post;
+use crate::model::fields::{Field, Status};
+use crate::model::ids::PostId;
+use crate::model::ledger::{Binding, Reason};
+use crate::support::clock::Time;
+
+/// Whether a post is live, or when it will be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Prospect {
+    Live(Status),
+    /// It goes live with this status at this time, and nothing is known to stand in the way.
+    Coming(Status, Time),
+    /// A write to it has an unknown outcome.
+    Unsure,
+    Hidden,
+}
+
+impl<'a> World<'a> {
+    pub(super) fn prospect(&self, id: &PostId, conflicts: &Conflicts) -> Prospect {
+        let history = self.ledger.history(id);
+        if history.has_lost_its_row() || self.ledger.successor(id).is_some() {
+            return Prospect::Hidden;
+        }
+        if let Some(binding) = history.binding().filter(|binding| binding.is_live()) {
+            let drift = history.finding(Reason::Drift).map(|it| &it.evidence.seen);
+            let status = drift.filter(|seen| seen.has(&Field::Status)).unwrap_or(&binding.stored).status();
+            return if status.is_live() { Prospect::Live(status) } else { Prospect::Hidden };
+        }
+        let is_sound = !conflicts.contains_key(id) && self.ledger.damage(id).is_none();
+        let post =
+            self.post(id).filter(|post| is_sound && post.goes_live() && !self.is_kept_back(post, history));
+        let Some((post, slot)) =
+            post.and_then(|post| Some((post, wanted::instant(post, history, self.now)?)))
+        else {
+            return Prospect::Hidden;
+        };
+        match post.parent.as_ref().map(|parent| self.prospect(parent, conflicts)) {
+            Some(Prospect::Hidden) => Prospect::Hidden,
+            _ if history.has_open_operation() => Prospect::Unsure,
+            _ if self.set_aside.contains(id) => Prospect::Hidden,
+            Some(Prospect::Unsure) => Prospect::Unsure,
+            Some(Prospect::Coming(_, parents)) => Prospect::Coming(post.named_status(), slot.max(parents)),
+            Some(Prospect::Live(_)) | None => Prospect::Coming(post.named_status(), slot),
+        }
+    }
+
+    /// The targets of the post's links that its body must show as plain text.
+    pub(super) fn unlinked(&self, post: &Post, conflicts: &Conflicts) -> BTreeSet<PostId> {
+        let history = self.ledger.history(&post.id);
+        let is_live = history.binding().is_some_and(Binding::is_live);
+        let shown = wanted::instant(post, history, self.now).filter(|_| post.goes_live());
+        let is_open_to_readers = |status| status == Status::Publish || post.named_status() == Status::Private;
+        let may_link = |target: &PostId| {
+            let sent = history.binding().and_then(|binding| binding.links.get(target));
+            let is_linked = sent.is_some_and(|address| !address.is_empty());
+            match (self.prospect(target, conflicts), shown) {
+                (Prospect::Live(status), _) => is_open_to_readers(status),
+                // A post that stays a draft gives nothing away, so it needs no write.
+                (_, None) if !is_live => is_linked,
+                (Prospect::Coming(_, slot), _) if is_live => is_linked && slot <= self.now,
+                (Prospect::Coming(status, slot), shown) => {
+                    is_open_to_readers(status) && Some(slot) <= shown.max(Some(self.now))
+                }
+                (Prospect::Unsure, _) => is_linked && self.is_due_by(target, shown.max(Some(self.now))),
+                (Prospect::Hidden, _) => false,
+            }
+        };
+        post.links().filter(|target| !may_link(target)).cloned().collect()
+    }
+
+    fn is_due_by(&self, id: &PostId, time: Option<Time>) -> bool {
+        self.post(id).is_some_and(|post| post.timing.instant() <= time)
+    }
+
+    /// A post that this one links to, and that is about to go live. Waiting for it saves a second write.
+    pub(super) fn imminent_target(&self, post: &'a Post, conflicts: &Conflicts) -> Option<&'a PostId> {
+        post.links()
+            .find(|id| matches!(self.prospect(id, conflicts), Prospect::Coming(_, slot) if slot <= self.now))
+    }
+
+    /// The parent that must be live first. One on WordPress's schedule will do for a page that is to be
+    /// `scheduled_for` the same time or later.
+    pub(super) fn hidden_parent(
+        &self,
+        post: &'a Post,
+        scheduled_for: Option<Time>,
+        conflicts: &Conflicts,
+    ) -> Option<&'a PostId> {
+        let is_scheduled = |parent| self.ledger.binding(parent).is_some_and(Binding::is_scheduled);
+        post.parent.as_ref().filter(|parent| match self.prospect(parent, conflicts) {
+            Prospect::Live(_) => false,
+            Prospect::Coming(_, slot) => !(is_scheduled(parent) && Some(slot) <= scheduled_for),
+            Prospect::Unsure => {
+                !(is_scheduled(parent) && scheduled_for.is_some() && self.is_due_by(parent, scheduled_for))
+            }
+            Prospect::Hidden => true,
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Before a post's slot, a visitor finds nothing of it.
+
+use serde_json::json;
+use slotpress::sandbox::WriteKind;
+
+use super::HELD;
+use crate::support::{Scenario, in_seconds, on_both_sites, png};
+
+on_both_sites!(
+    a_protected_post_never_goes_live_without_a_password,
+    a_scheduled_post_that_becomes_protected_leaves_the_schedule,
+    an_image_that_its_draft_has_dropped_is_not_listed,
+    a_child_page_does_not_show_its_parents_slug_early,
+    a_link_shows_only_while_its_target_is_live,
+    a_link_to_a_post_that_the_site_turns_down_becomes_plain_text,
+);
+
+const LATER: &str = "slot: 2041-03-05 07:30";
+
+fn a_protected_post_never_goes_live_without_a_password(s: Scenario) {
+    s.post("tea", &format!("{LATER}\n# open"));
+    s.merge_and_publish().exits(0);
+    s.edit("tea", "# open", "protected: true");
+    s.edit("tea", "2041", "2021");
+    s.merge_and_publish().exits(HELD).says("has no password");
+    assert_eq!(s.site.states(), ["tea draft"]);
+    s.by_hand("tea", json!({"password": "sesame"}));
+    s.publish().exits(0);
+    assert_eq!(s.site.states(), ["tea publish"]);
+
+    s.by_hand("tea", json!({"password": ""}));
+    s.edit("tea", "All on", "Secrets of");
+    s.merge_and_publish().exits(HELD);
+    assert!(s.site.post("tea").content.contains("All on"));
+}
+
+fn a_scheduled_post_that_becomes_protected_leaves_the_schedule(s: Scenario) {
+    s.configure("", "release = 'wordpress'");
+    s.post("tea", &format!("slot: {}\n# open", in_seconds(86_400)));
+    s.merge_and_publish().exits(0);
+    s.edit("tea", "# open", "protected: true");
+    s.merge_and_publish().exits(HELD);
+    assert_eq!(s.site.states(), ["tea draft"]);
+}
+
+fn an_image_that_its_draft_has_dropped_is_not_listed(s: Scenario) {
+    s.write("content/results.png", png(1));
+    s.post_with("teaser", LATER, "![Q4](results.png)");
+    s.merge_and_publish().exits(0);
+    s.edit("teaser", "![Q4](results.png)", "Tomorrow.");
+    s.edit("teaser", "2041", "2021");
+    s.post_with("results", "slot: 2042-03-05 07:30", "![Q4](results.png)");
+    s.merge_and_publish().exits(0);
+    assert_eq!(
+        (s.site.states(), s.visible("media")),
+        (vec!["results draft".into(), "teaser publish".into()], json!([]))
+    );
+
+    s.edit("results", "2042", "2022");
+    s.merge_and_publish().exits(0);
+    assert_eq!(
+        (&s.visible("media")[0]["post"], s.count(WriteKind::Upload)),
+        (&json!(s.site.post("results").id), 1)
+    );
+    s.assert_at_rest(0);
+}
+
+fn a_child_page_does_not_show_its_parents_slug_early(s: Scenario) {
+    s.post("falcon", &format!("type: page\n{LATER}"));
+    s.post("faq", "type: page\nparent: falcon");
+    s.run(&["check"]).exits(0).says("due before its parent");
+    s.merge_and_publish().exits(0).says("waits for its parent");
+    assert_eq!(s.visible("pages"), json!([]));
+    s.edit("falcon", "2041", "2021");
+    s.merge_and_publish().exits(0);
+    assert_eq!(s.site.states(), ["falcon publish", "faq publish"]);
+}
+
+fn a_link_shows_only_while_its_target_is_live(s: Scenario) {
+    let is_linked = || s.site.post("tea").content.contains("/deal/");
+    s.post("deal", &format!("{LATER}\n# live"));
+    s.post_with("tea", "", "See [the news](deal.md).");
+    s.run(&["check"]).exits(0).says("plain text");
+    s.merge_and_publish().exits(0);
+    assert!(
+        s.site.post("tea").content.contains("<p>See the news.</p>") && s.site.post("tea").status == "publish"
+    );
+    s.decide(&["hold", "deal", "--reason", "legal"]);
+    s.edit("deal", "2041", "2021");
+    s.merge_and_publish().exits(0);
+    assert!(!is_linked());
+    s.decide(&["release", "deal"]);
+    s.publish().exits(0);
+    assert!(is_linked());
+    s.edit("deal", "# live", "draft: true");
+    s.merge_and_publish().exits(0);
+    assert!(!is_linked());
+    s.ci(&["reconcile"]).exits(0);
+}
+
+fn a_link_to_a_post_that_the_site_turns_down_becomes_plain_text(s: Scenario) {
+    s.post("deal", "author: nobody");
+    s.post_with("tea", "", "See [the news](deal.md).");
+    s.merge_and_publish().exits(1);
+    assert!(
+        s.site.post("tea").content.contains("<p>See the news.</p>") && s.site.post("tea").status == "publish"
+    );
+    s.assert_at_rest(1);
+}

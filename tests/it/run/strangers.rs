@@ -1,0 +1,121 @@
+//! After a restored backup, WordPress gives our ids to other people's posts.
+
+use serde_json::json;
+
+use super::HELD;
+use crate::support::{Scenario, in_seconds, on_real_site};
+
+on_real_site!(
+    a_strangers_post_is_never_overwritten_or_pulled,
+    a_strangers_post_is_not_unscheduled,
+    a_strangers_post_is_neither_linked_to_nor_a_parent,
+    a_post_that_was_rewritten_bit_by_bit_is_still_ours,
+    adopting_says_that_it_is_ours_after_all,
+    the_plugin_tells_a_look_alike_from_our_row,
+    an_id_that_goes_to_our_own_next_post_stops_only_the_lost_one,
+);
+
+/// Puts a colleague's post in the place of ours, under the same id.
+fn replace_with_memo(s: &Scenario, slug: &str) {
+    let id = s.site.post(slug).id;
+    s.site.wordpress().sql(&format!(
+        "UPDATE wp_posts SET post_name = 'secret-memo-{id}', post_title = 'Secret memo',
+         post_content = 'Secret words.' WHERE ID = {id}; DELETE FROM wp_postmeta WHERE post_id = {id}"
+    ));
+}
+
+fn assert_no_secret_in_git(s: &Scenario) {
+    assert!(!s.git(&s.remote, &["log", "--all", "--patch"]).to_lowercase().contains("secret"));
+}
+
+fn a_strangers_post_is_never_overwritten_or_pulled(s: Scenario) {
+    s.publish_tea();
+    replace_with_memo(&s, "tea");
+    let before = s.site.posts();
+    s.edit("tea", "All on", "More on");
+    s.merge_and_publish().exits(HELD).says("now names another post");
+    s.pull();
+    s.run(&["resolve", "tea", "--keep-git", "--reason", "ours"]).exits(1).says("--forget");
+    s.run(&["pull", "tea"]).exits(1).says("another post");
+    s.edit("tea", "title:", "draft: true\ntitle:");
+    s.merge_and_publish().exits(HELD);
+    assert_eq!(s.site.posts(), before);
+    assert_no_secret_in_git(&s);
+
+    s.edit("tea", "draft: true\n", "");
+    s.merge();
+    s.resolve(&["tea", "--forget"]);
+    s.publish().exits(0);
+    assert_eq!((&s.site.posts()[0], s.site.post("tea").status.as_str()), (&before[0], "publish"));
+}
+
+fn a_strangers_post_is_not_unscheduled(s: Scenario) {
+    s.configure("", "release = 'wordpress'");
+    s.post("tea", &format!("slot: {}", in_seconds(86_400)));
+    s.merge_and_publish().exits(0);
+    replace_with_memo(&s, "tea");
+    s.decide(&["hold", "tea", "--reason", "wait"]);
+    s.publish().exits(HELD);
+    assert_eq!(s.site.posts()[0].status, "future");
+    s.assert_at_rest(HELD);
+}
+
+fn a_strangers_post_is_neither_linked_to_nor_a_parent(s: Scenario) {
+    s.post("tea", "");
+    s.post("about", "type: page");
+    s.merge_and_publish().exits(0);
+    ["tea", "about"].iter().for_each(|slug| replace_with_memo(&s, slug));
+    s.post_with("soup", "", "With [tea](tea.md).");
+    s.post("team", "type: page\nparent: about");
+    s.merge_and_publish().exits(HELD);
+    assert!(
+        s.site.post("soup").content.contains("<p>With tea.</p>") && s.site.post("soup").status == "publish"
+    );
+    assert_eq!((s.site.posts().len(), &s.status_of("team")["stop"]["reason"]), (3, &json!("waiting")));
+    assert_no_secret_in_git(&s);
+}
+
+fn a_post_that_was_rewritten_bit_by_bit_is_still_ours(s: Scenario) {
+    s.publish_tea();
+    s.by_hand("tea", json!({"title": "Green", "content": "Leaves."}));
+    s.ci(&["reconcile"]).exits(HELD);
+    s.by_hand("tea", json!({"slug": "green"}));
+    s.ci(&["reconcile"]).exits(HELD).says("someone changed its content, slug, title");
+}
+
+fn adopting_says_that_it_is_ours_after_all(s: Scenario) {
+    let id = s.publish_tea();
+    s.by_hand("tea", json!({"title": "Green", "content": "Leaves.", "slug": "green"}));
+    s.ci(&["reconcile"]).exits(HELD).says("now names another post");
+    s.resolve(&["tea", "--adopt", &id.to_string()]);
+    s.publish().exits(HELD).says("someone changed its content, slug, title");
+    s.resolve(&["tea", "--keep-git"]);
+    s.publish().exits(0);
+    s.assert_tea_published_once();
+}
+
+fn the_plugin_tells_a_look_alike_from_our_row(s: Scenario) {
+    s.site.wordpress().install_plugin("slotpress", &s.run(&["plugin"]).exits(0).stdout);
+    s.post("milk", "");
+    let id = s.publish_tea();
+    s.by_hand("milk", json!({"title": "Cream", "content": "Thick.", "slug": "cream"}));
+    s.site.wordpress().sql(&format!("DELETE FROM wp_postmeta WHERE post_id = {id}"));
+    s.ci(&["reconcile"]).exits(HELD);
+    assert_eq!(["milk", "tea"].map(|post| s.status_of(post)["stop"]["reason"].clone()), ["drift", "foreign"]);
+}
+
+fn an_id_that_goes_to_our_own_next_post_stops_only_the_lost_one(s: Scenario) {
+    let id = s.publish_tea();
+    s.site
+        .wordpress()
+        .sql(&format!("DELETE FROM wp_posts WHERE ID >= {id}; ALTER TABLE wp_posts AUTO_INCREMENT = {id}"));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    s.post_with("soup", "", "All on tea.");
+    s.merge_and_publish().exits(1).says("the site has lost `tea`");
+    assert_eq!((s.site.post("soup").id, s.site.states()), (id, vec!["soup publish".to_owned()]));
+    s.resolve(&["tea", "--forget"]);
+    s.publish().exits(0);
+    assert_eq!(s.site.states(), ["soup publish", "tea publish"]);
+    s.pull();
+    s.run(&["audit"]).exits(0);
+}
