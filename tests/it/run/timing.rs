@@ -114,6 +114,7 @@ fn a_missed_schedule_is_repaired_and_a_kept_one_confirmed(s: Scenario) {
     for path in s.git(&s.writer, &["ls-files", "content", "ledger"]).lines() {
         s.write(path, s.read(path).replace("2090-", "2020-"));
     }
+    s.forget_markers();
     let writes = s.proxy.writes().len();
     s.merge_and_publish().exits(0).says("2 published");
     assert_eq!(s.site.states(), ["kept publish", "missed publish"]);
