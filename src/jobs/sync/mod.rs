@@ -8,6 +8,7 @@ mod choice;
 mod import;
 mod keys;
 mod leftovers;
+mod local_clone;
 mod lookup;
 mod naming;
 mod proposal;
@@ -19,9 +20,9 @@ pub use bind::{Bound, bind};
 pub use choice::{Filter, LeftOut};
 pub use import::{Imported, import};
 pub use leftovers::leftovers;
+pub use local_clone::LocalClone;
 pub use pull::{Conflict, Pull, Pulled, pull};
 
-use crate::io::git::Repository;
 use crate::io::wordpress::Client;
 use crate::model::content::Post;
 use crate::model::ids::PostId;
@@ -34,7 +35,7 @@ use crate::support::problem::{Problem, Result};
 /// The repository as a person has it, and the site to read.
 pub struct Sources<'a> {
     pub world: World<'a>,
-    pub repository: &'a Repository,
+    pub repository: &'a dyn LocalClone,
     /// The work tree.
     pub files: &'a dyn Files,
     pub client: &'a Client,

@@ -75,7 +75,7 @@ fn place(sources: &Sources, Converted { post_type, row, .. }: &Converted, taken:
         let path = format!("{}/{folder}/{name}.md", config.content).trim_start_matches('/').to_owned();
         let id = default_id(&path, config);
         // The disk also knows the files that git ignores, and those that are not posts.
-        if sources.repository.root().join(&path).symlink_metadata().is_err() && !taken.has(&id) {
+        if !sources.repository.is_occupied(&path) && !taken.has(&id) {
             taken.add(&id);
             return Place { id: id.into(), path };
         }

@@ -42,7 +42,7 @@ pub fn find(sources: &Sources, post: &Post, sides: &Sides) -> Result<Option<Base
         return Ok(None);
     }
     let recorded = last_write.map(|write| Ok(write.source.clone()));
-    let versions = repository.versions_of(&post.path).take(MAX_VERSIONS).map(|version| Ok(version?.commit));
+    let versions = repository.commits_of(&post.path).take(MAX_VERSIONS);
     for commit in recorded.into_iter().chain(versions) {
         let commit: Result<String> = commit;
         let Ok(files) = repository.tree(&commit?) else { continue };
