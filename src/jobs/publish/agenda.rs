@@ -33,6 +33,11 @@ pub struct Agenda {
 }
 
 impl Agenda {
+    /// Not even a take-down is tried for these posts, which are set aside.
+    pub fn pass_over(&mut self, posts: BTreeSet<PostId>) {
+        self.excepted.extend(posts);
+    }
+
     /// `replays` are the open operations that may be sent again.
     pub fn next_steps(
         &mut self,

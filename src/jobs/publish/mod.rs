@@ -23,6 +23,7 @@ mod shared;
 mod slugs;
 mod strays;
 mod survey;
+mod unsent;
 mod wait;
 
 use std::collections::BTreeMap;

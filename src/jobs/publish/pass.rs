@@ -11,7 +11,7 @@ use super::pace::Pace;
 use super::review::Reviewer;
 use super::runner::{Leads, Runner};
 use super::survey::{Survey, Surveyed};
-use super::{adopt, autosaves, prepare, settle, shadows, slugs, strays};
+use super::{adopt, autosaves, prepare, settle, shadows, slugs, strays, unsent};
 use crate::io::journal::{Intent, Saved};
 use crate::io::wordpress::Write;
 use crate::model::fields::Field;
@@ -123,6 +123,9 @@ impl<'r, 'a> Pass<'r, 'a> {
         self.follow(adopted);
         let settled = self.settle(&open).await?;
         self.review(settled).await?;
+        if self.may_write {
+            self.parts.agenda.pass_over(unsent::unreadable(self.runner).await?);
+        }
         autosaves::recheck(self.runner).await?;
         slugs::recheck_taken(self.runner).await
     }
