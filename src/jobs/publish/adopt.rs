@@ -9,6 +9,7 @@ use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, Decision, Evidence, History, Kind, Ledger, Reason, watched};
 use crate::model::plan::{self, wanted};
 use crate::model::site::{Directory, Row};
+use crate::model::verify::identity::{Identity, TELLING};
 use crate::model::verify::{Pair, compare};
 use crate::support::problem::Result;
 
@@ -67,7 +68,10 @@ async fn verify(
             runner.journal.note_finding(&decision.post, evidence);
             return Ok(());
         }
-        (Ok(row), Some(create), _) => Settler { runner, leads }.confirm_as(create, &row, &why),
+        (Ok(row), Some(create), _) => {
+            Settler { runner, leads }.confirm_as(create, &row, &why);
+            note_looks(runner, &decision.post, &row, why);
+        }
         (Ok(row), None, Some(post)) => {
             let binding = first_binding(runner, directory, post, &row, &fields).await?;
             runner.journal.note_observation(&post.id, binding, Some(decision.id.clone()), why);
@@ -76,6 +80,15 @@ async fn verify(
     }
     leads.suspect(&decision.post, Fields::new());
     Ok(())
+}
+
+/// A create's record tells only what was sent. An adopted row that shares none of that would be foreign.
+fn note_looks(runner: &mut Runner<'_>, post: &PostId, row: &Row, why: String) {
+    let ledger = runner.journal.ledger();
+    if let Some(binding) = ledger.binding(post).filter(|_| Identity::of(ledger, post).is_foreign(row)) {
+        let binding = Binding { found_as: row.marks.only(&TELLING), origin: row.stamp(), ..binding.clone() };
+        runner.journal.note_observation(post, binding, None, why);
+    }
 }
 
 /// The row, or why `post` cannot have it.
@@ -101,8 +114,8 @@ async fn first_binding(
     fields: &Fields,
 ) -> Result<Binding> {
     look_up::names(directory, &runner.client, runner.journal.ledger(), &[(post, fields)]).await?;
-    let uncategorized = [row].into_iter().filter(|_| !post.terms.contains_key("categories"));
-    look_up::default_categories(directory, &runner.client, runner.journal.ledger(), uncategorized).await?;
+    look_up::default_categories(directory, &runner.client, runner.journal.ledger(), [row].into_iter())
+        .await?;
     directory.unsupported.get(&post.id).cloned().map_or(Ok(()), Err)?;
     let composer = runner.composer(directory).await?;
     Ok(Pair::new(post, row, &composer, runner.clock.now()).first_binding(&composer).0)

@@ -99,6 +99,10 @@ impl<'a> Pair<'a> {
                 ids if field.taxonomy().is_some() && self.agrees(field, &ids, composer) => {
                     Mark::AndNewTerms(ids.text().into())
                 }
+                // Unset would let the default category pass for the file's, which the site lacks.
+                Mark::Unset if field.taxonomy().is_some() && binding.file.has(field) => {
+                    Mark::AndNewTerms(Default::default())
+                }
                 // The difference is one that marks do not show, or the file's value is not known.
                 mark if mark.agrees_with(self.row.marks.get(field), field) => Mark::Unsent,
                 mark => mark,

@@ -65,6 +65,10 @@ impl Sides {
         let incomplete = Mark::Incomplete(pair.post.source_hash.as_str().into());
         let comparison = pair.compare(&self.theirs, composer);
         let (differing, composed) = (comparison.differing(), comparison.composed);
+        // A draft that lacks only terms which the site does not have matches its file, but must still get them.
+        for (field, mark) in composed.file.iter().filter(|(_, it)| matches!(it, Mark::WithoutNewTerms(_))) {
+            file.set(field, mark.clone());
+        }
         for field in self.ours.iter().filter(|field| **field != Field::Status) {
             let source = if self.theirs.contains(field) { &composed.file } else { &self.base.file };
             file.set(field, source.get(field).clone());
