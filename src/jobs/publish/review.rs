@@ -114,10 +114,16 @@ async fn review_rows(
     // A post's text can be reviewed on a site whose media cannot be read.
     media::take_in(sightings.unwrap_or_default(), &mut runner.journal, directory);
     let linked = content.posts.values().flat_map(Post::links).collect();
-    let mut changed = Vec::new();
+    let ids = posts.iter().filter_map(|(post, _)| Some(runner.journal.ledger().binding(post)?.remote_id));
+    let (mut seen, mut changed) = (BTreeSet::new(), Vec::new());
+    let shared = BTreeSet::from_iter(ids.filter(|&id| !seen.insert(id)));
     for &(post, writing) in posts {
         let Some(binding) = runner.journal.ledger().binding(post) else { continue };
-        let row = rows.remove(&binding.remote_id).transpose();
+        // After a restore, two posts can be bound to one id, and each needs the row.
+        let row = match shared.contains(&binding.remote_id) {
+            true => rows.get(&binding.remote_id).cloned().transpose(),
+            false => rows.remove(&binding.remote_id).transpose(),
+        };
         let Some(row) = runner.or_set_aside(row, [post])? else { continue };
         let Some(row) = own_row(&mut runner.journal, post, row) else { continue };
         let history = runner.journal.ledger().history(post);
@@ -136,9 +142,13 @@ async fn review_rows(
     let names = names.await;
     let has_terms = |it: &ChangedRow| it.fields.iter().any(|field| field.taxonomy().is_some());
     let with_terms = changed.iter().filter(|it| has_terms(it)).map(|it| &it.post);
+    // The drift goes on record even so, or every run would record the same write only to find it again.
     let names = runner.or_set_aside(names, with_terms)?.unwrap_or_else(|| {
-        changed.retain(|it| !has_terms(it));
-        TermNames::new()
+        let ids = term_ids(runner, &changed).into_iter();
+        ids.flat_map(|((field, _), ids)| {
+            ids.into_iter().map(|id| ((field.clone(), id), format!("(term {id})")))
+        })
+        .collect()
     });
     for found in &changed {
         let Ruling { agreement, drift } = match found.fields.is_empty() {
@@ -255,9 +265,12 @@ async fn read_bound(runner: &Runner<'_>, post_type: &str, posts: &[Suspect<'_>])
     Ok(pages.try_collect::<Vec<_>>().await?.into_iter().flatten().collect())
 }
 
-/// The names of the terms that these rows had or have, for the evidence.
-async fn term_names(runner: &Runner<'_>, changed: &[ChangedRow]) -> Result<TermNames> {
-    let mut ids: BTreeMap<(&Field, &str), BTreeSet<RowId>> = BTreeMap::new();
+/// The terms that these rows had or have, by field and taxonomy.
+fn term_ids<'c>(
+    runner: &Runner<'_>,
+    changed: &'c [ChangedRow],
+) -> BTreeMap<(&'c Field, &'c str), BTreeSet<RowId>> {
+    let mut ids: BTreeMap<_, BTreeSet<RowId>> = BTreeMap::new();
     for ChangedRow { post, row, fields } in changed {
         let Some(binding) = runner.journal.ledger().binding(post) else { continue };
         let on_site = fields.iter().filter(|field| !row.value(field).is_null());
@@ -266,8 +279,13 @@ async fn term_names(runner: &Runner<'_>, changed: &[ChangedRow]) -> Result<TermN
             ids.entry((field, taxonomy)).or_default().extend(both);
         }
     }
+    ids
+}
+
+/// Their names, for the evidence.
+async fn term_names(runner: &Runner<'_>, changed: &[ChangedRow]) -> Result<TermNames> {
     let (client, mut names) = (&runner.client, TermNames::new());
-    for ((field, taxonomy), ids) in ids.into_iter().filter(|(_, ids)| !ids.is_empty()) {
+    for ((field, taxonomy), ids) in term_ids(runner, changed).into_iter().filter(|(_, ids)| !ids.is_empty()) {
         let terms = client.terms_by_id(&client.taxonomy(taxonomy).await?, &Vec::from_iter(ids)).await?;
         names.extend(terms.into_iter().map(|term| ((field.clone(), term.id), term.name)));
     }

@@ -56,8 +56,11 @@ impl ChangedRow {
             binding.links.values_mut().for_each(|address| *address = moves.moved(address));
         }
         let detail = format!("the site itself has adjusted its {}", fields::listed(&harmless));
-        (!harmless.is_empty() && !history.has_open_operation() && history.altered().is_none())
-            .then_some((binding, detail))
+        // An observation would end the hold on an altered write, which stands until the file changes.
+        let hash = world.post(&self.post).map(|post| &post.content_hash);
+        let is_held =
+            history.altered().is_some_and(|it| hash.is_none_or(|hash| *hash == it.about.content_hash));
+        (!harmless.is_empty() && !history.has_open_operation() && !is_held).then_some((binding, detail))
     }
 
     /// A change is no drift if the file has come to ask for the same.

@@ -150,7 +150,7 @@ async fn read_cases<'a>(
             fields.extend(post.meta.keys().map(|key| Field::meta(key)));
         }
         let wanted: Vec<_> = bound.iter().map(|(_, binding)| binding.remote_id).collect();
-        let mut rows = sources.client.posts_by_id(post_type, &wanted, &fields).await?;
+        let rows = sources.client.posts_by_id(post_type, &wanted, &fields).await?;
         let lacks_category = |it: &&Binding| !it.stored.get(&Field::Categories).is_set();
         let uncategorized = bound.iter().map(|(_, binding)| binding).copied().filter(lacks_category);
         let uncategorized = uncategorized.filter_map(|it| rows.get(&it.remote_id)?.as_ref().ok());
@@ -158,7 +158,8 @@ async fn read_cases<'a>(
         for (post, binding) in bound {
             let is_foreign = |row: &Row| Identity::of(sources.world.ledger, &post.id).is_foreign(row);
             let row = rows
-                .remove(&binding.remote_id)
+                .get(&binding.remote_id)
+                .cloned()
                 .unwrap_or_else(|| Err(deleted(sources, post, binding)))
                 .and_then(|row| if is_foreign(&row) { Err(foreign(sources, post, binding)) } else { Ok(row) })
                 .map_err(|problem| problem.in_file(&post.path));
