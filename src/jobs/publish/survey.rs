@@ -107,6 +107,9 @@ impl Survey {
         });
         let hashes = Vec::from_iter(hashes.filter(|hash| !directory.media.contains_key(*hash)));
         let relied_on = filed.iter().flat_map(|&(post, step)| relied_on(post, step));
+        // An upload is attached to its post's row, and is listed at once if that is a stranger's live post.
+        let uploading = steps.iter().filter(|step| !step.uploads.is_empty()).map(|step| &step.post);
+        let relied_on = relied_on.chain(uploading);
         let unverified = BTreeSet::from_iter(relied_on.filter(|id| !self.verified.contains(*id)));
         let by_id = steps
             .iter()

@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 use super::step::{self, Next};
 use super::{Blocker, Conflicts, Hold, RUNS_PER_BUDGET, Step, Stop, Wait, World, stop, wanted};
 use crate::model::content::Post;
-use crate::model::fields::Field;
+use crate::model::fields::{Field, Status};
 use crate::model::ids::PostId;
 use crate::model::ledger::{Action, Binding, Fate, Finding, History, Kind, Operation, Reason};
 use crate::support::clock::Time;
@@ -28,7 +28,14 @@ impl<'a> World<'a> {
             self.check_parent(post, post.timing.instant(), conflicts)?;
         }
         let mut step = match step::next(self, post, history, self.unlinked(post, conflicts)) {
-            Next::Nothing => return Ok(None),
+            Next::Nothing => {
+                let lacks_row = |parent: &&PostId| self.ledger.binding(parent).is_none();
+                return post
+                    .parent
+                    .as_ref()
+                    .filter(lacks_row)
+                    .map_or(Ok(None), |it| Err(Stop::Waiting(Wait::Post(it))));
+            }
             Next::AwaitMovedSlot(slot) => return Err(Stop::Waiting(Wait::MovedSlot(slot))),
             Next::Write(step) => step,
         };
@@ -116,7 +123,8 @@ impl<'a> World<'a> {
             (given, Some(_)) => return Err(Stop::Waiting(Wait::Approvals { given, needed })),
             (given, None) => return Err(Stop::Held(Hold::Approvals { given, needed })),
         }
-        if is_unreleased || step.fields.contains(&Field::Parent) {
+        // A private page has shown visitors nothing yet.
+        if is_unreleased || step.status == Some(Status::Publish) || step.fields.contains(&Field::Parent) {
             self.check_parent(post, step.slot.filter(|_| step.not_after.is_some()), conflicts)?;
         }
         Ok(())
@@ -159,7 +167,9 @@ impl<'a> World<'a> {
             let history = self.ledger.history(id);
             history.binding().is_none() || history.has_lost_its_row() || self.ledger.successor(id).is_some()
         };
-        let needs_parent = step.kind == Kind::Create || step.fields.contains(&Field::Parent);
+        // Until the parent has a row, it is not among the fields that differ.
+        let is_shown = step.is_public(history.binding()) && !step.kind.takes_down();
+        let needs_parent = step.kind == Kind::Create || step.fields.contains(&Field::Parent) || is_shown;
         let parent = post.parent.as_ref().filter(|_| needs_parent).filter(lacks_row);
         if parent.is_some() || step.kind == Kind::Create || !step.fields.contains(&Field::Content) {
             return parent;
