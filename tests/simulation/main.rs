@@ -5,51 +5,25 @@
 mod calm;
 mod checker;
 mod dice;
+mod milestones;
 mod people;
 mod repository;
 mod runner;
+mod sabotage;
 mod seams;
 mod setup;
 mod storm;
 mod sweep;
 mod world;
 
-use checker::Promise;
-use setup::Sabotage;
+use std::collections::BTreeSet;
+
+use checker::{Limit, Promise};
+use sabotage::Sabotage;
+use strum::VariantArray;
 use sweep::{simulate, sweep};
 
 const SEEDS: u64 = 1000;
-
-/// What a sweep must come across, so that it cannot pass by doing nothing.
-const MILESTONES: [(&str, &[&str]); 9] = [
-    ("write", &["create", "upload", "term", "update", "schedule", "unschedule", "publish", "unpublish"]),
-    ("fate", &["confirmed", "unknown", "not sent", "refused", "rejected", "lapsed", "absent", "closed"]),
-    (
-        "stop",
-        &[
-            "person",
-            "unproved",
-            "drift",
-            "deleted",
-            "slug-taken",
-            "altered",
-            "late",
-            "budget",
-            "rejected",
-            "broken",
-            "stray",
-        ],
-    ),
-    ("decision", &["hold", "release", "adopt", "absent", "keep-git", "retry", "accept", "forget"]),
-    ("replayed", &["create", "upload", "term", "update", "publish"]),
-    ("finding", &["undone", "declined"]),
-    ("runner", &["Killed", "Interrupted"]),
-    ("push", &["lost a race", "landed late"]),
-    (
-        "limit:",
-        &["a write later than settle", "an edit between re-read and write", "a second row after absent"],
-    ),
-];
 
 #[test]
 fn promises_hold() {
@@ -62,9 +36,7 @@ fn promises_hold() {
     if let Some((seed, _)) = swept.failures.first() {
         panic!("{}", simulate(*seed, None, true));
     }
-    let milestones =
-        MILESTONES.iter().flat_map(|(kind, names)| names.iter().map(move |name| format!("{kind} {name}")));
-    let missed = Vec::from_iter(milestones.filter(|milestone| !swept.tally.contains_key(milestone)));
+    let missed = milestones::missed(&swept.tally);
     assert!(count < SEEDS || missed.is_empty(), "no seed reached {missed:?}");
 }
 
@@ -75,23 +47,36 @@ fn a_seed_replays_exactly() {
     }
 }
 
-fn assert_caught(sabotage: Sabotage, promise: Promise) {
-    let mut plays = (0..SEEDS).map(|seed| simulate(seed, Some(sabotage), true));
-    let caught = plays.find(|play| play.violation.is_some()).expect("no seed failed");
-    assert!(caught.violation.as_ref().is_some_and(|violation| violation.promise == promise), "{caught}");
+/// The first seed that a sabotage makes fail must name its promise, and no other.
+#[test]
+fn every_sabotage_is_caught() {
+    let miss = |&sabotage: &Sabotage| {
+        let mut plays = (0..SEEDS).map(|seed| (seed, simulate(seed, Some(sabotage), false).violation));
+        match plays.find_map(|(seed, violation)| Some((seed, violation?))) {
+            Some((_, violation)) if violation.promise == sabotage.breaks() => None,
+            Some((seed, _)) => Some(format!(
+                "{sabotage:?} is caught as something else:\n{}",
+                simulate(seed, Some(sabotage), true)
+            )),
+            None => Some(format!("{sabotage:?} fails no seed")),
+        }
+    };
+    let misses = Vec::from_iter(Sabotage::VARIANTS.iter().filter_map(miss));
+    assert!(misses.is_empty(), "{}", misses.join("\n\n"));
 }
 
 #[test]
-fn a_write_before_its_record_is_caught() {
-    assert_caught(Sabotage::EarlyReceipt, Promise::RecordFirst);
+fn every_promise_has_a_sabotage() {
+    let numbers = BTreeSet::from_iter(Sabotage::VARIANTS.iter().filter_map(|it| it.breaks().number()));
+    assert_eq!(numbers, BTreeSet::from_iter(1..=10));
 }
 
 #[test]
-fn nonces_that_runners_share_are_caught() {
-    assert_caught(Sabotage::SharedNonces, Promise::OneRunner);
-}
-
-#[test]
-fn trusting_an_empty_look_up_is_caught() {
-    assert_caught(Sabotage::ForgedAbsence, Promise::NoSecondCreate);
+fn the_guide_names_every_promise_limit_and_sabotage() {
+    fn names<T: VariantArray + std::fmt::Debug>() -> impl Iterator<Item = String> {
+        T::VARIANTS.iter().map(|it| format!("| `{it:?}` |"))
+    }
+    let all = names::<Promise>().chain(names::<Limit>()).chain(names::<Sabotage>());
+    let missing = Vec::from_iter(all.filter(|name| !include_str!("../../docs/simulation.md").contains(name)));
+    assert!(missing.is_empty(), "the guide has no row for {missing:?}");
 }

@@ -1,11 +1,11 @@
-//! The publishing branch on the remote.
+//! The remote: the publishing branch, the ledger branch if there is one, and the marker.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use slotpress::io::git::Change;
 use slotpress::model::ledger::file::{self, Name, Parsed};
-use slotpress::model::ledger::{Attempt, Decision, Record};
+use slotpress::model::ledger::{Attempt, Decision, Record, restore};
 use slotpress::support::files::MemoryFiles;
 
 use crate::people::article::{self, Articles};
@@ -18,18 +18,35 @@ pub struct Proposal {
     pub changes: Vec<(Change, Parsed)>,
     /// All the posts, if an author has changed any.
     pub articles: Option<Rc<Articles>>,
+    /// Ledger files that a force-push or a revert puts back to an earlier text, or removes.
+    pub undone: Vec<(String, Option<Vec<u8>>)>,
+    /// The message, if a runner made the commit.
+    pub message: Option<String>,
 }
 
+/// The remote after one push, to either branch.
 #[derive(Default)]
 pub struct Commit {
     pub number: usize,
     pub proposal: Proposal,
     pub articles: Rc<Articles>,
+    /// The publishing branch, with the ledger branch's records laid over it.
+    pub branches: Arc<MemoryFiles>,
+    /// Those, with what the marker gives back. Every command sees these.
     pub files: Arc<MemoryFiles>,
+    /// The files as of the last push by a runner, which is where the marker points.
+    pub marked: Arc<MemoryFiles>,
 }
 
 pub struct Repository {
     pub commits: Vec<Rc<Commit>>,
+}
+
+impl Commit {
+    /// What git would call it.
+    pub fn name(&self) -> String {
+        format!("{:040}", self.number)
+    }
 }
 
 impl Repository {
@@ -43,41 +60,68 @@ impl Repository {
 
     pub fn add(&mut self, proposal: Proposal) -> Rc<Commit> {
         let tip = self.tip();
-        let mut files = MemoryFiles::clone(&tip.files);
+        let mut branches = MemoryFiles::clone(&tip.branches);
         if let Some(articles) = &proposal.articles {
-            files.0.retain(|path, _| path.starts_with(file::ROOT));
-            files.0.extend(article::files(articles));
+            branches.0.retain(|path, _| path.starts_with(file::ROOT));
+            branches.0.extend(article::files(articles));
         }
-        files.0.extend(proposal.changes.iter().map(|(it, _)| (it.path.clone(), it.text.clone().into())));
+        branches.0.extend(proposal.changes.iter().map(|(it, _)| (it.path.clone(), it.text.clone().into())));
+        for (path, text) in &proposal.undone {
+            branches.0.remove(path);
+            branches.0.extend(text.clone().map(|text| (path.clone(), text)));
+        }
+        let branches = Arc::new(branches);
+        let files = with_lost_files(&branches, &tip.marked);
+        let marked = Arc::clone(if proposal.message.is_some() { &files } else { &tip.marked });
         let articles = Rc::clone(proposal.articles.as_ref().unwrap_or(&tip.articles));
         self.commits.push(Rc::new(Commit {
             number: tip.number + 1,
             proposal,
             articles,
-            files: files.into(),
+            branches,
+            files,
+            marked,
         }));
         self.tip()
     }
 }
 
+fn with_lost_files(branches: &Arc<MemoryFiles>, marked: &MemoryFiles) -> Arc<MemoryFiles> {
+    let is_behind = |(path, text): (&String, &Vec<u8>)| {
+        path.starts_with(file::ROOT) && branches.0.get(path).is_none_or(|now| now.len() < text.len())
+    };
+    if !marked.0.iter().any(is_behind) {
+        return Arc::clone(branches);
+    }
+    let mut files = MemoryFiles::clone(branches);
+    let lost = restore::lost(marked, &files, file::ROOT).expect("files in memory can be listed");
+    files.0.extend(lost.into_iter().map(|(path, text)| (path, text.into())));
+    Arc::new(files)
+}
+
 impl Proposal {
-    pub fn of_changes(changes: &[Change]) -> Self {
+    pub fn of_runner(changes: &[Change], message: &str) -> Self {
         let parse = |change: &Change| {
             let name = Name::of(&change.path).expect("a runner commits only records");
             (change.clone(), name.parse(&change.text).expect("a runner's record can be read"))
         };
-        Self { changes: changes.iter().map(parse).collect(), articles: None }
+        Self {
+            changes: changes.iter().map(parse).collect(),
+            message: Some(message.to_owned()),
+            ..Self::default()
+        }
     }
 
     pub fn of_decision(decision: Decision) -> Self {
         let change = Change { path: file::decision_path(SITE, &decision), text: file::text(&decision) };
-        Self { changes: vec![(change, Parsed::Decision(decision.into()))], articles: None }
+        Self { changes: vec![(change, Parsed::Decision(decision.into()))], ..Self::default() }
     }
 
     pub fn describe(&self) -> String {
         let articles = self.articles.iter().flat_map(|articles| articles.iter());
         let articles = articles.map(|(id, article)| format!("{id} = {article:?}"));
         let lines = articles.chain(self.changes.iter().map(|(_, parsed)| describe(parsed)));
+        let lines = lines.chain(self.undone.iter().map(|(path, _)| format!("{path} is undone")));
         lines.map(|line| format!("\n{:17}{line}", "")).collect()
     }
 }

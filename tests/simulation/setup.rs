@@ -3,23 +3,17 @@
 use std::time::Duration;
 
 use slotpress::model::config::Config;
+use strum::VariantArray;
 
 use crate::dice::Dice;
 use crate::people::{authors, editors};
 use crate::seams::{network, remote};
+use crate::storm::Event;
 
 pub const SITE: &str = "blog";
 
-/// A break of the protocol, made from the seams, that the checker must notice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sabotage {
-    /// The remote says that a push has landed before it has stored it.
-    EarlyReceipt,
-    /// Runners that start in the same second draw the same nonces.
-    SharedNonces,
-    /// Runners are shown a decision `absent`, which nobody made, for every open create.
-    ForgedAbsence,
-}
+/// In seconds: under and over the five minutes past which a runner refuses to write.
+const SKEWS: [i64; 6] = [-10_800, -120, -20, 20, 120, 10_800];
 
 #[derive(Debug)]
 pub struct Setup {
@@ -27,11 +21,23 @@ pub struct Setup {
     pub has_batches: bool,
     /// `release = "wordpress"`.
     pub hands_over: bool,
-    pub has_max_late: bool,
+    pub max_late: Option<Duration>,
+    pub has_ledger_branch: bool,
+    /// `approvals = 1`.
+    pub needs_approval: bool,
+    /// Whether `publish` believes a commit that says that nothing is due, as it does unless it prints JSON.
+    pub takes_short_cut: bool,
+    /// A cache keeps the reply to every GET, and serves it to anyone.
+    pub has_cache: bool,
+    /// The size that a theme forces on every list of posts.
+    pub page_size: Option<usize>,
+    /// How far runners' clocks may be ahead, in seconds.
+    pub skews: Vec<i64>,
     pub attempts: usize,
     pub timeout: Duration,
     pub settle: Duration,
-    /// This and the next four are percentages.
+    /// This and the next five are percentages.
+    pub pages: usize,
     pub write_faults: usize,
     pub read_faults: usize,
     pub git_faults: usize,
@@ -42,6 +48,8 @@ pub struct Setup {
     pub remote: Vec<remote::Fault>,
     pub revisions: Vec<authors::Revision>,
     pub edits: Vec<editors::Edit>,
+    /// What may happen between runs. One that is listed twice is twice as likely.
+    pub events: Vec<Event>,
 }
 
 impl Setup {
@@ -49,11 +57,25 @@ impl Setup {
         let (timeout, settle) = dice.pick(&[(60, 600), (20, 120)]);
         // Little else spends a whole budget.
         let is_down = dice.chance(4);
+        let mut events = Event::USUAL.to_vec();
+        for (event, percent) in Event::RARE {
+            if dice.chance(percent) {
+                events.extend([event; 2]);
+            }
+        }
         Self {
+            events,
             has_plugin: dice.chance(35),
             has_batches: dice.chance(75),
             hands_over: dice.chance(30),
-            has_max_late: dice.chance(10),
+            max_late: dice.chance(10).then_some(Duration::from_mins(15)),
+            has_ledger_branch: dice.chance(25),
+            needs_approval: dice.chance(12),
+            takes_short_cut: dice.chance(70),
+            has_cache: dice.chance(30),
+            page_size: dice.chance(12).then(|| dice.pick(&[1, 2])),
+            skews: if dice.chance(15) { dice.some(&SKEWS) } else { vec![0] },
+            pages: dice.pick(&[0, 0, 0, 40, 100]),
             attempts: dice.pick(&[1, 1, 2, 3]),
             timeout: Duration::from_secs(timeout),
             settle: Duration::from_secs(settle),
@@ -65,20 +87,23 @@ impl Setup {
             network: if is_down {
                 vec![network::Fault::NoConnection]
             } else {
-                dice.some(&network::Fault::ALL)
+                dice.some(network::Fault::VARIANTS)
             },
-            remote: dice.some(&remote::Fault::ALL),
-            revisions: dice.some(&authors::Revision::ALL),
-            edits: dice.some(&editors::Edit::ALL),
+            remote: dice.some(remote::Fault::VARIANTS),
+            revisions: dice.some(authors::Revision::VARIANTS),
+            edits: dice.some(editors::Edit::VARIANTS),
         }
     }
 
     pub fn config(&self) -> Config {
         let Self { attempts, timeout, settle, .. } = self;
-        let max_late = if self.has_max_late { "max_late = '15m'" } else { "" };
+        let max_late = self.max_late.map(|most| format!("max_late = '{most:?}'")).unwrap_or_default();
         let release = if self.hands_over { "wordpress" } else { "slotpress" };
+        let ledger_branch = if self.has_ledger_branch { "ledger_branch = 'ledger'" } else { "" };
+        let approvals = usize::from(self.needs_approval);
         let text = format!(
-            "timezone = 'UTC'\n{max_late}\n[sites.{SITE}]\nurl = 'https://blog.example.com'\n\
+            "timezone = 'UTC'\n{max_late}\n{ledger_branch}\napprovals = {approvals}\n\
+             [sites.{SITE}]\nurl = 'https://blog.example.com'\n\
              attempts = {attempts}\ntimeout = '{timeout:?}'\nsettle = '{settle:?}'\nrelease = '{release}'"
         );
         Config::parse(&text).expect("the config is valid")

@@ -6,9 +6,12 @@ use std::rc::Rc;
 use std::sync::Mutex;
 
 use crate::checker::Violation;
-use crate::setup::Sabotage;
+use crate::sabotage::Sabotage;
 use crate::world::{Tally, World};
 use crate::{calm, storm};
+
+/// As much as a main thread has, which is where the command runs the engine.
+const STACK_BYTES: usize = 8 << 20;
 
 pub struct Played {
     seed: u64,
@@ -28,7 +31,7 @@ pub struct Swept {
 pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Played {
     thread_local! {
         // Inside a pool of one, the engine's parallel loops are plain loops.
-        static POOL: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread");
+        static POOL: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().expect("a thread");
     }
     POOL.with(|pool| {
         pool.install(|| {

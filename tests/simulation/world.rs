@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use slotpress::model::config::Config;
-use slotpress::sandbox::{PluginMode, StandIn};
+use slotpress::sandbox::{PluginMode, Post, StandIn};
 use slotpress::support::clock::Time;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
@@ -13,7 +13,9 @@ use tokio::time::Instant;
 use crate::checker::{Checker, Verdict, Violation};
 use crate::dice::Dice;
 use crate::repository::{Proposal, Repository};
-use crate::setup::{Sabotage, Setup};
+use crate::sabotage::Sabotage;
+use crate::seams::host::Host;
+use crate::setup::Setup;
 
 /// 2027-03-05 07:00 UTC.
 pub const START: Time = Time::from_timestamp(1_804_230_000, 0).unwrap();
@@ -27,9 +29,10 @@ pub struct World {
     pub config: Config,
     pub sabotage: Option<Sabotage>,
     pub site: RefCell<StandIn>,
+    pub host: RefCell<Host>,
     pub repository: RefCell<Repository>,
     pub checker: RefCell<Checker>,
-    /// Faults have stopped.
+    /// Faults that come and go have stopped.
     pub is_calm: Cell<bool>,
     pub tally: RefCell<Tally>,
     /// `None` unless it is wanted, since writing it is slow.
@@ -44,12 +47,14 @@ pub struct World {
 impl World {
     pub fn new(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Rc<Self> {
         let dice = Dice::new(seed);
-        let setup = Setup::draw(&dice);
+        let mut setup = Setup::draw(&dice);
+        sabotage.inspect(|sabotage| sabotage.stage(&mut setup));
         let mut site = StandIn::new();
         site.set_plugin(if setup.has_plugin { PluginMode::Enforce } else { PluginMode::Off });
         Rc::new(Self {
             config: setup.config(),
             site: site.into(),
+            host: RefCell::default(),
             repository: Repository::new().into(),
             checker: Checker::new(&setup).into(),
             is_calm: false.into(),
@@ -95,6 +100,11 @@ impl World {
 
     pub fn has_failed(&self) -> bool {
         self.violation.borrow().is_some()
+    }
+
+    /// A copy of the site's posts and pages, to tell afterwards what has changed.
+    pub fn rows(&self) -> Vec<Post> {
+        self.site.borrow().posts().cloned().collect()
     }
 
     /// Adds a commit to the remote's branch.

@@ -1,4 +1,4 @@
-//! The ledger on the remote, as a plain list of facts.
+//! Everything that was ever pushed to the ledger, as a plain list of facts.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,6 +7,7 @@ use slotpress::model::ids::{PostId, RecordId};
 use slotpress::model::ledger::{Action, Decision, Finding, Operation};
 
 use super::AttemptId;
+use crate::people::article::Article;
 use crate::repository::Commit;
 
 #[derive(Default)]
@@ -14,11 +15,17 @@ pub struct Records {
     /// By id.
     pub operations: BTreeMap<RecordId, Operation>,
     /// By id, each with the tick at which it was first committed.
-    pub(super) findings: BTreeMap<RecordId, (u64, Finding)>,
-    /// Each with the number of the commit that merged it.
-    pub(super) decisions: Vec<(usize, Decision)>,
-    /// The commit that added each attempt.
-    pub(super) commits: BTreeMap<AttemptId, Rc<Commit>>,
+    pub findings: BTreeMap<RecordId, (u64, Finding)>,
+    /// By path. One counts in the commits that have it.
+    pub(super) decisions: BTreeMap<String, Decision>,
+    /// The last text of each runner's record, by path.
+    pub(super) texts: BTreeMap<String, String>,
+    /// The tick and the commit that added each attempt.
+    pub(super) commits: BTreeMap<AttemptId, (u64, Rc<Commit>)>,
+    /// The row that each record or decision bound its post to.
+    pub(super) bound: BTreeMap<RecordId, u64>,
+    /// What each approval was given for: the article, and its file.
+    pub(super) approved: BTreeMap<RecordId, (Article, String)>,
 }
 
 impl Records {
@@ -28,12 +35,15 @@ impl Records {
         action: Action,
         commit: &'a Commit,
     ) -> impl Iterator<Item = &'a Decision> {
-        let merged = self.decisions.iter().filter(|(number, _)| *number <= commit.number).map(|(_, it)| it);
-        merged.filter(move |decision| decision.post == *post && decision.action == action)
+        let fitting = self.decisions.iter().filter(move |(_, it)| it.post == *post && it.action == action);
+        fitting.filter(|(path, _)| commit.files.0.contains_key(*path)).map(|(_, decision)| decision)
     }
 
-    pub(super) fn has(&self, post: &PostId, action: Action, commit: &Commit) -> bool {
-        self.decisions(post, action, commit).next().is_some()
+    pub(super) fn operations_of<'a>(
+        &'a self,
+        post: &'a PostId,
+    ) -> impl Iterator<Item = &'a Operation> + Clone {
+        self.operations.values().filter(move |operation| operation.post == *post)
     }
 
     pub(super) fn is_answered(&self, post: &PostId, action: Action, question: &str, commit: &Commit) -> bool {
@@ -54,6 +64,28 @@ impl Records {
     ) -> impl Iterator<Item = &'a (u64, Finding)> {
         let answers = self.decisions(post, action, commit).flat_map(|decision| &decision.answers);
         answers.filter_map(|id| self.findings.get(id.as_str()))
+    }
+
+    /// The versions of a post that have an approval.
+    pub(super) fn approvals<'a>(
+        &'a self,
+        post: &'a PostId,
+        commit: &'a Commit,
+    ) -> impl Iterator<Item = &'a (Article, String)> {
+        self.decisions(post, Action::Approve, commit).filter_map(|it| self.approved.get(&it.id))
+    }
+
+    /// Whether a person has ever said that this row is the post's.
+    pub(super) fn is_adopted(&self, post: &PostId, row: u64) -> bool {
+        self.decisions.values().any(|it| it.post == *post && it.remote_id.is_some_and(|id| id.0 == row))
+    }
+
+    /// Whether a person has forgotten the post's binding to this row, or adopted another in its place.
+    pub(super) fn is_abandoned(&self, post: &PostId, row: u64, commit: &Commit) -> bool {
+        let adoptions = self.decisions(post, Action::Adopt, commit);
+        let ends = adoptions.filter(|it| it.remote_id.is_some_and(|id| id.0 != row));
+        let mut bases = ends.chain(self.decisions(post, Action::Forget, commit)).flat_map(|it| &it.answers);
+        bases.any(|basis| self.bound.get(basis.as_str()) == Some(&row))
     }
 
     pub(super) fn milestones(&self) -> impl Iterator<Item = String> {

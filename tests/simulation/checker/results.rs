@@ -5,51 +5,94 @@ use std::collections::BTreeSet;
 use slotpress::model::content::Timing;
 use slotpress::model::fields::Field;
 use slotpress::model::ids::{PostId, RowId};
-use slotpress::model::ledger::{Action, Fate, Operation, Reason};
-use slotpress::model::plan::{Hold, Stop};
+use slotpress::model::ledger::Action;
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
-use super::{Checker, Promise, Verdict, Violation, ensure};
+use super::values::{self, shows, term_names};
+use super::{Checker, Limit, Promise, Verdict, Violation, ensure};
+use crate::people::article::Article;
 use crate::repository::Commit;
+
+/// The row that each post is bound to, by the engine's account.
+pub type Bindings<'a> = &'a dyn Fn(&PostId) -> Option<u64>;
 
 impl Checker {
     /// A post that nothing stops is on the site as its file says.
-    pub fn see_result(&self, post: &PostId, row: Option<u64>, site: &StandIn, now: Time) -> Verdict {
-        let article = &self.tip.articles[post];
-        let Some(row) = row.and_then(|id| site.post(id)) else {
+    pub fn see_result(
+        &self,
+        post: &PostId,
+        stopped: &BTreeSet<&PostId>,
+        bindings: Bindings,
+        site: &StandIn,
+        now: Time,
+    ) -> Verdict {
+        let (article, row_of) = (&self.tip.articles[post], |id: &PostId| site.post(bindings(id)?));
+        let Some(row) = row_of(post) else {
             return Err(Violation::new(Promise::AsFiledOrHeld, format!("`{post}` is not on the site")));
         };
-        let is_right = match row.status {
-            Status::Publish if article.timing == Timing::Undated => !article.is_draft,
-            Status::Publish => article.is_due(now),
-            status => status == Status::Draft && !article.is_due(now),
+        self.check_owner(post, row)?;
+        let has_status = match row.status {
+            Status::Draft => !article.is_due(now),
+            Status::Trash => article.is_draft,
+            status if status != article.live_status() => false,
+            _ => article.is_due(now) || (article.timing == Timing::Undated && !article.is_draft),
         };
-        let field = self.difference(post, &self.tip, row, site).or((!is_right).then_some(&Field::Status));
-        ensure!(field.is_none(), AsFiledOrHeld, "`{post}` is not held, and has another {field:?}: {row:?}");
-        let target = article.link.as_ref().filter(|_| {
-            row.status == Status::Publish && !self.is_accepted(post, row, &Field::Content, &self.tip)
-        });
-        let is_linked =
-            target.is_none_or(|_| site.posts().any(|it| row.content.contains(&format!("/{}/", it.slug))));
-        let is_moved =
-            || target.is_some_and(|_| self.rows.values().any(|it| it.edited > 0 || it.damaged > 0));
-        ensure!(is_linked || is_moved(), AsFiledOrHeld, "`{post}` has a dead link: {}", row.content);
+        let mut fields = self.differences(post, &self.tip, row, site);
+        fields.retain(|_| row.status != Status::Trash);
+        fields.extend((!has_status).then_some(&Field::Status));
+        ensure!(
+            fields.is_empty(),
+            AsFiledOrHeld,
+            "`{post}` is not held, and has another {fields:?}: {row:?}"
+        );
+        if row.status == Status::Publish && !self.is_accepted(post, row, &Field::Content, &self.tip) {
+            self.check_link_leads_there(
+                post,
+                row,
+                article.link.as_ref().filter(|target| !stopped.contains(target)).and_then(row_of),
+            )?;
+        }
         self.check_strays(post, row.id, site)
     }
 
-    /// WordPress would publish a scheduled post, whatever git says of it.
-    pub fn see_schedule(&self, site: &StandIn, given_up: &BTreeSet<PostId>) -> Verdict {
+    /// Whether `other` is the page's parent, and is not live. The parent's own result says whether it should be.
+    pub fn waits_for_parent(
+        &self,
+        page: &PostId,
+        other: &PostId,
+        bindings: Bindings,
+        site: &StandIn,
+    ) -> bool {
+        let row = bindings(other).and_then(|id| site.post(id));
+        self.tip.articles[page].parent.as_ref() == Some(other) && !row.is_some_and(values::is_released)
+    }
+
+    fn check_link_leads_there(&self, post: &PostId, row: &Post, target: Option<&Post>) -> Verdict {
+        let Some(target) = target.filter(|target| target.status == Status::Publish) else { return Ok(()) };
+        let is_right = values::link(row).is_some_and(|it| it.ends_with(&format!("/{}/", target.slug)));
+        let has_moved =
+            [Field::Slug, Field::Status].iter().any(|it| self.rows[&target.id].cause(it).is_some());
+        let is_excused = is_right || self.allows(Limit::MovedTarget, has_moved);
+        ensure!(is_excused, AsFiledOrHeld, "`{post}` has no link to {}: {}", target.slug, row.content);
+        Ok(())
+    }
+
+    /// WordPress would publish a scheduled post, whatever git says of it. `stuck` has the posts that are
+    /// reported as impossible to unschedule.
+    pub fn see_schedule(&self, site: &StandIn, stuck: &BTreeSet<PostId>) -> Verdict {
         for row in site.posts().filter(|row| row.status == Status::Future) {
-            let known = self.rows.get(&row.id).filter(|it| it.edited == 0 && it.damaged == 0);
-            let Some(post) = known.and_then(|known| known.post.as_ref()) else { continue };
-            let is_wanted = self.tip.articles.get(post).is_some_and(|article| article.is_due(row.date));
-            let is_forgotten = self.records.has(post, Action::Forget, &self.tip);
-            let is_right = is_wanted && !self.records.is_held(post, &self.tip);
-            // The post is then failed or held, and the remedy for that is tried like any other.
-            let is_given_up = given_up.contains(post);
+            let known = &self.rows[&row.id];
+            // Whoever else put it there is reported as drift.
+            let Some(post) = known.post.as_ref().filter(|_| known.cause(&Field::Status).is_none()) else {
+                continue;
+            };
+            let is_wanted =
+                self.tip.articles.get(post).is_some_and(|it| it.is_due(row.date) && !it.is_private);
             ensure!(
-                is_right || is_forgotten || is_given_up,
+                (is_wanted && !self.records.is_held(post, &self.tip))
+                    || self.allows(Limit::AbandonedRow, self.records.is_abandoned(post, row.id, &self.tip))
+                    || self.allows(Limit::StuckSchedule, stuck.contains(post)),
                 OnlyAsReviewed,
                 "`{post}` is left on WordPress's schedule"
             );
@@ -57,98 +100,77 @@ impl Checker {
         Ok(())
     }
 
-    /// With the plugin, no transport fault may cost a hold until the budget is spent.
-    pub fn see_stop(&self, post: &PostId, stop: &Stop) -> Verdict {
-        let is_touched = self.rows.values().any(|row| row.edited > 0 || row.damaged > 0)
-            || self
-                .records
-                .decisions
-                .iter()
-                .any(|(_, it)| matches!(it.action, Action::Adopt | Action::Forget));
-        let operations = self.records.operations.values().filter(|operation| operation.post == *post);
-        let attempts = operations.flat_map(|it| &it.attempts).filter(|it| it.fate() != Some(Fate::NotSent));
-        let has_cause = match stop {
-            Stop::Pending(..) => false,
-            Stop::Held(Hold::Unproved(..)) => !self.has_plugin,
-            Stop::Held(Hold::Budget(..)) => attempts.count() >= self.budget,
-            Stop::Held(Hold::Found(_, finding)) => match finding.evidence.reason {
-                Reason::Undone => !self.has_plugin && is_touched,
-                Reason::SlugTaken => true,
-                Reason::Foreign | Reason::Unprotected | Reason::Autosave => is_touched,
-                Reason::Drift | Reason::Deleted | Reason::Unproved | Reason::Stray | Reason::Declined => {
-                    is_touched || self.is_slug_shared()
-                }
-            },
-            _ => true,
-        };
-        ensure!(has_cause, NoNeedlessHold, "`{post}` is stopped without cause: {stop:?}");
-        Ok(())
-    }
-
-    /// Two creates have gone to one slug, so WordPress may have changed either.
-    fn is_slug_shared(&self) -> bool {
-        let operations = Vec::from_iter(self.records.operations.values());
-        let is_rival =
-            |a: &&Operation| operations.iter().any(|b| a.about.slug == b.about.slug && a.post != b.post);
-        operations.iter().any(is_rival) || self.limits.contains(&"a second row after absent")
-    }
-
-    /// A second row that nobody has touched is reported.
+    /// A second draft is reported.
     fn check_strays(&self, post: &PostId, bound: u64, site: &StandIn) -> Verdict {
-        let copies = self.inserts.iter().filter(|insert| insert.subject == **post && insert.row != bound);
-        for copy in copies.filter_map(|insert| site.post(insert.row)) {
-            let is_untouched = self.rows.get(&copy.id).is_some_and(|row| row.edited == 0 && row.newest == 0);
-            let is_taken = self.records.decisions.iter().any(|(_, it)| it.remote_id == Some(RowId(copy.id)));
-            let mut named =
-                self.records.findings.values().flat_map(|(_, finding)| &finding.evidence.candidates);
-            let is_reported = named.any(|candidate| candidate.id == RowId(copy.id));
-            ensure!(
-                is_reported || is_taken || !is_untouched,
-                AsFiledOrHeld,
-                "row {} is an unseen stray",
-                copy.id
-            );
+        let copies = self.inserts.iter().filter(|it| it.subject == **post && it.row != bound && !it.is_lost);
+        for id in copies.map(|insert| insert.row).filter(|id| site.post(*id).is_some()) {
+            let mut named = self.records.findings.values().flat_map(|(_, it)| &it.evidence.candidates);
+            let is_known = named.any(|candidate| candidate.id == RowId(id))
+                || self.records.bound.values().any(|row| *row == id);
+            let known = &self.rows[&id];
+            let is_disguised = known.is_unlisted
+                || [Field::Title, Field::Slug, Field::Status]
+                    .iter()
+                    .any(|field| known.cause(field).is_some());
+            let is_excused = is_known || self.allows(Limit::DisguisedStray, is_disguised);
+            ensure!(is_excused, AsFiledOrHeld, "row {id} is an unseen stray");
         }
         Ok(())
     }
 
-    /// The first field in which a row is neither as filed nor as a person has accepted.
-    pub(super) fn difference(
+    /// The fields in which a row is neither as filed nor as a person has accepted.
+    pub(super) fn differences(
         &self,
         post: &PostId,
         commit: &Commit,
         row: &Post,
         site: &StandIn,
-    ) -> Option<&'static Field> {
-        let article = commit.articles.get(post)?;
-        let shows_image =
-            site.media().filter_map(|it| it.file.as_ref()).any(|it| row.content.contains(&it.path));
-        let tags = site.terms().filter(|term| row.tags.contains(&term.id)).map(|term| term.name.as_str());
-        let tags = Vec::from_iter(tags);
+    ) -> Vec<&'static Field> {
+        let Some(article) = commit.articles.get(post) else { return Vec::new() };
+        let is_draft = row.status == Status::Draft;
+        // A draft waits for a new term.
+        let has_terms = |field, filed: &BTreeSet<String>| {
+            let names = term_names(row, field, site);
+            let filed = BTreeSet::from_iter(filed.iter().filter(|name| *name != "Uncategorized").cloned());
+            names == filed || (is_draft && names.is_subset(&filed))
+        };
+        let has_parent = match &article.parent {
+            Some(parent) => self.is_own(parent, row.parent) || self.lost.contains(&row.parent),
+            // A file with no parent leaves an adopted row where it is.
+            None => row.parent == 0 || self.records.is_adopted(post, row.id),
+        };
         let fields = [
             (&Field::Title, row.title == article.title),
             (&Field::Slug, row.slug == article.slug),
-            (
-                &Field::Date,
-                row.status == Status::Draft || article.timing.instant().is_none_or(|slot| slot == row.date),
-            ),
-            (&Field::Content, row.content.contains(&article.text) && shows_image == article.image.is_some()),
-            // A draft waits for a new term.
-            (
-                &Field::Tags,
-                tags == article.tag.as_slice() || (row.status == Status::Draft && tags.is_empty()),
-            ),
+            (&Field::Date, is_draft || article.timing.instant().is_none_or(|slot| slot == row.date)),
+            (&Field::Content, has_body(row, article, site)),
+            (&Field::Tags, has_terms(&Field::Tags, &article.tags)),
+            (&Field::Categories, has_terms(&Field::Categories, &article.categories)),
+            (&Field::Parent, has_parent),
         ];
         let differs = |&(field, is_as_filed): &(&Field, bool)| {
             !is_as_filed && !self.is_accepted(post, row, field, commit)
         };
-        fields.into_iter().find(differs).map(|(field, _)| field)
+        fields.into_iter().filter(differs).map(|(field, _)| field).collect()
     }
 
+    /// Whether a person has accepted this very value, in a finding or as the site altered it.
     pub(super) fn is_accepted(&self, post: &PostId, row: &Post, field: &Field, commit: &Commit) -> bool {
-        let answers = self.records.decisions(post, Action::Accept, commit).flat_map(|it| &it.answers);
-        let mut altered =
-            answers.filter_map(|id| self.records.operations.get(id.as_str())).flat_map(|it| &it.altered);
-        altered.any(|it| it == field) || self.is_decided(post, Action::Accept, row, field, commit)
+        let mut answers = self.records.decisions(post, Action::Accept, commit).flat_map(|it| &it.answers);
+        answers.any(|id| {
+            match (self.records.operations.get(id.as_str()), self.records.findings.get(id.as_str())) {
+                (Some(write), _) => write.altered.contains(field) && shows(row, field, &write.stored),
+                (_, finding) => finding.is_some_and(|(_, it)| shows(row, field, &it.evidence.seen)),
+            }
+        })
     }
+}
+
+fn has_body(row: &Post, article: &Article, site: &StandIn) -> bool {
+    let shown = site.media().filter_map(|it| it.file.as_ref()).find(|it| row.content.contains(&it.path));
+    let has_image = match article.image {
+        Some(name) => shown.is_some_and(|file| file.path.contains(name.trim_end_matches(".png"))),
+        None => !row.content.contains("<img"),
+    };
+    row.content.contains(&article.text) && has_image
 }

@@ -1,107 +1,165 @@
-//! Whose work each field of each row on the site is.
+//! What has happened to each field of each row on the site, and whose work it is.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use slotpress::model::fields::{Field, Mark, Marks, rest_date};
+use slotpress::model::fields::{Field, Marks};
 use slotpress::model::ids::{PostId, RowId};
-use slotpress::model::ledger::Action;
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
-use super::Checker;
-use crate::repository::Commit;
+use super::values::{self, FIELDS, changed, chosen, shows, stored};
+use super::{Checker, Sent};
 
-pub(super) static FIELDS: [&Field; 5] =
-    [&Field::Title, &Field::Content, &Field::Slug, &Field::Status, &Field::Tags];
+/// What changed a field, other than a write that arrived in its turn and was stored as sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Editor,
+    Cron,
+    Restore,
+    LateWrite,
+    /// WordPress's own rules on saving, such as a suffix for a taken slug.
+    WordPress,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Disturbance {
+    pub cause: Cause,
+    pub tick: u64,
+    /// A write has set the field since.
+    pub is_mended: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Row {
     /// The post that last wrote it.
     pub post: Option<PostId>,
     /// Each field as slotpress last left it.
-    ours: BTreeMap<&'static Field, Value>,
+    pub ours: BTreeMap<&'static Field, Value>,
     /// The fields that an editor has made differ from that, and the tick of each change.
     pub edits: BTreeMap<&'static Field, u64>,
-    /// The tick of an editor's last save.
-    pub edited: u64,
-    /// The tick at which cron published it.
-    pub cron: u64,
-    /// The tick at which it last got a slug.
+    /// The last one of each field.
+    pub disturbances: BTreeMap<&'static Field, Disturbance>,
+    /// The tick at which anything but a write in its turn last saved it.
+    pub saved: u64,
+    /// The tick at which it last got a slug or a parent.
     pub named: u64,
+    /// Every slug that it has had.
+    pub slugs: Vec<String>,
     /// The commit that recorded the newest write applied to it.
     pub newest: usize,
-    /// The tick at which a write last arrived out of turn.
-    pub damaged: u64,
+    pub was_live: bool,
+    /// A restore or a late write has put an earlier version's body back.
+    pub was_set_back: bool,
+    pub is_unlisted: bool,
 }
 
-/// The trash's mark on a slug and cron's step from `future` are WordPress's doing, not a person's.
-pub(super) fn value(row: &Post, field: &Field) -> Value {
-    match field {
-        Field::Title => json!(row.title),
-        Field::Content => json!(row.content),
-        Field::Slug => json!(row.slug.split("__trashed").next()),
-        Field::Status if row.status == Status::Future => json!(Status::Publish.name()),
-        Field::Status => json!(row.status.name()),
-        Field::Date => json!(rest_date(row.date)),
-        _ => json!(BTreeSet::from_iter(&row.tags)),
+impl Row {
+    /// Why the field may not be as slotpress last meant it.
+    pub fn cause(&self, field: &Field) -> Option<Cause> {
+        self.disturbances.get(field).filter(|it| !it.is_mended).map(|it| it.cause)
+    }
+
+    fn disturb(&mut self, field: &'static Field, cause: Cause, tick: u64) {
+        self.was_set_back |= *field == Field::Content && matches!(cause, Cause::Restore | Cause::LateWrite);
+        self.disturbances.insert(field, Disturbance { cause, tick, is_mended: false });
+    }
+
+    fn follow(&mut self, before: Option<&Post>, after: &Post, tick: u64) {
+        if before.is_none_or(|before| (&before.slug, before.parent) != (&after.slug, after.parent)) {
+            self.named = tick;
+            self.slugs.push(after.slug.clone());
+        }
+        self.was_live |= matches!(after.status, Status::Publish | Status::Private);
     }
 }
 
-fn shows(row: &Post, field: &Field, marks: &Marks) -> bool {
-    let mark =
-        marks.get(field).text().split("__trashed").next().unwrap_or_default().replace("future", "publish");
-    marks.has(field) && mark == Mark::of(field, &value(row, field)).text()
-}
-
-pub(super) fn changed(before: Option<&Post>, after: &Post) -> impl Iterator<Item = &'static Field> {
-    FIELDS
-        .into_iter()
-        .filter(move |field| before.is_none_or(|before| value(before, field) != value(after, field)))
-}
-
 impl Checker {
-    pub fn see_edit(&mut self, id: u64, before: Option<&Post>, site: &StandIn, now: Time) {
+    /// The site, whose posts were as `before`, has changed with no write.
+    pub fn see_changes(&mut self, cause: Cause, before: &[Post], site: &StandIn, now: Time) {
         let tick = self.tick();
-        let row = self.rows.entry(id).or_default();
-        row.edited = tick;
-        let Some(after) = site.post(id) else { return };
-        if before.is_none_or(|before| before.slug != after.slug) {
-            row.named = tick;
-        }
-        // Being a draft is nobody's work until something has been live, and neither is an empty field.
-        for (field, blank) in [
-            (&Field::Status, json!(Status::Draft.name())),
-            (&Field::Tags, json!([])),
-            (&Field::Content, json!("")),
-        ] {
-            row.ours.entry(field).or_insert(blank);
-        }
-        for field in changed(before, after) {
-            match row.ours.get(field) == Some(&value(after, field)) {
-                true => row.edits.remove(field),
-                false => row.edits.insert(field, tick),
-            };
+        for after in site.posts() {
+            let before = before.iter().find(|row| row.id == after.id);
+            if before == Some(after) {
+                continue;
+            }
+            let row = self.rows.entry(after.id).or_default();
+            row.follow(before, after, tick);
+            row.saved = tick;
+            changed(before, after, stored).for_each(|field| row.disturb(field, cause, tick));
+            // Being a draft is nobody's work until something has been live, and neither is an empty field.
+            for (field, blank) in [
+                (&Field::Status, json!(Status::Draft.name())),
+                (&Field::Tags, json!([])),
+                (&Field::Categories, json!([])),
+                (&Field::Content, json!("")),
+            ] {
+                row.ours.entry(field).or_insert(blank);
+            }
+            // No editor here chooses a date or a parent: those only follow from a save or a deletion.
+            for field in
+                changed(before, after, chosen).filter(|it| !matches!(it, Field::Date | Field::Parent))
+            {
+                match row.ours.get(field) == Some(&chosen(after, field)) {
+                    true => row.edits.remove(field),
+                    false => row.edits.insert(field, tick),
+                };
+            }
         }
         self.note_agreements(site, now);
     }
 
-    pub fn see_cron(&mut self, id: u64) {
-        self.rows.entry(id).or_default().cron = self.tick();
+    /// An editor has saved or deleted a row, perhaps with no change.
+    pub fn see_save(&mut self, id: u64) {
+        self.rows.entry(id).or_default().saved = self.ticks;
     }
 
-    pub(super) fn note_written(&mut self, post: &PostId, before: Option<&Post>, after: &Post) {
+    pub fn see_unlisting(&mut self, id: u64) {
+        self.rows.entry(id).or_default().is_unlisted = true;
+    }
+
+    /// The site is back as it was at the tick `taken`.
+    pub fn see_restore(&mut self, taken: u64, before: &[Post], site: &StandIn, now: Time) {
+        self.applied.retain(|_, tick| *tick < taken);
+        for insert in self.inserts.iter_mut().filter(|insert| insert.tick > taken) {
+            insert.is_lost = true;
+            self.lost.insert(insert.row);
+        }
+        self.lost.extend(self.rows.extract_if(.., |id, _| site.post(*id).is_none()).map(|(id, _)| id));
+        self.see_changes(Cause::Restore, before, site, now);
+    }
+
+    /// `is_in_turn` is false for a write that the records have given up or moved on from.
+    pub(super) fn note_written(
+        &mut self,
+        sent: &Sent,
+        before: Option<&Post>,
+        after: &Post,
+        is_in_turn: bool,
+    ) {
+        let (meant, tick) = (&self.records.operations[&sent.attempt.key].sent, self.ticks);
         let row = self.rows.entry(after.id).or_default();
-        row.post = Some(post.to_owned());
-        if before.is_none_or(|before| before.slug != after.slug) {
-            row.named = self.ticks;
-        }
-        for field in changed(before, after) {
-            row.edits.remove(field);
+        row.post = Some(sent.post.clone());
+        row.follow(before, after, tick);
+        row.saved = if is_in_turn { row.saved } else { tick };
+        changed(before, after, chosen).for_each(|field| _ = row.edits.remove(field));
+        let changed = Vec::from_iter(changed(before, after, stored));
+        for field in FIELDS {
+            let is_as_sent = shows(after, field, meant)
+                && (*field != Field::Status || meant.status().name() == after.status.name());
+            if !is_in_turn && before.is_some() {
+                if changed.contains(&field) {
+                    row.disturb(field, Cause::LateWrite, tick);
+                }
+            } else if is_as_sent {
+                row.disturbances.entry(field).and_modify(|it| it.is_mended = true);
+            } else if meant.has(field) || (before.is_some() && changed.contains(&field)) {
+                row.disturb(field, Cause::WordPress, tick);
+            }
         }
     }
 
-    /// Where a row is just as a write or an adoption meant it to be, it is nobody else's work.
+    /// Where a row is just as a write, an adoption or a `pull` meant it to be, it is nobody else's work.
     pub(super) fn note_meant(&mut self, stored: &Post, meant: &Marks) {
         let row = self.rows.entry(stored.id).or_default();
         // An adopted row counts as a draft, so to take it down is to undo an early publication.
@@ -110,42 +168,33 @@ impl Checker {
         }
         for field in FIELDS.into_iter().filter(|field| shows(stored, field, meant)) {
             row.edits.remove(field);
-            row.ours.insert(field, value(stored, field));
+            row.ours.insert(field, chosen(stored, field));
         }
     }
 
     /// A change that the file asks for too is no longer the editor's alone.
     pub(super) fn note_agreements(&mut self, site: &StandIn, now: Time) {
         for (id, row) in self.rows.iter_mut().filter(|(_, row)| !row.edits.is_empty()) {
-            let adopters = self.records.decisions.iter().filter(|(_, it)| it.remote_id == Some(RowId(*id)));
-            let posts = row.post.iter().chain(adopters.map(|(_, decision)| &decision.post));
+            let adopters = self.records.decisions.values().filter(|it| it.remote_id == Some(RowId(*id)));
+            let posts = row.post.iter().chain(adopters.map(|decision| &decision.post));
             let Some(stored) = site.post(*id) else { continue };
             for article in posts.filter_map(|post| self.tip.articles.get(post)) {
-                let is_live = match stored.status {
+                let has_status = match stored.status {
                     Status::Future => article.is_due(stored.date),
-                    status => status == Status::Publish && article.is_due(now),
+                    Status::Draft => article.is_draft,
+                    status => status == article.live_status() && article.is_due(now),
                 };
-                if is_live || (stored.status == Status::Draft && article.is_draft) {
-                    row.edits.remove(&Field::Status);
-                }
-                if stored.slug == article.slug {
-                    row.edits.remove(&Field::Slug);
-                }
+                let has_terms =
+                    |field, names: &BTreeSet<String>| values::term_names(stored, field, site) == *names;
+                row.edits.retain(|field, _| match field {
+                    Field::Status => !has_status,
+                    Field::Slug => stored.slug != article.slug,
+                    Field::Title => stored.title != article.title,
+                    Field::Content => !stored.content.contains(&article.text),
+                    Field::Tags => !has_terms(field, &article.tags),
+                    _ => !has_terms(field, &article.categories),
+                });
             }
         }
-    }
-
-    /// Whether a person answered a finding that showed this very value.
-    pub(super) fn is_decided(
-        &self,
-        post: &PostId,
-        action: Action,
-        row: &Post,
-        field: &Field,
-        commit: &Commit,
-    ) -> bool {
-        self.records
-            .answered(post, action, commit)
-            .any(|(_, finding)| shows(row, field, &finding.evidence.seen))
     }
 }

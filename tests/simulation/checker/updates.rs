@@ -3,15 +3,24 @@
 use chrono::TimeDelta;
 use slotpress::model::content::Timing;
 use slotpress::model::fields::Field;
-use slotpress::model::ids::PostId;
-use slotpress::model::ledger::{Action, Kind, Reason};
+use slotpress::model::ledger::Kind;
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
-use super::{Checker, Sent, Verdict, ensure, rows};
+use super::values::{FIELDS, is_released};
+use super::{Checker, Limit, Sent, Verdict, ensure};
 
-fn is_public(row: &Post) -> bool {
-    matches!(row.status, Status::Publish | Status::Future)
+/// A write by id as the site has just applied it.
+pub(super) struct Update<'a> {
+    pub sent: &'a Sent,
+    pub before: &'a Post,
+    pub after: &'a Post,
+    pub site: &'a StandIn,
+    pub now: Time,
+    /// The fields that changed after its re-read. Stock WordPress has no compare-and-swap to notice that.
+    raced: Vec<&'static Field>,
+    /// The records have given it up, or moved on from it.
+    is_out_of_turn: bool,
 }
 
 impl Checker {
@@ -23,125 +32,139 @@ impl Checker {
         site: &StandIn,
         now: Time,
     ) -> Verdict {
-        let is_in_turn = self.check_order(sent, after.id, now)?;
+        self.check_owner(&sent.post, before)?;
+        let raced = self.raced_fields(sent, after.id);
+        let is_out_of_turn = self.check_order(sent, after.id, &raced, now)?;
+        let update = &Update { sent, before, after, site, now, raced, is_out_of_turn };
         self.check_edits_survive(sent, before, after)?;
-        self.note_written(&sent.post, Some(before), after);
+        if is_released(after) && !self.found_released(update) {
+            self.check_release(update)?;
+            self.check_content(update)?;
+            self.check_leaks(update)?;
+        }
+        if is_released(after) && !is_released(before) {
+            self.check_one_live_copy(update)?;
+        }
+        if matches!(before.status, Status::Publish | Status::Private) && !is_released(after) {
+            self.check_take_down(update)?;
+        }
+        self.note_written(sent, Some(before), after, !is_out_of_turn);
         // To undo a late write that no run has seen leaves nothing for a run to find.
         if !self.is_late(sent, now) {
-            self.note_meant(after, &self.records.operations[&sent.attempt.key].sent.clone());
-        }
-        if is_public(after) && !is_public(before) {
-            self.check_one_live_copy(&sent.post, after.id, site)?;
-        }
-        if is_public(after) && (is_in_turn || !is_public(before)) {
-            self.check_release(sent, after, now)?;
-        }
-        if is_public(after) && is_in_turn {
-            self.check_content(sent, before, after, site)?;
-        }
-        if before.status == Status::Publish && after.status == Status::Draft && is_in_turn {
-            self.check_take_down(sent)?;
+            self.note_meant(after, &self.operation(sent).sent.clone());
         }
         self.note_agreements(site, now);
         Ok(())
     }
 
-    /// Says whether the write met the row that its runner had re-read.
-    fn check_order(&mut self, sent: &Sent, id: u64, now: Time) -> Verdict<bool> {
-        let (post, is_late) = (&sent.post, self.is_late(sent, now));
+    fn raced_fields(&self, sent: &Sent, id: u64) -> Vec<&'static Field> {
+        let Some(reread) = sent.reread.filter(|_| !self.has_plugin) else { return Vec::new() };
+        let is_raced =
+            |field: &&Field| self.rows[&id].disturbances.get(field).is_some_and(|it| it.tick > reread);
+        FIELDS.into_iter().filter(is_raced).collect()
+    }
+
+    /// Says whether the write is out of turn.
+    fn check_order(&mut self, sent: &Sent, id: u64, raced: &[&Field], now: Time) -> Verdict<bool> {
         let row = self.rows.entry(id).or_default();
-        // Stock WordPress has no compare-and-swap: what comes between a re-read and its write goes unseen.
-        let is_raced = !self.has_plugin && row.edited.max(row.damaged).max(row.cron) > sent.reread;
         let is_overtaken = row.newest > sent.commit.number;
-        ensure!(!is_overtaken || is_late || is_raced, OneWriteAtATime, "an old write of `{post}` came last");
         row.newest = row.newest.max(sent.commit.number);
-        if is_late || is_overtaken {
-            row.damaged = self.ticks;
-            self.limits.push("a write later than settle");
+        if self.allows(Limit::LateWrite, self.is_late(sent, now)) {
+            return Ok(true);
         }
-        Ok(!is_raced && !is_late)
+        let seemed_done = raced.iter().any(|field| self.operation(sent).sent.has(field));
+        let is_excused = !is_overtaken || self.allows(Limit::OvertakenWrite, seemed_done);
+        ensure!(is_excused, OneWriteAtATime, "an old write of `{}` came last", sent.post);
+        Ok(is_overtaken)
     }
 
-    fn check_edits_survive(&mut self, sent: &Sent, before: &Post, after: &Post) -> Verdict {
-        let post = &sent.post;
-        // WordPress itself changes a slug that is taken, or that comes out of the trash.
-        let sends_slug = self.records.operations[&sent.attempt.key].sent.has(&Field::Slug);
-        for field in rows::changed(Some(before), after).filter(|&field| *field != Field::Slug || sends_slug) {
-            let Some(&edited) = self.rows[&after.id].edits.get(field) else { continue };
-            let keeps_git = self.is_decided(post, Action::KeepGit, before, field, &sent.commit)
-                || (self.records.answered(post, Action::KeepGit, &sent.commit)).any(|(found, finding)| {
-                    // An editor who changes the status and puts it back has left the post as it was found.
-                    let is_as_found = *field == Field::Status && !self.has_set_status_since(post, finding.at);
-                    finding.evidence.reason == Reason::Undone && (*found > edited || is_as_found)
-                });
-            let is_raced = !self.has_plugin && edited > sent.reread;
-            let lost = rows::value(before, field);
-            ensure!(keeps_git || is_raced, EditsSurvive, "`{post}` overwrote an editor's {field}, {lost}");
-            self.limits.extend((!keeps_git).then_some("an edit between re-read and write"));
-        }
-        Ok(())
+    /// Whether the write could not know what this field holds.
+    pub(super) fn is_blind_to(&self, update: &Update, field: &Field) -> bool {
+        update.is_out_of_turn || self.allows(Limit::RacedEdit, update.raced.contains(&field))
     }
 
-    fn has_set_status_since(&self, post: &PostId, time: Time) -> bool {
-        let confirmed = self.records.operations.values().filter(|it| it.post == *post && it.is_confirmed());
-        confirmed
-            .filter(|it| it.sent.has(&Field::Status))
-            .flat_map(|it| &it.attempts)
-            .any(|attempt| attempt.at >= time)
+    /// Whether it was meant for a draft, which was released while it was under way.
+    fn found_released(&self, update: &Update) -> bool {
+        !self.operation(update.sent).sent.has(&Field::Status) && self.is_blind_to(update, &Field::Status)
     }
 
-    fn check_release(&mut self, sent: &Sent, row: &Post, now: Time) -> Verdict {
+    fn check_release(&self, &Update { sent, after: row, now, .. }: &Update) -> Verdict {
         let (post, minute) = (&sent.post, TimeDelta::minutes(1));
         ensure!(
             !self.records.is_held(post, &sent.commit),
             OnlyAsReviewed,
             "`{post}` was written under a hold"
         );
+        let article = sent.commit.articles.get(post);
+        let is_approved = !self.needs_approval
+            || self
+                .records
+                .approvals(post, &sent.commit)
+                .any(|(it, _)| article.is_some_and(|ours| ours.as_reviewed() == *it));
+        ensure!(is_approved, OnlyAsReviewed, "`{post}` went out with no approval");
         // WordPress publishes at once whatever is saved with a date under a minute away.
         let is_early =
             self.hands_over && now >= sent.left + minute && now < row.date && row.date <= now + minute;
-        self.limits.extend(is_early.then_some("a hand-over that arrives in its last minute"));
-        let is_update = self.records.operations[&sent.attempt.key].kind == Kind::Update;
-        let article = sent.commit.articles.get(post);
+        let is_handed_over = row.status == Status::Future || self.allows(Limit::LastMinute, is_early);
         let is_right = article.is_some_and(|article| match article.timing {
-            _ if is_early || row.status == Status::Future => self.hands_over && article.is_due(row.date),
+            _ if article.is_private && row.status != Status::Private => false,
+            _ if is_handed_over => self.hands_over && article.is_due(row.date),
             // Losing its time does not take a post down.
-            Timing::Undated => is_update && !article.is_draft,
+            Timing::Undated => self.operation(sent).kind == Kind::Update && !article.is_draft,
             _ => article.is_due(now),
         });
         ensure!(is_right, NoLeaks, "`{post}` is {:?} at {now}, and filed as {article:?}", row.status);
         Ok(())
     }
 
-    fn check_content(&mut self, sent: &Sent, before: &Post, after: &Post, site: &StandIn) -> Verdict {
-        let post = &sent.post;
-        let Some(field) = self.difference(post, &sent.commit, after, site) else { return Ok(()) };
-        let is_unforeseen = |rival: &Post| {
-            self.rows[&rival.id].named > sent.run_began
-                || self.is_accepted(post, before, &Field::Slug, &sent.commit)
-        };
-        let mut rivals = site.posts().filter(|other| after.slug.starts_with(&format!("{}-", other.slug)));
-        let is_suffix = *field == Field::Slug && rivals.any(is_unforeseen);
-        ensure!(is_suffix, OnlyAsReviewed, "`{post}` is public with another {field}: {after:?}");
-        self.limits.push("a slug taken during the run");
+    fn check_content(&self, update: &Update) -> Verdict {
+        let Update { sent, before, after, site, .. } = *update;
+        let (post, sends) = (&sent.post, &self.operation(sent).sent);
+        for field in self.differences(post, &sent.commit, after, site) {
+            // An editor has made that public already, and it stays theirs.
+            let is_editors = before.status == after.status
+                && after.status != Status::Future
+                && self.rows[&after.id].edits.contains_key(field);
+            let is_excused = (*field == Field::Slug && self.has_unseen_suffix(update))
+                || (!sends.has(field) && (is_editors || self.is_blind_to(update, field)));
+            ensure!(is_excused, OnlyAsReviewed, "`{post}` is public with another {field}: {after:?}");
+        }
         Ok(())
     }
 
-    fn check_one_live_copy(&mut self, post: &PostId, id: u64, site: &StandIn) -> Verdict {
-        self.released.insert(id, post.to_owned());
-        let is_ours = |row: &&Post| self.released.get(&row.id).is_some_and(|owner| owner == post);
-        let copies = site.posts().filter(is_ours).filter(|row| is_public(row)).count();
-        let forgotten = self.records.decisions(post, Action::Forget, &self.tip).count();
-        ensure!(copies <= 1 + forgotten, NoSecondCreate, "`{post}` is live {copies} times");
+    /// Whether WordPress has added a suffix because of a row that the run's look-up could not find.
+    fn has_unseen_suffix(&self, &Update { sent, before, after, site, .. }: &Update) -> bool {
+        let is_unseen = |rival: &Post| {
+            let known = &self.rows[&rival.id];
+            known.named > sent.run_began
+                || known.is_unlisted
+                || self.is_accepted(&sent.post, before, &Field::Slug, &sent.commit)
+        };
+        let mut rivals = site.posts().filter(|other| after.slug.starts_with(&format!("{}-", other.slug)));
+        self.allows(Limit::UnseenSlug, rivals.any(is_unseen))
+    }
+
+    fn check_one_live_copy(&self, &Update { sent, after, site, .. }: &Update) -> Verdict {
+        let post = &sent.post;
+        // A copy that an editor has published is theirs.
+        let is_ours = |row: &&Post| {
+            let known = &self.rows[&row.id];
+            known.post.as_ref() == Some(post) && known.newest > 0 && !known.edits.contains_key(&Field::Status)
+        };
+        for copy in site.posts().filter(|row| row.id != after.id && is_released(row)).filter(is_ours) {
+            let is_abandoned =
+                [copy.id, after.id].iter().any(|id| self.records.is_abandoned(post, *id, &self.tip));
+            ensure!(self.allows(Limit::AbandonedRow, is_abandoned), NoSecondCreate, "`{post}` is live twice");
+        }
         Ok(())
     }
 
     /// Only `draft: true`, or a person's choice of git's status, takes a live post down.
-    fn check_take_down(&self, sent: &Sent) -> Verdict {
-        let post = &sent.post;
+    fn check_take_down(&self, update: &Update) -> Verdict {
+        let (sent, post) = (update.sent, &update.sent.post);
         let is_filed = sent.commit.articles.get(post).is_some_and(|article| article.is_draft);
-        let is_chosen = self.records.has(post, Action::KeepGit, &sent.commit);
-        ensure!(is_filed || is_chosen, OnlyAsReviewed, "`{post}` was taken down unasked");
+        let is_asked = is_filed || self.keeps_gits_status(sent) || self.is_blind_to(update, &Field::Status);
+        ensure!(is_asked, OnlyAsReviewed, "`{post}` was taken down unasked");
         Ok(())
     }
 }

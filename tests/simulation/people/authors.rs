@@ -1,11 +1,14 @@
 //! Merges of new and changed files.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use chrono::TimeDelta;
 use slotpress::model::content::Timing;
+use slotpress::model::ids::PostId;
 use slotpress::support::clock::Time;
 
+use super::approvers;
 use super::article::{Article, Articles, IMAGES};
 use crate::repository::Proposal;
 use crate::world::{START, World};
@@ -14,8 +17,9 @@ use crate::world::{START, World};
 const SLOTS: [i64; 6] = [-10, -5, 1, 4, 12, 25];
 pub const LAST_SLOT: Time = Time::from_timestamp(START.timestamp() + 60 * SLOTS[5], 0).unwrap();
 const TAGS: [&str; 2] = ["markets", "weather"];
+const CATEGORIES: [&str; 2] = ["Reports", "Opinion"];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::VariantArray)]
 pub enum Revision {
     Add,
     Title,
@@ -23,7 +27,11 @@ pub enum Revision {
     Slug,
     Slot,
     Draft,
+    Private,
+    Protected,
+    Parent,
     Tag,
+    Category,
     Image,
     Link,
     Move,
@@ -34,24 +42,18 @@ pub enum Revision {
     Revert,
 }
 
-impl Revision {
-    pub const ALL: [Self; 13] = {
-        use Revision::*;
-        [Add, Title, Text, Slug, Slot, Draft, Tag, Image, Link, Move, Rename, Remove, Revert]
-    };
-}
-
-pub fn begin(world: &World) {
+pub fn begin(world: &Rc<World>) {
     merge(world, |articles| (0..world.dice.pick(&[1, 1, 2, 2, 3])).for_each(|_| add(world, articles)));
 }
 
-pub fn merge(world: &World, change: impl FnOnce(&mut Articles)) {
+pub fn merge(world: &Rc<World>, change: impl FnOnce(&mut Articles)) {
     let mut articles = Articles::clone(&world.repository.borrow().tip().articles);
     change(&mut articles);
     world.commit(Proposal { articles: Some(Rc::new(articles)), ..Proposal::default() });
+    approvers::review(world);
 }
 
-pub fn revise(world: &World) {
+pub fn revise(world: &Rc<World>) {
     let (dice, revision) = (&world.dice, world.dice.pick(&world.setup.revisions));
     world.count(format!("author {revision:?}"));
     merge(world, |articles| {
@@ -64,7 +66,12 @@ pub fn revise(world: &World) {
             Revision::Slug => article.slug = dice.pick(&["news", &format!("slug-{serial}x")]).to_owned(),
             Revision::Slot => article.timing = timing(world),
             Revision::Draft => article.is_draft = !article.is_draft,
-            Revision::Tag => article.tag = dice.chance(70).then(|| dice.pick(&TAGS)),
+            Revision::Private => article.is_private = !article.is_private && !article.is_protected,
+            Revision::Protected => article.is_protected = !article.is_protected && !article.is_private,
+            Revision::Parent => article.parent = parent(world, articles).filter(|_| article.is_page),
+            Revision::Tag | Revision::Category if article.is_page => {}
+            Revision::Tag => article.tags = terms(world, 70, &TAGS),
+            Revision::Category => article.categories = terms(world, 70, &CATEGORIES),
             Revision::Image => article.image = dice.chance(70).then(|| dice.pick(&IMAGES)),
             Revision::Link => article.link = dice.any(articles.keys().cloned()),
             Revision::Move => (article.name, article.has_id_key) = (format!("moved{serial}"), true),
@@ -88,6 +95,8 @@ fn earlier_articles(world: &World) -> Articles {
 fn add(world: &World, articles: &mut Articles) {
     let (dice, serial) = (&world.dice, world.serial());
     let id = format!("post{serial}");
+    let is_page = dice.chance(world.setup.pages);
+    let term_rate = if is_page { 0 } else { 20 };
     let article = Article {
         name: id.clone(),
         has_id_key: false,
@@ -97,11 +106,25 @@ fn add(world: &World, articles: &mut Articles) {
         slug: id.clone(),
         timing: timing(world),
         is_draft: dice.chance(5),
-        tag: dice.chance(25).then(|| dice.pick(&TAGS)),
+        is_private: dice.chance(5),
+        is_protected: false,
+        is_page,
+        parent: parent(world, articles).filter(|_| is_page),
+        tags: terms(world, term_rate, &TAGS),
+        categories: terms(world, term_rate, &CATEGORIES),
         image: dice.chance(20).then(|| dice.pick(&IMAGES)),
         link: dice.any(articles.keys().cloned()).filter(|_| dice.chance(20)),
     };
     articles.insert(id.into(), article);
+}
+
+fn parent(world: &World, articles: &Articles) -> Option<PostId> {
+    let pages = articles.iter().filter(|(_, it)| it.is_page).map(|(id, _)| id.clone());
+    world.dice.any(pages).filter(|_| world.dice.chance(70))
+}
+
+fn terms(world: &World, percent: usize, names: &[&str]) -> BTreeSet<String> {
+    world.dice.chance(percent).then(|| world.dice.pick(names).to_owned()).into_iter().collect()
 }
 
 fn text(serial: u32) -> String {

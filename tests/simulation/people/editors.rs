@@ -2,17 +2,23 @@
 
 use slotpress::sandbox::{Post, PostType, StandIn, Status, Taxonomy};
 
+use crate::checker::Cause;
 use crate::world::World;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::VariantArray)]
 pub enum Edit {
     Title,
+    /// The first paragraph alone, as in the block editor.
+    Paragraph,
     Text,
     /// By SQL, which leaves `modified` alone.
     TextUnseen,
     Slug,
     Tag,
+    Category,
+    Password,
     TakeDown,
+    MakePrivate,
     Publish,
     Trash,
     Delete,
@@ -20,23 +26,22 @@ pub enum Edit {
     Squat,
 }
 
-impl Edit {
-    pub const ALL: [Self; 10] = {
-        use Edit::*;
-        [Title, Text, TextUnseen, Slug, Tag, TakeDown, Publish, Trash, Delete, Squat]
-    };
+pub fn edit(world: &World) {
+    let edit = world.dice.pick(&world.setup.edits);
+    match world.dice.any(world.rows()).filter(|_| !matches!(edit, Edit::Squat)) {
+        Some(row) => edit_row(world, &row, edit),
+        None => squat(world).unwrap_or_default(),
+    }
 }
 
-pub fn edit(world: &World) {
-    let (edit, now, serial) = (world.dice.pick(&world.setup.edits), world.now(), world.serial());
-    let mut site = world.site.borrow_mut();
-    let before = world.dice.any(site.posts()).cloned();
-    let Some(id) = before.as_ref().map(|row| row.id).filter(|_| !matches!(edit, Edit::Squat)) else {
-        return squat(world, &mut site).unwrap_or_default();
-    };
-    let words = format!("Edit {serial}");
+pub fn edit_row(world: &World, row: &Post, edit: Edit) {
+    let (id, now, serial, before) = (row.id, world.now(), world.serial(), world.rows());
+    let (site, words) = (&mut *world.site.borrow_mut(), format!("Edit {serial} there"));
+    let set_status = |site: &mut StandIn, status| site.edit(id, now, |row| row.status = status);
     match edit {
+        Edit::Tag | Edit::Category if row.post_type == PostType::Page => return,
         Edit::Title => site.edit(id, now, |row| row.title = words),
+        Edit::Paragraph => site.edit(id, now, |row| row.content = with_first_paragraph(&row.content, &words)),
         Edit::Text => site.edit(id, now, |row| row.content = words),
         Edit::TextUnseen => site.overwrite(id, |row| row.content = words),
         Edit::Slug => site.edit(id, now, |row| row.slug = format!("edit{serial}")),
@@ -44,36 +49,53 @@ pub fn edit(world: &World) {
             let tag = site.add_term(Taxonomy::Tag, &words);
             site.edit(id, now, |row| row.tags.push(tag))
         }
-        Edit::TakeDown => site.edit(id, now, |row| row.status = Status::Draft),
-        Edit::Publish => site.edit(id, now, |row| row.status = Status::Publish),
-        Edit::Trash => site.edit(id, now, |row| row.status = Status::Trash),
+        Edit::Category => {
+            let category = site.add_term(Taxonomy::Category, &words);
+            site.edit(id, now, |row| row.categories = vec![category])
+        }
+        Edit::Password => site.edit(id, now, |row| row.password = words),
+        Edit::TakeDown => set_status(site, Status::Draft),
+        Edit::MakePrivate => set_status(site, Status::Private),
+        Edit::Publish => set_status(site, Status::Publish),
+        Edit::Trash => set_status(site, Status::Trash),
         Edit::Delete | Edit::Squat => site.remove(id).is_some(),
     };
     world.note(|| format!("an editor does {edit:?} to row {id}: {:?}", site.post(id).map(|row| row.status)));
     world.count(format!("editor {edit:?}"));
-    world.checker.borrow_mut().see_edit(id, before.as_ref(), &site, now);
+    let mut checker = world.checker.borrow_mut();
+    checker.see_changes(Cause::Editor, &before, site, now);
+    checker.see_save(id);
 }
 
-fn squat(world: &World, site: &mut StandIn) -> Option<()> {
-    let tip = world.repository.borrow().tip();
-    let slug = &world.dice.any(tip.articles.values()).filter(|_| world.dice.chance(40))?.slug;
+fn with_first_paragraph(content: &str, words: &str) -> String {
+    match content.find("<p>").zip(content.find("</p>")) {
+        Some((start, end)) => format!("{}<p>{words}{}", &content[..start], &content[end..]),
+        None => words.to_owned(),
+    }
+}
+
+fn squat(world: &World) -> Option<()> {
+    let (tip, before) = (world.repository.borrow().tip(), world.rows());
+    let article = world.dice.any(tip.articles.values()).filter(|_| world.dice.chance(40))?;
+    let (slug, post_type) = (&article.slug, if article.is_page { PostType::Page } else { PostType::Post });
     let write = |row: &mut Post| {
         (row.title, row.slug) = (format!("Edit {}", world.serial()), slug.clone());
         row.status = world.dice.pick(&[Status::Draft, Status::Publish]);
     };
-    let id = site.insert(PostType::Post, world.now(), write);
+    let mut site = world.site.borrow_mut();
+    let id = site.insert(post_type, world.now(), write);
     world.note(|| format!("an editor adds row {id} as {slug}: {:?}", site.post(id).map(|row| row.status)));
-    world.checker.borrow_mut().see_edit(id, None, site, world.now());
+    world.checker.borrow_mut().see_changes(Cause::Editor, &before, &site, world.now());
     Some(())
 }
 
 pub fn run_cron(world: &World) {
+    let before = world.rows();
     let mut site = world.site.borrow_mut();
-    let scheduled = Vec::from_iter(site.posts().filter(|row| row.status == Status::Future).cloned());
     site.run_cron(world.now());
-    for row in scheduled.iter().filter(|row| site.post(row.id) != Some(row)) {
+    for row in before.iter().filter(|row| site.post(row.id) != Some(row)) {
         world.note(|| format!("cron publishes row {}", row.id));
         world.count("cron published");
-        world.checker.borrow_mut().see_cron(row.id);
     }
+    world.checker.borrow_mut().see_changes(Cause::Cron, &before, &site, world.now());
 }

@@ -8,7 +8,7 @@ use slotpress::model::ids::{PostId, RowId};
 use slotpress::model::ledger::{Action, Decision, Ledger};
 use slotpress::model::{load, plan};
 
-use crate::repository::Proposal;
+use crate::repository::{Commit, Proposal};
 use crate::seams::clock::FakeClock;
 use crate::setup::SITE;
 use crate::world::World;
@@ -18,16 +18,17 @@ const RESOLVES: [Action; 6] =
 
 /// A fresh clone of the remote.
 pub struct Checkout {
-    content: Content,
+    pub commit: Rc<Commit>,
+    pub content: Content,
     pub ledger: Ledger,
 }
 
 impl Checkout {
     pub fn of(world: &World) -> Self {
-        let files = &*world.repository.borrow().tip().files;
-        let loaded = load::for_site(files, &world.config, &world.config.sites[SITE]);
+        let commit = world.repository.borrow().tip();
+        let loaded = load::for_site(&*commit.files, &world.config, &world.config.sites[SITE]);
         let (content, ledger) = loaded.expect("files in memory can be listed");
-        Self { content, ledger }
+        Self { commit, content, ledger }
     }
 
     pub fn view<'a>(&'a self, world: &'a World) -> plan::World<'a> {
@@ -50,7 +51,7 @@ impl Checkout {
             _ => plan::answers(action, view.verdict(post, &plan::conflicts(&view)).stop.as_ref(), history)?,
         };
         let remote_id = if action == Action::Adopt { Some(row?) } else { None };
-        let decision = Decision::new(action, post, answers, "operator@example.com", &FakeClock::new(world));
+        let decision = Decision::new(action, post, answers, "operator@example.com", &FakeClock::exact(world));
         Some(Decision { remote_id, ..decision })
     }
 }

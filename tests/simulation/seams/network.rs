@@ -1,5 +1,6 @@
 //! The way to the site, on which requests and replies are lost, delayed, repeated and turned away.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,11 +12,12 @@ use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 use super::site::Parcel;
+use crate::checker::Mishap;
 use crate::runner::Runner;
 
 const LATENCY: Duration = Duration::from_millis(80);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Fault {
     NoConnection,
     Throttled,
@@ -32,29 +34,26 @@ pub enum Fault {
     Repeated,
 }
 
-impl Fault {
-    pub const ALL: [Self; 9] = [
-        Self::NoConnection,
-        Self::Throttled,
-        Self::TooLarge,
-        Self::Lost,
-        Self::ReplyLost,
-        Self::CutShort,
-        Self::Slow,
-        Self::Late,
-        Self::Repeated,
-    ];
-}
+/// With more, a runner takes the plugin's routes to be broken, and the site is to it one without the plugin.
+const MAX_FAULTS_IN_PROOFS: usize = 2;
 
-pub struct Network(pub Rc<Runner>);
+/// One runner's, with the number of faults that its tests of the plugin have met.
+pub struct Network(Rc<Runner>, Cell<usize>);
 
 #[async_trait(?Send)]
 impl Transport for Network {
     async fn send(&self, request: Request) -> Result<Response, Failure> {
-        let Self(runner) = self;
+        let Self(runner, _) = self;
         runner.step().await;
         let parcel = Parcel::new(runner, request);
         let fault = self.draw_fault(&parcel);
+        if fault.is_some() {
+            parcel.note_mishap(if fault == Some(Fault::TooLarge) {
+                Mishap::TurnedAway
+            } else {
+                Mishap::Network
+            });
+        }
         if fault.is_some() || parcel.is_write() {
             runner.note(|| format!("sends {parcel}, fault {fault:?}"));
         }
@@ -65,6 +64,10 @@ impl Transport for Network {
 }
 
 impl Network {
+    pub fn new(runner: &Rc<Runner>) -> Self {
+        Self(Rc::clone(runner), Cell::new(0))
+    }
+
     fn draw_fault(&self, parcel: &Parcel) -> Option<Fault> {
         let (world, setup) = (&self.0.world, &self.0.world.setup);
         let is_possible = |fault: &Fault| match fault {
@@ -74,6 +77,12 @@ impl Network {
         };
         let rate = if parcel.is_write() { setup.write_faults } else { setup.read_faults };
         let fault = world.strikes(rate).then(|| world.dice.pick(&setup.network)).filter(is_possible)?;
+        if setup.has_plugin
+            && parcel.is_proof_of_plugin()
+            && self.1.replace(self.1.get() + 1) >= MAX_FAULTS_IN_PROOFS
+        {
+            return None;
+        }
         world.count(format!("request {fault:?}"));
         Some(fault)
     }

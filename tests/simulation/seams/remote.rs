@@ -6,23 +6,21 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use slotpress::io::git::{Change, Pushed, Remote, Snapshot};
+use slotpress::model::ledger::Record;
 use slotpress::model::ledger::file::{self, Parsed};
-use slotpress::model::ledger::{Action, Decision, Record};
-use slotpress::support::files::MemoryFiles;
 use slotpress::support::problem::{Problem, Result};
 use tokio::time::sleep;
 
-use super::clock::FakeClock;
 use crate::checker::AttemptId;
 use crate::people::authors;
 use crate::repository::Proposal;
 use crate::runner::Runner;
-use crate::setup::{SITE, Sabotage};
+use crate::sabotage::{Sabotage, forgery};
 use crate::world::World;
 
 const LATENCY: Duration = Duration::from_millis(300);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Fault {
     Refused,
     Lost,
@@ -31,10 +29,8 @@ pub enum Fault {
     ReplySlow,
     /// No reply, and the push arrives after the runner has moved on.
     Late,
-}
-
-impl Fault {
-    pub const ALL: [Self; 5] = [Self::Refused, Self::Lost, Self::ReplyLost, Self::ReplySlow, Self::Late];
+    /// It lands on the ledger branch, and the runner then finds that the publishing branch has moved.
+    Outdated,
 }
 
 pub struct FakeRemote {
@@ -53,9 +49,13 @@ impl FakeRemote {
             if let Parsed::Record(_, Record::Operation(operation)) = parsed
                 && let Some(last) = operation.attempts.last()
                 && last.outcomes.is_empty()
+                && last.agent == self.runner.agent
             {
                 let attempt = AttemptId::of(operation, operation.attempts.len() - 1);
-                self.runner.attempts.borrow_mut().insert(operation.id.clone(), attempt);
+                self.runner
+                    .attempts
+                    .borrow_mut()
+                    .insert(operation.id.clone(), (attempt, self.runner.world.now()));
             }
         }
     }
@@ -93,6 +93,11 @@ impl FakeRemote {
             authors::revise(world);
         }
         let pushed = swap(world, self.base, proposal);
+        if pushed == Pushed::Landed && fault == Some(Fault::Outdated) && world.setup.has_ledger_branch {
+            authors::revise(world);
+            world.count("push was outdated");
+            return Ok(Pushed::Outdated);
+        }
         sleep(world.dice.up_to(if fault == Some(Fault::ReplySlow) { world.setup.settle } else { LATENCY }))
             .await;
         Ok(if fault == Some(Fault::ReplyLost) { silence } else { pushed })
@@ -111,15 +116,24 @@ impl Remote for FakeRemote {
         }
         self.runner.note(|| format!("fetched commit {}", tip.number));
         self.base = tip.number;
-        let files = match world.sabotage {
-            Some(Sabotage::ForgedAbsence) => Arc::new(with_forged_absences(world, &tip.files)),
-            _ => Arc::clone(&tip.files),
-        };
-        Ok(Snapshot::new(format!("{:040}", tip.number), world.config.clone(), files))
+        let snapshot = Snapshot::new(tip.name(), world.config.clone(), forgery::files_shown(world, &tip));
+        // With nothing lost, to compare the marker would only cost time.
+        if Arc::ptr_eq(&tip.files, &tip.branches) || world.sabotage == Some(Sabotage::HiddenMarker) {
+            return Ok(snapshot);
+        }
+        let snapshot = snapshot.with_marker(&*tip.marked, file::ROOT, world.setup.has_ledger_branch)?;
+        for (files, what) in
+            [(&snapshot.lost, "git gave back lost files"), (&snapshot.carried, "git carried a decision")]
+        {
+            if !files.is_empty() {
+                world.count(what);
+            }
+        }
+        Ok(snapshot)
     }
 
-    async fn push(&mut self, changes: &[Change], _message: &str) -> Result<Pushed> {
-        let (world, proposal) = (&self.runner.world, Proposal::of_changes(changes));
+    async fn push(&mut self, changes: &[Change], message: &str) -> Result<Pushed> {
+        let (world, proposal) = (&self.runner.world, Proposal::of_runner(changes, message));
         self.runner.step().await;
         self.note_attempts(&proposal);
         sleep(world.dice.up_to(LATENCY)).await;
@@ -144,14 +158,4 @@ fn swap(world: &World, base: usize, proposal: Proposal) -> Pushed {
     }
     // Git finds a commit that is identical to the tip "up to date".
     if tip.number == base + 1 && tip.proposal == proposal { Pushed::Landed } else { Pushed::Lost }
-}
-
-fn with_forged_absences(world: &Rc<World>, files: &MemoryFiles) -> MemoryFiles {
-    let (mut files, clock) = (files.clone(), FakeClock::new(world));
-    for operation in world.checker.borrow().records.operations.values() {
-        let nonces = operation.open_attempts().map(|attempt| attempt.nonce.to_string()).collect();
-        let decision = Decision::new(Action::Absent, &operation.post, nonces, "nobody@example.com", &clock);
-        files.0.insert(file::decision_path(SITE, &decision), file::text(&decision).into());
-    }
-    files
 }

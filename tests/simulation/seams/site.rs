@@ -1,14 +1,15 @@
-//! A request from its departure to its arrival at the stand-in. The checker sees both.
+//! A request from its departure to its arrival at the site. The checker sees both.
 
 use std::fmt;
 use std::rc::Rc;
 
-use serde_json::Value;
-use slotpress::io::http::{Request, Response, is_read};
+use slotpress::io::http::{Request, Response};
 
-use crate::checker::Sent;
+use super::call::Call;
+use crate::checker::{Mishap, Sent};
 use crate::people::editors;
 use crate::runner::Runner;
+use crate::sabotage::tampering;
 
 #[derive(Clone)]
 pub struct Parcel {
@@ -18,20 +19,16 @@ pub struct Parcel {
 }
 
 impl Parcel {
-    pub fn new(runner: &Rc<Runner>, request: Request) -> Self {
-        let mut parcel = Self { runner: Rc::clone(runner), request, writes: Vec::new() };
+    pub fn new(runner: &Rc<Runner>, mut request: Request) -> Self {
         let world = &runner.world;
-        for key in parcel.keys() {
+        let depart = |key: &String| {
             let attempt = runner.attempts.borrow().get(key.as_str()).cloned();
-            let sent = world.checker.borrow_mut().see_departure(
-                attempt,
-                runner.began,
-                &runner.reads.borrow(),
-                world.now(),
-            );
-            parcel.writes.extend(world.enforce(sent));
-        }
-        parcel
+            let mut checker = world.checker.borrow_mut();
+            world.enforce(checker.see_departure(attempt, runner.began, &runner.reads.borrow(), world.now()))
+        };
+        let writes = request.keys().iter().filter_map(depart).collect();
+        tampering::change_request(world, &mut request);
+        Self { runner: Rc::clone(runner), request, writes }
     }
 
     pub fn is_write(&self) -> bool {
@@ -39,32 +36,40 @@ impl Parcel {
     }
 
     pub fn is_batch(&self) -> bool {
-        self.query().starts_with("rest_route=/batch/")
+        self.request.is_batch()
+    }
+
+    pub fn is_proof_of_plugin(&self) -> bool {
+        self.request.is_proof_of_plugin()
     }
 
     /// A batch without its last write.
     pub fn cut_short(mut self) -> Self {
         if self.is_batch() {
-            let mut body = self.body();
+            let mut body = self.request.json();
             body["requests"].as_array_mut().and_then(Vec::pop);
             *self.request.body_mut() = body.to_string().into();
         }
         self
     }
 
+    pub fn note_mishap(&self, mishap: Mishap) {
+        self.writes.iter().for_each(|sent| self.runner.world.checker.borrow_mut().see_mishap(sent, mishap));
+    }
+
     pub fn arrive(&self) -> Response {
         let world = &self.runner.world;
-        if !self.is_write() {
-            self.note_reads();
-            return world.site.borrow_mut().handle(&self.request, world.now());
-        }
-        if world.strikes(world.setup.meddling) {
+        if self.is_write() && world.strikes(world.setup.meddling) {
             editors::edit(world);
         }
+        self.note_reads();
+        let before = if self.request.is_read() { Vec::new() } else { world.rows() };
         let mut site = world.site.borrow_mut();
-        let (before, known) = (Vec::from_iter(site.posts().cloned()), site.applied().len());
-        let response = site.handle(&self.request, world.now());
-        self.runner.note(|| format!("has {self} arrive: {}", response.status()));
+        let known = site.applied().len();
+        let mut response = world.host.borrow_mut().answer(world, &mut site, &self.request);
+        if self.is_write() || !response.status().is_success() {
+            self.runner.note(|| format!("has {self} arrive: {}", response.status()));
+        }
         for applied in &site.applied()[known..] {
             world.note(|| {
                 format!("the site applies {:?} to row {}: {:?}", applied.kind, applied.id, applied.status)
@@ -73,44 +78,26 @@ impl Parcel {
             let before = before.iter().find(|row| row.id == applied.id);
             world.enforce(world.checker.borrow_mut().see_write(sent, applied, before, &site, world.now()));
         }
+        tampering::change_reply(world, &self.request, &mut response);
         response
     }
 
-    /// A read by id is the re-read that must precede a write.
+    /// A read by id is the re-read that must precede a write. One that a cache answers counts too, so that
+    /// what it hides is not taken for a change that came after it.
     fn note_reads(&self) {
-        let ids = self.query().split('&').filter_map(|pair| pair.strip_prefix("include="));
-        for id in ids.flat_map(|ids| ids.split(',')).filter_map(|id| id.parse().ok()) {
+        if !self.request.is_read() || !self.request.is_of_posts() {
+            return;
+        }
+        let listed = self.request.param("include").unwrap_or_default();
+        for id in listed.split(',').filter_map(|id| id.parse().ok()).chain(self.request.row()) {
             self.runner.reads.borrow_mut().insert(id, self.runner.world.checker.borrow_mut().tick());
         }
-    }
-
-    /// The key of each write; empty text for a write without one.
-    fn keys(&self) -> Vec<String> {
-        const HEADER: &str = "Idempotency-Key";
-        if is_read(&self.request) || self.query().starts_with("rest_route=/slotpress/") {
-            return Vec::new();
-        }
-        if !self.is_batch() {
-            let key = self.request.headers().get(HEADER).and_then(|key| key.to_str().ok());
-            return vec![key.unwrap_or_default().to_owned()];
-        }
-        let key = |item: &Value| item["headers"][HEADER].as_str().unwrap_or_default().to_owned();
-        self.body()["requests"].as_array().into_iter().flatten().map(key).collect()
-    }
-
-    fn query(&self) -> &str {
-        self.request.uri().query().unwrap_or_default()
-    }
-
-    fn body(&self) -> Value {
-        serde_json::from_slice(self.request.body()).expect("a batch is JSON")
     }
 }
 
 impl fmt::Display for Parcel {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let route = self.query().trim_start_matches("rest_route=").split('&').next().unwrap_or_default();
-        write!(out, "{} {route}", if is_read(&self.request) { "GET" } else { "POST" })?;
+        write!(out, "{} {}", if self.request.is_read() { "read" } else { "POST" }, self.request.route())?;
         self.writes.iter().try_for_each(|sent| write!(out, " {:.6}", sent.attempt.key))
     }
 }

@@ -1,0 +1,97 @@
+//! What a write by id may not undo: another post's row, and an editor's work.
+
+use std::collections::BTreeSet;
+
+use slotpress::model::fields::Field;
+use slotpress::model::ids::PostId;
+use slotpress::model::ledger::{Action, Finding, Reason};
+use slotpress::sandbox::Post;
+
+use super::values::{self, changed, chosen, shows};
+use super::{Checker, Limit, Sent, Verdict, ensure};
+
+impl Checker {
+    /// Whether the row that has this id now is one that the post made or was given.
+    pub(super) fn is_own(&self, post: &PostId, row: u64) -> bool {
+        let is_maker = |insert: &&super::inserts::Insert| {
+            let sent = &self.operation(&insert.sent).sent;
+            insert.subject == **post || self.records.operations_of(post).any(|it| it.sent == *sent)
+        };
+        let mut inserts = self.inserts.iter().filter(|insert| insert.row == row && !insert.is_lost);
+        inserts.any(|insert| is_maker(&insert)) || self.records.is_adopted(post, row)
+    }
+
+    /// Whether a row has the slug, the title or the text of some version of the post.
+    pub(super) fn resembles(&self, post: &PostId, row: &Post) -> bool {
+        let slug = chosen(row, &Field::Slug);
+        self.versions(post)
+            .any(|it| slug == it.slug || row.title == it.title || row.content.contains(&it.text))
+    }
+
+    pub(super) fn check_owner(&self, post: &PostId, row: &Post) -> Verdict {
+        let is_lookalike = || self.lost.contains(&row.id) && self.resembles(post, row);
+        let is_own = self.is_own(post, row.id) || self.allows(Limit::Lookalike, is_lookalike());
+        ensure!(is_own, EditsSurvive, "`{post}` wrote row {}, which is not its own", row.id);
+        Ok(())
+    }
+
+    pub(super) fn check_edits_survive(&self, sent: &Sent, before: &Post, after: &Post) -> Verdict {
+        let (post, row) = (&sent.post, &self.rows[&after.id]);
+        // WordPress itself changes a slug that is taken, or that comes out of the trash.
+        let sends_slug = self.operation(sent).sent.has(&Field::Slug);
+        for field in changed(Some(before), after, chosen).filter(|&field| *field != Field::Slug || sends_slug)
+        {
+            let Some(&edited) = row.edits.get(field) else { continue };
+            let is_raced = !self.has_plugin && sent.reread.is_some_and(|reread| edited > reread);
+            ensure!(
+                self.is_merged(before, after, field)
+                    || self.keeps_git(sent, before, field, edited)
+                    || self.allows(Limit::RacedEdit, is_raced),
+                EditsSurvive,
+                "`{post}` overwrote an editor's {field}, {}",
+                chosen(before, field)
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether a write has kept the terms that an editor added, and left out those that they removed.
+    fn is_merged(&self, before: &Post, after: &Post, field: &Field) -> bool {
+        let Some(ours) = self.rows[&after.id].ours.get(field).and_then(|it| it.as_array()) else {
+            return false;
+        };
+        let ours = BTreeSet::from_iter(ours.iter().filter_map(|id| id.as_u64()));
+        let (theirs, merged) = (values::terms(before, field), values::terms(after, field));
+        (&theirs - &ours).is_subset(&merged) && (&ours - &theirs).is_disjoint(&merged)
+    }
+
+    /// Whether a person chose git's value over the very one that the editor set at the tick `edited`.
+    fn keeps_git(&self, sent: &Sent, before: &Post, field: &Field, edited: u64) -> bool {
+        self.records.answered(&sent.post, Action::KeepGit, &sent.commit).any(|(found, finding)| {
+            // An editor who changes a field and puts it back has left the post as it was found.
+            let is_current = *found > edited || !self.has_sent_since(sent, field, *found);
+            let is_shown = match finding.evidence.reason {
+                Reason::Undone => *found > edited || *field == Field::Status,
+                _ => shows(before, field, &finding.evidence.seen),
+            };
+            is_shown && is_current
+        })
+    }
+
+    /// Whether a `keep-git` about the status stands that no write has carried out yet.
+    pub(super) fn keeps_gits_status(&self, sent: &Sent) -> bool {
+        let is_of_status =
+            |it: &Finding| it.evidence.reason == Reason::Undone || it.evidence.seen.has(&Field::Status);
+        let mut answered = self.records.answered(&sent.post, Action::KeepGit, &sent.commit);
+        answered.any(|(found, it)| is_of_status(it) && !self.has_sent_since(sent, &Field::Status, *found))
+    }
+
+    /// Whether an earlier write of this field was recorded after the tick, and confirmed.
+    fn has_sent_since(&self, sent: &Sent, field: &Field, tick: u64) -> bool {
+        let others = self.records.operations_of(&sent.post).filter(|it| it.id != sent.attempt.key);
+        let attempts =
+            others.filter(|it| it.is_confirmed() && it.sent.has(field)).flat_map(super::AttemptId::all);
+        let mut recorded = attempts.map(|attempt| &self.records.commits[&attempt]);
+        recorded.any(|(at, commit)| *at > tick && commit.number < sent.commit.number)
+    }
+}

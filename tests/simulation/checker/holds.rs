@@ -1,0 +1,222 @@
+//! Every stop must have a cause in what happened to that very post.
+
+use slotpress::model::fields::Field;
+use slotpress::model::ids::PostId;
+use slotpress::model::ledger::{Fate, Finding, Kind, Operation, Reason};
+use slotpress::model::plan::{Blocker, Hold, Stop};
+use slotpress::sandbox::{Post, StandIn, Status};
+use slotpress::support::clock::Time;
+
+use super::results::Bindings;
+use super::rows::Cause;
+use super::{AttemptId, Checker, Limit, Mishap, Promise, Verdict, Violation, ensure};
+
+/// A stopped post, and the site as it is.
+struct Case<'a> {
+    post: &'a PostId,
+    bindings: Bindings<'a>,
+    site: &'a StandIn,
+}
+
+impl Case<'_> {
+    fn row(&self) -> Option<&Post> {
+        self.site.post((self.bindings)(self.post)?)
+    }
+}
+
+impl Checker {
+    pub fn see_calm(&mut self) {
+        self.calm_since = Some(self.tick());
+    }
+
+    pub fn see_troubled(&mut self, post: &PostId) {
+        self.troubled.insert(post.clone());
+    }
+
+    /// Gives the cause, for the tally.
+    pub fn see_stop(
+        &self,
+        post: &PostId,
+        stop: &Stop,
+        bindings: Bindings,
+        site: &StandIn,
+        now: Time,
+    ) -> Verdict<String> {
+        let case = &Case { post, bindings, site };
+        self.check_take_down_is_free(case, stop)?;
+        let given = |has_cause: bool, cause: &str| has_cause.then(|| cause.to_owned());
+        let cause = match stop {
+            Stop::Pending(..) => None,
+            Stop::Waiting(_) => given(true, "a wait"),
+            Stop::Broken(_) => self.file_error(post).or_else(|| self.clash(case)).map(str::to_owned),
+            Stop::Failed(write, _) => self.why_rejected(case, write).map(str::to_owned),
+            Stop::Held(Hold::Person(_)) => given(self.records.is_held(post, &self.tip), "a person"),
+            Stop::Held(Hold::Unproved(write, _)) => self.why_unproved(case, write).map(str::to_owned),
+            Stop::Held(Hold::Budget(write, _)) => given(self.has_spent_budget(write), "faults"),
+            Stop::Held(Hold::Altered(write)) => self.why_changed(case, write.altered.iter()),
+            Stop::Held(Hold::Found(_, finding)) => self.why_found(case, finding),
+            Stop::Held(Hold::Late(slot)) => {
+                let is_filed = self.tip.articles[post].timing.claim() == Some(*slot);
+                given(is_filed && self.max_late.is_some_and(|most| now > *slot + most), "a missed slot")
+            }
+            Stop::Held(Hold::Approvals { .. }) => {
+                let file = self.tip.articles[post].file(post, &self.tip.articles);
+                let is_approved = self.records.approvals(post, &self.tip).any(|(_, it)| *it == file);
+                given(self.needs_approval && !is_approved, "no approval")
+            }
+        };
+        cause.ok_or_else(|| {
+            Violation::new(Promise::NoNeedlessHold, format!("`{post}` is stopped without cause: {stop:?}"))
+        })
+    }
+
+    /// Nothing that was found on the site may keep a post live that git takes down.
+    fn check_take_down_is_free(&self, case: &Case, stop: &Stop) -> Verdict {
+        let post = case.post;
+        let is_due_down = self.tip.articles.get(post).is_some_and(|article| article.is_draft)
+            && case.row().is_some_and(|row| {
+                row.status == Status::Publish && self.is_own(post, row.id) && self.resembles(post, row)
+            })
+            && !self.records.is_held(post, &self.tip)
+            && !self.needs_approval;
+        let is_ours = || case.row().is_some_and(|row| self.rows[&row.id].cause(&Field::Status).is_none());
+        let is_delayed =
+            matches!(stop, Stop::Held(Hold::Found(..) | Hold::Altered(_))) && is_due_down && is_ours();
+        let is_drift = matches!(stop, Stop::Held(Hold::Found(Blocker::Drift | Blocker::Undone, _)));
+        ensure!(
+            !is_delayed || self.allows(Limit::DriftedTakeDown, is_drift),
+            NoNeedlessHold,
+            "`{post}` is not taken down: {stop:?}"
+        );
+        Ok(())
+    }
+
+    fn why_found(&self, case: &Case, finding: &Finding) -> Option<String> {
+        let (post, evidence) = (case.post, &finding.evidence);
+        let is_lost =
+            (case.bindings)(post).is_some_and(|id| self.lost.contains(&id) && !self.is_own(post, id));
+        let given = |has_cause: bool, cause: &str| has_cause.then(|| cause.to_owned());
+        match evidence.reason {
+            Reason::Deleted | Reason::Foreign | Reason::Drift if is_lost => given(true, "a lost row"),
+            Reason::Deleted => given(case.row().is_none(), "a deletion"),
+            Reason::Drift => self.why_changed(case, evidence.seen.fields()),
+            Reason::Foreign => {
+                let row = &self.rows[&case.row()?.id];
+                let is_rewritten =
+                    [Field::Slug, Field::Title, Field::Content].iter().all(|it| row.cause(it).is_some());
+                given(is_rewritten, "a row that was rewritten")
+            }
+            Reason::Unprotected => {
+                let is_open = self.tip.articles.get(post)?.is_protected && case.row()?.password.is_empty();
+                given(is_open, "no password")
+            }
+            Reason::Undone => {
+                let attempts = self.records.commits.iter();
+                let mut undone = attempts.filter(|(id, _)| evidence.subject.as_deref() == Some(&*id.nonce));
+                let is_saved = undone
+                    .any(|(_, (tick, _))| case.row().is_none_or(|row| self.rows[&row.id].saved > *tick));
+                given(!self.has_plugin && is_saved, "a save beside a lost write")
+            }
+            Reason::SlugTaken => {
+                let slug = &self.tip.articles.get(post)?.slug;
+                let has_it = |row: &Post| row.slug == *slug || row.slug == format!("{slug}__trashed");
+                given(case.site.posts().any(|row| has_it(row) && Some(row) != case.row()), "another row")
+            }
+            Reason::Autosave | Reason::Unproved | Reason::Stray | Reason::Declined => None,
+        }
+    }
+
+    /// Why one of these fields of the post's row is not as slotpress meant it.
+    fn why_changed<'f>(&self, case: &Case, mut fields: impl Iterator<Item = &'f Field>) -> Option<String> {
+        let row = &self.rows[&case.row()?.id];
+        let cause: Option<Cause> = fields.find_map(|field| row.cause(field));
+        let is_adopted = self.records.is_adopted(case.post, case.row()?.id);
+        cause.map(|cause| format!("{cause:?}")).or(is_adopted.then(|| "an adoption".to_owned()))
+    }
+
+    /// With the plugin, an insert can always be proved.
+    fn why_unproved(&self, case: &Case, write: &Operation) -> Option<&'static str> {
+        if self.troubled.contains(case.post) {
+            return Some("a lasting fault");
+        }
+        let last = AttemptId::all(write).last()?;
+        if self.has_plugin || self.calm_since.is_some_and(|calm| self.records.commits[&last].0 > calm) {
+            return None;
+        }
+        let Some(made) = self.inserts.iter().find(|it| it.sent.attempt == last && !it.is_lost) else {
+            return (!self.applied.contains_key(&last)).then_some("a write that never arrived");
+        };
+        let (Some(row), Some(known)) = (case.site.post(made.row), self.rows.get(&made.row)) else {
+            return (write.kind == Kind::Create).then_some("a draft that was changed or hidden");
+        };
+        let is_changed = known.is_unlisted || known.disturbances.values().any(|it| !it.is_mended);
+        let is_shared = case.site.posts().any(|other| other.id != row.id && other.slug == row.slug)
+            || self.records.bound.values().any(|id| *id == row.id);
+        is_changed
+            .then_some("a draft that was changed or hidden")
+            .or(is_shared.then_some("a second candidate"))
+    }
+
+    fn why_rejected(&self, case: &Case, write: &Operation) -> Option<&'static str> {
+        let last = AttemptId::all(write).last()?;
+        let parent = write.sent.parent().map(|id| id.0);
+        let is_gone = |id: u64| case.site.post(id).is_none() || self.lost.contains(&id);
+        if self.mishaps.contains(&(last, Mishap::TurnedAway)) {
+            Some("a 413")
+        } else if self.troubled.contains(case.post) {
+            Some("a lasting fault")
+        } else {
+            (case.bindings)(case.post).into_iter().chain(parent).any(is_gone).then_some("a row that is gone")
+        }
+    }
+
+    fn has_spent_budget(&self, write: &Operation) -> bool {
+        let tries =
+            self.records.operations_of(&write.post).filter(|it| it.kind == write.kind && !it.is_confirmed());
+        let attempts = tries.flat_map(|it| &it.attempts).filter(|it| it.fate() != Some(Fate::NotSent));
+        attempts.count() >= self.budget
+    }
+
+    /// What is wrong with the post's file, whatever the records say.
+    pub(super) fn file_error(&self, post: &PostId) -> Option<&'static str> {
+        let articles = &self.tip.articles;
+        let article = articles.get(post)?;
+        let mut others = articles.iter().filter(|(id, _)| *id != post).map(|(_, other)| other);
+        let ancestors =
+            std::iter::successors(article.parent.as_ref(), |id| articles.get(*id)?.parent.as_ref());
+        if others
+            .any(|it| (&it.slug, it.is_page, &it.parent) == (&article.slug, article.is_page, &article.parent))
+        {
+            Some("a shared slug")
+        } else if article.needs().any(|id| !articles.contains_key(id)) {
+            Some("a missing file")
+        } else {
+            ancestors.take(articles.len() + 1).nth(articles.len()).map(|_| "a circle of parents")
+        }
+    }
+
+    /// What is wrong between the post's file and other files or records.
+    fn clash(&self, case: &Case) -> Option<&'static str> {
+        let (post, row) = (case.post, (case.bindings)(case.post));
+        let others = || self.versions.keys().filter(|id| *id != post);
+        if row.is_some() && others().any(|id| (case.bindings)(id) == row) {
+            return Some("a shared row");
+        }
+        let article = self.tip.articles.get(post)?;
+        let claims = |id| {
+            let filed = self.tip.articles.get(id).and_then(|it| it.timing.claim());
+            filed.into_iter().chain(self.claims.get(id).map(|(slot, _)| *slot))
+        };
+        let removed = others().filter(|id| !self.tip.articles.contains_key(*id));
+        let mut old = removed.flat_map(|id| self.versions(id));
+        if others().flat_map(claims).any(|slot| article.timing.claim() == Some(slot)) {
+            Some("a shared slot")
+        } else if article.is_protected && row.is_none() {
+            Some("a new protected post")
+        } else {
+            let is_like =
+                old.any(|it| it.slug == article.slug || it.text == article.text || it.title == article.title);
+            (is_like && !article.has_id_key && row.is_none()).then_some("a likeness to a removed post")
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! What the checker excuses. Each is a limit that `docs/simulation.md` states, and each use is counted.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum Limit {
+    /// A field changed between a re-read and its write.
+    RacedEdit,
+    /// A write arrived after `settle`.
+    LateWrite,
+    /// A write was taken for done while under way, since someone else had done the same.
+    OvertakenWrite,
+    /// A create that a person called absent had been out of sight.
+    HiddenCreate,
+    /// A person forgot a row, or adopted another in its place.
+    AbandonedRow,
+    /// An editor unscheduled a post beside a lost unschedule.
+    TwinUnschedule,
+    /// A post was bound to another id's identical draft.
+    TwinDraft,
+    /// A row that the run could not see had taken the slug.
+    UnseenSlug,
+    /// A hand-over was delayed into the last minute before its slot.
+    LastMinute,
+    /// A term was made for a hand-over.
+    EarlyTerm,
+    /// A scheduled post could not be taken off the schedule.
+    StuckSchedule,
+    /// A second draft was changed or hidden before `reconcile` saw it.
+    DisguisedStray,
+    /// After a restore, a row with a lost row's id resembled it.
+    Lookalike,
+    /// A link's target changed in WordPress after the link was written.
+    MovedTarget,
+    /// A take-down waited for a person, since an editor had changed the post.
+    DriftedTakeDown,
+}
