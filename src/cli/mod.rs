@@ -19,6 +19,7 @@ mod preview;
 mod publish;
 mod pull;
 mod resolve;
+mod show;
 mod status;
 mod terminal;
 mod workspace;
@@ -96,6 +97,11 @@ enum Command {
     /// Tell one post's story from its records and decisions
     #[command(after_help = "Example:\n  slotpress log morning-brief")]
     Log(log::Args),
+    /// Show a post as it was live at a time, with its commit, its approvers and any edit from wp-admin
+    #[command(
+        after_help = "Examples:\n  slotpress show rates\n  slotpress show rates --at \"2027-03-05 14:00\" --format json"
+    )]
+    Show(show::Args),
     /// Check git history for removed, rewritten or contradictory records
     #[command(after_help = "Examples:\n  slotpress audit\n  slotpress audit --since 4f2a9c1e")]
     Audit(audit::Args),
@@ -199,6 +205,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Reconcile(args) => publish::reconcile(args),
         Command::Status(args) => status::run(&args),
         Command::Log(args) => log::run(&args),
+        Command::Show(args) => show::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Approve(args) => approve::run(&args),
         Command::Doctor(args) => doctor::run(&args),

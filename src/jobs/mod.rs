@@ -7,5 +7,6 @@ pub mod look_up;
 pub mod plan;
 pub mod publish;
 pub mod setup;
+pub mod show;
 pub mod sync;
 pub mod workspace;

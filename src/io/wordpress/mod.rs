@@ -14,6 +14,7 @@ mod plugin;
 mod posts;
 mod refusal;
 mod reply;
+mod revisions;
 mod site_clock;
 mod subsite;
 mod terms;
