@@ -15,6 +15,7 @@ mod log;
 mod man;
 mod new;
 mod plan;
+mod plugin;
 mod preview;
 mod publish;
 mod pull;
@@ -32,8 +33,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::model::ledger::{Decision, file};
 use crate::report::status::Concern;
 use crate::support::problem::{Context, Result};
-
-const PLUGIN: &str = include_str!("../../plugin/slotpress.php");
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -137,8 +136,10 @@ enum Command {
     #[command(after_help = "Example:\n  git pull && slotpress pull morning-brief")]
     Pull(pull::Args),
     /// Print the companion plugin, which makes every write exactly-once
-    #[command(after_help = "Example:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php")]
-    Plugin,
+    #[command(
+        after_help = "Examples:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php\n  slotpress plugin --zip > slotpress.zip"
+    )]
+    Plugin(plugin::Args),
     /// Print a shell's completions
     #[command(after_help = "Example:\n  echo 'source <(slotpress completions bash)' >> ~/.bashrc")]
     Completions { shell: clap_complete::Shell },
@@ -215,7 +216,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Drill(args) => drill::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Pull(args) => pull::run(&args),
-        Command::Plugin => Ok(print_document(PLUGIN.as_bytes())),
+        Command::Plugin(args) => plugin::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "slotpress", &mut script);

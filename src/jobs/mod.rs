@@ -5,6 +5,7 @@ pub mod check;
 pub mod doctor;
 pub mod look_up;
 pub mod plan;
+pub mod plugin;
 pub mod publish;
 pub mod setup;
 pub mod show;

@@ -29,7 +29,7 @@ pub use discovery::{Api, Discovery, discover};
 pub use groups::ById;
 pub use lists::Listing;
 pub use media::read_media;
-pub use plugin::{Guard, KeyState, PluginStatus};
+pub use plugin::{Guard, KeyState, PluginStatus, Source};
 pub use posts::{Visible, edit_link};
 pub use refusal::Refusal;
 pub use reply::{Reply, WriteResult};
