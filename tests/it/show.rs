@@ -142,7 +142,11 @@ fn a_pull_ends_an_edit_that_no_run_had_seen(s: Scenario) {
     let during = quiet_second();
     s.decide(&["pull", "rates"]);
 
-    s.run(&["show", "rates", "--at", &during]).exits(0).says(UNAPPROVED).says("title: About rates");
+    s.run(&["show", "rates", "--at", &during])
+        .exits(0)
+        .says(UNAPPROVED)
+        .says("title: About rates")
+        .says("saved by admin");
     let now = shown(&s, "rates", "now");
     assert!(has_text(&now, "Better rates") && now["edits"] == json!([]), "{now}");
     s.run(&["log", "rates"]).exits(0).says(UNAPPROVED);
