@@ -1,5 +1,6 @@
 //! Looks up the terms that files name, and which category is the default.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
@@ -94,11 +95,9 @@ pub async fn default_categories<'r>(
     rows: impl Iterator<Item = &'r Row>,
 ) -> Result<()> {
     for id in rows.filter_map(Row::lone_category) {
-        if !directory.is_default_category.contains_key(&id) {
+        if let Entry::Vacant(unknown) = directory.is_default_category.entry(id) {
             let by_records = || id == recorded_default(ledger).unwrap_or(UNCATEGORIZED);
-            directory
-                .is_default_category
-                .insert(id, client.is_default_category(id).await?.unwrap_or_else(by_records));
+            unknown.insert(client.is_default_category(id).await?.unwrap_or_else(by_records));
         }
     }
     Ok(())
