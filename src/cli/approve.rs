@@ -150,7 +150,7 @@ impl<'a> Reviewer<'a> {
     fn approval(&self, post: &Post) -> Decision {
         let answers = vec![post.content_hash.clone()];
         let approval = Decision::new(Action::Approve, &post.id, answers, &self.email, &SystemClock);
-        Decision { slot: post.timing.instant(), ..approval }
+        Decision { slot: post.timing.instant(), expires: post.expires, ..approval }
     }
 }
 

@@ -57,12 +57,26 @@ impl Explainer<'_> {
             .commands
             .splice(..0, resolves.map(|(action, _)| self.resolve(action)).collect::<Vec<_>>());
         let is_live = self.history().binding().is_some_and(|binding| binding.is_live());
-        if is_live && self.world.post(self.post).is_some_and(|post| !post.goes_live()) {
+        if is_live && self.world.post(self.post).is_some_and(|post| !post.goes_live_at(self.world.now)) {
             explanation.summary += "; its file takes it down, but that waits until this ends";
         }
         let declined = self.history().finding(Reason::Declined);
         explanation.evidence.extend(declined.and_then(|finding| finding.evidence.detail.clone()));
         Some(explanation)
+    }
+
+    /// An editor's change that holds nothing.
+    pub fn site_change(&self) -> Option<Explanation> {
+        let finding = self
+            .history()
+            .finding(Reason::Drift)
+            .filter(|_| !self.world.site_changes(self.post).is_empty())?;
+        let mut explanation = self.stop(&Stop::Held(Hold::Found(Blocker::Drift, finding)))?;
+        explanation.commands.rotate_right(1);
+        let fields = fields::listed(finding.evidence.seen.fields());
+        let summary =
+            format!("someone changed its {fields} in WordPress (- git, + WordPress); nothing waits for that");
+        Some(Explanation { summary, ..explanation })
     }
 
     pub fn stray(&self) -> Option<Explanation> {

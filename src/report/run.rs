@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::explain::plain;
+use super::explain::{Explainer, plain};
 use super::status::{Concern, PostStatus, SiteStatus};
 use crate::jobs::publish::{Job, Summary};
 use crate::model::ids::PostId;
@@ -52,6 +52,11 @@ impl RunReport {
             {
                 post.stop = Some(plain("left", format!("left for the next `publish`: {why}")));
                 post.concern = Concern::Attention;
+            } else if job == Job::Reconcile
+                && let Some(change) = (Explainer { world, post: &post.id }).site_change()
+            {
+                post.stop.get_or_insert(change);
+                post.concern = post.concern.max(Concern::Attention);
             } else if job == Job::Reconcile && post.stray.is_some() {
                 post.concern = post.concern.max(Concern::Attention);
             }

@@ -48,7 +48,7 @@ fn warnings_fail_nothing() {
     check.exits(0).says("content/tea.md:3: `tea` is live on blog and stays so");
     check.says("their files are gone: rice").says("`timeout` (1m) is over half of `settle` (4s)");
     check
-        .says("content/soup.md: this goes live before its parent")
+        .says("content/soup.md: this is due before its parent")
         .says("content/map.md: WordPress strips <iframe>");
     assert_eq!(check.stdout.matches("warning:").count(), 5);
 }

@@ -22,10 +22,13 @@ fn the_story_is_in_time_order_and_ends_with_the_state() {
     let story = s.run(&["log", "content/tea.md", "--format", "json"]).exits(0).json();
     let events = story["posts"][0]["events"].as_array().unwrap();
     let events: Vec<_> = events.iter().map(|event| event["event"].as_str().unwrap()).collect();
-    assert_eq!(events, ["hold", "release", "intent", "unknown", "confirmed", "intent", "confirmed", "drift"]);
+    // A draft that is found by reading has its default category verified.
+    let expected =
+        ["hold", "release", "intent", "unknown", "confirmed", "verified", "intent", "confirmed", "drift"];
+    assert_eq!(events, expected);
     let log = s.run(&["log", "tea"]);
     log.exits(0).says("\"legal check\"").says(&format!("the create made post {id} [first-run]"));
-    log.says("The editor's title").says("Now held").says("slotpress resolve tea --keep-git");
+    log.says("The editor's title").says("Now published");
 }
 
 #[test]

@@ -22,7 +22,6 @@ mod render;
 mod review;
 mod rig;
 mod run;
-mod show;
 mod sites;
 mod support;
 mod sync;

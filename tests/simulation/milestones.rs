@@ -19,6 +19,7 @@ const MILESTONES: &[(&str, &[&str])] = &[
         &["as a page", "under a parent", "as private", "as protected", "in a category", "with a link"],
     ),
     ("ends waiting", &["for its parent"]),
+    ("ends with", &["a change that holds nothing"]),
     ("pull", &["changed a file"]),
     ("clock", &["+20 s", "-20 s", "+120 s", "-120 s", "+10800 s", "-10800 s"]),
     ("host", &["could not serve a row", "refused a body", "blocked a route"]),

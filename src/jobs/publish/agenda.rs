@@ -62,10 +62,12 @@ impl Agenda {
                 shows && post.timing.instant().is_some_and(|slot| own < slot && slot <= world.horizon)
             })
         };
+        let expires_later =
+            |step: &Step| own_time.zip(step.not_before).is_some_and(|(own, expires)| own < expires);
         let step_of = |post: &PostId, conflicts: &Conflicts| {
             world.verdict_replaying(post, conflicts, replays).step.filter(|step| {
                 match step.kind.takes_down() {
-                    true => !is_set_aside(post) || !excepted.contains(post),
+                    true => (!is_set_aside(post) || !excepted.contains(post)) && !expires_later(step),
                     false => !is_set_aside(post) && !is_far_off && !is_early(step),
                 }
             })

@@ -21,7 +21,6 @@ mod settle;
 mod shadows;
 mod shared;
 mod slugs;
-mod source;
 mod strays;
 mod survey;
 mod unsent;

@@ -14,6 +14,7 @@ use crate::model::content::Post;
 use crate::model::fields::{Field, Mark, Marks};
 use crate::model::ids::{PostId, RecordId};
 use crate::model::ledger::{FORMAT, Kind, Operation, UploadedFile};
+use crate::model::plan::sharing::{self, Merged};
 use crate::model::plan::{Composed, Composer, Step, wanted};
 use crate::model::site::Directory;
 use crate::model::verify::media::Attachment;
@@ -34,6 +35,7 @@ struct ComposedStep<'a> {
     composed: Composed,
     /// Of the composed values.
     marks: Marks,
+    merged: Merged,
 }
 
 impl<'a> ComposedStep<'a> {
@@ -42,8 +44,9 @@ impl<'a> ComposedStep<'a> {
         let composed = post.map(|post| {
             Composer { unlinked: &step.unlinked, ..*composer }.compose(post, step.slot, &step.fields)
         });
-        let composed = composed.transpose()?.unwrap_or_default();
-        Ok(Self { step, post, marks: Marks::of(&composed.values), composed })
+        let mut composed = composed.transpose()?.unwrap_or_default();
+        let merged = sharing::merge(step, composer.ledger.history(&step.post), &mut composed);
+        Ok(Self { step, post, marks: Marks::of(&composed.values), composed, merged })
     }
 }
 
@@ -147,6 +150,7 @@ async fn post_write(
         post,
         composed: Composed { mut values, mut file, links, bound_terms: terms, .. },
         marks,
+        merged: Merged { theirs, ours },
     } = composed;
     let binding = runner.journal.ledger().binding(&step.post);
     if step.kind == Kind::Create {
@@ -164,10 +168,10 @@ async fn post_write(
     }
     let file = file.iter().filter(|&(field, mark)| sent.get(field) != mark).collect();
     let id = binding.map(|binding| binding.remote_id);
-    let operation = Operation { remote_id: id, file, links, terms, sent, ..blank };
+    let operation = Operation { remote_id: id, file, links, terms, sent, theirs, ours, ..blank };
     let fields = compare::fields_to_read(&operation, binding);
     let shape = runner.client.shape(&operation.about.post_type, &fields).await?;
-    Ok((operation, Write::Post { id, values, shape, source: super::source::of(runner, step) }))
+    Ok((operation, Write::Post { id, values, shape }))
 }
 
 /// Gives the operation its id, which is that of earlier attempts at the same request if there were any.

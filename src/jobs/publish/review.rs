@@ -43,7 +43,7 @@ impl Reviewer {
     pub fn suspect_held_posts(&mut self, runner: &Runner) {
         let world = runner.journal.world();
         for (post, history) in world.ledger.sound_histories() {
-            if world.post(post).is_some_and(|post| history.is_held_by_site() || world.needs_review(post)) {
+            if world.post(post).is_some_and(|file| world.is_held_by_site(post) || world.needs_review(file)) {
                 self.suspect(post.clone(), history.drifted_fields());
             }
         }
@@ -150,8 +150,6 @@ async fn review_rows(
         })
         .collect()
     });
-    let seen = changed.iter().map(|it| (&it.post, it.row.marks.only(&it.fields)));
-    let mut saves = look_up::saves(&runner.client, runner.journal.ledger(), seen).await;
     for found in &changed {
         let Ruling { agreement, drift } = match found.fields.is_empty() {
             true => Ruling::default(),
@@ -161,7 +159,6 @@ async fn review_rows(
         agreement
             .into_iter()
             .for_each(|(binding, detail)| journal.note_observation(&found.post, binding, None, detail));
-        let drift = drift.map(|it| Evidence { saves: saves.remove(&found.post).unwrap_or_default(), ..it });
         set_finding(journal, &found.post, Reason::Drift, drift);
         let lacks_password =
             content.posts.get(&found.post).is_some_and(wanted::needs_password) && !found.row.has_password;

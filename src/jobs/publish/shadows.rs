@@ -66,7 +66,7 @@ pub async fn sweep(runner: &mut Runner<'_>) -> Result<()> {
     let (content, ledger) = (runner.journal.content(), runner.journal.ledger());
     let is_live = |post: &&Post| {
         let history = ledger.history(&post.id);
-        history.binding().is_some_and(|it| it.status().is_released()) && !history.is_held_by_site()
+        history.status_on_site().is_some_and(|it| it.is_released()) && !history.has_more_than_drift()
     };
     let posts = content.posts.values().filter(|post| post.post_type == "post" && post.is_for(ledger.site()));
     let shadows = find(&runner.client, ledger, &Vec::from_iter(posts.filter(is_live))).await?;

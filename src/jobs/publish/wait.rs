@@ -56,14 +56,16 @@ fn lead(fetch_took: Duration, settle: Duration) -> Duration {
     (Duration::from_secs(2) + fetch_took * 12).min(settle * 2 / 5)
 }
 
-/// The first slot after `after` of a post that is not live and that nobody needs to act on.
+/// The first slot or expiry after `after` that a run can act on, with no help from a person.
 fn next_slot(world: &World, after: Time) -> Option<Time> {
     let conflicts = plan::conflicts(world);
-    let slots = world.posts().filter(|post| post.goes_live()).filter_map(|post| {
+    let slots = world.posts().filter(|post| post.goes_live_at(after)).filter_map(|post| {
+        if world.ledger.history(&post.id).status_on_site().is_some_and(|status| status.is_live()) {
+            return post.expires;
+        }
         let slot = post.timing.instant().filter(|&slot| slot > after)?;
-        let is_live = world.ledger.binding(&post.id).is_some_and(|binding| binding.is_live());
         let stop = world.verdict(&post.id, &conflicts).stop;
-        (!is_live && matches!(stop, None | Some(Stop::Pending(..) | Stop::Waiting(_)))).then_some(slot)
+        matches!(stop, None | Some(Stop::Pending(..) | Stop::Waiting(_))).then_some(slot)
     });
     slots.min()
 }

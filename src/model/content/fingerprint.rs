@@ -35,6 +35,7 @@ pub fn content_hash(post: &Post) -> String {
         post_type,
         timing,
         status,
+        expires,
         is_protected,
         sites,
         excerpt,
@@ -66,6 +67,7 @@ pub fn content_hash(post: &Post) -> String {
         Timing::Date(time) => text.put("date", [time.timestamp().to_string()]),
     }
     text.put("status", (*status != FiledStatus::Publish).then(|| post.named_status().name()));
+    text.put("expires", expires.map(|time| time.timestamp().to_string()));
     text.put("protected", is_protected.then_some("true"));
     text.put("sites", sites);
     text.put("excerpt", excerpt);

@@ -32,6 +32,7 @@ pub fn read(keys: &mut Keys, path: &str, config: &Config) -> Post {
         timing: schedule.timing,
         timing_line: schedule.line,
         status: schedule.status,
+        expires: schedule.expires,
         is_protected: keys.read(&["protected"], |member| Ok(member.flag())).unwrap_or(false),
         sites: schedule::sites(keys, config),
         excerpt: excerpt(keys),

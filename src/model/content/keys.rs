@@ -123,8 +123,15 @@ impl<'a> Keys<'a> {
         };
         let meant = match name {
             "schedule" | "scheduled" | "scheduledat" | "publishat" | "publishon" if is_time() => "slot",
+            "expire" | "expiry" | "expiration" | "expiresat" | "expireat" | "expireson" | "expiredate"
+            | "expirationdate" | "unpublishat"
+                if is_time() =>
+            {
+                "expires"
+            }
             "isdraft" | "unpublished" => "draft",
             "poststatus" => "status",
+            _ if is_slip(&"expires") && is_time() => "expires",
             _ => DECIDING.into_iter().find(is_slip)?,
         };
         let has_fitting_value = || match meant {

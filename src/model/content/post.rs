@@ -25,6 +25,8 @@ pub struct Post {
     /// The line of the key that set `timing`.
     pub timing_line: usize,
     pub status: FiledStatus,
+    /// When a live post is taken down.
+    pub expires: Option<Time>,
     /// It has a password on the site, which git never holds.
     pub is_protected: bool,
     /// Empty means every site.
@@ -143,6 +145,19 @@ impl Post {
     /// Whether the file asks for the post to go live at its time.
     pub fn goes_live(&self) -> bool {
         self.named_status().is_live()
+    }
+
+    pub fn has_expired(&self, now: Time) -> bool {
+        self.goes_live() && self.expires.is_some_and(|expires| expires <= now)
+    }
+
+    /// As [`Self::named_status`], but a draft once it has expired.
+    pub fn status_at(&self, now: Time) -> Status {
+        if self.has_expired(now) { Status::Draft } else { self.named_status() }
+    }
+
+    pub fn goes_live_at(&self, now: Time) -> bool {
+        self.status_at(now).is_live()
     }
 
     pub fn setting(&self, wanted: Setting) -> Option<&serde_json::Value> {

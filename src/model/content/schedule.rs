@@ -6,6 +6,7 @@ use super::keys::Keys;
 use super::{FiledStatus, Timing, layout};
 use crate::model::config::Config;
 use crate::model::document::{Member, suggest};
+use crate::support::clock::Time;
 use crate::support::problem::{Problem, Result};
 use crate::support::typed_time::parse_time;
 
@@ -25,6 +26,7 @@ pub struct Schedule {
     pub timing: Timing,
     pub line: usize,
     pub status: FiledStatus,
+    pub expires: Option<Time>,
 }
 
 /// `name` is the file's, or its bundle's.
@@ -61,7 +63,24 @@ pub fn read(keys: &mut Keys, name: &str, zone: Tz) -> Schedule {
     if status == FiledStatus::Publish {
         refuse_unkept_promises(keys);
     }
-    Schedule { timing, line, status }
+    let expires =
+        keys.read(&["expires", "expirydate", "unpublishdate"], |member| expiry(member, timing, zone));
+    Schedule { timing, line, status, expires }
+}
+
+fn expiry(member: &Member, timing: Timing, zone: Tz) -> Result<Option<Time>> {
+    let text =
+        member.scalar().ok_or_else(|| member.must_be("one date").hint("write it as `2027-03-12 18:00`"))?;
+    if member.flag() == Some(false) || text.eq_ignore_ascii_case("never") {
+        return Ok(None);
+    }
+    let expires = parse_time(text, zone).map_err(|problem| problem.at_line(member.line))?;
+    if timing.instant().is_some_and(|slot| expires <= slot) {
+        let problem = member
+            .problem(format!("`{}` is not after the post's own time, so it would never be live", member.key));
+        return Err(problem.hint("correct one of the two; a date alone means the start of that day"));
+    }
+    Ok(Some(expires))
 }
 
 fn timing(member: &Member, zone: Tz) -> Result<(Timing, usize)> {
@@ -129,7 +148,7 @@ fn status(member: &Member) -> Result<FiledStatus> {
 
 /// Passing these over as a theme's keys would show the world what its author keeps from it.
 fn refuse_unkept_promises(keys: &mut Keys) {
-    for name in ["password", "private", "expirydate", "unpublishdate"] {
+    for name in ["password", "private"] {
         let Some(member) = keys.take(name).filter(|member| member.flag() != Some(false)) else { continue };
         let cause = format!("`{}` has no effect, so the post would be public for good", member.key);
         keys.notes

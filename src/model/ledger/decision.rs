@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::{About, Binding, FORMAT};
-use super::save::Save;
 use crate::model::fields::{Field, Mark};
 use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::clock::{Clock, Time};
@@ -28,6 +27,8 @@ pub struct Decision {
     pub remote_id: Option<RowId>,
     /// The slot that was approved.
     pub slot: Option<Time>,
+    /// The expiry that was approved.
+    pub expires: Option<Time>,
     /// The fields in which the site differed from the file when they were bound.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differs: Vec<Field>,
@@ -35,9 +36,6 @@ pub struct Decision {
     pub about: Option<Box<About>>,
     /// For `bind`: the post's new binding.
     pub binding: Option<Binding>,
-    /// For `bind`: who made the changes that it takes in, as far as the site's revisions tell.
-    #[serde(default, rename = "save", skip_serializing_if = "Vec::is_empty")]
-    pub saves: Vec<Save>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -70,10 +68,10 @@ impl Decision {
             answers,
             remote_id: None,
             slot: None,
+            expires: None,
             differs: Vec::new(),
             about: None,
             binding: None,
-            saves: Vec::new(),
         }
     }
 

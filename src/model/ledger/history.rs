@@ -4,7 +4,7 @@ use super::decision::{Action, Decision};
 use super::operation::{Attempt, Fate, Kind, Operation};
 use super::record::{About, Binding, Evidence, Finding, Reason, Record};
 use super::state::State;
-use crate::model::fields::{Fields, Marks};
+use crate::model::fields::{Field, Fields, Marks, Status};
 use crate::model::ids::{RecordId, RowId};
 use crate::support::clock::Time;
 
@@ -126,9 +126,32 @@ impl History {
         drift.flat_map(|finding| finding.evidence.seen.fields()).cloned().collect()
     }
 
-    /// Whether what was last seen on the site stands in the post's way.
+    /// The row's status as last seen, even if that is drift.
+    pub fn status_on_site(&self) -> Option<Status> {
+        let drift = self.finding(Reason::Drift).map(|it| &it.evidence.seen);
+        Some(drift.filter(|seen| seen.has(&Field::Status)).unwrap_or(&self.binding()?.stored).status())
+    }
+
+    /// Whether an editor was seen to have released the draft while its file, too, meant it to go live.
+    pub fn was_released_early(&self) -> bool {
+        let findings = self.records.iter().filter_map(|filed| filed.record.finding());
+        findings.filter(|it| it.after == *self.basis()).any(|Finding { evidence, .. }| {
+            evidence.seen.status().is_released() && evidence.file.status().is_live()
+        })
+    }
+
+    /// The fields in which the row and the file differed when they were bound, and have ever since.
+    pub fn unmatched(&self) -> &Fields {
+        &self.state.unmatched
+    }
+
+    /// Whether what was last seen on the site may stand in the post's way.
     pub fn is_held_by_site(&self) -> bool {
-        let reasons = [Reason::Drift, Reason::Deleted, Reason::Foreign, Reason::Undone];
+        self.finding(Reason::Drift).is_some() || self.has_more_than_drift()
+    }
+
+    pub fn has_more_than_drift(&self) -> bool {
+        let reasons = [Reason::Deleted, Reason::Foreign, Reason::Undone];
         self.altered().is_some()
             || self.has_unrecorded_drift()
             || reasons.into_iter().any(|reason| self.finding(reason).is_some())
@@ -174,6 +197,13 @@ impl History {
             .filter(|approval| approval.is_answer_to(content_hash) && approval.slot == slot)
             .map(|approval| approval.by.to_lowercase())
             .collect()
+    }
+
+    /// The people who approved some version of the post that expires at this time.
+    pub fn approvers_of_expiry(&self, expires: Time) -> std::collections::BTreeSet<String> {
+        let approvals =
+            self.decisions.iter().filter(|it| it.action == Action::Approve && it.expires == Some(expires));
+        approvals.map(|approval| approval.by.to_lowercase()).collect()
     }
 
     /// What a decision to adopt must name: the open create's attempt, else the basis.

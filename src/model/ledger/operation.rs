@@ -60,6 +60,12 @@ pub struct Operation {
     pub sent: Marks,
     #[serde(default, skip_serializing_if = "Marks::is_empty")]
     pub stored: Marks,
+    /// An editor's terms that `sent` has merged in, or the status of theirs that a take-down ends.
+    #[serde(default, skip_serializing_if = "Marks::is_empty")]
+    pub theirs: Marks,
+    /// The file's own share of those merged terms.
+    #[serde(default, skip_serializing_if = "Marks::is_empty")]
+    pub ours: Marks,
     #[serde(rename = "attempt", deserialize_with = "exact_sized")]
     pub attempts: Vec<Attempt>,
 }
@@ -268,8 +274,8 @@ impl Operation {
     /// Whether the two would send the same request.
     pub fn sends_same_as(&self, other: &Self) -> bool {
         self.has_goal_of(other)
-            && (&self.about, self.author, &self.sent, &self.file, &self.links)
-                == (&other.about, other.author, &other.sent, &other.file, &other.links)
+            && (&self.about, self.author, &self.sent, &self.file, &self.links, &self.theirs)
+                == (&other.about, other.author, &other.sent, &other.file, &other.links, &other.theirs)
     }
 
     /// Adds what became of an attempt. An attempt ends once: a proof that comes later is noted as late.

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::operation::Operation;
-use super::save::Save;
 use super::terms::BoundTerm;
 use crate::model::fields::{Field, Fields, Mark, Marks, Status};
 use crate::model::ids::{PostId, RecordId, RowId};
@@ -67,7 +66,7 @@ pub struct Binding {
     /// The address that the stored body gives for each post it links to; empty where it shows plain text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<PostId, String>,
-    /// The slug, title and body that the row had when it was adopted or bound, where `stored` has others.
+    /// What the row had when it was adopted or bound, where `stored` has something else.
     #[serde(default, skip_serializing_if = "Marks::is_empty")]
     pub found_as: Marks,
     /// The file's names of terms that no earlier record had tied to these ids.
@@ -108,9 +107,6 @@ pub struct Evidence {
     pub file: Marks,
     #[serde(default, rename = "candidate", skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<Candidate>,
-    /// Who made the drift, as far as the site's revisions tell.
-    #[serde(default, rename = "save", skip_serializing_if = "Vec::is_empty")]
-    pub saves: Vec<Save>,
 }
 
 #[derive(
@@ -240,7 +236,13 @@ impl Binding {
 
     /// The fields in which a change on the site is drift.
     pub fn watched(&self) -> Fields {
-        watched(&self.file)
+        let mut fields = watched(&self.file);
+        // Whatever an editor adds to a draft would go live with it.
+        if !self.is_live() {
+            fields.extend([Field::Excerpt, Field::Image]);
+            fields.extend(self.stored.has(&Field::Author).then_some(Field::Author));
+        }
+        fields
     }
 
     /// Whether the row was last proved at another address than this `url`.
@@ -270,14 +272,14 @@ impl Candidate {
 
 impl Evidence {
     pub fn new(reason: Reason) -> Self {
-        let (seen, file, saves) = Default::default();
-        Self { reason, subject: None, detail: None, seen, file, candidates: Vec::new(), saves }
+        let (seen, file) = Default::default();
+        Self { reason, subject: None, detail: None, seen, file, candidates: Vec::new() }
     }
 
     /// Whether the two state the same facts, however they are worded.
     pub fn repeats(&self, other: &Self) -> bool {
-        (self.reason, &self.subject, &self.seen, &self.candidates)
-            == (other.reason, &other.subject, &other.seen, &other.candidates)
+        (self.reason, &self.subject, &self.seen, &self.file, &self.candidates)
+            == (other.reason, &other.subject, &other.seen, &other.file, &other.candidates)
     }
 }
 

@@ -4,7 +4,7 @@ use super::decision::{Action, Decision};
 use super::history::{Filed, History};
 use super::operation::{Kind, Operation};
 use super::record::{About, Binding, Finding, Observation, Reason, Record, SlotKind};
-use crate::model::fields::{Field, Mark, Marks};
+use crate::model::fields::{Field, Fields, Mark, Marks};
 use crate::model::ids::{RecordId, RowId};
 use crate::support::clock::Time;
 
@@ -16,6 +16,7 @@ pub(super) struct State {
     pub basis: RecordId,
     pub binding: Option<Binding>,
     pub accepted: Marks,
+    pub unmatched: Fields,
     pub about: Option<About>,
     /// When the post was first recorded with its present slot.
     pub slot_since: Time,
@@ -38,6 +39,7 @@ impl Default for State {
             basis: START.into(),
             binding: None,
             accepted: Marks::default(),
+            unmatched: Fields::new(),
             about: None,
             slot_since: Time::default(),
             bound_since: Time::default(),
@@ -140,6 +142,7 @@ impl State {
         }
         self.bind(decision.binding.as_ref(), decision.at);
         (self.accepted, self.second_id) = Default::default();
+        self.unmatched = decision.differs.iter().cloned().collect();
         self.move_basis(&decision.id, history);
     }
 
@@ -156,6 +159,7 @@ impl State {
         if observation.adopts.is_some() {
             self.note_file(&observation.binding.about, observation.at);
             self.bound_since = observation.at;
+            self.unmatched = observation.binding.found_as.fields().cloned().collect();
         }
         self.bind(Some(&observation.binding), observation.at);
         self.move_basis(&observation.id, history);
@@ -177,6 +181,9 @@ impl State {
         binding.file.update(&operation.sent);
         binding.file.update(&operation.file);
         binding.stored.update(&operation.stored);
+        // An editor's share of merged terms stays drift, until git has it.
+        binding.stored.update(&operation.ours);
+        self.unmatched.retain(|field| !operation.sent.has(field));
         binding.site.clone_from(&operation.site);
         binding.link.clone_from(&operation.link);
         binding.modified.clone_from(&operation.modified);
@@ -213,6 +220,9 @@ impl State {
         if finding.ended.is_some() {
             return;
         }
+        if evidence.reason == Reason::Drift {
+            self.unmatched.retain(|field| evidence.seen.has(field));
+        }
         let keeps_git = history.decided(Action::KeepGit, &finding.id);
         let is_accepted = history.decided(Action::Accept, &finding.id);
         match &mut self.binding {
@@ -222,6 +232,7 @@ impl State {
             }
             Some(binding) if is_accepted => {
                 binding.file.update(&evidence.file);
+                self.unmatched.clear();
                 if evidence.seen.has(&Field::Content) {
                     // The body is the editor's now, and so are its links.
                     binding.links.clear();

@@ -21,13 +21,15 @@ impl<'a> World<'a> {
         if let Some(adoption) = history.adoption() {
             return Err(Stop::Waiting(Wait::Adoption(adoption)));
         }
-        if let Some(hold) = standing_hold(post, history) {
+        let next = step::next(self, post, history, self.unlinked(post, conflicts));
+        let step = if let Next::Write(step) = &next { Some(step) } else { None };
+        if let Some(hold) = self.standing_hold(post, history, step) {
             return Err(Stop::Held(hold));
         }
-        if post.goes_live() && history.binding().is_some_and(Binding::is_scheduled) {
+        if post.goes_live_at(self.now) && history.binding().is_some_and(Binding::is_scheduled) {
             self.check_parent(post, post.timing.instant(), conflicts)?;
         }
-        let mut step = match step::next(self, post, history, self.unlinked(post, conflicts)) {
+        let mut step = match next {
             Next::Nothing => {
                 let lacks_row = |parent: &&PostId| self.ledger.binding(parent).is_none();
                 return post
@@ -73,7 +75,7 @@ impl<'a> World<'a> {
     pub(super) fn is_kept_back(&self, post: &'a Post, history: &'a History) -> bool {
         let is_edited = history.binding().is_some_and(|it| it.about.content_hash != post.content_hash);
         history.adoption().is_some()
-            || standing_hold(post, history).is_some()
+            || self.standing_hold(post, history, None).is_some()
             || (is_edited && history.finding(Reason::Autosave).is_some())
             || (post.is_protected && history.binding().is_none())
             || history
@@ -114,11 +116,21 @@ impl<'a> World<'a> {
         conflicts: &Conflicts,
     ) -> Result<(), Stop<'a>> {
         let is_unreleased = !history.binding().is_some_and(|binding| binding.status().is_released());
-        if let Some(slot) = self.missed_slot(post, history).filter(|_| is_unreleased) {
+        if let Some(slot) =
+            self.missed_slot(post, history).filter(|_| is_unreleased && step.kind != Kind::Unpublish)
+        {
             return Err(Stop::Held(Hold::Late(slot)));
         }
         let needed = self.config.approvals;
-        match (self.approvals_given(post, history), step.not_after) {
+        let mut given = self.approvals_given(post, history);
+        if let Some(expires) = post.expires.filter(|_| step.kind == Kind::Unpublish && post.goes_live()) {
+            // A later edit that awaits approval does not call off an approved expiry.
+            given = given.max(history.approvers_of_expiry(expires).len());
+        }
+        if step.kind == Kind::Unpublish && given >= needed {
+            return Ok(());
+        }
+        match (given, step.not_after) {
             (given, _) if given >= needed => {}
             (given, Some(_)) => return Err(Stop::Waiting(Wait::Approvals { given, needed })),
             (given, None) => return Err(Stop::Held(Hold::Approvals { given, needed })),
@@ -179,21 +191,28 @@ impl<'a> World<'a> {
             false => post.links().filter(|id| !step.unlinked.contains(*id)).find(lacks_row),
         }
     }
-}
 
-/// The hold that the records or a person have placed on a post, the gravest first.
-fn standing_hold<'a>(post: &Post, history: &'a History) -> Option<Hold<'a>> {
-    let is_take_down = !post.goes_live() && history.binding().is_some_and(Binding::is_live);
-    let is_current = |&(blocker, finding): &(Blocker, &Finding)| match blocker {
-        Blocker::Deleted | Blocker::Foreign | Blocker::Drift | Blocker::Undone => true,
-        Blocker::SlugTaken => !is_take_down && finding.evidence.subject.as_ref() == Some(&post.slug),
-        Blocker::Unprotected => wanted::needs_password(post),
-        // It holds only a write of text, so it is weighed once the step is known.
-        Blocker::Autosave => false,
-    };
-    let mut findings =
-        Blocker::iter().filter_map(|blocker| Some((blocker, history.finding(blocker.reason())?)));
-    let found = findings.find(is_current).map(|(blocker, finding)| Hold::Found(blocker, finding));
-    let altered = history.altered().filter(|operation| operation.about.content_hash == post.content_hash);
-    found.or(altered.map(Hold::Altered)).or(history.holds().next().map(Hold::Person))
+    /// The hold that the records or a person have placed on a post, the gravest first.
+    fn standing_hold(&self, post: &Post, history: &'a History, step: Option<&Step>) -> Option<Hold<'a>> {
+        let seen = history.status_on_site();
+        let is_take_down = step.is_some_and(|step| {
+            step.kind == Kind::Unpublish && (seen.is_some_and(Status::is_released) || seen == step.status)
+        });
+        let is_current = |&(blocker, finding): &(Blocker, &Finding)| match blocker {
+            Blocker::Deleted | Blocker::Foreign => true,
+            _ if is_take_down => false,
+            Blocker::Drift => self.blocking_drift(post, history, step).is_some(),
+            Blocker::Undone => true,
+            Blocker::SlugTaken => finding.evidence.subject.as_ref() == Some(&post.slug),
+            Blocker::Unprotected => wanted::needs_password(post),
+            // It holds only a write of text, and is the least of them.
+            Blocker::Autosave => false,
+        };
+        let mut findings =
+            Blocker::iter().filter_map(|blocker| Some((blocker, history.finding(blocker.reason())?)));
+        let found = findings.find(is_current).map(|(blocker, finding)| Hold::Found(blocker, finding));
+        let altered =
+            history.altered().filter(|it| !is_take_down && it.about.content_hash == post.content_hash);
+        found.or(altered.map(Hold::Altered)).or(history.holds().next().map(Hold::Person))
+    }
 }

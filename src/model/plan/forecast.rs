@@ -91,7 +91,7 @@ impl Rehearsal<'_> {
     }
 
     fn coming_slot(&self) -> Option<Time> {
-        let post = self.real.post(self.id).filter(|post| post.goes_live())?;
+        let post = self.real.post(self.id).filter(|post| post.goes_live_at(self.real.now))?;
         post.timing.instant().filter(|&slot| slot > self.world().now)
     }
 

@@ -21,12 +21,12 @@ impl World<'_> {
             verdict.step.is_none()
                 && verdict.stop.is_none()
                 && !self.is_removed(id)
-                && !history.is_held_by_site()
+                && !self.is_held_by_site(id)
                 && !self.post(id).is_some_and(|post| self.needs_review(post))
                 && history.finding(Reason::Stray).is_none()
         };
         let is_idle = self.ledger.unreadable().is_empty() && self.ids().par_iter().all(is_quiet);
-        let times = self.posts().filter_map(|post| post.timing.instant());
+        let times = self.posts().flat_map(|post| post.timing.instant().into_iter().chain(post.expires));
         is_idle.then(|| Idle { until: times.filter(|&time| time > self.now).min() })
     }
 }

@@ -7,6 +7,7 @@ mod forecast;
 pub mod grid;
 mod idle;
 mod renames;
+pub mod sharing;
 mod state;
 mod step;
 mod stop;
@@ -65,7 +66,7 @@ pub struct Step {
     pub makes_terms: bool,
     /// Files to upload first.
     pub uploads: Vec<Asset>,
-    /// For a publish that is recorded ahead of its slot: the slot.
+    /// For a publish or an expiry that is recorded ahead of its time: that time.
     pub not_before: Option<Time>,
     /// For a scheduled post: from this time on, WordPress would publish it at once instead.
     pub not_after: Option<Time>,

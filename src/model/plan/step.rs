@@ -41,7 +41,7 @@ pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<Po
     let Some(binding) = history.binding() else {
         // A site can refuse meta after inserting the row, so it waits until the id is known.
         let fields = file.fields().filter(|field| !field.is_meta()).cloned().collect();
-        let makes_terms = post.goes_live() && slot.is_some_and(|slot| slot <= world.now);
+        let makes_terms = post.goes_live_at(world.now) && slot.is_some_and(|slot| slot <= world.now);
         let create = Step::new(&post.id, Kind::Create, slot, Some(Status::Draft));
         return Next::Write(Step { fields, unlinked, makes_terms, ..create });
     };
@@ -52,6 +52,9 @@ pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<Po
         changed.insert(Field::Content);
     }
     let situation = Situation { world, post, slot, binding, file, changed, unlinked };
+    if let Some(next) = situation.take_down(history) {
+        return next;
+    }
     match binding.status() {
         Status::Future => situation.scheduled(),
         status if status.is_live() => situation.live(),
@@ -70,7 +73,7 @@ pub fn unschedule(post: &PostId, slot: Option<Time>) -> Step {
 impl Situation<'_> {
     /// When the post is to go live.
     fn release(&self) -> Option<Time> {
-        self.slot.filter(|_| self.post.goes_live())
+        self.slot.filter(|_| self.post.goes_live_at(self.world.now))
     }
 
     /// Whether the slot is far enough off to leave the post to WordPress's own schedule.
@@ -113,13 +116,36 @@ impl Situation<'_> {
         self.step(kind, Some(status), fields)
     }
 
+    /// `None` unless the file takes down a post that went live.
+    fn take_down(&self, history: &History) -> Option<Next> {
+        let (status, seen) = (self.post.status_at(self.world.horizon), history.status_on_site()?);
+        if status.is_live() {
+            return None;
+        }
+        let step = Step {
+            not_before: self.post.expires.filter(|_| self.post.goes_live()),
+            ..self.step(Kind::Unpublish, Some(status), Fields::new())
+        };
+        match (self.binding.is_live(), seen.is_released()) {
+            (true, true) => Some(Next::Write(step)),
+            // An editor has taken it down already. Where they chose the file's status, a review will agree.
+            (true, false) => Some(if seen == status { Next::Write(step) } else { Next::Nothing }),
+            // An editor released it. That stands if the file was keeping it back then.
+            (false, true) if seen != self.binding.status() => {
+                (self.binding.is_scheduled() || history.was_released_early()).then_some(Next::Write(step))
+            }
+            (false, false) if self.binding.is_scheduled() && seen != status => Some(Next::Nothing),
+            (false, _) => None,
+        }
+    }
+
     fn live(&self) -> Next {
-        let take_down = |status| Next::Write(self.step(Kind::Unpublish, Some(status), Fields::new()));
         let mut fields = self.changed.clone();
         match self.release() {
-            _ if !self.post.goes_live() => return take_down(self.post.named_status()),
             Some(slot) if slot <= self.world.now => {}
-            _ if self.must_restore_status() => return take_down(Status::Draft),
+            _ if self.must_restore_status() => {
+                return Next::Write(self.step(Kind::Unpublish, Some(Status::Draft), Fields::new()));
+            }
             Some(slot) => return Next::AwaitMovedSlot(slot),
             None => drop(fields.remove(&Field::Date)),
         }

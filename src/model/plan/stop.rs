@@ -160,7 +160,10 @@ pub fn remedies(stop: Option<&Stop>, history: &History) -> Vec<(Action, Vec<Stri
 
 /// What a `resolve` action must name, or `None` if it has nothing to answer.
 pub fn answers(action: Action, stop: Option<&Stop>, history: &History) -> Option<Vec<String>> {
-    let remedy = remedies(stop, history).into_iter().find(|(remedy, _)| *remedy == action);
+    // Drift that holds nothing can be answered all the same.
+    let drift = history.finding(Reason::Drift).map(|it| Stop::Held(Hold::Found(Blocker::Drift, it)));
+    let mut all = [stop, drift.as_ref()].into_iter().flat_map(|stop| remedies(stop, history));
+    let remedy = all.find(|(remedy, _)| *remedy == action);
     let question = match (action, stop) {
         (Action::Accept, Some(Stop::Held(Hold::Late(slot)))) => Some(missed_slot(*slot)),
         (Action::Accept, _) => history.finding(Reason::Stray).map(|stray| stray.id.to_string()),

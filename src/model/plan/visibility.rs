@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use super::{Conflicts, World, wanted};
 use crate::model::content::Post;
-use crate::model::fields::{Field, Status};
+use crate::model::fields::Status;
 use crate::model::ids::PostId;
-use crate::model::ledger::{Binding, Reason};
+use crate::model::ledger::Binding;
 use crate::support::clock::Time;
 
 /// Whether a post is live, or when it will be.
@@ -27,14 +27,15 @@ impl<'a> World<'a> {
         if history.has_lost_its_row() || self.ledger.successor(id).is_some() {
             return Prospect::Hidden;
         }
-        if let Some(binding) = history.binding().filter(|binding| binding.is_live()) {
-            let drift = history.finding(Reason::Drift).map(|it| &it.evidence.seen);
-            let status = drift.filter(|seen| seen.has(&Field::Status)).unwrap_or(&binding.stored).status();
+        if history.binding().is_some_and(Binding::is_live)
+            && let Some(status) = history.status_on_site()
+        {
             return if status.is_live() { Prospect::Live(status) } else { Prospect::Hidden };
         }
         let is_sound = !conflicts.contains_key(id) && self.ledger.damage(id).is_none();
-        let post =
-            self.post(id).filter(|post| is_sound && post.goes_live() && !self.is_kept_back(post, history));
+        let post = self
+            .post(id)
+            .filter(|post| is_sound && post.goes_live_at(self.now) && !self.is_kept_back(post, history));
         let Some((post, slot)) =
             post.and_then(|post| Some((post, wanted::instant(post, history, self.now)?)))
         else {
@@ -54,7 +55,7 @@ impl<'a> World<'a> {
     pub(super) fn unlinked(&self, post: &Post, conflicts: &Conflicts) -> BTreeSet<PostId> {
         let history = self.ledger.history(&post.id);
         let is_live = history.binding().is_some_and(Binding::is_live);
-        let shown = wanted::instant(post, history, self.now).filter(|_| post.goes_live());
+        let shown = wanted::instant(post, history, self.now).filter(|_| post.goes_live_at(self.now));
         let is_open_to_readers = |status| status == Status::Publish || post.named_status() == Status::Private;
         let may_link = |target: &PostId| {
             let sent = history.binding().and_then(|binding| binding.links.get(target));

@@ -6,6 +6,7 @@ use crate::model::ledger::{Binding, Operation};
 /// The fields to read when checking a write: those it sends, and those watched for drift.
 pub fn fields_to_read(operation: &Operation, binding: Option<&Binding>) -> Fields {
     let mut fields = binding.unwrap_or(&Binding::default()).watched();
+    fields.extend(binding.is_none().then_some(Field::Author));
     fields.extend(operation.sent.fields().chain(operation.file.fields()).cloned());
     fields
 }
@@ -68,7 +69,7 @@ mod tests {
 
     #[test]
     fn an_editors_value_is_protected_when_the_file_takes_a_field_over() {
-        let (binding, seen) = (binding(""), marks("excerpt=theirs author=3"));
+        let (binding, seen) = (binding("status=publish"), marks("status=publish excerpt=theirs author=3"));
         assert!(drifted(&binding, &Marks::default(), &Fields::new(), &seen).is_empty());
         assert_eq!(drifted(&binding, &Marks::default(), &fields("excerpt author"), &seen), fields("excerpt"));
     }

@@ -84,10 +84,14 @@ impl ChangedRow {
         let disputed = &self.fields - &agreed;
         let lines =
             disputed.iter().flat_map(|field| describe(field, &binding.stored, &ours, &self.row, names));
+        let mut filed = file.only(&disputed);
+        if let Some(pair) = pair.filter(|_| disputed.contains(&Field::Status)) {
+            filed.set(&Field::Status, pair.post.status_at(world.now).into());
+        }
         let drift = (!disputed.is_empty()).then(|| Evidence {
             detail: Some(Vec::from_iter(lines).join("\n")),
             seen: seen.only(&disputed),
-            file: file.only(&disputed),
+            file: filed,
             ..Evidence::new(Reason::Drift)
         });
         let agreement = (!agreed.is_empty() && !history.has_open_operation()).then(|| {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::identity::TELLING;
 use crate::model::content::{FiledStatus, Post};
 use crate::model::convert;
 use crate::model::fields::{Field, Fields, Mark, Marks, Status};
@@ -91,7 +90,7 @@ impl<'a> Pair<'a> {
             (comparison.differing(), comparison.composed);
         file.update(&self.file_marks(composer).only(&differing));
         let mut binding = Binding { links, terms: bound_terms, ..self.binding(file) };
-        binding.found_as = self.row.marks.only(TELLING.iter().filter(|field| differing.contains(field)));
+        binding.found_as = self.row.marks.only(&differing);
         for field in &differing {
             let expected = match values.get(field).map(|value| Mark::of(field, value)).unwrap_or_default() {
                 _ if *field == Field::Status => self.status_by_now().into(),
@@ -179,20 +178,22 @@ impl<'a> Pair<'a> {
     }
 
     fn is_early(&self) -> bool {
-        self.post.goes_live() && self.slot.is_none_or(|slot| slot > self.now)
+        self.post.goes_live_at(self.now) && self.slot.is_none_or(|slot| slot > self.now)
     }
 
     /// The status that the file alone would give the post by now.
     fn status_by_now(&self) -> Status {
-        if self.is_early() { Status::Draft } else { self.post.named_status() }
+        if self.is_early() { Status::Draft } else { self.post.status_at(self.now) }
     }
 
     fn status_likeness(&self) -> Likeness {
         let is_equivalent = match self.row.status() {
-            status if status == self.post.named_status() && !self.is_early() => return Likeness::Identical,
+            status if status == self.post.status_at(self.now) && !self.is_early() => {
+                return Likeness::Identical;
+            }
             Status::Future => self.post.status == FiledStatus::Publish && self.slot.is_some(),
-            Status::Trash => self.post.status == FiledStatus::Draft,
-            live @ (Status::Publish | Status::Private) => live == self.post.named_status(),
+            Status::Trash => self.post.status_at(self.now) == Status::Draft,
+            live @ (Status::Publish | Status::Private) => live == self.post.status_at(self.now),
             other @ (Status::Draft | Status::Pending | Status::Other) => other == self.status_by_now(),
         };
         if is_equivalent { Likeness::Equivalent } else { Likeness::Different }

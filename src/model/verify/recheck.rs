@@ -2,9 +2,10 @@
 
 use super::compare;
 use super::identity::Identity;
-use crate::model::fields::{Fields, Marks, Status};
+use crate::model::fields::{Field, Fields, Marks, Status};
 use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, Kind, Operation};
+use crate::model::plan::sharing::Impact;
 use crate::model::plan::{World, wanted};
 use crate::model::site::Row;
 
@@ -17,6 +18,8 @@ pub struct Expectation {
     pub identity: Identity,
     /// The file says `protected`.
     pub needs_password: bool,
+    /// The config asks for approvals.
+    pub reviews_terms: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,18 +39,30 @@ impl Expectation {
             accepted: history.accepted().clone(),
             identity: Identity::of(world.ledger, post),
             needs_password: world.post(post).is_some_and(wanted::needs_password),
+            reviews_terms: world.config.approvals > 0,
         })
     }
 
     pub fn recheck(&self, operation: &Operation, row: &Row) -> Recheck {
         let (writing, seen) = (operation.sent_fields(), &row.marks);
-        let drifted = compare::drifted(&self.binding, &self.accepted, &writing, seen);
+        let mut drifted = compare::drifted(&self.binding, &self.accepted, &writing, seen);
+        // Terms that were merged with an editor's must still be just those.
+        for (field, theirs) in operation.theirs.iter() {
+            _ = if theirs == seen.get(field) { drifted.remove(field) } else { drifted.insert(field.clone()) };
+        }
+        let status = operation.sent.has(&Field::Status).then(|| operation.sent.status());
+        let impact = Impact::of(&self.binding, status, writing.clone(), self.reviews_terms);
+        drifted.retain(|field| impact.is_blocked_by(field));
         match operation.kind {
             _ if self.identity.is_foreign(row) => Recheck::Changed,
             // It touches only the status, and is most needed when the rest has drifted.
             Kind::Unschedule if seen.status() == Status::Future => Recheck::Send,
             // Whoever took the post off the schedule may mean it to stay off.
             Kind::Unschedule => Recheck::Changed,
+            Kind::Unpublish if seen.status().is_released() => Recheck::Send,
+            Kind::Unpublish if compare::is_already_so(&operation.sent, seen) => Recheck::AlreadySo,
+            // A write would bring it out of the trash.
+            Kind::Unpublish => Recheck::Changed,
             _ if self.needs_password && !row.has_password => Recheck::Changed,
             _ if compare::is_already_so(&operation.sent, seen) && drifted.is_subset(&writing) => {
                 Recheck::AlreadySo
@@ -57,10 +72,10 @@ impl Expectation {
         }
     }
 
-    /// Whether fields that were not sent came back changed, by a filter or by an editor a moment ago.
+    /// Whether the reply shows work that is not ours: a filter's, or an editor's that the write has spared.
     pub fn has_side_effects(&self, operation: &Operation, replied: &Marks) -> bool {
         let drifted = compare::drifted(&self.binding, &self.accepted, &Fields::new(), replied);
-        drifted.iter().any(|field| !operation.sent.has(field))
+        !operation.ours.is_empty() || drifted.iter().any(|field| !operation.sent.has(field))
     }
 }
 
@@ -71,8 +86,9 @@ mod tests {
     use crate::model::testing::{binding, operation, row};
 
     #[test]
-    fn a_write_leaves_only_for_a_row_that_is_as_recorded() {
-        let (draft, scheduled) = ("title=a status=draft", "title=a status=future");
+    fn a_write_leaves_only_if_no_change_to_the_row_blocks_it() {
+        let (draft, scheduled, live) =
+            ("title=a status=draft", "title=a status=future", "title=a status=publish");
         for (kind, recorded, sent, seen, expected) in [
             (Kind::Publish, draft, "status=publish", draft, Send),
             (Kind::Publish, draft, "status=publish", "title=b status=draft", Changed),
@@ -85,6 +101,14 @@ mod tests {
             (Kind::Update, draft, "title=b", "title=a status=draft excerpt=y", Send),
             (Kind::Unschedule, scheduled, "status=draft", "title=b status=future", Send),
             (Kind::Unschedule, scheduled, "status=draft", draft, Changed),
+            (Kind::Publish, draft, "status=publish", "title=a status=draft tags=3", Send),
+            (Kind::Publish, draft, "status=publish", "title=a status=draft excerpt=y", Changed),
+            (Kind::Update, live, "content=x", "title=b status=publish", Send),
+            (Kind::Update, live, "tags=2", "title=a status=publish tags=3", Changed),
+            (Kind::Update, live, "content=x", draft, Changed),
+            (Kind::Unpublish, live, "status=draft", "title=b status=private", Send),
+            (Kind::Unpublish, live, "status=draft", "title=b status=draft", AlreadySo),
+            (Kind::Unpublish, live, "status=draft", "title=a status=trash", Changed),
         ] {
             let expectation = Expectation { binding: binding(recorded), ..Expectation::default() };
             let found = expectation.recheck(&operation(kind, sent), &row(7, seen));

@@ -1,6 +1,6 @@
 //! `plan`, `preview`, `calendar` and `new`.
 
-pub mod browser;
+mod browser;
 mod calendar;
 mod pages;
 mod plan;

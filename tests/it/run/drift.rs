@@ -6,14 +6,14 @@ use super::HELD;
 use crate::support::{Scenario, in_seconds, on_both_sites};
 
 on_both_sites!(
-    every_managed_field_is_watched_and_its_hold_ends_with_the_cause,
+    every_managed_field_is_watched_and_its_drift_ends_with_the_cause,
     keep_git_covers_only_the_drift_that_was_recorded,
     a_trashed_post_stays_so_until_git_is_chosen,
     a_deleted_post_comes_back_only_when_forgotten,
     a_draft_changed_after_review_is_not_published,
 );
 
-fn every_managed_field_is_watched_and_its_hold_ends_with_the_cause(s: Scenario) {
+fn every_managed_field_is_watched_and_its_drift_ends_with_the_cause(s: Scenario) {
     s.post("tea", "slot: 2024-03-05T07:30:00Z\ntags: [green]");
     s.merge_and_publish().exits(0);
     let (editor, ours) = (s.site.editor(), s.stored("tea"));
@@ -28,9 +28,9 @@ fn every_managed_field_is_watched_and_its_hold_ends_with_the_cause(s: Scenario) 
     ] {
         editor.update("posts", id, json!({field: theirs}));
         s.ci(&["reconcile"]).exits(HELD).says(shown);
-        s.assert_at_rest(HELD);
+        s.assert_at_rest(0);
         editor.update("posts", id, json!({field: ours[field].get("raw").unwrap_or(&ours[field])}));
-        s.publish().exits(0);
+        s.ci(&["reconcile"]).exits(0);
     }
     editor.update("posts", id, json!({"comment_status": "closed"}));
     s.ci(&["reconcile"]).exits(0);

@@ -3,6 +3,7 @@
 mod autosaves;
 mod bad_input;
 mod drift;
+mod expiry;
 mod guarded;
 mod holds;
 mod hosts;
@@ -15,6 +16,7 @@ mod renames;
 mod retries;
 mod save_filters;
 mod shadows;
+mod sharing;
 mod sites;
 mod strangers;
 mod terms;

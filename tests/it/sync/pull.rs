@@ -32,6 +32,8 @@ fn only_what_the_editor_changed_changes(s: Scenario) {
     s.post("milk", "");
     publish(&s);
     editor_replaces(&s, "tea", "wrod", "word");
+    // A row whose slug, title and body all change between two reads would be foreign.
+    s.ci(&["reconcile"]).exits(3);
     let tags = ["zest", "green", "black"].map(|name| tag(&s, name));
     let fields = json!({
         "title": "Teas", "excerpt": "New", "tags": tags, "meta": {"rating": 4}, "sticky": true,

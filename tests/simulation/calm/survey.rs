@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use slotpress::model::ids::PostId;
-use slotpress::model::ledger::{Attempt, Fate, Kind, Operation};
-use slotpress::model::plan::{self, Hold, Stop, Wait};
+use slotpress::model::ledger::{Attempt, Fate, Kind, Operation, Reason};
+use slotpress::model::plan::{self, Blocker, Hold, Stop, Wait};
 use slotpress::report::status::PostStatus;
 
 use super::troubles;
@@ -27,7 +27,18 @@ pub fn check_all<'a>(world: &'a World, checkout: &'a Checkout) -> Verdict<Vec<(&
             world.count("stop stray");
         }
         let Some(stop) = verdict.stop.filter(|stop| !matches!(stop, Stop::Waiting(_))) else {
-            others.extend(articles.contains_key(id).then_some(status));
+            let changed = view.site_changes(id);
+            match checkout.ledger.history(id).finding(Reason::Drift).filter(|_| !changed.is_empty()) {
+                // `reconcile` asks for one of the remedies of a hold.
+                Some(drift) => {
+                    if status.stop.is_none() && status.next.is_none() {
+                        checker.see_free_change(id, &changed, bindings, &site)?;
+                    }
+                    world.count("ends with a change that holds nothing");
+                    stopped.push((id, Stop::Held(Hold::Found(Blocker::Drift, drift))));
+                }
+                None => others.extend(articles.contains_key(id).then_some(status)),
+            }
             continue;
         };
         let reason = status.stop.map_or("broken", |explanation| explanation.reason);

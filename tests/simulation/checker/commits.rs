@@ -131,7 +131,8 @@ impl Checker {
                 return;
             }
         }
-        self.note_meant(row, &operation.sent);
+        let unmerged = operation.sent.fields().filter(|field| !operation.ours.has(field));
+        self.note_meant(row, &operation.sent.only(unmerged));
         self.note_meant(row, &operation.stored.only(&operation.altered));
     }
 

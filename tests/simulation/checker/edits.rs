@@ -1,7 +1,5 @@
 //! What a write by id may not undo: another post's row, and an editor's work.
 
-use std::collections::BTreeSet;
-
 use slotpress::model::fields::Field;
 use slotpress::model::ids::PostId;
 use slotpress::model::ledger::{Action, Finding, Reason};
@@ -44,7 +42,8 @@ impl Checker {
             let Some(&edited) = row.edits.get(field) else { continue };
             let is_raced = !self.has_plugin && sent.reread.is_some_and(|reread| edited > reread);
             ensure!(
-                self.is_merged(before, after, field)
+                self.is_merged(sent, before, after, field)
+                    || (*field == Field::Status && self.is_take_down(sent, before))
                     || self.keeps_git(sent, before, field, edited)
                     || self.allows(Limit::RacedEdit, is_raced),
                 EditsSurvive,
@@ -55,14 +54,27 @@ impl Checker {
         Ok(())
     }
 
+    /// Whether git takes down a released row that some version of its file meant to be live.
+    fn is_take_down(&self, sent: &Sent, before: &Post) -> bool {
+        sent.commit.articles.get(&sent.post).is_some_and(|it| it.is_draft)
+            && values::is_released(before)
+            && self.versions(&sent.post).any(|it| !it.is_draft)
+    }
+
     /// Whether a write has kept the terms that an editor added, and left out those that they removed.
-    fn is_merged(&self, before: &Post, after: &Post, field: &Field) -> bool {
-        let Some(ours) = self.rows[&after.id].ours.get(field).and_then(|it| it.as_array()) else {
+    fn is_merged(&self, sent: &Sent, before: &Post, after: &Post, field: &Field) -> bool {
+        if field.taxonomy().is_none() {
             return false;
-        };
-        let ours = BTreeSet::from_iter(ours.iter().filter_map(|id| id.as_u64()));
+        }
         let (theirs, merged) = (values::terms(before, field), values::terms(after, field));
-        (&theirs - &ours).is_subset(&merged) && (&ours - &theirs).is_disjoint(&merged)
+        // After a `keep-git`, the editor's work is what they have done since its finding.
+        let overruled =
+            self.records.answered(&sent.post, Action::KeepGit, &sent.commit).map(|(_, it)| &it.evidence.seen);
+        let overruled = overruled
+            .filter(|seen| seen.has(field))
+            .map(|seen| seen.get(field).ids().map(|id| id.0).collect());
+        let mut bases = overruled.chain([self.rows[&after.id].our_terms(field)]);
+        bases.any(|base| (&theirs - &base).is_subset(&merged) && (&base - &theirs).is_disjoint(&merged))
     }
 
     /// Whether a person chose git's value over the very one that the editor set at the tick `edited`.

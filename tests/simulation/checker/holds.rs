@@ -1,15 +1,15 @@
 //! Every stop must have a cause in what happened to that very post.
 
-use slotpress::model::fields::Field;
+use slotpress::model::fields::{Field, Fields};
 use slotpress::model::ids::PostId;
-use slotpress::model::ledger::{Fate, Finding, Kind, Operation, Reason};
-use slotpress::model::plan::{Blocker, Hold, Stop};
+use slotpress::model::ledger::{Action, Fate, Finding, Kind, Operation, Reason};
+use slotpress::model::plan::{Hold, Stop};
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
 use super::results::Bindings;
 use super::rows::Cause;
-use super::{AttemptId, Checker, Limit, Mishap, Promise, Verdict, Violation, ensure};
+use super::{AttemptId, Checker, Mishap, Promise, Verdict, Violation, ensure};
 
 /// A stopped post, and the site as it is.
 struct Case<'a> {
@@ -79,15 +79,14 @@ impl Checker {
             })
             && !self.records.is_held(post, &self.tip)
             && !self.needs_approval;
-        let is_ours = || case.row().is_some_and(|row| self.rows[&row.id].cause(&Field::Status).is_none());
+        let is_ours = || {
+            case.row().is_some_and(|row| {
+                self.rows[&row.id].cause(&Field::Status).is_none() && !self.records.is_adopted(post, row.id)
+            })
+        };
         let is_delayed =
             matches!(stop, Stop::Held(Hold::Found(..) | Hold::Altered(_))) && is_due_down && is_ours();
-        let is_drift = matches!(stop, Stop::Held(Hold::Found(Blocker::Drift | Blocker::Undone, _)));
-        ensure!(
-            !is_delayed || self.allows(Limit::DriftedTakeDown, is_drift),
-            NoNeedlessHold,
-            "`{post}` is not taken down: {stop:?}"
-        );
+        ensure!(!is_delayed, NoNeedlessHold, "`{post}` is not taken down: {stop:?}");
         Ok(())
     }
 
@@ -99,7 +98,9 @@ impl Checker {
         match evidence.reason {
             Reason::Deleted | Reason::Foreign | Reason::Drift if is_lost => given(true, "a lost row"),
             Reason::Deleted => given(case.row().is_none(), "a deletion"),
-            Reason::Drift => self.why_changed(case, evidence.seen.fields()),
+            Reason::Drift => {
+                self.why_changed(case, evidence.seen.fields().filter(|it| self.blocks(case, it)))
+            }
             Reason::Foreign => {
                 let row = &self.rows[&case.row()?.id];
                 let is_rewritten =
@@ -124,6 +125,67 @@ impl Checker {
             }
             Reason::Autosave | Reason::Unproved | Reason::Stray | Reason::Declined => None,
         }
+    }
+
+    /// Whether git would overwrite a change to this field, or publish it unreviewed.
+    fn blocks(&self, case: &Case, field: &Field) -> bool {
+        let Some((article, row)) = self.tip.articles.get(case.post).zip(case.row()) else { return false };
+        let known = &self.rows[&row.id];
+        let last_sent = |field| known.ours.get(field).and_then(|it| it.as_str()).unwrap_or_default();
+        let is_to_be_released =
+            !article.is_draft && (row.status != Status::Publish || known.cause(&Field::Status).is_some());
+        let is_changed_in_git = match field {
+            Field::Tags | Field::Categories => false,
+            Field::Title => last_sent(field) != article.title,
+            Field::Slug => last_sent(field) != article.slug,
+            Field::Content => {
+                let sent = last_sent(field);
+                !sent.contains(&article.text)
+                    || article.link.is_some()
+                    || article.image.is_some()
+                    || ["<img", "More"].iter().any(|it| sent.contains(it))
+            }
+            _ => true,
+        };
+        is_changed_in_git
+            || (is_to_be_released && (field.taxonomy().is_none() || self.needs_approval))
+            || self.records.is_adopted(case.post, row.id)
+            || self.must_resend(case.post, field)
+    }
+
+    /// Whether a decision or an altered write may have left this field to be sent again.
+    fn must_resend(&self, post: &PostId, field: &Field) -> bool {
+        let mut overruled = self.records.answered(post, Action::KeepGit, &self.tip);
+        let mut bindings = self.records.decisions(post, Action::Bind, &self.tip).flat_map(|it| &it.binding);
+        field.taxonomy().is_none()
+            && (overruled.any(|(_, it)| it.evidence.seen.has(field))
+                || bindings.any(|it| it.is_unsent(field))
+                || self.records.operations_of(post).any(|it| it.altered.contains(field)))
+    }
+
+    /// A change that holds nothing is somebody's, and all else of the file has reached the site.
+    pub fn see_free_change(
+        &self,
+        post: &PostId,
+        changed: &Fields,
+        bindings: Bindings,
+        site: &StandIn,
+    ) -> Verdict {
+        let case = &Case { post, bindings, site };
+        let Some(row) = case.row().filter(|row| self.is_own(post, row.id)) else { return Ok(()) };
+        ensure!(
+            self.why_changed(case, changed.iter()).is_some(),
+            AsFiledOrHeld,
+            "nobody changed {changed:?} of `{post}`"
+        );
+        let mut unsent = self.differences(post, &self.tip, row, site);
+        unsent.retain(|field| !changed.contains(field) && !changed.contains(&Field::Status));
+        ensure!(
+            unsent.is_empty(),
+            NoNeedlessHold,
+            "{changed:?} of `{post}` kept its {unsent:?} from the site"
+        );
+        Ok(())
     }
 
     /// Why one of these fields of the post's row is not as slotpress meant it.

@@ -30,6 +30,4 @@ pub enum Limit {
     Lookalike,
     /// A link's target changed in WordPress after the link was written.
     MovedTarget,
-    /// A take-down waited for a person, since an editor had changed the post.
-    DriftedTakeDown,
 }

@@ -60,6 +60,21 @@ impl Row {
         self.disturbances.get(field).filter(|it| !it.is_mended).map(|it| it.cause)
     }
 
+    /// Whether the field holds something other than slotpress's work.
+    pub fn is_others(&self, field: &Field) -> bool {
+        self.edits.contains_key(field) || self.cause(field).is_some()
+    }
+
+    pub fn our_terms(&self, field: &Field) -> BTreeSet<u64> {
+        self.ours
+            .get(field)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_u64)
+            .collect()
+    }
+
     fn disturb(&mut self, field: &'static Field, cause: Cause, tick: u64) {
         self.was_set_back |= *field == Field::Content && matches!(cause, Cause::Restore | Cause::LateWrite);
         self.disturbances.insert(field, Disturbance { cause, tick, is_mended: false });
@@ -170,6 +185,14 @@ impl Checker {
             row.edits.remove(field);
             row.ours.insert(field, chosen(stored, field));
         }
+    }
+
+    /// A write has merged these terms of git's with an editor's, whose share stays theirs.
+    pub(super) fn note_merged(&mut self, stored: &Post, field: &'static Field, ours: &BTreeSet<u64>) {
+        let row = self.rows.entry(stored.id).or_default();
+        row.ours.insert(field, json!(ours));
+        row.disturbances.entry(field).and_modify(|it| it.is_mended = false);
+        row.edits.insert(field, row.disturbances.get(field).map_or(self.ticks, |it| it.tick));
     }
 
     /// A change that the file asks for too is no longer the editor's alone.

@@ -1,5 +1,7 @@
 //! What must hold of every write by id.
 
+use std::collections::BTreeSet;
+
 use chrono::TimeDelta;
 use slotpress::model::content::Timing;
 use slotpress::model::fields::Field;
@@ -7,8 +9,8 @@ use slotpress::model::ledger::Kind;
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
-use super::values::{FIELDS, is_released};
-use super::{Checker, Limit, Sent, Verdict, ensure};
+use super::values::{self, FIELDS, is_released};
+use super::{Cause, Checker, Limit, Sent, Verdict, ensure};
 
 /// A write by id as the site has just applied it.
 pub(super) struct Update<'a> {
@@ -48,13 +50,40 @@ impl Checker {
         if matches!(before.status, Status::Publish | Status::Private) && !is_released(after) {
             self.check_take_down(update)?;
         }
+        let merged = self.merged_terms(update);
         self.note_written(sent, Some(before), after, !is_out_of_turn);
         // To undo a late write that no run has seen leaves nothing for a run to find.
         if !self.is_late(sent, now) {
             self.note_meant(after, &self.operation(sent).sent.clone());
         }
+        merged.into_iter().for_each(|(field, ours)| self.note_merged(after, field, &ours));
         self.note_agreements(site, now);
         Ok(())
+    }
+
+    /// The ids of the terms that the file names, as far as the site has them.
+    fn filed_terms(&Update { sent, site, .. }: &Update, field: &Field) -> BTreeSet<u64> {
+        let Some(article) = sent.commit.articles.get(&sent.post) else { return BTreeSet::new() };
+        let names = if *field == Field::Tags { &article.tags } else { &article.categories };
+        site.terms().filter(|term| names.contains(&term.name)).map(|term| term.id).collect()
+    }
+
+    /// Whether a write of terms carries out what git has added and removed since the last.
+    fn has_gits_terms(&self, update: &Update, field: &Field) -> bool {
+        let (row, filed) = (&self.rows[&update.after.id], Self::filed_terms(update, field));
+        let (was, is) = (row.our_terms(field), values::terms(update.after, field));
+        row.was_set_back
+            || row.cause(field) != Some(Cause::Editor)
+            || ((&filed - &was).is_subset(&is) && (&was - &filed).is_disjoint(&is))
+    }
+
+    /// The fields of terms in which the write has left somebody else's share, each with git's.
+    fn merged_terms(&self, update: &Update) -> Vec<(&'static Field, BTreeSet<u64>)> {
+        let (row, sends) = (&self.rows[&update.after.id], &self.operation(update.sent).sent);
+        let fields =
+            [&Field::Tags, &Field::Categories].into_iter().filter(|it| sends.has(it) && row.is_others(it));
+        let filed = fields.map(|field| (field, Self::filed_terms(update, field)));
+        filed.filter(|(field, ours)| *ours != values::terms(update.after, field)).collect()
     }
 
     fn raced_fields(&self, sent: &Sent, id: u64) -> Vec<&'static Field> {
@@ -122,10 +151,15 @@ impl Checker {
         let (post, sends) = (&sent.post, &self.operation(sent).sent);
         for field in self.differences(post, &sent.commit, after, site) {
             // An editor has made that public already, and it stays theirs.
-            let is_editors = before.status == after.status
+            let is_editors = (before.status == after.status || before.status == Status::Publish)
                 && after.status != Status::Future
-                && self.rows[&after.id].edits.contains_key(field);
-            let is_excused = (*field == Field::Slug && self.has_unseen_suffix(update))
+                && self.rows[&after.id].is_others(field);
+            let may_merge = field.taxonomy().is_some()
+                && self.rows[&after.id].is_others(field)
+                && (!self.needs_approval || is_editors)
+                && self.has_gits_terms(update, field);
+            let is_excused = may_merge
+                || (*field == Field::Slug && self.has_unseen_suffix(update))
                 || (!sends.has(field) && (is_editors || self.is_blind_to(update, field)));
             ensure!(is_excused, OnlyAsReviewed, "`{post}` is public with another {field}: {after:?}");
         }

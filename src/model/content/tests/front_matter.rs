@@ -87,7 +87,6 @@ fn refusals_name_the_line_and_the_cause() {
         ("status: future", "slot: now"),
         ("status: privat", "did you mean `private`"),
         ("password: sesame", "public"),
-        ("expiryDate: 2020-01-01", "public"),
         ("sites: [blgo]", "did you mean `blog`"),
         ("sites: []", "ambiguous"),
         ("slug: 123", "123-2"),

@@ -41,9 +41,10 @@ impl Doubt<'_> {
     /// Whether any sent field has moved. One that was never recorded has no known earlier value, so there
     /// only the sent value counts.
     fn shows_in(&self, before: &Binding, seen: &Marks) -> bool {
-        let watched = before.watched();
+        let (watched, mut was) = (before.watched(), before.stored.clone());
+        was.update(&self.operation.theirs);
         self.operation.sent.iter().any(|(field, mark)| match watched.contains(field) {
-            true => seen.get(field) != before.stored.get(field),
+            true => seen.get(field) != was.get(field),
             false => mark.is_set() && seen.get(field) == mark,
         })
     }
