@@ -15,10 +15,12 @@ mod log;
 mod man;
 mod new;
 mod plan;
+mod plugin;
 mod preview;
 mod publish;
 mod pull;
 mod resolve;
+mod show;
 mod status;
 mod terminal;
 mod workspace;
@@ -31,8 +33,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::model::ledger::{Decision, file};
 use crate::report::status::Concern;
 use crate::support::problem::{Context, Result};
-
-const PLUGIN: &str = include_str!("../../plugin/slotpress.php");
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -96,6 +96,11 @@ enum Command {
     /// Tell one post's story from its records and decisions
     #[command(after_help = "Example:\n  slotpress log morning-brief")]
     Log(log::Args),
+    /// Show a post as it was live at a time, with its commit, its approvers and any edit from wp-admin
+    #[command(
+        after_help = "Examples:\n  slotpress show rates\n  slotpress show rates --at \"2027-03-05 14:00\" --format json"
+    )]
+    Show(show::Args),
     /// Check git history for removed, rewritten or contradictory records
     #[command(after_help = "Examples:\n  slotpress audit\n  slotpress audit --since 4f2a9c1e")]
     Audit(audit::Args),
@@ -131,8 +136,10 @@ enum Command {
     #[command(after_help = "Example:\n  git pull && slotpress pull morning-brief")]
     Pull(pull::Args),
     /// Print the companion plugin, which makes every write exactly-once
-    #[command(after_help = "Example:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php")]
-    Plugin,
+    #[command(
+        after_help = "Examples:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php\n  slotpress plugin --zip > slotpress.zip"
+    )]
+    Plugin(plugin::Args),
     /// Print a shell's completions
     #[command(after_help = "Example:\n  echo 'source <(slotpress completions bash)' >> ~/.bashrc")]
     Completions { shell: clap_complete::Shell },
@@ -199,6 +206,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Reconcile(args) => publish::reconcile(args),
         Command::Status(args) => status::run(&args),
         Command::Log(args) => log::run(&args),
+        Command::Show(args) => show::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Approve(args) => approve::run(&args),
         Command::Doctor(args) => doctor::run(&args),
@@ -208,7 +216,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Drill(args) => drill::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Pull(args) => pull::run(&args),
-        Command::Plugin => Ok(print_document(PLUGIN.as_bytes())),
+        Command::Plugin(args) => plugin::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "slotpress", &mut script);

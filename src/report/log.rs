@@ -6,13 +6,14 @@ use anstyle::Style;
 use chrono_tz::Tz;
 use serde::Serialize;
 
+use super::edits::LiveEdit;
 use super::explain::{Explainer, what_was_sent};
 use super::status::PostStatus;
 use crate::jobs::audit::short;
 use crate::model::fields;
 use crate::model::ids::{PostId, RecordId};
 use crate::model::ledger::{
-    Action, Attempt, Decision, Fate, Finding, Kind, Operation, Outcome, Reason, Record,
+    Action, Attempt, Decision, Fate, Finding, Kind, Operation, Outcome, Past, Reason, Record,
 };
 use crate::model::plan::{self, World};
 use crate::support::clock::Time;
@@ -23,6 +24,8 @@ pub struct Story {
     #[serde(flatten)]
     pub status: PostStatus,
     pub events: Vec<Event>,
+    /// The edits from wp-admin that were live.
+    pub edits: Vec<LiveEdit>,
 }
 
 #[derive(Serialize)]
@@ -55,8 +58,15 @@ impl Story {
             events.push((place, teller.decision(decision)));
         }
         events.sort_by_key(|(place, event)| (event.at, *place));
-        let events = events.into_iter().map(|(_, event)| event).collect();
-        Self { status: PostStatus::of(world, post, &plan::conflicts(world)), events }
+        let mut events = Vec::from_iter(events.into_iter().map(|(_, event)| event));
+        let past = Past::of(history);
+        let live = past.edits.iter().filter_map(|edit| Some((edit, Some(past.live_from(edit, world.now)?))));
+        let edits = LiveEdit::all(live, Time::MAX_UTC);
+        for edit in &edits {
+            let shown_by = events.iter_mut().find(|event| event.record == edit.facts.record);
+            shown_by.into_iter().for_each(|event| event.details.extend(edit.lines(world.config.timezone)));
+        }
+        Self { status: PostStatus::of(world, post, &plan::conflicts(world)), events, edits }
     }
 
     pub fn text(&self, zone: Tz) -> String {

@@ -22,6 +22,7 @@ mod render;
 mod review;
 mod rig;
 mod run;
+mod show;
 mod sites;
 mod support;
 mod sync;

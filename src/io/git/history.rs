@@ -80,10 +80,15 @@ impl Repository {
 
     /// Who last changed any of `paths`, as of HEAD; `None` if none was ever committed.
     pub fn last_author(&self, paths: &[&str]) -> Result<Option<Identity>> {
+        Ok(self.last_change("HEAD", paths)?.map(|change| change.author))
+    }
+
+    /// The last commit up to `rev` that changed any of `paths`.
+    pub fn last_change(&self, rev: &str, paths: &[&str]) -> Result<Option<FileCommit>> {
         let paths = paths.iter().map(|path| format!(":(top,literal){path}"));
         let last = self
             .git()
-            .args(["rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--"])
+            .args(["rev-list", "--ignore-missing", "--max-count=1", "--end-of-options", rev, "--"])
             .args(paths)
             .run(UNREADABLE)?;
         let Some(commit) = last.lines().next() else { return Ok(None) };
@@ -93,8 +98,9 @@ impl Repository {
                 Problem::new("this shallow clone cannot tell who last changed the file").hint(UNSHALLOW)
             );
         }
-        let commit = self.commit_id(commit)?;
-        self.with_handle(|handle| author(handle, commit)).map(Some)
+        let id = self.commit_id(commit)?;
+        let author = self.with_handle(|handle| author(handle, id))?;
+        Ok(Some(FileCommit { commit: commit.to_owned(), author }))
     }
 
     /// The commits up to HEAD that added or changed `path`, newest first. History is read as needed.

@@ -15,10 +15,10 @@ use crate::support::problem::{Problem, ProblemKind, Result};
 
 pub(super) const ME: &str = "/wp/v2/users/me";
 const POSTS: &str = "/wp/v2/posts";
-const USERS: &str = "/wp/v2/users";
+pub(super) const USERS: &str = "/wp/v2/users";
 /// Without it, an editor is shown only the users who have already published.
-const WHO: (&str, &str) = ("who", "authors");
-const AS_AUTHOR: (&str, &str) = ("_fields", "id,slug,name");
+pub(super) const WHO: (&str, &str) = ("who", "authors");
+pub(super) const AS_AUTHOR: (&str, &str) = ("_fields", "id,slug,name");
 
 #[derive(Clone, Debug, Default)]
 pub struct Account {
@@ -164,7 +164,7 @@ fn account_in(reply: &Reply) -> Option<Account> {
     })
 }
 
-fn author_in(user: &Value) -> Option<Author> {
+pub(super) fn author_in(user: &Value) -> Option<Author> {
     let (slug, name) = (user["slug"].as_str()?.to_owned(), render::plain(user["name"].as_str()?));
     Some(Author { id: UserId::of(&user["id"])?, slug, name })
 }

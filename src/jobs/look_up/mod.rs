@@ -1,11 +1,13 @@
 //! Fills a [`Directory`] with what the site calls the terms, authors and posts that files name.
 
+mod saves;
 mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use terms::default_categories;
 
+pub use self::saves::saves;
 use crate::io::wordpress::Client;
 use crate::model::content::{Post, Term};
 use crate::model::fields::{Field, Fields};

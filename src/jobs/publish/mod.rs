@@ -21,6 +21,7 @@ mod settle;
 mod shadows;
 mod shared;
 mod slugs;
+mod source;
 mod strays;
 mod survey;
 mod unsent;

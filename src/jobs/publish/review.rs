@@ -150,6 +150,8 @@ async fn review_rows(
         })
         .collect()
     });
+    let seen = changed.iter().map(|it| (&it.post, it.row.marks.only(&it.fields)));
+    let mut saves = look_up::saves(&runner.client, runner.journal.ledger(), seen).await;
     for found in &changed {
         let Ruling { agreement, drift } = match found.fields.is_empty() {
             true => Ruling::default(),
@@ -159,6 +161,7 @@ async fn review_rows(
         agreement
             .into_iter()
             .for_each(|(binding, detail)| journal.note_observation(&found.post, binding, None, detail));
+        let drift = drift.map(|it| Evidence { saves: saves.remove(&found.post).unwrap_or_default(), ..it });
         set_finding(journal, &found.post, Reason::Drift, drift);
         let lacks_password =
             content.posts.get(&found.post).is_some_and(wanted::needs_password) && !found.row.has_password;

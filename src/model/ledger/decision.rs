@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::{About, Binding, FORMAT};
+use super::save::Save;
 use crate::model::fields::{Field, Mark};
 use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::clock::{Clock, Time};
@@ -36,6 +37,9 @@ pub struct Decision {
     pub about: Option<Box<About>>,
     /// For `bind`: the post's new binding.
     pub binding: Option<Binding>,
+    /// For `bind`: who made the changes that it takes in, as far as the site's revisions tell.
+    #[serde(default, rename = "save", skip_serializing_if = "Vec::is_empty")]
+    pub saves: Vec<Save>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -72,6 +76,7 @@ impl Decision {
             differs: Vec::new(),
             about: None,
             binding: None,
+            saves: Vec::new(),
         }
     }
 

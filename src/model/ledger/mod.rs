@@ -1,12 +1,15 @@
 //! The record format, and records folded into state.
 
 mod decision;
+mod edits;
 pub mod file;
 mod history;
 mod operation;
+mod past;
 mod reader;
 mod record;
 pub mod restore;
+mod save;
 mod state;
 mod terms;
 mod uploads;
@@ -17,11 +20,14 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 
 pub use decision::{Action, Decision};
+pub use edits::Edit;
 pub use history::{Filed, History};
 pub use operation::{Attempt, Fate, Kind, NewTerm, Operation, Outcome, Proof, UploadedFile};
+pub use past::{Past, Presence, Version};
 pub use record::{
     About, Binding, Candidate, Evidence, FORMAT, Finding, Observation, Reason, Record, SlotKind, watched,
 };
+pub use save::Save;
 pub use state::{Cause, Moment};
 pub use terms::{BoundTerm, BoundTerms, fold};
 pub use uploads::Media;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::operation::Operation;
+use super::save::Save;
 use super::terms::BoundTerm;
 use crate::model::fields::{Field, Fields, Mark, Marks, Status};
 use crate::model::ids::{PostId, RecordId, RowId};
@@ -107,6 +108,9 @@ pub struct Evidence {
     pub file: Marks,
     #[serde(default, rename = "candidate", skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<Candidate>,
+    /// Who made the drift, as far as the site's revisions tell.
+    #[serde(default, rename = "save", skip_serializing_if = "Vec::is_empty")]
+    pub saves: Vec<Save>,
 }
 
 #[derive(
@@ -272,8 +276,8 @@ impl Candidate {
 
 impl Evidence {
     pub fn new(reason: Reason) -> Self {
-        let (seen, file) = Default::default();
-        Self { reason, subject: None, detail: None, seen, file, candidates: Vec::new() }
+        let (seen, file, saves) = Default::default();
+        Self { reason, subject: None, detail: None, seen, file, candidates: Vec::new(), saves }
     }
 
     /// Whether the two state the same facts, however they are worded.

@@ -1,4 +1,4 @@
-//! The companion plugin, for the stand-in. `plugin/slotpress.php` is the original.
+//! The companion plugin, for the stand-in. `plugin/` has the original.
 //!
 //! The stand-in answers one request at a time and never dies, so no key is ever seen running.
 

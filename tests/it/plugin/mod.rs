@@ -1,5 +1,6 @@
 //! The companion plugin: its protocol on both kinds of site, and its deaths and races on real WordPress.
 
+mod admin;
 mod deaths;
 mod keys;
 mod races;
@@ -21,7 +22,7 @@ pub fn install(site: &Site, mode: PluginMode) -> Client {
         Site::StandIn(served) => served.site().set_plugin(mode),
         Site::Real(real) if mode == PluginMode::Off => real.remove_plugin("slotpress"),
         Site::Real(real) => {
-            real.install_plugin("slotpress", include_str!("../../../plugin/slotpress.php"));
+            real.install_plugin("slotpress", &slotpress::jobs::plugin::single_file());
             match mode {
                 PluginMode::Monitor => configure(site, "'SLOTPRESS_MODE', 'monitor'"),
                 _ => real.install_plugin("config", ""),

@@ -42,11 +42,28 @@ impl Browser {
         browser
     }
 
-    pub fn open(&mut self, file: &Path, width: u32) {
+    pub fn resize(&mut self, width: u32) {
         let screen = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    pub fn open(&mut self, file: &Path, width: u32) {
+        self.resize(width);
+        self.visit(url::Url::from_file_path(file).unwrap().as_str());
+    }
+
+    pub fn visit(&mut self, url: &str) {
+        self.load("Page.navigate", json!({"url": url}));
+    }
+
+    /// Runs a script that leaves the page, as by a click, and waits for the next.
+    pub fn follow(&mut self, script: &str) {
+        self.load("Runtime.evaluate", json!({"expression": script}));
+    }
+
+    fn load(&mut self, method: &str, params: Value) {
         self.call("Page.enable", json!({}));
-        self.send("Page.navigate", json!({"url": url::Url::from_file_path(file).unwrap().as_str()}), 0);
+        self.send(method, params, 0);
         while self.next_message()["method"] != "Page.loadEventFired" {}
     }
 

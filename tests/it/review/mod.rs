@@ -1,6 +1,6 @@
 //! `plan`, `preview`, `calendar` and `new`.
 
-mod browser;
+pub mod browser;
 mod calendar;
 mod pages;
 mod plan;

@@ -15,7 +15,7 @@ use self::merge::Merge;
 use super::lookup::{Ids, Names};
 use super::proposal::Proposal;
 use super::{Sources, Texts, keys};
-use crate::jobs::look_up::by_type;
+use crate::jobs::look_up::{self, by_type};
 use crate::model::content::{Content, Post};
 use crate::model::fields::{self, Field, Fields};
 use crate::model::ids::PostId;
@@ -92,6 +92,8 @@ async fn rebind_all(
     ids.learn(sources.client, &merged).await?;
     // A binding records the file's slot, which must not be another post's.
     let conflicts = plan::conflicts(&World { content: &content, ..sources.world });
+    let seen = cases.iter().map(|case| (&case.post.id, case.row.marks.only(&case.sides.theirs)));
+    let mut saves = look_up::saves(sources.client, sources.world.ledger, seen).await;
     for case in &cases {
         let (id, composer) = (&case.post.id, Composer { files, ..ids.composer() });
         let history = sources.world.ledger.history(id);
@@ -102,7 +104,8 @@ async fn rebind_all(
         match rebound {
             Ok((binding, _)) if changes_nothing(&binding, history) => {}
             Ok((binding, unsent)) => {
-                pulled.decisions.push(sources.decision(id, binding));
+                let saves = saves.remove(id).unwrap_or_default();
+                pulled.decisions.push(Decision { saves, ..sources.decision(id, binding) });
                 pulled.fields.insert(id.clone(), (case.sides.theirs.clone(), unsent));
                 pulled.texts.insert(case.post.path.clone(), case.text.clone());
             }

@@ -1,0 +1,71 @@
+<?php
+
+/** The routes under /slotpress/v1. */
+
+declare(strict_types=1);
+
+namespace Slotpress;
+
+use WP_REST_Request;
+use WP_REST_Response;
+
+function status(): WP_REST_Response
+{
+    return or_unavailable(function (): WP_REST_Response {
+        table();
+        $status = ['protocol' => PROTOCOL, 'mode' => enforcing() ? 'enforce' : 'monitor', 'retention' => retention()];
+        $count = 'SELECT option_value AS n FROM ' . db()->options . " WHERE option_name = 'slotpress_repeats'";
+        return new WP_REST_Response($status + (enforcing() ? [] : ['repeats' => (int) (query($count)['n'] ?? 0)]));
+    });
+}
+
+function probe(): WP_REST_Response
+{
+    return new WP_REST_Response(['token' => bin2hex(random_bytes(16))]);
+}
+
+/** Looks a key up, or with POST closes it. */
+function key_state(WP_REST_Request $request): WP_REST_Response
+{
+    if (!enforcing()) {
+        return refusal(409, 'not_enforcing', 'In monitor mode nothing can be promised about a key.');
+    }
+    return or_unavailable(function () use ($request): WP_REST_Response {
+        $key = Key::parse((string) $request->get_url_params()['key']);
+        if (!$key) {
+            return invalid_key();
+        }
+        $closing = $request->get_method() === 'POST';
+        $report = function (array $record) use ($key, $closing): WP_REST_Response {
+            if (!$record && $closing) {
+                $key->open('closed');
+                $record = ['state' => 'closed'];
+            }
+            $id = isset($record['row_id']) ? (int) $record['row_id'] : null;
+            return new WP_REST_Response(['state' => $record['state'] ?? 'unseen', 'id' => $id]);
+        };
+        // Looking at an unseen key takes no lock, which would turn its first request away.
+        return !$closing && !$key->read() ? $report([]) : $key->settle($report) ?? $report(['state' => 'running']);
+    });
+}
+
+function register(): void
+{
+    $routes = [
+        '/status' => ['GET', 'status'],
+        '/probe' => ['POST', 'probe'],
+        '/keys/(?P<key>[^/]+)' => ['GET', 'key_state'],
+        '/keys/(?P<key>[^/]+)/close' => ['POST', 'key_state'],
+    ];
+    foreach ($routes as $route => [$method, $callback]) {
+        register_rest_route('slotpress/v1', $route, [
+            'methods' => $method,
+            'callback' => "Slotpress\\$callback",
+            'permission_callback' => fn (): bool => current_user_can('edit_posts'),
+            'allow_batch' => ['v1' => true],
+        ]);
+    }
+    foreach (array_keys(get_post_types(['show_in_rest' => true])) as $type) {
+        add_filter("rest_prepare_$type", 'Slotpress\add_state', 10, 3);
+    }
+}
