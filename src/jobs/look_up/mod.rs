@@ -5,7 +5,7 @@ mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use terms::default_categories;
+pub use terms::{default_categories, namesakes};
 
 pub use self::saves::saves;
 use crate::io::wordpress::Client;

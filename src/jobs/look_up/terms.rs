@@ -33,19 +33,39 @@ pub(super) async fn learn(
         let unknown = Vec::from_iter(names.iter().filter(|name| !vocabulary.is_searched(name)).cloned());
         wanted.push((name, taxonomy, names, unknown));
     }
-    let searches = wanted.iter().map(async |(_, taxonomy, _, unknown)| match unknown.is_empty() {
-        true => Ok(FoundTerms { terms: Vec::new(), is_complete: false }),
-        false => client.terms_named(taxonomy, &Vec::from_iter(unknown.iter().map(String::as_str))).await,
-    });
+    let searches = wanted.iter().map(|(_, taxonomy, _, unknown)| search(client, taxonomy, unknown));
     for ((name, taxonomy, names, unknown), found) in wanted.iter().zip(try_join_all(searches).await?) {
         let vocabulary = directory.vocabulary(name, taxonomy.is_hierarchical);
-        vocabulary.is_complete |= found.is_complete;
-        unknown.iter().for_each(|name| vocabulary.note_searched(name));
-        found.terms.into_iter().for_each(|term| vocabulary.add(term));
+        take_in(vocabulary, unknown, found);
         let bindings = Vec::from_iter(names.iter().flat_map(|term| ledger.terms().named(name, term)));
         verify_bindings(vocabulary, taxonomy, &bindings, client, ledger).await?;
     }
     Ok(())
+}
+
+/// Looks up every term that has one of these names.
+pub async fn namesakes(
+    vocabulary: &mut Vocabulary,
+    client: &Client,
+    taxonomy: &Taxonomy,
+    names: impl Iterator<Item = &str>,
+) -> Result<()> {
+    let unknown = Vec::from_iter(names.filter(|name| !vocabulary.is_searched(name)).map(str::to_owned));
+    take_in(vocabulary, &unknown, search(client, taxonomy, &unknown).await?);
+    Ok(())
+}
+
+async fn search(client: &Client, taxonomy: &Taxonomy, names: &[String]) -> Result<FoundTerms> {
+    match names {
+        [] => Ok(FoundTerms { terms: Vec::new(), is_complete: false }),
+        names => client.terms_named(taxonomy, &Vec::from_iter(names.iter().map(String::as_str))).await,
+    }
+}
+
+fn take_in(vocabulary: &mut Vocabulary, names: &[String], found: FoundTerms) {
+    vocabulary.is_complete |= found.is_complete;
+    names.iter().for_each(|name| vocabulary.note_searched(name));
+    found.terms.into_iter().for_each(|term| vocabulary.add(term));
 }
 
 /// A search for its old name does not find a renamed term, so that is read by its id.

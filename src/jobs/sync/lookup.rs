@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Sources;
 use crate::io::wordpress::Client;
 use crate::jobs::look_up;
-use crate::model::content::{Post, slugify};
+use crate::model::content::{Post, Term, slugify};
 use crate::model::fields::{Field, Fields};
 use crate::model::ids::{RowId, UserId};
 use crate::model::ledger::Ledger;
 use crate::model::plan::Composer;
 use crate::model::site::Row;
-use crate::model::site::{Directory, SiteTerm};
+use crate::model::site::{Directory, SiteTerm, Unmatched, Vocabulary};
 use crate::support::files::Files;
 use crate::support::problem::Result;
 
@@ -69,6 +69,8 @@ pub struct Names {
     authors: BTreeMap<UserId, String>,
     /// By taxonomy and id.
     terms: BTreeMap<String, BTreeMap<RowId, SiteTerm>>,
+    /// By taxonomy: every term that has the name of one of those.
+    namesakes: BTreeMap<String, Vocabulary>,
 }
 
 impl Names {
@@ -78,6 +80,7 @@ impl Names {
         Ok(Self {
             authors: nameable.map(|author| (author.id, author.slug)).collect(),
             terms: BTreeMap::new(),
+            namesakes: BTreeMap::new(),
         })
     }
 
@@ -104,6 +107,12 @@ impl Names {
                 });
                 ids = new.collect();
             }
+            if !known.is_empty() {
+                let route = client.taxonomy(taxonomy).await?;
+                let fresh = || Vocabulary::new(taxonomy, route.is_hierarchical);
+                let vocabulary = self.namesakes.entry(taxonomy.to_owned()).or_insert_with(fresh);
+                look_up::namesakes(vocabulary, client, &route, known.values().map(|it| &*it.name)).await?;
+            }
         }
         Ok(())
     }
@@ -112,13 +121,21 @@ impl Names {
         self.authors.get(&id).map(String::as_str)
     }
 
-    /// Such as `Drinks > Tea`.
+    /// Such as `Drinks > Tea`. A slug stands for a name that another term has too.
     pub fn term(&self, taxonomy: &str, id: RowId) -> Option<String> {
-        let terms = self.terms.get(taxonomy)?;
+        let (terms, namesakes) = (self.terms.get(taxonomy)?, self.namesakes.get(taxonomy)?);
         let lineage = std::iter::successors(Some(terms.get(&id)?), |term| terms.get(&term.parent));
         // A damaged site can have a cycle of parents.
-        let mut names: Vec<_> = lineage.take(terms.len()).map(|term| term.name.as_str()).collect();
-        names.reverse();
-        Some(names.join(" > "))
+        let lineage = Vec::from_iter(lineage.take(terms.len()));
+        let mut path = Vec::new();
+        for term in lineage.into_iter().rev() {
+            let by_name = Term([&path[..], std::slice::from_ref(&term.name)].concat());
+            let is_shared = match namesakes.follow(&by_name) {
+                Ok(found) => found.last().is_some_and(|it| it.id != term.id),
+                Err(why) => matches!(why, Unmatched::Ambiguous(_)),
+            };
+            path.push(if is_shared { &term.slug } else { &term.name }.clone());
+        }
+        Some(path.join(" > "))
     }
 }

@@ -163,7 +163,7 @@ fn a_post_that_cannot_be_imported_stops_no_other(s: Scenario) {
     s.site.wordpress().install_plugin("deadly", &plugin);
     let import = s.run(&["import"]);
     import.exits(1).says("cannot spell its categories").says("missed its schedule");
-    import.says(&format!("post {deadly} was not imported"));
+    import.says(&format!("`About deadly`: post {deadly} was not imported"));
     assert_eq!(files(&s), ["2020/fine.md", "pages/child.md"]);
     s.merge();
     assert_at_rest(&s);

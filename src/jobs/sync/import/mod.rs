@@ -3,7 +3,7 @@
 mod claims;
 mod filing;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -55,13 +55,23 @@ struct Import<'a> {
     names: Names,
     ids: Ids<'a>,
     posts: Vec<Converted>,
+    /// As listed, so that even a post that cannot be read has one.
+    titles: HashMap<RowId, String>,
     imported: Imported,
 }
 
 pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> {
     sources.check_ledger()?;
     let (ids, names) = (Ids::new(sources).await?, Names::new(sources.client).await?);
-    let mut import = Import { sources, filter, names, ids, posts: Vec::new(), imported: Imported::default() };
+    let mut import = Import {
+        sources,
+        filter,
+        names,
+        ids,
+        posts: Vec::new(),
+        titles: HashMap::new(),
+        imported: Imported::default(),
+    };
     let claims = Claims::of(sources);
     let given = Vec::from_iter(filter.types.iter().map(String::as_str));
     for post_type in if given.is_empty() { vec!["post", "page"] } else { given } {
@@ -87,7 +97,10 @@ impl Import<'_> {
             match claims.claimant(&row, post_type) {
                 _ if row.status() == Status::Trash => {}
                 Some(id) => self.imported.to_bind.push(id.to_owned()),
-                None if self.admits(&row) => wanted.push(row.id),
+                None if self.admits(&row) => {
+                    self.titles.extend(row.prose(&Field::Title).map(|title| (row.id, title)));
+                    wanted.push(row.id);
+                }
                 None => {}
             }
         }
@@ -130,7 +143,8 @@ impl Import<'_> {
 
     fn skip(&mut self, post_type: &str, id: RowId, why: &str) {
         let link = edit_link(self.sources.client.home(), id);
-        let problem = Problem::new(format!("{post_type} {id} was not imported: {why}"));
+        let title = self.titles.get(&id).map_or("", String::as_str);
+        let problem = Problem::new(format!("`{title}`: {post_type} {id} was not imported: {why}"));
         self.imported.problems.push(problem.hint(format!("change it at {link} and import again")));
     }
 
@@ -226,6 +240,13 @@ fn binding(post: &Post, row: &Row, ids: &Ids, now: Time) -> Result<Binding, Stri
         "" => {
             Ok(Binding { terms: comparison.composed.bound_terms, ..pair.binding(pair.file_marks(&composer)) })
         }
-        differing => Err(format!("front matter cannot spell its {differing}")),
+        differing => Err(match composer.compose(post, pair.slot, &comparison.differing()) {
+            Err(problem) => problem.cause,
+            Ok(ref composed) if let Some(term) = composed.new_terms.first() => format!(
+                "front matter cannot spell its {differing}: it would name `{}`, which the site does not have",
+                term.name
+            ),
+            Ok(_) => format!("front matter cannot spell its {differing}"),
+        }),
     }
 }
