@@ -6,6 +6,7 @@
 mod adopt;
 mod agenda;
 mod autosaves;
+mod bodies;
 mod dispatch;
 mod keys;
 mod media;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::keys::PluginKeys;
 use super::runner::{Leads, Runner};
-use super::{autosaves, media, shadows, slugs};
+use super::{autosaves, bodies, media, shadows, slugs};
 use crate::io::wordpress::Client;
 use crate::jobs::look_up::{self, by_type};
 use crate::model::content::Post;
@@ -54,6 +54,7 @@ impl Survey {
         keys: &mut PluginKeys,
         steps: &[Step],
     ) -> Result<Surveyed> {
+        directory.bodies.clear();
         if steps.is_empty() {
             return Ok(Surveyed::default());
         }
@@ -129,6 +130,7 @@ impl Survey {
         );
         // Bad credentials make the other reads fail too, less clearly.
         account?;
+        directory.bodies.extend(bodies::read(client, ledger, steps).await?);
         let ((), (), shadows, mut leads) = (guard?, learned?, shadows?, unlike?);
         let (taken, sightings, mut unsaved) =
             (slugs::with_shared(taken?, shadows.shared), sightings?, unsaved?);

@@ -26,11 +26,48 @@ pub enum LineEnds {
     Ignored,
 }
 
-/// Cuts HTML that stands outside any block into pieces that can be converted one by one.
-pub fn pieces(html: &str, line_ends: LineEnds) -> Vec<Piece> {
-    let chunks =
-        chunks(html).into_iter().map(|chunk| chunk.trim_matches(BLANK)).filter(|chunk| !chunk.is_empty());
-    chunks.map(|chunk| piece(chunk, line_ends)).collect()
+impl LineEnds {
+    pub fn of(body: &str) -> Self {
+        if body.contains("<!-- wp:") { Self::Ignored } else { Self::Shown }
+    }
+}
+
+/// Cuts HTML that stands outside any block into pieces that can be converted one by one, each with its place.
+pub fn pieces(html: &str, line_ends: LineEnds) -> Vec<(Span, Piece)> {
+    let trimmed = chunks(html).into_iter().map(|span| {
+        let start = span.end - html[span.clone()].trim_start_matches(BLANK).len();
+        start..start + html[span].trim_matches(BLANK).len()
+    });
+    trimmed
+        .filter(|span| !span.is_empty())
+        .map(|span| (span.clone(), piece(&html[span], line_ends)))
+        .collect()
+}
+
+/// Whether all these blocks work without their delimiters.
+pub fn can_hold(blocks: &str) -> bool {
+    const STATIC: &str = "paragraph heading list list-item quote code table image separator more nextpage html shortcode embed";
+    delimiter::all(blocks).all(|it| STATIC.split(' ').any(|name| name == it.name))
+}
+
+/// Blocks as the classic editor would have them.
+pub fn without_blocks(blocks: &[Piece]) -> String {
+    static BLOCK_CLASS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#" class="wp-block-(?:heading|list|quote)""#));
+    let classic = |Piece { verbatim, .. }: &Piece| {
+        let spans = Vec::from_iter(delimiter::all(verbatim).map(|it| it.span));
+        let starts = [0].into_iter().chain(spans.iter().map(|span| span.end));
+        let ends = spans.iter().map(|span| span.start).chain([verbatim.len()]);
+        let html: String =
+            starts.zip(ends).map(|(start, end)| verbatim[start..end].trim_matches('\n')).collect();
+        let words = html.strip_prefix("<p>").and_then(|rest| rest.strip_suffix("</p>"));
+        match (delimiter::all(verbatim).next().map(|it| it.name), words) {
+            (Some("paragraph"), Some(words)) => words.to_owned(),
+            (Some("embed"), _) if !html.contains("<figcaption") => plain(&html).trim().to_owned(),
+            _ => BLOCK_CLASS.replace_all(&html, "").into_owned(),
+        }
+    };
+    Vec::from_iter(blocks.iter().map(classic)).join("\n\n")
 }
 
 /// Whether a URL has a line or a paragraph to itself outside code, so that WordPress may show an embed.
@@ -65,7 +102,7 @@ fn piece(chunk: &str, line_ends: LineEnds) -> Piece {
 }
 
 /// Cuts at blank lines and around block-level elements, but never inside an element or a shortcode.
-fn chunks(html: &str) -> Vec<&str> {
+fn chunks(html: &str) -> Vec<Span> {
     let mut cuts = Vec::new();
     let mut whole = enclosing_shortcodes(html);
     let mut open: HashMap<String, Vec<usize>> = HashMap::new();
@@ -94,7 +131,7 @@ fn chunks(html: &str) -> Vec<&str> {
         whole.get(whole.partition_point(|span| span.end <= cut)).is_none_or(|span| cut <= span.start)
     });
     let bounds: Vec<usize> = [0].into_iter().chain(cuts).chain([html.len()]).collect();
-    bounds.windows(2).map(|pair| &html[pair[0]..pair[1]]).collect()
+    bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
 /// The spans of the shortcodes that enclose something, each from `[name]` to its `[/name]`.

@@ -10,8 +10,10 @@ use super::patch::patched;
 use super::piece::{self, Piece};
 use super::unchecked::Escapes;
 use crate::model::canonical::canonical;
+use crate::model::content::is_markdown;
 use crate::model::render::source::Span;
-use crate::model::render::{self, Part};
+use crate::model::render::{self, Destination, Part, Usage};
+use crate::support::path::extension;
 
 /// Renders as nothing, and ends a list.
 const SEPARATOR: &str = "<!-- -->\n\n";
@@ -210,18 +212,28 @@ impl Document<'_> {
     fn error_offsets(&self, text: &str) -> Vec<usize> {
         let scan = render::scan(text);
         let anchors: HashSet<&str> = scan.anchors.iter().map(String::as_str).collect();
-        let is_sound = |destination: &str| {
-            ["http://", "https://", "mailto:", "tel:"].iter().any(|scheme| destination.starts_with(scheme))
+        let is_sound = |Destination { text: destination, usage, .. }: &Destination| {
+            is_address(destination, *usage)
                 || self.known_destinations.contains(destination)
                 || self.converter.resolve(destination).is_some()
                 || destination.strip_prefix('#').is_some_and(|anchor| anchors.contains(anchor))
         };
-        let unsound = scan.destinations.iter().filter(|destination| !is_sound(&destination.text));
+        let unsound = scan.destinations.iter().filter(|destination| !is_sound(destination));
         unsound
             .map(|destination| destination.offset)
             .chain(scan.faults.iter().map(|fault| fault.offset))
             .collect()
     }
+}
+
+/// Whether a file can have this destination without it being taken for a path in the repository.
+fn is_address(destination: &str, usage: Usage) -> bool {
+    let path = destination.split(['#', '?']).next().unwrap_or_default();
+    let is_page = usage == Usage::Link && matches!(extension(path).as_str(), "" | "html" | "htm" | "php");
+    let is_upload = path.contains("/wp-content/") && !is_markdown(path);
+    let starts = ["http://", "https://", "//", "?", "mailto:", "tel:", "sms:", "ftp://"];
+    starts.iter().any(|start| destination.starts_with(start))
+        || path.starts_with('/') && (is_page || is_upload)
 }
 
 fn end_with_blank_line(text: &mut String) {

@@ -11,7 +11,6 @@ use super::converter::Converter;
 use super::document::{self, Document, Passage};
 use super::patch::likeness;
 use super::piece::{self, Piece};
-use super::simple::{HeadingIds, simple};
 use super::{Unresolve, keeping_line_ends, with_unix_line_ends};
 use crate::model::render::{self, Part, Rendered, Resolve, delimiter};
 
@@ -64,7 +63,7 @@ enum FootnoteStyle {
 }
 
 /// What the editor did at one place in the base, the Markdown as last sent.
-enum PartEdit<'a> {
+pub enum PartEdit<'a> {
     /// The site has these pieces in the part's place: none if the part was deleted.
     Became(&'a Part, Vec<Piece>),
     /// The piece is new.
@@ -152,7 +151,7 @@ impl<'a> BaseCursor<'a> {
 }
 
 /// Gives each of the site's pieces to the part of the base that it came from.
-fn edits(parts: &[Part], pieces: Vec<Piece>) -> Vec<PartEdit<'_>> {
+pub fn edits(parts: &[Part], pieces: Vec<Piece>) -> Vec<PartEdit<'_>> {
     let blocks = parts
         .iter()
         .enumerate()
@@ -185,9 +184,8 @@ fn edits(parts: &[Part], pieces: Vec<Piece>) -> Vec<PartEdit<'_>> {
 
 /// For each piece in `new`, the index of the piece in `old` that it equals or was edited from, if any.
 fn origins(old: &[Piece], new: &[Piece]) -> Vec<Option<usize>> {
-    let key = |piece: &Piece| simple(piece.html.as_ref().unwrap_or(&piece.verbatim), HeadingIds::Dropped);
     let (old, new): (Vec<String>, Vec<String>) =
-        (old.iter().map(key).collect(), new.iter().map(key).collect());
+        (old.iter().map(Piece::key).collect(), new.iter().map(Piece::key).collect());
     let mut origins = Vec::new();
     for (tag, gone, added) in
         capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(|op| op.as_tag_tuple())

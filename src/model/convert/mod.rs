@@ -4,13 +4,15 @@
 //! fails that test stays as block markup, which the renderer passes through.
 //!
 //! `piece` cuts the HTML up, `converter` converts one piece, `document` joins the results, and `merge` works
-//! an editor's changes into an existing body.
+//! an editor's changes into an existing body. `keep` goes the other way: git's changes into the site's body.
 
 mod classic;
 mod converter;
 mod document;
 mod fresh;
 mod front_matter;
+mod keep;
+mod mend;
 mod merge;
 mod patch;
 mod paths;
@@ -23,6 +25,7 @@ mod unchecked;
 
 pub use fresh::fresh;
 pub use front_matter::{set_keys, yaml};
+pub use keep::{keeping, outgrows_classic};
 pub use merge::{Merged, loses_withheld_link, merge_body};
 pub use paths::Unfilled;
 

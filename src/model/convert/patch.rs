@@ -49,6 +49,21 @@ pub fn patched(source: &str, old: &str, new: &str, is_withheld: &dyn Fn(&str) ->
     out + &source[at..].concat()
 }
 
+/// Guesses as [`patched`] does: all that differs between `old` and `new` is replaced at one place in `source`,
+/// for each place that has it. This finds a word among attributes that are in another order.
+pub fn replacements<'a>(source: &'a str, old: &'a str, new: &'a str) -> impl Iterator<Item = String> {
+    const MAX_PLACES: usize = 64;
+    let (old, new) = (words(old), words(new));
+    let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let end = ends.take_while(|(old, new)| old == new).count();
+    // An addition is placed by the word before it.
+    let start = if start + end == old.len() { start.saturating_sub(1) } else { start };
+    let (gone, added) = (old[start..old.len() - end].concat(), new[start..new.len() - end].concat());
+    let places = Vec::from_iter(source.match_indices(&gone).map(|(at, _)| at).take(MAX_PLACES));
+    places.into_iter().map(move |at| [&source[..at], &added, &source[at + gone.len()..]].concat())
+}
+
 /// How much two texts have in common, from 0 to 1.
 pub fn likeness(one: &str, other: &str) -> f32 {
     let non_blank = |text| Vec::from_iter(words(text).into_iter().filter(|word| !is_blank(word)));

@@ -3,8 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::classic::{self, LineEnds};
+use super::simple::{HeadingIds, simple};
 use crate::model::render::delimiter::{self, Delimiter};
-use crate::model::render::source::replace;
+use crate::model::render::source::Span;
 
 /// One top-level block, or one chunk of classic content.
 #[derive(Clone, Debug)]
@@ -29,6 +30,11 @@ impl Piece {
         Self::block(delimiter::wrap(name, json!({}), html))
     }
 
+    /// What pieces are aligned by. Those that show the same have the same key.
+    pub fn key(&self) -> String {
+        simple(self.html.as_ref().unwrap_or(&self.verbatim), HeadingIds::Dropped)
+    }
+
     /// Joins neighbouring pieces into one.
     pub fn joined(pieces: &[Self]) -> Self {
         let verbatim: Vec<&str> = pieces.iter().map(|piece| piece.verbatim.as_str()).collect();
@@ -45,21 +51,29 @@ pub fn without_conflict_markers(markup: &str) -> String {
 }
 
 pub fn split(html: &str) -> Vec<Piece> {
-    let line_ends = if html.contains("<!-- wp:") { LineEnds::Ignored } else { LineEnds::Shown };
-    let between = |text: &str| {
-        let strays: Vec<_> = delimiter::all(text).map(|stray| stray.span).collect();
-        classic::pieces(&replace(text, &strays, |_| "\n\n".to_owned()), line_ends)
+    located(html, LineEnds::of(html)).into_iter().map(|(_, piece)| piece).collect()
+}
+
+/// The pieces of `html`, each with its place there.
+pub fn located(html: &str, line_ends: LineEnds) -> Vec<(Span, Piece)> {
+    let between = |span: Span| {
+        let mut text = html[span.clone()].to_owned();
+        for stray in delimiter::all(&html[span.clone()]) {
+            text.replace_range(stray.span.clone(), &"\n".repeat(stray.span.len()));
+        }
+        let pieces = classic::pieces(&text, line_ends).into_iter();
+        pieces.map(move |(at, piece)| (span.start + at.start..span.start + at.end, piece))
     };
     let mut pieces = Vec::new();
     let mut at = 0;
     for block in delimiter::complete_blocks(html) {
         if block.start >= at {
-            pieces.extend(between(&html[at..block.start]));
+            pieces.extend(between(at..block.start));
             at = block.end;
-            pieces.push(Piece::block(html[block].to_owned()));
+            pieces.push((block.clone(), Piece::block(html[block].to_owned())));
         }
     }
-    pieces.extend(between(&html[at..]));
+    pieces.extend(between(at..html.len()));
     pieces
 }
 

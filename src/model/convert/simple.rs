@@ -15,7 +15,7 @@ use crate::model::render::{self, ImageClasses, delimiter};
 /// Stands for a `[` that is written as a character reference, and so starts no shortcode.
 pub const SHIELDED_BRACKET: &str = "\u{fdd0}";
 
-const DEFAULT_CLASSES: [&str; 8] = [
+const DEFAULT_CLASSES: [&str; 9] = [
     "wp-block-heading",
     "wp-block-list",
     "wp-block-quote",
@@ -23,6 +23,7 @@ const DEFAULT_CLASSES: [&str; 8] = [
     "wp-block-separator",
     "has-alpha-channel-opacity",
     "has-css-opacity",
+    "has-fixed-layout",
     "alignnone",
 ];
 
@@ -34,9 +35,13 @@ pub enum HeadingIds {
 
 /// Whether `rendered` shows what `site` shows. A heading may gain an id, but not lose or change one.
 pub fn shows_the_same(site: &str, rendered: &str) -> bool {
-    static HEADING_WITH_ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<h[1-6]\s(?:[^<>]*\s)?id\s*="));
-    let ids = if HEADING_WITH_ID.is_match(site) { HeadingIds::Kept } else { HeadingIds::Dropped };
+    let ids = if has_heading_id(site) { HeadingIds::Kept } else { HeadingIds::Dropped };
     simple(site, ids) == simple(rendered, ids)
+}
+
+pub fn has_heading_id(html: &str) -> bool {
+    static HEADING_WITH_ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<h[1-6]\s(?:[^<>]*\s)?id\s*="));
+    HEADING_WITH_ID.is_match(html)
 }
 
 /// The simplified form of `html`.
@@ -77,6 +82,10 @@ fn without_defaults(token: Token, ids: HeadingIds) -> Token {
             if ids == HeadingIds::Dropped && is_heading(&name) {
                 attributes.remove("id");
             }
+            if name == "a" && attributes.contains_key("data-type") {
+                // The editor's note of what its search found. Only the editor reads it.
+                attributes.retain(|key, _| key != "data-type" && key != "data-id");
+            }
             if name == "img" {
                 without_natural_size(&mut attributes);
             }
@@ -96,11 +105,13 @@ fn keep_classes(attributes: &mut Attributes, keep: impl Fn(&str) -> bool) {
     attributes.extend((!kept.is_empty()).then(|| ("class".to_owned(), kept.join(" "))));
 }
 
-/// Drops what an image's attributes only repeat, such as a width and height that its file name has too.
+/// Drops what an image's attributes only repeat: a width and height that its file name or its size has too.
 fn without_natural_size(image: &mut Attributes) {
+    // The classic editor takes the size's class off an image that is resized.
+    let is_named = image_classes(image).is_some_and(|classes| classes.id.is_some() && classes.size.is_some());
     if let (Some(src), Some(width), Some(height)) =
         (image.get("src"), image.get("width"), image.get("height"))
-        && src.contains(&format!("-{width}x{height}."))
+        && (is_named || src.contains(&format!("-{width}x{height}.")))
     {
         image.retain(|key, _| key != "width" && key != "height");
     }

@@ -98,6 +98,18 @@ impl History {
         self.state.live_since
     }
 
+    /// Whether the row was bound with a body that slotpress had not sent, and so has a spelling of its own.
+    pub fn has_body_from_site(&self) -> bool {
+        let mut bindings = self.decisions.iter().filter_map(|it| Some((it.at, it.binding.as_ref()?)));
+        bindings.any(|(at, binding)| {
+            let body = binding.stored.get(&Field::Content);
+            let had_sent =
+                |write: &Operation| write.attempts[0].at <= at && write.sent.get(&Field::Content) == body;
+            self.binding().is_some_and(|it| it.remote_id == binding.remote_id)
+                && !self.operations().any(had_sent)
+        })
+    }
+
     /// Whether a run has found the post's row gone, or its id taken by a stranger's.
     pub fn has_lost_its_row(&self) -> bool {
         self.finding(Reason::Deleted).or(self.finding(Reason::Foreign)).is_some()

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::wanted::{self, Filed};
 use crate::model::content::{Featured, Post, Reference};
+use crate::model::convert;
 use crate::model::fields::{Field, Fields, Mark, Marks, Values};
 use crate::model::ids::{PostId, UserId};
 use crate::model::ledger::{BoundTerm, Ledger, NewTerm};
@@ -24,6 +25,8 @@ pub struct Composer<'a> {
     pub user: UserId,
     /// The targets of the links that are shown as plain text.
     pub unlinked: &'a BTreeSet<PostId>,
+    /// The body of the post's row, if that is at hand. Else the directory's counts.
+    pub row_body: Option<&'a str>,
 }
 
 /// What a write of some fields of one file would send.
@@ -43,7 +46,7 @@ pub struct Composed {
 impl<'a> Composer<'a> {
     pub fn new(files: &'a dyn Files, ledger: &'a Ledger, directory: &'a Directory, user: UserId) -> Self {
         static NONE: BTreeSet<PostId> = BTreeSet::new();
-        Self { files, ledger, directory, user, unlinked: &NONE }
+        Self { files, ledger, directory, user, unlinked: &NONE, row_body: None }
     }
 
     /// A field that the file does not set gets the value that clears it.
@@ -67,7 +70,7 @@ impl<'a> Composer<'a> {
     /// The value of a field that a file does not spell as the site does. `None` clears it.
     fn derive(&self, field: &Field, post: &Post, composed: &mut Composed) -> Result<Option<Value>> {
         Ok(match field {
-            Field::Content => Some(self.content(post, &post.body_in(self.files)?, composed)),
+            Field::Content => Some(self.content(post, &post.body_in(self.files)?, composed)?),
             Field::Author => Some(match &post.author {
                 Some(name) => self.directory.author(name).map_err(|it| it.in_file(&post.path))?.into(),
                 None => self.user.into(),
@@ -109,7 +112,7 @@ impl<'a> Composer<'a> {
         }
     }
 
-    fn content(&self, post: &Post, body: &str, composed: &mut Composed) -> Value {
+    fn content(&self, post: &Post, body: &str, composed: &mut Composed) -> Result<Value> {
         if post.references.keys().any(|destination| self.target(post, destination).is_none()) {
             composed.file.set(&Field::Content, Mark::Unsent);
         }
@@ -118,7 +121,16 @@ impl<'a> Composer<'a> {
             false => Some((id.clone(), self.directory.address(self.ledger, id)?.to_owned())),
         };
         composed.links = post.links().filter_map(address).collect();
-        render::blocks(body, &|destination| self.target(post, destination)).into()
+        let resolve = |destination: &str| self.target(post, destination);
+        let present = match self.row_body {
+            Some(present) => Some(present).filter(|_| self.ledger.history(&post.id).has_body_from_site()),
+            None => {
+                self.directory.bodies.get(&post.id).map(Result::as_deref).transpose().map_err(Clone::clone)?
+            }
+        };
+        Ok(present
+            .map_or_else(|| render::blocks(body, &resolve), |it| convert::keeping(it, body, &resolve))
+            .into())
     }
 
     fn image(&self, post: &Post, composed: &mut Composed) -> Option<Value> {

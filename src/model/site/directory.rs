@@ -19,6 +19,8 @@ pub struct Directory {
     pub future_links: BTreeMap<PostId, String>,
     /// The uploads that have been looked for, by the file's hash. `None` is one that the site has lost.
     pub media: BTreeMap<String, Option<MediaItem>>,
+    /// The bodies that this wave writes over and takes its spelling from, or why one could not be read.
+    pub bodies: BTreeMap<PostId, Result<String>>,
     /// For the categories that have been asked about.
     pub is_default_category: BTreeMap<RowId, bool>,
     /// Posts with a type, a taxonomy or an author that the site lacks, or keeps from this user.

@@ -112,7 +112,8 @@ impl<'a> Pair<'a> {
     }
 
     pub fn compare(&self, fields: &Fields, composer: &Composer) -> Comparison {
-        let composer = &Composer { unlinked: &self.unlinked(composer), ..*composer };
+        let row_body = Some(self.row.html(&Field::Content));
+        let composer = &Composer { unlinked: &self.unlinked(composer), row_body, ..*composer };
         let compose = |fields: &Fields| composer.compose(self.post, self.slot, fields);
         // An author that the site does not know, or a name that several terms share, is a difference like any other.
         let composable =

@@ -8,6 +8,9 @@ use super::changes::{Change, Named};
 use crate::model::config::{Config, IdSource, Release, Site};
 use crate::model::ledger::{Action, Decision};
 
+pub const ENDS_CLASSIC: &str =
+    "If this post is classic content, its new block turns it all into blocks, which may look different";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Alert {
     pub what: &'static str,

@@ -45,6 +45,8 @@ pub struct Entry<'a> {
     pub content_hash: Option<&'a str>,
     #[serde(skip)]
     pub is_held_by_person: bool,
+    #[serde(skip)]
+    pub has_body_from_site: bool,
 }
 
 /// Where a post ends up. Those that most need a reviewer's eye come first.
@@ -125,6 +127,7 @@ impl<'a> Entry<'a> {
             files: Vec::new(),
             body: BodyChange::default(),
             is_held_by_person: history.holds().next().is_some(),
+            has_body_from_site: history.has_body_from_site(),
             content_hash: post.map(|post| post.content_hash.as_str()),
         }
     }

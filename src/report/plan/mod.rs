@@ -134,6 +134,7 @@ impl<'a> Plan<'a> {
             .into_iter()
             .chain(moved)
             .chain(unheld)
+            .chain((post.has_body_from_site && post.body.outgrows_classic()).then_some(alerts::ENDS_CLASSIC))
             .chain(decided)
             .map(|what| Alert::new(what, self.name(post)))
             .collect()

@@ -1,6 +1,7 @@
 //! `import`, `import --bind` and `pull`.
 
 mod bind;
+mod edits;
 mod import;
 mod killed;
 mod pull;

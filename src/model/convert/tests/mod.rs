@@ -1,4 +1,5 @@
 mod front_matter;
+mod keep;
 mod merge;
 mod to_markdown;
 

@@ -46,6 +46,20 @@ fn older_formats_of_core_blocks_convert() {
 }
 
 #[test]
+fn ordinary_output_of_the_editor_converts() {
+    let table = r#"<figure class="wp-block-table"><table class="has-fixed-layout"><tbody><tr><td>1</td></tr></tbody></table></figure>"#;
+    assert_converts(&[
+        (
+            &paragraph(r#"<a href="/pricing/#pro">a</a> <a href="/?p=1">b</a>"#),
+            "[a](/pricing/#pro) [b](/?p=1)",
+        ),
+        (&paragraph(r#"<a href="/a/" data-type="page" data-id="7">a</a>"#), "[a](/a/)"),
+        (r#"<img src="/wp-content/uploads/a.png" alt="A">"#, "![A](/wp-content/uploads/a.png)"),
+        (&block("table", table), "|   |\n|---|\n| 1 |"),
+    ]);
+}
+
+#[test]
 fn text_that_looks_like_syntax_stays_text() {
     assert_converts(&[
         (&paragraph("*a* &lt;b&gt;c&lt;/b&gt; &amp;copy;"), r"\*a\* \<b>c\</b> \&copy;"),
@@ -65,6 +79,7 @@ fn what_markdown_cannot_say_stays_byte_for_byte() {
         block("group", &format!("<div>\r\n\r\n{}</div>", paragraph("{% a %}"))),
         block("html", "<p>a</p>"),
         paragraph("<a href=\"notes.md\">a</a>"),
+        paragraph("<a href=\"/notes.md\">a</a>"),
         paragraph("<img src=\"/a.png\" alt=\"\">"),
         paragraph("<a href=\"#nowhere\">a</a>"),
         paragraph("https://youtu.be/a"),
@@ -137,7 +152,7 @@ proptest! {
         let markdown = to_markdown(&html, &|_| None);
         let found = scan(&markdown);
         prop_assert_eq!(found.faults, [], "{}", markdown);
-        prop_assert!(found.destinations.iter().all(|it| it.text.contains(':') || it.text.starts_with('#')), "{markdown}");
+        prop_assert!(found.destinations.iter().all(|it| it.text.contains(':') || it.text.starts_with(['#', '/', '?'])), "{markdown}");
     }
 
     #[test]
