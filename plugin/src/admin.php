@@ -31,7 +31,8 @@ function timing(WP_Post $post, int $planned): string
  */
 function add_column(array $columns, string $post_type = 'page'): array
 {
-    return get_post_type_object($post_type)->show_in_rest ?? false ? $columns + ['slotpress' => 'Git'] : $columns;
+    $reachable = in_array($post_type, get_post_types(['show_in_rest' => true]), true);
+    return $reachable ? $columns + ['slotpress' => 'Git'] : $columns;
 }
 
 /** @param int|string $id */

@@ -11,6 +11,7 @@ on_both_sites!(each_time_has_its_text_commit_and_approvers, an_import_is_known_b
 on_real_site!(
     an_edit_is_named_with_its_author_until_git_overwrites_it,
     a_pull_ends_an_edit_that_no_run_had_seen,
+    an_edit_outlasts_writes_that_leave_it_in_place,
     revisions_that_cannot_be_read_stop_nothing,
 );
 
@@ -150,6 +151,27 @@ fn a_pull_ends_an_edit_that_no_run_had_seen(s: Scenario) {
     let now = shown(&s, "rates", "now");
     assert!(has_text(&now, "Better rates") && now["edits"] == json!([]), "{now}");
     s.run(&["log", "rates"]).exits(0).says(UNAPPROVED);
+}
+
+fn an_edit_outlasts_writes_that_leave_it_in_place(s: Scenario) {
+    s.post_with("tea", "tags: [green]", "It costs 12.");
+    publish(&s);
+    let tag = s.site.editor().post("/wp/v2/tags", json!({"name": "hot"})).id();
+    edit_as_admin(&s, "tea", json!({"title": "Theirs", "tags": [tag]}));
+    quiet_second();
+    s.edit("tea", "12", "21");
+    s.edit("tea", "[green]", "[green, leaf]");
+    publish(&s);
+    s.ci(&["reconcile"]).exits(3);
+    s.pull();
+
+    let now = shown(&s, "tea", "now");
+    let edits = now["edits"].as_array().unwrap();
+    let told = edits.iter().map(|it| json!([it["fields"], it["saves"].as_array().unwrap().len()]));
+    assert_eq!(Value::from_iter(told), json!([[["tags"], 0], [["title"], 1]]), "{now}");
+    assert!(has_text(&now, "It costs 21."));
+    let story = s.run(&["log", "tea", "--format", "json"]).json();
+    assert_eq!(story["posts"][0]["edits"], now["edits"]);
 }
 
 fn revisions_that_cannot_be_read_stop_nothing(s: Scenario) {

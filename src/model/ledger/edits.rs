@@ -51,11 +51,19 @@ impl History {
 }
 
 impl<'a> Edits<'a> {
-    pub fn take_write(&mut self, operation: &Operation, at: Time) {
+    pub fn take_write(&mut self, operation: &Operation, after: Option<&Binding>, at: Time) {
         if operation.kind.inserts() {
             self.start_afresh(at);
         }
-        self.end(at, |edit| operation.sent.has(&edit.field));
+        // Terms that were merged with an editor's still hold that edit, and so differ from the binding's.
+        let is_merged = |field: &Field| {
+            let differs = after.is_some_and(|it| it.stored.get(field) != operation.stored.get(field));
+            field.taxonomy().is_some() && operation.sent.has(field) && differs
+        };
+        self.end(at, |edit| operation.sent.has(&edit.field) && !is_merged(&edit.field));
+        for edit in self.all.iter_mut().filter(|edit| edit.until.is_none() && is_merged(&edit.field)) {
+            edit.mark = operation.stored.get(&edit.field).clone();
+        }
         self.written.extend(operation.sent.fields().map(|field| (field.clone(), at)));
     }
 

@@ -57,7 +57,7 @@ impl<'a> Past<'a> {
                 Cause::Record(filed) => match &filed.record {
                     Record::Operation(operation) => {
                         let Some(at) = applied_at(operation) else { return };
-                        edits.take_write(operation, at);
+                        edits.take_write(operation, state.binding.as_ref(), at);
                         (at, !operation.kind.takes_down())
                     }
                     Record::Observation(seen) => {
