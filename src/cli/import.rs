@@ -1,5 +1,7 @@
 //! `slotpress import`.
 
+use std::collections::BTreeSet;
+
 use super::{Exit, SiteOption, environment, terminal, workspace};
 use crate::io::git::Change;
 use crate::jobs::sync::{self, Filter, Sources, Texts};
@@ -63,22 +65,25 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 impl Args {
     fn filter(&self, workspace: &Workspace) -> Result<Filter> {
-        if let Some(name) =
-            self.types.iter().find(|name| matches!(name.as_str(), "attachment" | "nav_menu_item"))
-        {
-            return Err(Problem::new(format!("a Markdown file cannot be of the type `{name}`")));
-        }
         let time = |text: &Option<String>| {
             text.as_ref().map(|text| parse_time(text, workspace.config.timezone)).transpose()
         };
         Ok(Filter {
-            types: self.types.iter().cloned().collect(),
+            types: post_types(&self.types)?,
             statuses: self.status.clone(),
             authors: self.author.clone(),
             after: time(&self.after)?,
             before: time(&self.before)?,
             includes_private: self.include_private,
+            ..Filter::default()
         })
+    }
+}
+
+pub fn post_types(names: &[String]) -> Result<BTreeSet<String>> {
+    match names.iter().find(|name| matches!(name.as_str(), "attachment" | "nav_menu_item")) {
+        Some(name) => Err(Problem::new(format!("a Markdown file cannot be of the type `{name}`"))),
+        None => Ok(names.iter().cloned().collect()),
     }
 }
 
@@ -108,6 +113,18 @@ pub fn read_site<T>(
     let (client, by) = (&environment::client(world.site)?, &repository.identity()?.email);
     let (files, clock, progress) = (&**files, &SystemClock, &terminal::progress);
     environment::block_on(read(&Sources { world, repository, files, client, clock, by, progress }))
+}
+
+/// As [`read_site`], for a command that judges every post and so needs every record.
+pub fn read_whole_site<T>(
+    workspace: &Workspace,
+    world: World,
+    read: impl AsyncFnOnce(&Sources) -> Result<T>,
+) -> Result<T> {
+    read_site(workspace, world, async |sources| {
+        sync::check_up_to_date(workspace, &world.site.name).await?.iter().for_each(terminal::warning);
+        read(sources).await
+    })
 }
 
 fn commit_leftovers(workspace: &Workspace, world: &World) -> Result<()> {

@@ -19,9 +19,11 @@ mod plugin;
 mod preview;
 mod publish;
 mod pull;
+mod rebind;
 mod resolve;
 mod show;
 mod status;
+mod sync;
 mod terminal;
 mod workspace;
 
@@ -135,6 +137,12 @@ enum Command {
     /// Commit what an editor changed in WordPress, which ends a drift hold
     #[command(after_help = "Example:\n  git pull && slotpress pull morning-brief")]
     Pull(pull::Args),
+    /// Commit every editor's change, and every post that is new on the site
+    #[command(after_help = "Example:\n  git pull && slotpress sync")]
+    Sync(sync::Args),
+    /// Commit new bindings after a restored backup or a refreshed staging site
+    #[command(after_help = "Example:\n  git pull && slotpress rebind --site staging")]
+    Rebind(rebind::Args),
     /// Print the companion plugin, which makes every write exactly-once
     #[command(
         after_help = "Examples:\n  slotpress plugin > wp-content/mu-plugins/slotpress.php\n  slotpress plugin --zip > slotpress.zip"
@@ -187,10 +195,11 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<Exit> {
-    // A decision is made once. `import` and `pull` go on, since they may have more to take or to report.
+    // A decision is made once. The others go on, since they may have more to take or to report.
     let decides =
         matches!(command, Command::Approve(_) | Command::Hold(_) | Command::Release(_) | Command::Resolve(_));
-    let commits = decides || matches!(command, Command::Import(_) | Command::Pull(_));
+    let commits = decides
+        || matches!(command, Command::Import(_) | Command::Pull(_) | Command::Sync(_) | Command::Rebind(_));
     if commits && workspace::resume_commit()? && decides {
         return Ok(Exit::Done);
     }
@@ -216,6 +225,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Drill(args) => drill::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Pull(args) => pull::run(&args),
+        Command::Sync(args) => sync::run(&args),
+        Command::Rebind(args) => rebind::run(&args),
         Command::Plugin(args) => plugin::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

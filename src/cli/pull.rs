@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::import::{commit_and_report, only_world, read_site};
+use super::import::{commit_and_report, only_world, read_site, read_whole_site};
 use super::{Exit, SiteOption, decision_message, terminal, workspace};
-use crate::jobs::sync::{self, Conflict, Pull};
+use crate::jobs::sync::{self, Conflict, Pull, Sources};
 use crate::model::plan::World;
 use crate::report;
 use crate::support::problem::{Context, Result};
@@ -14,7 +14,7 @@ pub struct Args {
     /// Posts' ids, or the paths of their files
     #[arg(value_name = "POST", required_unless_present = "all")]
     posts: Vec<String>,
-    /// Every post that is held for drift, or that `import --bind` found to differ
+    /// Every post that differs on the site
     #[arg(long, conflicts_with_all = ["posts", "resolved"])]
     all: bool,
     /// Commit the file as you have merged it, with the token that the conflict printed
@@ -34,17 +34,24 @@ pub fn run(args: &Args) -> Result<Exit> {
     let bound: Vec<_> = workspace.worlds().filter(has_named).collect();
     let world = only_world(&workspace, if bound.is_empty() { workspace.worlds().collect() } else { bound })?;
     let posts = match args.all {
-        true => world
-            .posts()
-            .map(|post| &post.id)
-            .filter(|id| world.ledger.history(id).is_held_by_site())
-            .collect(),
+        true => sync::bound_posts(&world),
         false => named.iter().collect(),
     };
-    let request = Pull { posts, includes_private: args.include_private, resolved: args.resolved.as_deref() };
-    let mut pulled = read_site(&workspace, world, async |sources| sync::pull(sources, &request).await)?;
+    let request = Pull {
+        posts,
+        includes_private: args.include_private,
+        is_sweep: args.all,
+        resolved: args.resolved.as_deref(),
+    };
+    let read = async |sources: &Sources| sync::pull(sources, &request).await;
+    let mut pulled = match args.all {
+        true => read_whole_site(&workspace, world, read)?,
+        false => read_site(&workspace, world, read)?,
+    };
     terminal::print(&report::sync::pulled(&pulled));
-    for Conflict { path, text, problem } in pulled.conflicts {
+    pulled.problems.extend(report::sync::lost(&pulled));
+    pulled.problems.extend(pulled.confidential.into_iter().map(|(_, problem)| problem));
+    for Conflict { path, text, problem, .. } in pulled.conflicts {
         std::fs::write(workspace.repository.root().join(&path), text)
             .context(format!("cannot write {path}"))?;
         pulled.problems.push(problem);

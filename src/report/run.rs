@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::crowds;
 use super::explain::{Explainer, plain};
 use super::status::{Concern, PostStatus, SiteStatus};
-use crate::jobs::publish::{Job, Summary};
+use super::sync::listed;
+use crate::jobs::publish::{Job, Summary, Unfiled};
 use crate::model::ids::PostId;
 use crate::model::ledger::Kind;
 use crate::model::plan::{State, World};
+use crate::model::site::slug;
 use crate::support::problem::Problem;
 use crate::support::text::{self, GOOD, NOTICE, count, paint};
 
@@ -17,6 +20,7 @@ pub struct RunReport {
     pub status: SiteStatus,
     job: Job,
     done: Vec<(PostId, Kind)>,
+    unfiled: Vec<Unfiled>,
     halted: Option<String>,
     error: Option<Problem>,
 }
@@ -27,6 +31,8 @@ pub struct RunJson<'a> {
     done: Vec<Done<'a>>,
     posts: Vec<&'a PostStatus>,
     errors: Vec<&'a Problem>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    only_on_site: Vec<&'a Unfiled>,
 }
 
 #[derive(Serialize)]
@@ -38,7 +44,7 @@ struct Done<'a> {
 
 impl RunReport {
     pub fn of(world: &World, summary: Summary, job: Job) -> Self {
-        let Summary { done, mut problems, mut left, mut to_mend, halted, error } = summary;
+        let Summary { done, mut problems, mut left, mut to_mend, unfiled, halted, error } = summary;
         let mut status = SiteStatus::of(world);
         for post in &mut status.posts {
             if let Some(problem) = problems.remove(&post.id) {
@@ -61,7 +67,7 @@ impl RunReport {
                 post.concern = post.concern.max(Concern::Attention);
             }
         }
-        Self { status, job, done, halted, error }
+        Self { status, job, done, unfiled, halted, error }
     }
 
     pub fn concern(&self) -> Concern {
@@ -79,7 +85,14 @@ impl RunReport {
         self.done.iter().for_each(|(post, kind)| kinds.entry(post).or_default().push(*kind));
         let line = |post: &PostStatus| Some(change(post, kinds.get(post.id.as_str())?, self.status.zone));
         let mut lines: String = self.status.posts.iter().filter_map(line).collect();
-        lines += &self.status.details();
+        lines += &crowds::details(&self.status);
+        if !self.unfiled.is_empty() {
+            let slugs = Vec::from_iter(self.unfiled.iter().rev().map(|post| slug::readable(&post.slug)));
+            lines += &format!(
+                "\n{}",
+                listed(&slugs, "post", "only on the site; `slotpress sync` takes them into git")
+            );
+        }
         if let Some(why) = &self.halted {
             lines +=
                 &format!("\n{} {why}; the next run carries on\n", paint(NOTICE.bold(), "stopped early:"));
@@ -103,9 +116,10 @@ impl<'a> RunJson<'a> {
     /// `failures` are those of the runs that could not start.
     pub fn of(reports: &'a [RunReport], failures: &'a [Problem]) -> Self {
         let mut json = Self { errors: failures.iter().collect(), ..Self::default() };
-        for RunReport { status, done, error, .. } in reports {
+        for RunReport { status, done, unfiled, error, .. } in reports {
             json.done.extend(done.iter().map(|(id, kind)| Done { id, site: &status.site, kind: *kind }));
             json.posts.extend(&status.posts);
+            json.only_on_site.extend(unfiled);
             json.errors.extend(status.problems.iter().chain(error));
         }
         json

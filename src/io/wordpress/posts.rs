@@ -129,9 +129,15 @@ impl Client {
 
     /// Less those that the site cannot serve.
     pub async fn drafts(&self, post_type: &str, fields: &Fields) -> Result<Vec<Row>> {
+        self.posts_in(&[Status::Draft], post_type, fields).await
+    }
+
+    /// The posts with these statuses, less those that the site cannot serve.
+    pub async fn posts_in(&self, statuses: &[Status], post_type: &str, fields: &Fields) -> Result<Vec<Row>> {
         let shape = self.shape(post_type, fields).await?;
+        let statuses = Vec::from_iter(statuses.iter().map(|status| status.name())).join(",");
         let query =
-            [("context", "edit"), ("status", Status::Draft.name()), ("_fields", &shape.selection(&["id"]))];
+            [("context", "edit"), ("status", &statuses), ("_fields", &shape.selection(&["id", "password"]))];
         Ok(self.list_around(&shape.route, &query).await?.0.rows.iter().map(|row| shape.read(row)).collect())
     }
 

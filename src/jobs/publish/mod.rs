@@ -25,6 +25,7 @@ mod slugs;
 mod source;
 mod strays;
 mod survey;
+mod unfiled;
 mod unsent;
 mod wait;
 
@@ -33,6 +34,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use self::runner::Runner;
+pub use self::unfiled::Unfiled;
 use crate::io::git::Remote;
 use crate::io::http::Transport;
 use crate::io::journal::Journal;
@@ -83,6 +85,8 @@ pub struct Summary {
     pub left: BTreeMap<PostId, String>,
     /// Posts that show an upload which the site has lost or moved, each with a sentence that says so.
     pub to_mend: BTreeMap<PostId, String>,
+    /// What `reconcile` saw on the site that git does not have.
+    pub unfiled: Vec<Unfiled>,
     /// Why every remaining step was left for a later run.
     pub halted: Option<String>,
     pub error: Option<Problem>,

@@ -11,7 +11,7 @@ use super::pace::Pace;
 use super::review::Reviewer;
 use super::runner::{Leads, Runner};
 use super::survey::{Survey, Surveyed};
-use super::{adopt, autosaves, prepare, settle, shadows, slugs, strays, unsent};
+use super::{adopt, autosaves, prepare, settle, shadows, slugs, strays, unfiled, unsent};
 use crate::io::journal::{Intent, Saved};
 use crate::io::wordpress::Write;
 use crate::model::fields::Field;
@@ -94,6 +94,7 @@ pub async fn reconcile(runner: &mut Runner<'_>) -> Result<()> {
         strays::find(pass.runner).await?;
         pass.runner.check_may_go_on()?;
         if pass.runner.journal.save().await? == Saved::Landed {
+            pass.runner.summary.unfiled = unfiled::find(pass.runner).await;
             return Ok(());
         }
     }

@@ -22,16 +22,21 @@ pub struct Filter {
     pub after: Option<Time>,
     pub before: Option<Time>,
     pub includes_private: bool,
+    pub skips_drafts: bool,
+    /// Posts with these slugs are passed over.
+    pub except_slugs: BTreeSet<String>,
 }
 
 /// How many posts were passed over, and why.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct LeftOut {
     /// This user may not edit them.
     pub hidden: usize,
     pub confidential: usize,
     pub already_bound: usize,
-    /// Drafts that the ledger knows as stray copies.
+    /// Drafts, and posts that are pending review.
+    pub unfinished: usize,
+    /// Second copies of our own posts.
     pub strays: usize,
 }
 
@@ -81,6 +86,7 @@ impl Filter {
             wanted.is_empty() || wanted.iter().any(|it| it == row.marks.get(field).text())
         };
         is_among(&self.statuses, &Field::Status)
+            && !self.except_slugs.contains(row.slug())
             && is_among(authors, &Field::Author)
             && self.after.is_none_or(|after| row.date().is_some_and(|date| date >= after))
             && self.before.is_none_or(|before| row.date().is_some_and(|date| date < before))

@@ -1,8 +1,10 @@
-//! Brings a site's posts into git: `import`, `import --bind` and `pull`. Nothing here writes to the site.
+//! Brings a site's posts into git: `sync`, `import`, `pull` and `rebind`. Nothing here writes to the site.
 //!
 //! Each gives files and `bind` decisions for one commit. No file is trusted to say what was meant: it is
 //! loaded back as a run will load it, and compared with the site.
 
+mod all;
+mod behind;
 mod bind;
 mod choice;
 mod import;
@@ -13,15 +15,19 @@ mod lookup;
 mod naming;
 mod proposal;
 mod pull;
+mod rebind;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use all::{Synced, sync};
+pub use behind::check_up_to_date;
 pub use bind::{Bound, bind};
 pub use choice::{Filter, LeftOut};
 pub use import::{Imported, import};
 pub use leftovers::leftovers;
 pub use local_clone::LocalClone;
-pub use pull::{Conflict, Pull, Pulled, pull};
+pub use pull::{Conflict, Pull, Pulled, bound_posts, pull};
+pub use rebind::{Fate, Rebound, rebind};
 
 use crate::io::wordpress::Client;
 use crate::model::content::Post;
@@ -46,9 +52,9 @@ pub struct Sources<'a> {
 }
 
 /// A term's name is tied to its id once, by the first decision that uses it.
-fn bind_terms_once(decisions: &mut [Decision]) {
+fn bind_terms_once<'a>(decisions: impl IntoIterator<Item = &'a mut Decision>) {
     let mut recorded = BTreeSet::new();
-    for binding in decisions.iter_mut().filter_map(|decision| decision.binding.as_mut()) {
+    for binding in decisions.into_iter().filter_map(|decision| decision.binding.as_mut()) {
         binding.terms.retain(|term| recorded.insert(term.clone()));
     }
 }

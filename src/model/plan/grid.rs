@@ -7,6 +7,7 @@ use chrono::{NaiveDate, TimeZone};
 use super::{World, slot_owners};
 use crate::model::config::Config;
 use crate::model::content::Post;
+use crate::model::ledger::Kind;
 use crate::support::clock::Time;
 
 /// A time that a clock change skips is no slot that day, and one that it repeats counts the first time.
@@ -15,10 +16,19 @@ pub fn slots_on(day: NaiveDate, config: &Config) -> impl Iterator<Item = Time> +
     config.slots.iter().copied().filter_map(instant).map(|time| time.to_utc())
 }
 
-/// The slots that a file or a record claims. `broken` is what could be read of the files with errors.
+/// The time of a post that was written in WordPress, or is on its schedule. Its `date` claims no slot, so
+/// that no editor's choice can stop a post of git's; but the time is not free either.
+pub fn occupied_by(world: &World, post: &Post) -> Option<Time> {
+    let history = world.ledger.history(&post.id);
+    let is_sites_own = || history.operations().all(|operation| operation.kind != Kind::Create);
+    post.timing.instant().filter(|_| history.binding().is_some_and(|it| it.is_scheduled() || is_sites_own()))
+}
+
+/// The slots that a file or a record claims or occupies. `broken` is what could be read of the files with errors.
 pub fn taken(world: &World, broken: &[Post]) -> BTreeSet<Time> {
     let posts = world.posts().chain(broken.iter().filter(|post| post.is_for(&world.site.name)));
-    posts.filter_map(|post| post.timing.claim()).chain(slot_owners(world).into_keys()).collect()
+    let times = posts.filter_map(|post| post.timing.claim().or_else(|| occupied_by(world, post)));
+    times.chain(slot_owners(world).into_keys()).collect()
 }
 
 /// `None` without a grid.

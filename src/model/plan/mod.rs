@@ -133,6 +133,12 @@ impl<'a> World<'a> {
         self.post(id).is_none() && !self.content.broken.contains_key(id)
     }
 
+    /// Posts, pages, and every other type that has a post on the site.
+    pub fn types_in_use(&self) -> BTreeSet<&'a str> {
+        let bound = self.posts().filter_map(|post| self.ledger.binding(&post.id));
+        bound.map(|binding| binding.about.post_type.as_str()).chain(["post", "page"]).collect()
+    }
+
     /// Every post with a file or a record.
     pub fn ids(&self) -> BTreeSet<&'a PostId> {
         let filed = self.posts().map(|post| &post.id).chain(self.content.broken.keys());

@@ -54,6 +54,20 @@ impl Identity {
         }
     }
 
+    /// Takes in a version that no record has, such as the file's.
+    pub fn with(mut self, version: &Marks) -> Self {
+        self.add([version]);
+        self
+    }
+
+    /// How many of its slug, title and body the row shares with the post. The plugin's stamp counts for all.
+    pub fn shared_with(&self, row: &Row) -> usize {
+        match self.origin.is_some() && self.origin == row.stamp() {
+            true => TELLING.len(),
+            false => telling_marks(&row.marks).filter(|mark| self.known.contains(mark)).count(),
+        }
+    }
+
     /// The row must have been read with its slug, title and body.
     pub fn is_foreign(&self, row: &Row) -> bool {
         match (&self.origin, &row.origin) {

@@ -13,6 +13,8 @@ pub mod media;
 mod pair;
 pub mod proof;
 pub mod recheck;
+pub mod relocate;
+pub mod rollback;
 pub mod settle;
 pub mod slugs;
 pub mod strays;

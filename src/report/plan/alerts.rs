@@ -134,6 +134,10 @@ pub fn of_decision(decision: &Decision) -> Option<&'static str> {
         Action::KeepGit => "An edit made in WordPress will be overwritten",
         Action::Forget => "A post's place on the site is forgotten, so a new draft will be made",
         Action::Adopt => "A post on the site is adopted, and will be managed from git",
+        // Only `rebind` gives a reason.
+        Action::Bind if decision.overrides().next().is_some() && decision.reason.is_some() => {
+            "The site's version, taken for an earlier one, will be replaced by git's"
+        }
         Action::Bind if decision.overrides().next().is_some() => {
             "An edit made in WordPress will be replaced by its merge with git's"
         }

@@ -1,5 +1,6 @@
-//! `import`, `import --bind` and `pull`.
+//! `sync`, `import`, `pull` and `rebind`.
 
+mod all;
 mod bind;
 mod edits;
 mod import;
@@ -7,6 +8,7 @@ mod killed;
 mod pull;
 mod pull_holds;
 mod pull_unsent;
+mod rebind;
 mod settings;
 
 use serde_json::{Value, json};

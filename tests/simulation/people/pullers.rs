@@ -39,7 +39,7 @@ pub async fn pull(world: &Rc<World>, post: &PostId) -> bool {
         progress: &|_| {},
     };
     runner.note(|| format!("pulls {post}"));
-    let request = Pull { posts: vec![post], includes_private: true, resolved: None };
+    let request = Pull { posts: vec![post], includes_private: true, is_sweep: false, resolved: None };
     let began = world.checker.borrow_mut().tick();
     let Some(Ok(pulled)) = runner.unless_killed(sync::pull(&sources, &request)).await else { return false };
     runner.note(|| format!("has pulled {:?} {:?} {:?}", pulled.texts, pulled.conflicts, pulled.problems));

@@ -1,13 +1,14 @@
-//! The slugs of the files that are not bound yet. A post with one of them must not get a second file.
+//! The rows that may be ours though no binding says so. None of them must get a second file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::jobs::sync::Sources;
 use crate::model::content::{MAX_POST_BYTES, slugify, undated};
-use crate::model::ids::PostId;
-use crate::model::ledger::Kind;
+use crate::model::ids::{PostId, RowId};
+use crate::model::ledger::{Kind, Ledger, Reason};
 use crate::model::site::Row;
 use crate::model::site::slug;
+use crate::model::verify::strays;
 use crate::support::files::read_text;
 
 pub struct Claims<'a> {
@@ -45,6 +46,18 @@ impl<'a> Claims<'a> {
         let filed = keys.into_iter().find_map(|key| files.get(&key).copied());
         filed.or_else(|| self.creates.iter().find(|(_, slug)| is_made_by(slug)).map(|(id, _)| *id))
     }
+}
+
+/// The second copies of bound posts, whether or not a run has seen them yet.
+pub fn stray_copies(ledger: &Ledger, post_type: &str, rows: &[Row]) -> HashSet<RowId> {
+    let bound = || ledger.histories().map(|(_, it)| it).filter(|it| it.binding().is_some());
+    let creates = bound()
+        .flat_map(|it| it.operations())
+        .filter(|it| it.kind == Kind::Create && it.about.post_type == post_type);
+    let drafts = Vec::from_iter(rows.iter().filter(|row| row.status().is_draft()).cloned());
+    let found = strays::among(&drafts, &Vec::from_iter(creates), ledger).into_values();
+    let accepted = bound().flat_map(|history| history.accepted_rows(Reason::Stray));
+    found.flat_map(|evidence| evidence.candidates).map(|copy| copy.id).chain(accepted).collect()
 }
 
 /// The `slug` line of a file that cannot be read as a whole.

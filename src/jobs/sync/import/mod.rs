@@ -88,12 +88,12 @@ pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> 
 
 impl Import<'_> {
     async fn choose(&mut self, post_type: &str, claims: &Claims<'_>) -> Result<Vec<RowId>> {
+        let Imported { left_out, problems, .. } = &mut self.imported;
+        let mut rows = self.sources.unbound(post_type, self.filter, left_out, problems).await?;
+        let copies = claims::stray_copies(self.sources.world.ledger, post_type, &rows);
+        left_out.strays += rows.extract_if(.., |row| copies.contains(&row.id)).count();
         let mut wanted = Vec::new();
-        for row in self
-            .sources
-            .unbound(post_type, self.filter, &mut self.imported.left_out, &mut self.imported.problems)
-            .await?
-        {
+        for row in rows {
             match claims.claimant(&row, post_type) {
                 _ if row.status() == Status::Trash => {}
                 Some(id) => self.imported.to_bind.push(id.to_owned()),
@@ -108,6 +108,10 @@ impl Import<'_> {
     }
 
     fn admits(&mut self, row: &Row) -> bool {
+        if self.filter.skips_drafts && !row.status().is_released() && row.status() != Status::Trash {
+            self.imported.left_out.unfinished += 1;
+            return false;
+        }
         let is_withheld = row.is_confidential() && !self.filter.includes_private;
         self.imported.left_out.confidential += usize::from(is_withheld);
         !is_withheld && row.status() != Status::Trash

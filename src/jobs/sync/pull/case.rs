@@ -47,16 +47,11 @@ impl<'a> Case<'a> {
             );
         };
         let mut case = Self { post, row, sides, text, base: None };
-        let has_words = case.sides.theirs.iter().any(|field| field.is_prose());
         match request.resolved {
             Some(token) if token == case.token() => {}
             Some(_) => {
                 let hint = "set your merge aside (`git stash`), and pull again without --resolved";
                 return refuse("the post has changed in WordPress since that conflict", hint);
-            }
-            None if has_words && case.row.is_confidential() && !request.includes_private => {
-                let hint = "add --include-private if everyone who can read this repository may see it";
-                return refuse("the post is private or has a password, and its text would enter git", hint);
             }
             None if case.sides.theirs.contains(&Field::Content) => {
                 case.base = base::find(sources, post, &case.sides)?
@@ -68,6 +63,10 @@ impl<'a> Case<'a> {
             None => {}
         }
         Ok(Some(case))
+    }
+
+    pub fn has_private_words(&self) -> bool {
+        self.row.is_confidential() && self.sides.theirs.iter().any(|field| field.is_prose())
     }
 
     /// Whether the file still has the body that the editor started from.

@@ -6,15 +6,19 @@ mod common;
 mod front_matter;
 mod merge;
 mod sides;
+mod sweep;
 mod terms;
 
 use std::collections::BTreeMap;
 
 use self::case::{Case, command};
 use self::merge::Merge;
+use self::sweep::Change;
+pub use self::sweep::bound_posts;
 use super::lookup::{Ids, Names};
 use super::proposal::Proposal;
 use super::{Sources, Texts, keys};
+use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE};
 use crate::jobs::look_up::{self, by_type};
 use crate::model::content::{Content, Post};
 use crate::model::fields::{self, Field, Fields};
@@ -22,15 +26,15 @@ use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, Decision, History};
 use crate::model::plan::Composer;
 use crate::model::plan::{self, Conflicts, World};
-use crate::model::site::Row;
 use crate::model::verify::Pair;
 use crate::model::verify::identity::Identity;
-use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
 
 pub struct Pull<'a> {
     pub posts: Vec<&'a PostId>,
     pub includes_private: bool,
+    /// Nobody named these posts, so those are passed over in which no editor has changed anything.
+    pub is_sweep: bool,
     /// A person has merged the file by hand with the site's version that has this token.
     pub resolved: Option<&'a str>,
 }
@@ -42,6 +46,10 @@ pub struct Pulled {
     /// By post: the fields that were changed in WordPress, and those that the next run will send.
     pub fields: BTreeMap<PostId, (Fields, Fields)>,
     pub conflicts: Vec<Conflict>,
+    /// The posts whose rows are gone, or have gone back to an earlier version.
+    pub lost: Vec<(PostId, Problem)>,
+    /// The posts that were left out, since private text would enter git.
+    pub confidential: Vec<(PostId, Problem)>,
     pub problems: Vec<Problem>,
 }
 
@@ -51,6 +59,9 @@ pub struct Conflict {
     pub path: String,
     /// With git's markers.
     pub text: String,
+    pub fields: Fields,
+    /// The `pull` of this post alone.
+    pub command: String,
     /// Says how to finish.
     pub problem: Problem,
 }
@@ -138,17 +149,28 @@ async fn read_cases<'a>(
     pulled: &mut Pulled,
 ) -> Result<Vec<Case<'a>>> {
     let head = sources.repository.tree("HEAD")?;
+    let check_committed = |post: &Post| match request.resolved {
+        Some(_) => Ok(()),
+        None => sources.check_committed(&*head, post),
+    };
     let mut bound = Vec::new();
     for id in &request.posts {
-        match pullable(sources, id, request.resolved.is_none().then_some(&*head)) {
+        let checked = |it: (&'a Post, &'a Binding)| {
+            if request.is_sweep { Ok(it) } else { check_committed(it.0).map(|()| it) }
+        };
+        match pullable(sources, id).and_then(checked) {
             Ok(found) => bound.push(found),
             Err(problem) => pulled.problems.push(problem),
         }
     }
     let mut cases = Vec::new();
-    for (post_type, bound) in by_type(bound, |(_, binding)| &binding.about.post_type) {
+    let typed = by_type(bound, |(_, binding)| &binding.about.post_type);
+    // Only so many bodies are in memory at once.
+    let chunks =
+        typed.iter().flat_map(|(name, all)| all.chunks(PAGE_SIZE * READS_AT_ONCE).map(move |it| (*name, it)));
+    for (post_type, bound) in chunks {
         let mut fields = keys::all_fields(sources.client, post_type).await?;
-        for (post, binding) in &bound {
+        for (post, binding) in bound {
             fields.extend(binding.watched());
             fields.extend(post.meta.keys().map(|key| Field::meta(key)));
         }
@@ -158,16 +180,41 @@ async fn read_cases<'a>(
         let uncategorized = bound.iter().map(|(_, binding)| binding).copied().filter(lacks_category);
         let uncategorized = uncategorized.filter_map(|it| rows.get(&it.remote_id)?.as_ref().ok());
         ids.learn_defaults(sources.client, uncategorized).await?;
-        for (post, binding) in bound {
-            let is_foreign = |row: &Row| Identity::of(sources.world.ledger, &post.id).is_foreign(row);
-            let row = rows
-                .get(&binding.remote_id)
-                .cloned()
-                .unwrap_or_else(|| Err(deleted(sources, post, binding)))
-                .and_then(|row| if is_foreign(&row) { Err(foreign(sources, post, binding)) } else { Ok(row) })
-                .map_err(|problem| problem.in_file(&post.path));
-            match row.and_then(|row| Case::open(sources, request, ids, post, binding, row)) {
-                Ok(case) => cases.extend(case),
+        for &(post, binding) in bound {
+            let row = match rows.get(&binding.remote_id).cloned() {
+                Some(Err(unread)) => {
+                    pulled.problems.push(unread.in_file(&post.path));
+                    continue;
+                }
+                Some(Ok(row)) if !Identity::of(sources.world.ledger, &post.id).is_foreign(&row) => row,
+                other => {
+                    let lost = if other.is_some() { foreign } else { deleted };
+                    pulled.lost.push((post.id.clone(), lost(sources, post, binding).in_file(&post.path)));
+                    continue;
+                }
+            };
+            match request.is_sweep.then(|| Change::of(sources.world.ledger.history(&post.id), binding, &row))
+            {
+                Some(Change::NobodysEdit) => continue,
+                Some(Change::Rollback) => {
+                    pulled.lost.push((post.id.clone(), rolled_back(sources, post)));
+                    continue;
+                }
+                Some(Change::MaybeAnEdit) | None => {}
+            }
+            match Case::open(sources, request, ids, post, binding, row) {
+                Ok(None) => {}
+                Ok(Some(case))
+                    if request.resolved.is_none()
+                        && !request.includes_private
+                        && case.has_private_words() =>
+                {
+                    pulled.confidential.push((post.id.clone(), confidential(post)));
+                }
+                Ok(Some(case)) => match check_committed(post) {
+                    Ok(()) => cases.push(case),
+                    Err(problem) => pulled.problems.push(problem),
+                },
                 Err(problem) => pulled.problems.push(problem),
             }
         }
@@ -175,12 +222,7 @@ async fn read_cases<'a>(
     Ok(cases)
 }
 
-/// With `head`, the file must be as committed.
-fn pullable<'a>(
-    sources: &Sources<'a>,
-    id: &PostId,
-    head: Option<&dyn Files>,
-) -> Result<(&'a Post, &'a Binding)> {
+fn pullable<'a>(sources: &Sources<'a>, id: &PostId) -> Result<(&'a Post, &'a Binding)> {
     let (world, history) = (sources.world, sources.world.ledger.history(id));
     let errors = world.content.broken.get(id).into_iter().flatten();
     if let Some(problem) = world.ledger.damage(id).into_iter().chain(errors).next() {
@@ -197,7 +239,6 @@ fn pullable<'a>(
     }
     let hint = "`git pull` first; if the site has a post with its slug, run `slotpress import --bind`";
     let binding = history.binding().ok_or_else(|| refuse("is not bound to a post on the site", hint))?;
-    head.map_or(Ok(()), |head| sources.check_committed(head, post))?;
     Ok((post, binding))
 }
 
@@ -221,6 +262,21 @@ fn foreign(sources: &Sources, post: &Post, binding: &Binding) -> Problem {
     )
 }
 
+fn rolled_back(sources: &Sources, post: &Post) -> Problem {
+    Problem::new("the site has an earlier version of it, as after a restored backup")
+        .in_file(&post.path)
+        .hint(format!(
+            "to send git's version again, run `slotpress rebind`; to take the earlier one, run\n    {}",
+            command(sources, "pull", post)
+        ))
+}
+
+fn confidential(post: &Post) -> Problem {
+    Problem::new("the post is private or has a password, and its text would enter git")
+        .in_file(&post.path)
+        .hint("add --include-private if everyone who can read this repository may see it")
+}
+
 impl Pulled {
     /// The case with its merged text, if it merged cleanly. A conflict or a problem is kept here instead.
     fn take_merge<'a>(&mut self, sources: &Sources, merge: &Merge, case: Case<'a>) -> Option<Case<'a>> {
@@ -232,7 +288,8 @@ impl Pulled {
                     format!("settle what stands between the markers, and run\n    {}", case.finish(sources));
                 let line = text.lines().position(|line| line.starts_with("<<<<<<<")).unwrap_or_default() + 1;
                 let problem = Problem::new(cause).in_file(&case.post.path).at_line(line).hint(hint);
-                self.conflicts.push(Conflict { path: case.post.path.clone(), text, problem });
+                let (path, command) = (case.post.path.clone(), command(sources, "pull", case.post));
+                self.conflicts.push(Conflict { path, text, fields: conflicts, command, problem });
             }
             Err(problem) => self.problems.push(case.by_hand(sources, problem)),
         }

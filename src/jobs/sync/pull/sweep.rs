@@ -1,0 +1,43 @@
+//! Pure: which posts a pull of everything reads, and which of their differences are no editor's work.
+
+use crate::model::fields::{Field, Fields, Marks};
+use crate::model::ids::PostId;
+use crate::model::ledger::{Binding, History};
+use crate::model::plan::World;
+use crate::model::site::Row;
+use crate::model::verify::compare;
+use crate::model::verify::rollback::Versions;
+
+pub enum Change {
+    /// All that differs is what a person has accepted, or that WordPress has published it on schedule.
+    NobodysEdit,
+    /// A restore has turned the row back. Pulling it would undo later work in git.
+    Rollback,
+    MaybeAnEdit,
+}
+
+/// Every post with a file and a row, but for those with a write under way, which a run must settle first.
+pub fn bound_posts<'a>(world: &World<'a>) -> Vec<&'a PostId> {
+    let bound = world.ledger.histories().filter(|(id, it)| it.binding().is_some() && !world.is_removed(id));
+    bound.filter(|(_, history)| !history.has_open_operation()).map(|(id, _)| id).collect()
+}
+
+impl Change {
+    pub fn of(history: &History, binding: &Binding, row: &Row) -> Self {
+        let drifted = |accepted: &Marks| compare::drifted(binding, accepted, &Fields::new(), &row.marks);
+        let mut changed = drifted(history.accepted());
+        if compare::went_live(binding, &row.marks) {
+            changed.remove(&Field::Status);
+        }
+        if changed.is_empty() {
+            let is_explained = !drifted(&Marks::default()).is_empty() && !history.is_held_by_site();
+            return if is_explained { Self::NobodysEdit } else { Self::MaybeAnEdit };
+        }
+        let versions = Versions::of(history, binding);
+        let is_recorded = |field: &Field| versions.have_had(field, row.marks.get(field));
+        match versions.are_ahead_of(row) && !versions.turned_back(row, &changed, is_recorded).is_empty() {
+            true => Self::Rollback,
+            false => Self::MaybeAnEdit,
+        }
+    }
+}
