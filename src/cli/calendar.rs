@@ -40,7 +40,10 @@ fn month(text: &str) -> Result<NaiveDate, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let workspace = workspace::open(args.site.name())?.or_placeholder_site();
+    let mut workspace = workspace::open(args.site.name())?.or_placeholder_site();
+    if args.format != Format::Json {
+        workspace::keep_branch_at_hand(&mut workspace, None);
+    }
     let period = match (args.month, args.days, args.format) {
         (Some(first), ..) => Period::Month(first),
         (_, Some(days), _) => Period::Days(days.into()),
@@ -49,10 +52,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let calendar = Calendar::of(&Vec::from_iter(workspace.worlds()), &workspace.broken_posts(), period);
     match args.format {
-        Format::Text => terminal::print(&calendar.text()),
+        Format::Text => terminal::print(&calendar.merged().text()),
         Format::Json => terminal::print_json(&calendar.json())?,
-        Format::Html => terminal::print_verbatim(&calendar.html()),
-        Format::Ics => terminal::print_verbatim(&calendar.ics()),
+        Format::Html => terminal::print_verbatim(&calendar.merged().html()),
+        Format::Ics => terminal::print_verbatim(&calendar.merged().ics()),
     }
     if let broken @ 1.. = workspace.content.broken.len() {
         terminal::progress(&format!("{} with errors: see `slotpress check`", count(broken, "post")));

@@ -92,8 +92,10 @@ enum Command {
     /// Settle open operations, and look for drift and stray copies; writes nothing to the site
     #[command(after_help = "Example:\n  slotpress reconcile --format json")]
     Reconcile(publish::RunArgs),
-    /// Show each post's state, and for each hold the commands that end it
-    #[command(after_help = "Example:\n  git pull && slotpress status")]
+    /// Show what needs a person, with the commands to choose from, and what is coming
+    #[command(
+        after_help = "Examples:\n  git pull && slotpress status\n  slotpress status --state timed --author ann\n  slotpress status --all"
+    )]
     Status(status::Args),
     /// Tell one post's story from its records and decisions
     #[command(after_help = "Example:\n  slotpress log morning-brief")]

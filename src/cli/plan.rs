@@ -2,6 +2,7 @@
 
 use super::{Exit, SiteOption, terminal, workspace};
 use crate::jobs::plan::sent_versions;
+use crate::jobs::workspace::Workspace;
 use crate::report::plan::{self, Plan, markdown};
 use crate::support::problem::Result;
 
@@ -34,16 +35,26 @@ pub fn run(args: &Args) -> Result<Exit> {
     })
 }
 
+impl Args {
+    /// JSON has every site, since a program can pick its own.
+    fn narrowed(&self, mut workspace: Workspace) -> Workspace {
+        if self.format != Format::Json {
+            workspace::keep_branch_at_hand(&mut workspace, self.base.as_deref());
+        }
+        workspace.or_placeholder_site()
+    }
+}
+
 fn show(args: &Args) -> Result<Exit> {
     let Some(rev) = &args.base else {
-        let workspace = workspace::open(args.site.name())?.or_placeholder_site();
+        let workspace = args.narrowed(workspace::open(args.site.name())?);
         workspace::warn_of_other_branches(&workspace);
         let worlds = Vec::from_iter(workspace.worlds());
         let sent = sent_versions(&workspace.repository, &worlds);
         return print(&Plan::outstanding(&sent, &worlds, &*workspace.files), args.format);
     };
     let (workspace, base) = workspace::open_with_base(rev, args.site.name())?;
-    let workspace = workspace.or_placeholder_site();
+    let workspace = args.narrowed(workspace);
     print(&Plan::since(&base, &Vec::from_iter(workspace.worlds()), &*workspace.files), args.format)
 }
 

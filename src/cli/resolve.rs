@@ -135,7 +135,7 @@ fn check_fit(
     let decided: BTreeSet<_> = decisions.iter().map(|(_, decision)| &decision.post).collect();
     if let Some(post) = named.iter().find(|post| !decided.contains(post)) {
         let statuses = || unfit.iter().filter(|status| status.id == *post);
-        let state = statuses().next().map_or("not on this site", |status| status.state.name());
+        let state = statuses().next().map_or("not on this site", |status| status.label().name());
         let commands: Vec<_> = statuses()
             .flat_map(|it| &it.stop)
             .flat_map(|it| &it.commands)

@@ -1,9 +1,10 @@
 //! Opens the repository around the current folder, and tells the user what is committed to it.
 
-use super::terminal;
+use super::{environment, terminal};
 use crate::io::git::{Change, Repository, Resumed};
-use crate::jobs::plan::Base;
+use crate::jobs::plan::{self, Base};
 use crate::jobs::workspace::Workspace;
+use crate::model::config::Site;
 use crate::model::ledger::Decision;
 use crate::support::clock::{Clock, SystemClock};
 use crate::support::problem::{Context, Result};
@@ -20,11 +21,21 @@ pub fn open(site: Option<&str>) -> Result<Workspace> {
 
 /// For `--base REV`: the work tree as it would be merged into `rev`, and the merge base of the two.
 pub fn open_with_base(rev: &str, site: Option<&str>) -> Result<(Workspace, Base)> {
-    crate::jobs::plan::workspace_and_base(repository()?, rev, site, SystemClock.now())
+    plan::workspace_and_base(repository()?, rev, site, SystemClock.now())
 }
 
 pub fn warn_of_other_branches(workspace: &Workspace) {
     workspace.other_branch_warnings(workspace.site_names()).iter().for_each(terminal::warning);
+}
+
+/// Leaves out the sites of other branches, and says so. `base` is what the work tree is to be merged into.
+pub fn keep_branch_at_hand(workspace: &mut Workspace, base: Option<&str>) {
+    // GitLab's pipeline gives the base as a commit, which names no branch.
+    let named = base.and_then(|_| environment::variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"));
+    let targets = Vec::from_iter(base.into_iter().chain(named.as_deref()));
+    for Site { name, branch, .. } in plan::keep_branch_at_hand(workspace, &targets) {
+        terminal::progress(&format!("{name} publishes the branch `{branch}`: see `--site {name}`"));
+    }
 }
 
 /// Commits decisions, each for its site, with any other files, and says so.

@@ -125,7 +125,7 @@ impl Workspace {
         let nearest = self.content.posts.keys().map(|id| (strsim::damerau_levenshtein(id, name), id)).min();
         let hint = match nearest.filter(|(distance, _)| *distance <= 2) {
             Some((_, id)) => format!("did you mean `{id}`?"),
-            None => "`slotpress status` lists the ids".to_owned(),
+            None => "`slotpress status --all` lists the ids".to_owned(),
         };
         Err(Problem::new(format!("there is no post `{name}`")).hint(hint))
     }

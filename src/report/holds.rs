@@ -2,8 +2,7 @@
 
 use super::explain::Explanation;
 use super::markdown::{MAX_BYTES, append_section, clipped, code, fenced, fitting};
-use super::status::{Concern, PostStatus, SiteStatus};
-use crate::model::plan::State;
+use super::status::{PostStatus, SiteStatus};
 use crate::support::problem::Problem;
 use crate::support::text::{count, local_time, one_line, visible};
 
@@ -15,7 +14,7 @@ const ADVICE: &str = "In an up-to-date clone, mend the file or run one of the co
 /// Empty if no post needs a person.
 pub fn markdown(sites: &[SiteStatus]) -> String {
     let posts = sites.iter().flat_map(|site| site.posts.iter().map(move |post| (site, post)));
-    let posts = Vec::from_iter(posts.filter(|(_, post)| needs_person(post)));
+    let posts = Vec::from_iter(posts.filter(|(_, post)| post.needs_person()));
     let damaged = Vec::from_iter(sites.iter().filter(|site| !site.problems.is_empty()));
     let all = posts.len() + damaged.len();
     if all == 0 {
@@ -38,13 +37,8 @@ pub fn markdown(sites: &[SiteStatus]) -> String {
     page.trim_start().to_owned()
 }
 
-/// A pending post needs nobody yet: a later run settles its write, or holds it.
-fn needs_person(post: &PostStatus) -> bool {
-    post.stray.is_some() || post.concern > Concern::None && post.state != State::Pending
-}
-
 fn section(site: &SiteStatus, post: &PostStatus) -> String {
-    let state = if post.problems.is_empty() { post.state.name() } else { "has errors" };
+    let state = if post.problems.is_empty() { post.label().name() } else { "has errors" };
     let slot = post.slot.map(|slot| format!(", slot {}", local_time(slot, site.zone))).unwrap_or_default();
     let explanations: String = post.stop.iter().chain(&post.stray).map(explanation).collect();
     format!(
@@ -83,7 +77,9 @@ mod tests {
     use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
     use super::*;
+    use crate::model::plan::State;
     use crate::report::explain::{Command, plain};
+    use crate::report::status::Concern;
 
     fn post(text: &str, state: State, concern: Concern) -> PostStatus {
         let stop = Explanation {
@@ -105,6 +101,7 @@ mod tests {
             stray: None,
             problems: vec![Problem::new(text).in_file(text)],
             concern,
+            editorial: Default::default(),
         }
     }
 

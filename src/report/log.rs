@@ -85,9 +85,9 @@ impl Story {
     }
 
     fn present(&self, zone: Tz) -> String {
-        let PostStatus { state, remote_id, slot, link, next, .. } = &self.status;
+        let PostStatus { remote_id, slot, link, next, .. } = &self.status;
         let facts = [
-            Some(format!("Now {}", paint(STRONG, state.name()))),
+            Some(format!("Now {}", paint(STRONG, self.status.label().name()))),
             remote_id.map(|id| format!("post {id} on the site")),
             slot.map(|slot| format!("dated {}", local_time(slot, zone))),
             next.map(|kind| format!("next: {}", kind.name())),

@@ -129,6 +129,7 @@ impl<'a> RunJson<'a> {
 /// One line for all that a run did to a post.
 fn change(post: &PostStatus, kinds: &[Kind], zone: chrono_tz::Tz) -> String {
     let verb = match kinds.iter().rfind(|kind| kind.writes_post() && **kind != Kind::Update) {
+        Some(Kind::Publish) if post.editorial.private => "private",
         Some(Kind::Publish) => "published",
         Some(Kind::Schedule) => "scheduled",
         Some(Kind::Unschedule) => "unscheduled",

@@ -74,6 +74,16 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The first `limit` names, and how many more there are.
+pub fn some_of<'a>(names: impl IntoIterator<Item = &'a str>, limit: usize) -> String {
+    let mut names = names.into_iter();
+    let shown = Vec::from_iter(names.by_ref().take(limit)).join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 /// How many columns of a terminal the text takes: two for a CJK character or an emoji, none for an accent.
 pub fn width(text: &str) -> usize {
     text.width()

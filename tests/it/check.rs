@@ -58,7 +58,7 @@ fn the_columns_of_status_line_up() {
     let s = Scenario::new();
     s.post("tea", "slot: 2090-01-01 07:30:15");
     s.post("pie", "draft: true");
-    let table = s.run(&["status"]).stdout;
+    let table = s.run(&["status", "--all"]).stdout;
     let columns: Vec<_> = table.lines().filter_map(|row| row.find("next:")).collect();
     assert_eq!(columns, [columns[0]; 2], "{table}");
 }
@@ -71,4 +71,26 @@ fn no_control_character_reaches_an_annotation_or_a_comment() {
         let shown = in_actions(&s, args).stdout;
         assert!(!shown.is_empty() && !shown.contains(|c: char| c.is_control() && c != '\n'), "{shown:?}");
     }
+}
+
+#[test]
+fn unknown_keys_are_named_with_their_files_until_the_config_declares_them() {
+    let s = Scenario::new();
+    (0..7).for_each(|number| s.post(&format!("p{number}"), "layout: wide\nShow-Toc: true"));
+    s.post("tea", "tgas: [green]\ntype: blog");
+    s.post("ink", "drafts: 3");
+    let check = s.run(&["check"]);
+    check.exits(1).says("content/tea.md: keys with no effect: tgas, type").says("unknown key `drafts`");
+    check.says("Show-Toc, layout; in content/p0.md, content/p1.md").says("content/p4.md and 2 more");
+
+    s.configure("theme_keys = ['layout', 'show_toc', 'type', 'drafts', 'draft']", "");
+    s.post("sketch", "draft: true");
+    let check = s.run(&["check"]);
+    check.exits(0).says("content/tea.md: keys with no effect: tgas\n");
+    assert_eq!(check.stdout.matches("no effect").count(), 1);
+    // A key of slotpress's own keeps its meaning.
+    s.run(&["status", "--state", "untimed"]).says("sketch");
+
+    s.configure("theme_keys = ['og_*']", "");
+    s.run(&["check"]).exits(1).says("slotpress.toml:2: `theme_keys` must be a list of names");
 }

@@ -29,6 +29,8 @@ pub struct Config {
     /// The folder that `/rooted` image paths start from.
     pub static_folder: Option<String>,
     pub ids: IdSource,
+    /// The publishing branch of every site that names none of its own.
+    pub branch: String,
     /// The git remote that records are pushed to. `None` stands for `remote = "none"`: records are committed
     /// to the local branch, which is safe only if no other clone publishes.
     pub remote: Option<String>,
@@ -40,6 +42,8 @@ pub struct Config {
     pub slots: Vec<NaiveTime>,
     /// A post whose slot was missed by more than this is held; `None` for no limit.
     pub max_late: Option<Duration>,
+    /// The keys of front matter that a theme reads, as they were written.
+    pub theme_keys: Vec<String>,
     pub sites: BTreeMap<String, Site>,
 }
 

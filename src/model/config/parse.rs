@@ -18,6 +18,7 @@ const TOP_KEYS: &[&str] = &[
     "approvals",
     "slots",
     "max_late",
+    "theme_keys",
     "sites",
 ];
 const SITE_KEYS: &[&str] = &[
@@ -67,6 +68,8 @@ pub fn config(text: &str) -> Result<Config> {
         approvals: top.get("approvals", |member| values::count(member, 0..=20))?.unwrap_or(0),
         slots: top.get("slots", values::grid)?.unwrap_or_default(),
         max_late: top.get("max_late", |member| values::duration(member, "1s", "365d"))?,
+        theme_keys: top.get("theme_keys", values::key_names)?.unwrap_or_default(),
+        branch,
         sites,
     })
 }

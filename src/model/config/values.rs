@@ -160,3 +160,15 @@ pub fn grid(member: &Member) -> Result<Vec<NaiveTime>> {
     times.dedup();
     Ok(times)
 }
+
+pub fn key_names(member: &Member) -> Result<Vec<String>> {
+    let name = |item: &Member| {
+        let refusal = || {
+            let hint = "write `theme_keys = [\"layout\", \"toc\"]`";
+            member.must_be("a list of names, without patterns").at_line(item.line).hint(hint)
+        };
+        let is_name = |name: &&str| name.contains(char::is_alphanumeric) && !name.contains(['*', ',']);
+        item.scalar().filter(is_name).map(str::to_owned).ok_or_else(refusal)
+    };
+    member.items().map(name).collect()
+}

@@ -27,11 +27,12 @@ pub struct Keys<'a> {
     pub notes: &'a mut Notes,
 }
 
+fn normal(key: &str) -> String {
+    key.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 impl<'a> Keys<'a> {
     pub fn new(fields: Vec<Member>, notes: &'a mut Notes) -> Self {
-        let normal = |key: &str| {
-            key.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-        };
         let unread = fields.into_iter().map(|member| (normal(&member.key), member)).collect();
         Self { unread, theme_keys: Vec::new(), given: Vec::new(), notes }
     }
@@ -71,14 +72,19 @@ impl<'a> Keys<'a> {
         decided.flatten()
     }
 
-    /// Refuses near misses of the keys that decide publication, and gives the theme's keys.
+    /// Refuses near misses of the keys that decide publication, and gives the keys that have no effect.
+    /// Those that the config declares a theme's are neither.
     pub fn finish(mut self, config: &Config) -> Vec<String> {
+        let is_declared =
+            |key: &str| config.theme_keys.iter().any(|declared| normal(declared) == normal(key));
+        self.theme_keys.retain(|key| !is_declared(key));
+        self.unread.retain(|(name, _)| !is_declared(name));
         for (name, member) in std::mem::take(&mut self.unread) {
             match self.meant(&name, &member, config) {
                 Some(meant) => self.notes.errors.push(
-                    member
-                        .problem(format!("unknown key `{}`; did you mean `{meant}`?", member.key))
-                        .hint("correct it, or move it under `extra` if it is your theme's"),
+                    member.problem(format!("unknown key `{}`; did you mean `{meant}`?", member.key)).hint(
+                        "correct it; if it is your theme's, move it under `extra` or list it in `theme_keys`",
+                    ),
                 ),
                 None => self.theme_keys.push(member.key),
             }

@@ -6,6 +6,7 @@ mod assets;
 mod destination;
 mod fingerprint;
 mod header;
+mod idle_keys;
 mod keys;
 mod layout;
 mod order;
@@ -40,6 +41,7 @@ use crate::model::config::Config;
 use crate::model::ids::PostId;
 use crate::support::files::{FileEntry, Files};
 use crate::support::problem::{Problem, Result};
+use crate::support::text::some_of;
 
 /// The largest image or linked file.
 pub const MAX_ASSET_BYTES: u64 = 256 << 20;
@@ -107,11 +109,9 @@ impl Content {
         sections::make_drafts(&mut sources, &draft_folders);
         let mut content = Self { links: relations::connect(&mut sources, config), ..Self::default() };
 
-        let theme_keys: BTreeSet<_> =
-            sources.iter().flat_map(|source| &source.theme_keys).map(String::as_str).collect();
         let unread =
             others.iter().map(|entry| entry.path.as_str()).filter(|path| layout::is_other_format(path));
-        content.summarize("keys with no effect, presumably a theme's", theme_keys);
+        content.warnings.extend(idle_keys::warnings(&sources));
         content.summarize("not posts, since they have no front matter", plain);
         content.summarize("not posts, since they are not Markdown", unread);
         content
@@ -132,14 +132,9 @@ impl Content {
     /// Adds one warning that lists `names`, in place of a warning for each.
     fn summarize<'a>(&mut self, what: &str, names: impl IntoIterator<Item = &'a str>) {
         const SHOWN: usize = 20;
-        let mut names = names.into_iter();
-        let shown: Vec<_> = names.by_ref().take(SHOWN).collect();
-        let more = match names.count() {
-            0 => String::new(),
-            count => format!(" and {count} more"),
-        };
+        let shown = some_of(names, SHOWN);
         if !shown.is_empty() {
-            self.warnings.push(Problem::new(format!("{what}: {}{more}", shown.join(", "))));
+            self.warnings.push(Problem::new(format!("{what}: {shown}")));
         }
     }
 

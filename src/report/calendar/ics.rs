@@ -16,17 +16,18 @@ impl Calendar {
         calendar.name("slotpress").to_string()
     }
 
-    fn event(&self, slot: &Slot) -> Event {
+    fn event(&self, Slot { slot, subject, .. }: &Slot) -> Event {
         // A post keeps its UID when it moves, so importing the file again moves its event.
-        let key = slot.id.as_ref().map_or_else(|| format!("free {}", slot.slot), |id| format!("post {id}"));
-        let remarks = self.remarks(slot);
-        let about = [slot.id.as_deref().unwrap_or_default(), slot.state, &remarks];
+        let key = subject.id.as_ref().map_or_else(|| format!("free {slot}"), |id| format!("post {id}"));
+        let by = subject.editorial.author.as_ref().map(|author| format!("by {author}")).unwrap_or_default();
+        let remarks = self.remarks(subject);
+        let about = [subject.id.as_deref().unwrap_or_default(), &by, subject.word(), &remarks];
         Event::new()
-            .uid(&format!("slotpress-{}", digest(format!("{} {key}", slot.site_url))))
+            .uid(&format!("slotpress-{}", digest(format!("{} {key}", subject.site_url))))
             .timestamp(self.now)
-            .starts(slot.slot)
-            .ends(slot.slot + SHOWN_FOR)
-            .summary(&visible(slot.title.as_ref().or(slot.id.as_ref()).map_or("Free slot", String::as_str)))
+            .starts(*slot)
+            .ends(*slot + SHOWN_FOR)
+            .summary(&visible(subject.name().unwrap_or("Free slot")))
             .description(&visible(&Vec::from_iter(about.into_iter().filter(|it| !it.is_empty())).join(", ")))
             .add_property("TRANSP", "TRANSPARENT")
             .done()

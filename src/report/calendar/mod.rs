@@ -4,17 +4,19 @@ mod ics;
 mod page;
 mod terminal;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chrono::{Datelike, NaiveDate};
 use chrono_tz::Tz;
 use serde::Serialize;
 
-use super::status::PostStatus;
+use super::label::Label;
+use super::status::{Editorial, PostStatus};
 use crate::model::content::Post;
 use crate::model::ids::PostId;
 use crate::model::plan::{self, State, World, grid};
 use crate::support::clock::Time;
+use crate::support::text::count;
 
 /// How many days of free slots are shown when no period is asked for.
 const DEFAULT_DAYS: usize = 14;
@@ -37,6 +39,8 @@ pub struct Calendar {
     now: Time,
     has_several_sites: bool,
     days: BTreeMap<NaiveDate, Vec<Slot>>,
+    /// The drafts that have no time. A calendar of a chosen period has none.
+    untimed: Vec<Subject>,
 }
 
 /// A post at its time, or one of the config's daily `slots` that no post has taken.
@@ -45,12 +49,24 @@ struct Slot {
     slot: Time,
     /// The same instant in the team's zone.
     local: chrono::DateTime<chrono::FixedOffset>,
+    #[serde(flatten)]
+    subject: Subject,
+}
+
+/// A post on one site, or the lack of one.
+#[derive(Clone, Debug, Serialize)]
+struct Subject {
     site: String,
     /// `free`, `error` or the post's state.
     state: &'static str,
     id: Option<String>,
     title: Option<String>,
     note: Option<&'static str>,
+    #[serde(flatten)]
+    editorial: Editorial,
+    /// `None` for a free slot.
+    #[serde(skip)]
+    label: Option<Label>,
     /// Tells this site's slots from those of another repository's site of the same name.
     #[serde(skip)]
     site_url: String,
@@ -62,18 +78,25 @@ impl Calendar {
     /// `worlds` is not empty. `broken` is what could be read of the files with errors.
     pub fn of(worlds: &[World], broken: &[Post], period: Period) -> Self {
         let World { config, now, .. } = worlds[0];
-        let posts: Vec<_> = worlds.iter().flat_map(|world| posts(world, broken)).collect();
-        let busy = posts.iter().map(|post| post.local.date_naive());
+        let (mut timed, mut untimed) = (Vec::new(), Vec::new());
+        for (time, post) in worlds.iter().flat_map(|world| posts(world, broken)) {
+            match time {
+                Some(time) => timed.push(Slot::new(time, config.timezone, post)),
+                None if post.editorial.is_live || !period.is_upcoming() => {}
+                None => untimed.push(post),
+            }
+        }
+        let busy = timed.iter().map(|post| post.local.date_naive());
         let dates = period.dates(now.with_timezone(&config.timezone).date_naive(), busy);
         let free = worlds.iter().flat_map(|world| free_slots(world, broken, &dates));
         let mut days: BTreeMap<_, _> = dates.iter().map(|&date| (date, Vec::new())).collect();
-        for slot in posts.into_iter().chain(free) {
+        for slot in timed.into_iter().chain(free) {
             if let Some(day) = days.get_mut(&slot.local.date_naive()) {
                 day.push(slot);
             }
         }
         days.values_mut().for_each(|slots| slots.sort_by_key(|slot| slot.slot));
-        Self { zone: config.timezone, now, has_several_sites: worlds.len() > 1, days }
+        Self { zone: config.timezone, now, has_several_sites: worlds.len() > 1, days, untimed }
     }
 
     pub fn json(&self) -> impl Serialize + use<'_> {
@@ -81,8 +104,20 @@ impl Calendar {
         struct Json<'a> {
             timezone: &'a str,
             slots: Vec<&'a Slot>,
+            untimed: &'a [Subject],
         }
-        Json { timezone: self.zone.name(), slots: self.slots().collect() }
+        Json { timezone: self.zone.name(), slots: self.slots().collect(), untimed: &self.untimed }
+    }
+
+    /// For people: a post or a free slot shows once, with all the sites on which it stands alike.
+    pub fn merged(mut self) -> Self {
+        if self.has_several_sites {
+            for slots in self.days.values_mut() {
+                merge(slots, |slot| (Some(slot.slot), &mut slot.subject));
+            }
+            merge(&mut self.untimed, |post| (None, post));
+        }
+        self
     }
 
     fn slots(&self) -> impl Iterator<Item = &Slot> {
@@ -94,9 +129,9 @@ impl Calendar {
     }
 
     fn totals(&self) -> String {
-        let free = self.slots().filter(|slot| slot.state == FREE).count();
-        let posts = crate::support::text::count(self.slots().count() - free, "post");
-        format!("{posts}, {}; times are in {}", crate::support::text::count(free, "free slot"), self.zone)
+        let free = self.slots().filter(|slot| slot.subject.id.is_none()).count();
+        let posts = BTreeSet::from_iter(self.slots().flat_map(|slot| &slot.subject.id)).len();
+        format!("{}, {}; times are in {}", count(posts, "post"), count(free, "free slot"), self.zone)
     }
 
     /// The time of day, with the zone's abbreviation where a clock change makes it ambiguous.
@@ -105,14 +140,34 @@ impl Calendar {
         slot.slot.with_timezone(&self.zone).format(if is_ambiguous { "%R %Z" } else { "%R" }).to_string()
     }
 
-    /// The site, if there are several, and whatever else is worth knowing.
-    fn remarks(&self, slot: &Slot) -> String {
-        let site = self.has_several_sites.then_some(slot.site.as_str());
-        Vec::from_iter(site.into_iter().chain(slot.note)).join(", ")
+    /// The sites, if there are several, and whatever else is worth knowing.
+    fn remarks(&self, subject: &Subject) -> String {
+        let site = self.has_several_sites.then_some(subject.site.as_str());
+        let is_unsaid = subject.editorial.private && subject.label != Some(Label::Private);
+        let private = is_unsaid.then_some("private");
+        Vec::from_iter(site.into_iter().chain(private).chain(subject.note)).join(", ")
+    }
+}
+
+/// Folds each item into an earlier one that differs only in its site.
+fn merge<T>(items: &mut Vec<T>, parts: impl Fn(&mut T) -> (Option<Time>, &mut Subject)) {
+    let mut places = HashMap::new();
+    for mut item in std::mem::take(items) {
+        let (time, subject) = parts(&mut item);
+        let place =
+            *places.entry((time, subject.id.clone(), subject.word(), subject.note)).or_insert(items.len());
+        match items.get_mut(place) {
+            Some(earlier) => parts(earlier).1.site.extend([", ", &subject.site]),
+            None => items.push(item),
+        }
     }
 }
 
 impl Period {
+    fn is_upcoming(self) -> bool {
+        matches!(self, Self::Upcoming | Self::UpcomingMonths)
+    }
+
     fn dates(self, today: NaiveDate, busy: impl Iterator<Item = NaiveDate>) -> BTreeSet<NaiveDate> {
         let upcoming = today.iter_days().take(DEFAULT_DAYS).chain(busy.filter(|&day| day > today));
         match self {
@@ -134,10 +189,24 @@ fn days_of(first: NaiveDate) -> impl Iterator<Item = NaiveDate> {
 }
 
 impl Slot {
-    fn free(world: &World, slot: Time) -> Self {
-        let local = slot.with_timezone(&world.config.timezone).fixed_offset();
+    fn new(slot: Time, zone: Tz, subject: Subject) -> Self {
+        Self { slot, local: slot.with_timezone(&zone).fixed_offset(), subject }
+    }
+}
+
+impl Subject {
+    fn free(world: &World) -> Self {
         let (site, site_url) = (world.site.name.clone(), world.site.url.to_string());
-        Self { slot, local, site, state: FREE, id: None, title: None, note: None, site_url }
+        let (id, title, note, editorial, label) = Default::default();
+        Self { site, state: FREE, id, title, note, editorial, label, site_url }
+    }
+
+    fn name(&self) -> Option<&str> {
+        self.title.as_deref().or(self.id.as_deref())
+    }
+
+    fn word(&self) -> &'static str {
+        self.label.map_or(FREE, Label::name)
     }
 }
 
@@ -146,28 +215,32 @@ fn free_slots(world: &World, broken: &[Post], dates: &BTreeSet<NaiveDate>) -> Ve
     let slots = dates.iter().flat_map(|&date| grid::slots_on(date, world.config));
     slots
         .filter(|slot| *slot > world.now && !taken.contains(slot))
-        .map(|slot| Slot::free(world, slot))
+        .map(|slot| Slot::new(slot, world.config.timezone, Subject::free(world)))
         .collect()
 }
 
-fn posts(world: &World, broken: &[Post]) -> Vec<Slot> {
+/// Each with its time, if it has one.
+fn posts(world: &World, broken: &[Post]) -> Vec<(Option<Time>, Subject)> {
     let conflicts = plan::conflicts(world);
     let broken: BTreeMap<_, _> = broken.iter().map(|post| (&post.id, post)).collect();
     let slot = |id: &PostId| {
         let status = PostStatus::of(world, id, &conflicts);
         let file = world.post(id).or(broken.get(id).copied());
-        let time = file.and_then(|post| post.timing.instant()).or(status.slot)?;
+        let time = file.and_then(|post| post.timing.instant()).or(status.slot);
         let note = match file {
             Some(post) if !post.is_for(&world.site.name) => return None,
-            Some(post) if !post.goes_live() => Some("stays a draft"),
-            Some(post) if post.timing.claim().is_none() && time > world.now => Some("claims no slot"),
+            Some(post) if !post.goes_live() && time.is_some() => Some("stays a draft"),
+            Some(post) if post.timing.claim().is_none() && time > Some(world.now) => Some("claims no slot"),
             None if world.is_removed(id) && status.state == State::Draft => return None,
             None if world.is_removed(id) => Some("its file is gone"),
             _ => None,
         };
         let state = if status.problems.is_empty() { status.state.name() } else { "error" };
+        let label = Some(status.label_or_error());
         let title = file.map(|post| post.title.clone()).or(status.title);
-        Some(Slot { state, id: Some(status.id.to_string()), title, note, ..Slot::free(world, time) })
+        let editorial = Editorial { author: file.and_then(|post| post.author.clone()), ..status.editorial };
+        let id = Some(status.id.to_string());
+        Some((time, Subject { state, id, title, note, editorial, label, ..Subject::free(world) }))
     };
     world.ids().into_iter().filter_map(slot).collect()
 }

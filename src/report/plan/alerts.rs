@@ -72,11 +72,14 @@ fn settings(config: &Config) -> Named {
         content,
         static_folder,
         ids,
+        // Each site's own is shown.
+        branch: _,
         remote,
         ledger_branch,
         approvals,
         slots,
         max_late,
+        theme_keys,
         sites: _,
     } = config;
     let grid = Vec::from_iter(slots.iter().map(|slot| slot.format("%R").to_string())).join(", ");
@@ -90,6 +93,7 @@ fn settings(config: &Config) -> Named {
         ("approvals", Some(approvals.to_string())),
         ("slots", Some(grid).filter(|grid| !grid.is_empty())),
         ("max_late", max_late.map(duration)),
+        ("theme_keys", Some(theme_keys.join(", ")).filter(|keys| !keys.is_empty())),
     ];
     values.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

@@ -29,6 +29,11 @@ impl BodyChange<'_> {
         read(self.old).zip(read(self.new)).is_some_and(|(old, new)| convert::outgrows_classic(&old, &new))
     }
 
+    /// Equal for two changes that show the same.
+    pub fn hashes(&self) -> [Option<&str>; 2] {
+        [self.old, self.new].map(|side| side.map(|it| it.post.body_hash.as_str()))
+    }
+
     pub fn show<T>(&self, show: impl FnOnce(&[Span]) -> T) -> Result<T> {
         let read = |side: Option<Version>| side.map_or(Ok(String::new()), |it| it.post.body_in(it.files));
         Ok(show(&words::diff(&read(self.old)?, &read(self.new)?)))

@@ -12,6 +12,7 @@ use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Decision, Kind};
 use crate::model::plan::{self, Conflicts, Expected, Forecast, State, Stop, World, wanted};
 use crate::report::explain::{Explainer, Explanation};
+use crate::report::status::Editorial;
 use crate::support::clock::Time;
 use crate::support::files::Files;
 use crate::support::problem::Problem;
@@ -22,6 +23,8 @@ pub struct Entry<'a> {
     pub id: &'a PostId,
     pub site: &'a str,
     pub title: Option<&'a str>,
+    #[serde(flatten)]
+    pub editorial: Editorial,
     pub file: Option<&'a str>,
     /// As the records have it now.
     pub state: State,
@@ -47,6 +50,9 @@ pub struct Entry<'a> {
     pub is_held_by_person: bool,
     #[serde(skip)]
     pub has_body_from_site: bool,
+    /// Whether it ends up private, which the file decides for as long as it asks for a live post.
+    #[serde(skip)]
+    pub ends_private: bool,
 }
 
 /// Where a post ends up. Those that most need a reviewer's eye come first.
@@ -97,7 +103,7 @@ impl<'a> Entry<'a> {
         let Forecast { writes, stop } = outlook(world, id, conflicts);
         let (stop, errors) = stop.transpose().map_or_else(|errors| (None, errors), |stop| (stop, Vec::new()));
         let slot = post.and_then(|post| wanted::instant(post, history, world.now));
-        let needed = world.config.approvals;
+        let (needed, editorial) = (world.config.approvals, Editorial::of(world, id));
         let approvals = post.filter(|_| needed > 0).map(|post| Approvals {
             needed,
             given: Vec::from_iter(history.approvers(&post.content_hash, post.timing.instant())),
@@ -129,6 +135,10 @@ impl<'a> Entry<'a> {
             is_held_by_person: history.holds().next().is_some(),
             has_body_from_site: history.has_body_from_site(),
             content_hash: post.map(|post| post.content_hash.as_str()),
+            ends_private: post
+                .filter(|post| post.goes_live())
+                .map_or(editorial.private, |post| post.named_status() == Status::Private),
+            editorial,
         }
     }
 
@@ -158,22 +168,49 @@ impl<'a> Entry<'a> {
         Some(match self.effect {
             Effect::Error => "It has errors, and waits until they are mended.",
             Effect::Held => "It is held.",
+            Effect::Removed if self.editorial.private => "Its file is gone; the post stays private.",
             Effect::Removed if self.state == State::Published => "Its file is gone; the post stays live.",
             Effect::Removed => "Its file is gone, so it will not be published.",
-            Effect::Draft => "It stays a draft.",
+            Effect::Draft if self.slot.is_none() => "It has no time, so it stays a draft.",
+            Effect::Draft => "It stays a draft, even when its time comes.",
             Effect::Nothing => "Nothing is sent.",
             Effect::TakeDown | Effect::Update | Effect::Publish => return None,
         })
     }
 
-    /// When visitors first see the post or its change, in the team's zone and in UTC.
-    pub fn going_live(&self, now: Time, zone: Tz) -> Option<String> {
+    /// When the post or its change shows, in the team's zone and in UTC, with the words that lead to it.
+    pub fn timing(&self, now: Time, zone: Tz) -> Option<(&'static str, String)> {
         let (slot, both) = (self.slot?, both_zones(self.slot?, zone));
-        match self.effect {
-            Effect::Publish | Effect::Update if slot > now => Some(both),
-            Effect::Publish | Effect::Update => Some(format!("at once, dated {both}")),
-            Effect::Held => Some(format!("not while held; its time is {both}")),
+        let goes = if self.ends_private { "goes private" } else { "goes live" };
+        // To a post that is live already, its date is no time at which anything happens.
+        match (self.effect, self.editorial.is_live) {
+            (Effect::Update, _) if slot > now => Some(("changes", both)),
+            (Effect::Update, _) if self.editorial.private != self.ends_private => {
+                Some((goes, "at once".into()))
+            }
+            (Effect::Publish, _) if slot > now => Some((goes, both)),
+            (Effect::Publish, _) => Some((goes, format!("at once, dated {both}"))),
+            (Effect::Held, false) if self.editorial.goes_live.is_some() => {
+                Some((goes, format!("not while held; its time is {both}")))
+            }
             _ => None,
+        }
+    }
+
+    /// Follows a number, in the totals.
+    pub fn counted(&self, now: Time) -> &'static str {
+        match self.effect {
+            Effect::Error => "with errors",
+            Effect::TakeDown => "to take down",
+            Effect::Update if self.editorial.private => "private to update",
+            Effect::Update => "live to update",
+            Effect::Publish if self.ends_private => "to make private",
+            Effect::Publish if self.slot > Some(now) => "timed to publish",
+            Effect::Publish => "to publish",
+            Effect::Held => "held",
+            Effect::Removed => "removed",
+            Effect::Draft => "to stay in draft",
+            Effect::Nothing => "with nothing to send",
         }
     }
 
@@ -185,7 +222,7 @@ impl<'a> Entry<'a> {
     /// For a new post, without those that the plan shows anyway or that say nothing.
     pub fn notable_fields(&self) -> impl Iterator<Item = &Change> {
         let is_plain = |change: &Change| match change.name.as_str() {
-            "title" => true,
+            "title" | "author" => true,
             "slot" | "date" => self.effect == Effect::Publish,
             "slug" => change.new.as_deref() == Some(self.id.as_str()),
             "status" => change.new.as_deref() == Some(Status::Publish.name()),
@@ -210,7 +247,8 @@ fn steps(write: &Expected, binding: Option<&Binding>) -> Vec<Step> {
         (Kind::Create, ..) => "create a draft",
         (Kind::Update, Some(Status::Publish), Some(Status::Private)) => "make the live post private",
         (Kind::Update, Some(Status::Private), Some(Status::Publish)) => "make the private post public",
-        (Kind::Update, Some(Status::Publish | Status::Private), _) => "update the live post",
+        (Kind::Update, Some(Status::Private), _) => "update the private post",
+        (Kind::Update, Some(Status::Publish), _) => "update the live post",
         (Kind::Update, Some(Status::Future), _) => "update the scheduled post",
         (Kind::Update, _, Some(Status::Pending)) => "mark the draft as pending review",
         (Kind::Update, ..) if binding.is_none() => "complete the draft",
@@ -218,7 +256,8 @@ fn steps(write: &Expected, binding: Option<&Binding>) -> Vec<Step> {
         (Kind::Schedule, ..) => "hand it to WordPress's scheduler",
         (Kind::Unschedule, ..) => "take it off WordPress's schedule",
         (Kind::Publish, Some(Status::Future), _) => "WordPress publishes it",
-        (Kind::Publish, _, Some(Status::Private)) => "publish as private",
+        (Kind::Publish, _, Some(Status::Private)) => "make it a private post",
+        (Kind::Unpublish, Some(Status::Private), _) => "take the private post down",
         (Kind::Unpublish, ..) => "take the live post down",
         (kind, ..) => kind.name(),
     };
@@ -237,20 +276,4 @@ fn stage(steps: &[Step]) -> String {
         (Some(_), true) => "At its slot, if approved",
     };
     format!("{when}: {}.", Vec::from_iter(steps.iter().map(|step| step.summary.as_str())).join(", "))
-}
-
-impl Effect {
-    /// Follows a number.
-    pub fn counted(self) -> &'static str {
-        match self {
-            Self::Error => "with errors",
-            Self::TakeDown => "to take down",
-            Self::Update => "live to update",
-            Self::Publish => "to publish",
-            Self::Held => "held",
-            Self::Removed => "removed",
-            Self::Draft => "as draft",
-            Self::Nothing => "with nothing to send",
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! A plan as a comment on a pull request.
 
-use super::entry::Entry;
+use super::listing::Listed;
 use super::words::{self, Span};
 use super::{Fact, Plan, facts};
 use crate::report::markdown::{MAX_BYTES, append_section, code, fenced, fitting, html_text};
@@ -18,26 +18,21 @@ const DIFF_BYTES: usize = 12_000;
 const HEADING: &str = "### slotpress plan\n\n";
 
 pub fn render(plan: &Plan) -> String {
-    let mut page = format!("{HEADING}{}\n", plan.totals());
+    let posts = plan.listed();
+    let mut page = format!("{HEADING}{}\n", plan.totals(&posts));
     let errors = plan.errors.iter().map(|error| format!("> - **Error**: {}\n", code(&one_line(error))));
     let alerts = plan.alerts.iter().map(|alert| format!("> - **{}**: {}\n", alert.what, code(&alert.detail)));
     let config =
         plan.config.iter().map(|it| format!("- {}\n", code(&format!("{}: {}", it.name, it.values()))));
-    let table = "| Post | What happens | Goes live |\n|---|---|---|\n";
+    let table = "| Post | Title | What happens | When |\n|---|---|---|---|\n";
     let left_out = [
         (
             append_section(&mut page, "> [!WARNING]\n", alerts.chain(errors), ALERTS_END),
             plan.alerts.len() + plan.errors.len(),
         ),
         (append_section(&mut page, "Also in the config:\n", config, CONFIG_END), plan.config.len()),
-        (
-            append_section(&mut page, table, plan.posts.iter().map(|post| row(plan, post)), TABLE_END),
-            plan.posts.len(),
-        ),
-        (
-            append_section(&mut page, "", plan.posts.iter().map(|post| details(plan, post)), MAX_BYTES),
-            plan.posts.len(),
-        ),
+        (append_section(&mut page, table, posts.iter().map(|post| row(plan, post)), TABLE_END), posts.len()),
+        (append_section(&mut page, "", posts.iter().map(|post| details(plan, post)), MAX_BYTES), posts.len()),
     ]
     .map(|(shown, all)| all - shown);
     let phrases =
@@ -57,18 +52,23 @@ pub fn failure(problem: &Problem) -> String {
     format!("{HEADING}> [!CAUTION]\n> **There is no plan**: {}\n", code(&one_line(problem)))
 }
 
-fn row(plan: &Plan, post: &Entry) -> String {
+fn row(plan: &Plan, Listed { post, name }: &Listed) -> String {
     // Parsers differ on how a table's cell escapes a bar.
-    let name = code(&plan.name(post).replace('|', "¦"));
-    format!("| {name} | {} | {} |\n", post.way(), post.going_live(plan.at, plan.zone).unwrap_or_default())
+    let cell = |text: &str| code(&text.replace('|', "¦"));
+    let by = post.editorial.author.as_deref().map(|author| format!(" by {}", cell(author)));
+    let title = post.title.map(cell).unwrap_or_default() + &by.unwrap_or_default();
+    let when = post.timing(plan.at, plan.zone).map(|(label, time)| format!("{label}: {time}"));
+    format!("| {} | {title} | {} | {} |\n", cell(name), post.way(), when.unwrap_or_default())
 }
 
-fn details(plan: &Plan, post: &Entry) -> String {
+fn details(plan: &Plan, Listed { post, name }: &Listed) -> String {
     let open = if post.errors.is_empty() { "" } else { " open" };
-    let name = html_text(&plan.name(post));
-    let title =
-        post.title.map(|title| Fact { label: "title", ours: String::new(), theirs: Some(title.into()) });
-    let facts = Vec::from_iter(title.into_iter().chain(facts(plan, post)));
+    let name = html_text(name);
+    let named = [("title", post.title), ("author", post.editorial.author.as_deref())];
+    let named = named
+        .into_iter()
+        .filter_map(|(label, text)| Some(Fact { label, ours: String::new(), theirs: Some(text?.into()) }));
+    let facts = Vec::from_iter(named.chain(facts(plan, post)));
     let (shown, mut list) = fitting(facts.iter().map(item), FACTS_BYTES);
     if shown < facts.len() {
         list += &format!("- … and {} left out\n", count(facts.len() - shown, "line"));

@@ -5,6 +5,7 @@ mod body;
 pub mod changes;
 mod copies;
 mod entry;
+mod listing;
 pub mod markdown;
 pub mod terminal;
 #[cfg(test)]
@@ -21,6 +22,7 @@ use self::alerts::Alert;
 use self::body::Version;
 use self::changes::Change;
 use self::entry::{Effect, Entry, outlook};
+use self::listing::Listed;
 use crate::jobs::plan::{Base, SentVersions};
 use crate::model::content::Post;
 use crate::model::fields;
@@ -145,14 +147,23 @@ impl<'a> Plan<'a> {
     }
 
     fn name(&self, post: &Entry) -> String {
-        if self.has_several_sites { format!("{} on {}", post.id, post.site) } else { post.id.to_string() }
+        self.name_on(post.id, &[post.site])
     }
 
-    fn totals(&self) -> String {
-        let groups = self.posts.chunk_by(|one, other| one.effect == other.effect);
-        let parts =
-            Vec::from_iter(groups.map(|group| format!("{} {}", group.len(), group[0].effect.counted())));
-        match self.posts.len() {
+    fn name_on(&self, id: &PostId, sites: &[&str]) -> String {
+        if self.has_several_sites { format!("{id} on {}", sites.join(", ")) } else { id.to_string() }
+    }
+
+    fn totals(&self, listed: &[Listed]) -> String {
+        let mut groups: Vec<(&str, usize)> = Vec::new();
+        for what in listed.iter().map(|it| it.post.counted(self.at)) {
+            match groups.iter_mut().find(|(known, _)| *known == what) {
+                Some((_, number)) => *number += 1,
+                None => groups.push((what, 1)),
+            }
+        }
+        let parts = Vec::from_iter(groups.iter().map(|(what, number)| format!("{number} {what}")));
+        match BTreeSet::from_iter(listed.iter().map(|it| it.post.id)).len() {
             0 if self.base.is_some() => "No post changes.".to_owned(),
             0 => "Nothing to do.".to_owned(),
             posts => format!("{}: {}.", count(posts, "post"), parts.join(", ")),
@@ -213,6 +224,7 @@ fn describe(decision: &Decision) -> String {
 }
 
 /// A labelled line about a post. Its two parts are apart because only the users' text needs escaping.
+#[derive(PartialEq)]
 struct Fact {
     label: &'static str,
     /// slotpress's own words, safe to print as they are.
@@ -231,7 +243,7 @@ fn facts(plan: &Plan, post: &Entry) -> Vec<Fact> {
         facts
             .extend(stop.commands.iter().map(|it| theirs("to end it", format!("{}  # {}", it.run, it.when))));
     }
-    facts.extend(post.going_live(plan.at, plan.zone).map(|time| ours("goes live", time)));
+    facts.extend(post.timing(plan.at, plan.zone).map(|(label, time)| ours(label, time)));
     facts.extend(post.approvals.iter().map(|approvals| Fact {
         theirs: (!approvals.given.is_empty()).then(|| approvals.given.join(", ")),
         ..ours("approvals", format!("{} of {}", approvals.given.len(), approvals.needed))

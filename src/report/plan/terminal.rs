@@ -2,9 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::entry::{Effect, Entry};
+use super::entry::Effect;
+use super::listing::Listed;
 use super::words::{self, Span};
 use super::{Fact, Plan, facts};
+use crate::report::label::byline;
 use crate::support::problem::Result;
 use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, paint, visible};
 
@@ -18,22 +20,24 @@ pub fn render(plan: &Plan) -> Result<String> {
     });
     let config = plan.config.iter().map(|it| format!("config: {}: {}\n", it.name, visible(&it.values())));
     let top: String = alerts.chain(config).chain(plan.errors.iter().map(text::error)).collect();
-    let posts = plan.posts.par_iter().map(|post| post.body.show(|body| section(plan, post, body)));
+    let listed = plan.listed();
+    let posts = listed.par_iter().map(|it| it.post.body.show(|body| section(plan, it, body)));
     let posts: Vec<_> = posts.collect::<Result<_>>()?;
-    let all = [top].into_iter().filter(|top| !top.is_empty()).chain(posts).chain([plan.totals() + "\n"]);
+    let all =
+        [top].into_iter().filter(|top| !top.is_empty()).chain(posts).chain([plan.totals(&listed) + "\n"]);
     Ok(Vec::from_iter(all).join("\n"))
 }
 
-fn section(plan: &Plan, post: &Entry, body: &[Span]) -> String {
+fn section(plan: &Plan, Listed { post, name }: &Listed, body: &[Span]) -> String {
     let style = match post.effect {
         Effect::Error | Effect::TakeDown => BAD,
         Effect::Update | Effect::Held | Effect::Removed => NOTICE,
         Effect::Publish => GOOD,
         Effect::Draft | Effect::Nothing => FAINT,
     };
-    let title = post.title.map(|title| format!("  {}", visible(title))).unwrap_or_default();
     let heading =
-        format!("{}{title}\n  {}\n", paint(STRONG, visible(&plan.name(post))), paint(style, post.way()));
+        format!("{}  {}", paint(STRONG, visible(name)), byline(post.title, post.editorial.author.as_deref()));
+    let heading = format!("{}\n  {}\n", heading.trim_end(), paint(style, post.way()));
     let mut lines = words::lines(body);
     let limit = if post.compared { EDITED_LINES } else { NEW_LINES };
     let body: String =

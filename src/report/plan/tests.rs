@@ -51,7 +51,11 @@ fn lines(old: &str, new: &str) -> Vec<String> {
 }
 
 fn file(name: &str, title: &str, body: &str) -> (String, String) {
-    let front = crate::model::convert::yaml(&[("title", title.into()), ("date", "2031-03-05".into())]);
+    let front = crate::model::convert::yaml(&[
+        ("title", title.into()),
+        ("author", title.into()),
+        ("date", "2031-03-05".into()),
+    ]);
     (format!("content/{name}.md"), front + body)
 }
 
@@ -139,7 +143,7 @@ fn a_huge_change_fits_and_says_what_it_left_out() {
     let comment = comment(long.chain((0..400).map(|n| file(&format!("p{n}"), "Ω", "Ω"))).collect(), &body);
     assert_inert(&comment);
     for words in
-        ["403 posts: 403 to publish.", "rest of this diff is left out", "the rows of", "the details of"]
+        ["403 posts: 403 timed to publish.", "rest of this diff is left out", "the rows of", "the details of"]
     {
         assert!(comment.contains(words), "no {words:?} in\n{comment}");
     }
@@ -150,8 +154,9 @@ fn an_index_of_many_new_posts_is_planned_to_its_end() {
     let links: String = (0..50).map(|n| format!("- [A post](p{n}.md)\n")).collect();
     let posts = (0..50).map(|n| file(&format!("p{n}"), "A post", "[Back](all.md)"));
     let comment = comment(posts.chain([file("all", "All", &links)]).collect(), "");
-    let row = "| `all` | At merge: create a draft, complete the draft. At its slot: publish. |";
-    assert!(comment.contains("51 posts: 51 to publish.") && comment.contains(row), "{comment}");
+    let row =
+        "| `all` | `All` by `All` | At merge: create a draft, complete the draft. At its slot: publish. |";
+    assert!(comment.contains("51 posts: 51 timed to publish.") && comment.contains(row), "{comment}");
 }
 
 #[test]

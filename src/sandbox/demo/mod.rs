@@ -124,7 +124,7 @@ impl<'a> Demo<'a> {
         ));
         self.scratch.let_settle();
         let run = self.scratch.publish(&self.connection).await?;
-        (self.tell)(Command("slotpress status", &(run.status.table() + &run.status.details())));
+        (self.tell)(Command("slotpress status", &run.status.overview(self.scratch.clock.now())));
         expect_state(&run, &REQUEST_LOST, State::Held)?;
         self.expect_creates(&REQUEST_LOST, 1, 0)
     }

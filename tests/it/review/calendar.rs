@@ -27,7 +27,7 @@ fn a_slot_is_taken_by_any_claim_and_by_nothing_else() {
     s.post("sketch", "slot: 2031-03-02 14:30\ndraft: true");
     let month = s.run(&["calendar", "--month", "2031-03"]);
     month.exits(0).says("4 posts, 59 free slots").says(
-        "Sat 2031-03-01  07:30  draft      tea  About tea
+        "Sat 2031-03-01  07:30  timed      tea  About tea
                 14:30  new        dated  About dated  (claims no slot)
                 14:30  free
 Sun 2031-03-02  07:30  error      broken  About broken

@@ -1,7 +1,9 @@
-//! `plan`, `preview`, `calendar` and `new`.
+//! `plan`, `preview`, `calendar`, `status` and `new`.
 
 pub mod browser;
 mod calendar;
+mod editorial;
 mod pages;
 mod plan;
 mod preview;
+mod status;

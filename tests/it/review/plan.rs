@@ -17,11 +17,11 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
 
-fn texts(values: &Value, key: &str) -> Vec<String> {
+pub fn texts(values: &Value, key: &str) -> Vec<String> {
     list(values).iter().map(|value| value[key].as_str().unwrap().to_owned()).collect()
 }
 
-fn publish(s: &Scenario) {
+pub fn publish(s: &Scenario) {
     s.merge();
     s.ci(&["publish"]).exits(0);
     s.pull();

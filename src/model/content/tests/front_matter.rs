@@ -125,12 +125,18 @@ fn limits() {
 }
 
 #[test]
-fn theme_keys_get_one_warning() {
+fn keys_with_no_effect_are_named_with_their_files() {
     let theme = "layout: post\ndata: sales\npublisher: Us\ntemplate: page.html\ntype: blog\ncomments: disqus";
     let content =
         load(&[("content/a.md", &file(theme, "")), ("content/b.md", &file("toc: true\nlayout: x", ""))]);
-    let [warning] = &content.warnings[..] else { panic!("{:?}", content.warnings) };
-    assert!(warning.cause.ends_with(": comments, data, layout, publisher, template, toc, type"));
+    assert_eq!(
+        Vec::from_iter(content.warnings.iter().map(|it| (it.file.as_deref(), it.cause.as_str()))),
+        [
+            (Some("content/a.md"), "keys with no effect: comments, data, publisher, template, type"),
+            (Some("content/b.md"), "keys with no effect: toc"),
+            (None, "keys with no effect: layout; in content/a.md, content/b.md"),
+        ]
+    );
     assert_eq!(
         (content.posts["a"].post_type.as_str(), content.posts["a"].setting(Setting::Template)),
         ("post", None)

@@ -1,18 +1,27 @@
 //! Each post's state, for `status` and for the end of a run.
 
+mod coming;
+mod filter;
+mod terminal;
+
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use chrono_tz::Tz;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use self::filter::{Filter, Standing};
 use super::explain::{Explainer, Explanation, plain};
+use super::label::Label;
+use crate::model::content::Post;
+use crate::model::fields::Status;
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::Kind;
 use crate::model::plan::{self, Conflicts, Hold, State, Stop, World, wanted};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
-use crate::support::text::{self, BAD, FAINT, GOOD, NOTICE, STRONG, local_time, pad, paint};
+use crate::support::text::{self, BAD, FAINT, NOTICE, STRONG, paint};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct PostStatus {
@@ -34,6 +43,22 @@ pub struct PostStatus {
     pub stray: Option<Explanation>,
     pub problems: Vec<Problem>,
     pub concern: Concern,
+    #[serde(flatten)]
+    pub editorial: Editorial,
+}
+
+/// What an editor asks about a post, beyond its state.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Editorial {
+    pub author: Option<String>,
+    /// It is private on the site or, if it is not live there, its file asks for that.
+    pub private: bool,
+    /// When a post that is not live yet is to go live, if nothing stops it.
+    pub goes_live: Option<Time>,
+    #[serde(skip)]
+    pub lacks_approvals: bool,
+    #[serde(skip)]
+    pub is_live: bool,
 }
 
 /// How much a post needs a person, least first.
@@ -79,13 +104,32 @@ impl PostStatus {
             stray: explainer.stray(),
             concern: verdict.stop.as_ref().map_or(Concern::None, concern),
             problems: if let Some(Stop::Broken(problems)) = verdict.stop { problems } else { Vec::new() },
+            editorial: Editorial::of(world, id),
         }
+    }
+
+    pub fn label(&self) -> Label {
+        match self.state {
+            State::Published if self.editorial.private => Label::Private,
+            State::Draft if self.editorial.goes_live.is_some() => Label::Timed,
+            state => state.into(),
+        }
+    }
+
+    /// As [`PostStatus::label`], for a list that has no other place for errors.
+    pub fn label_or_error(&self) -> Label {
+        if self.problems.is_empty() { self.label() } else { Label::Error }
+    }
+
+    /// A pending post needs nobody yet: a later run settles its write, or holds it.
+    pub fn needs_person(&self) -> bool {
+        self.stray.is_some() || self.concern > Concern::None && self.state != State::Pending
     }
 
     /// Everything about the post that is out of the ordinary; empty if nothing is.
     pub fn details(&self) -> String {
         let mut lines: String = self.problems.iter().map(text::error).collect();
-        let stop = self.stop.iter().map(|stop| (self.state.name(), stop));
+        let stop = self.stop.iter().map(|stop| (self.label().name(), stop));
         for (label, explanation) in stop.chain(self.stray.iter().map(|stray| ("stray", stray))) {
             let style = if self.concern == Concern::Error { BAD } else { NOTICE };
             let _ = writeln!(
@@ -106,6 +150,22 @@ impl PostStatus {
             }
         }
         lines
+    }
+}
+
+impl Editorial {
+    pub fn of(world: &World, id: &PostId) -> Self {
+        let (post, history) = (world.post(id), world.ledger.history(id));
+        let live = history.binding().filter(|binding| binding.is_live());
+        let awaited = post.filter(|post| live.is_none() && post.goes_live());
+        let approvals = |post: &Post| history.approvers(&post.content_hash, post.timing.instant()).len();
+        Self {
+            author: post.and_then(|post| post.author.clone()),
+            private: live.map(|it| it.status()).or(post.map(Post::named_status)) == Some(Status::Private),
+            goes_live: awaited.and_then(|post| wanted::instant(post, history, world.now)),
+            lacks_approvals: awaited.is_some_and(|post| approvals(post) < world.config.approvals),
+            is_live: live.is_some(),
+        }
     }
 }
 
@@ -139,46 +199,50 @@ impl SiteStatus {
         }
     }
 
+    /// Adds what could be read of the files with errors.
+    pub fn with_broken(mut self, broken: &[Post]) -> Self {
+        let broken = BTreeMap::from_iter(broken.iter().map(|file| (&file.id, file)));
+        for post in &mut self.posts {
+            if let Some(file) = broken.get(&post.id) {
+                post.title = Some(file.title.clone());
+                post.slot = file.timing.instant().or(post.slot);
+                post.editorial.author = file.author.clone();
+            }
+        }
+        self.posts.sort_by_key(|post| (post.slot.is_none(), post.slot));
+        self
+    }
+
     pub fn concern(&self) -> Concern {
         let own = (!self.problems.is_empty()).then_some(Concern::Error);
         self.posts.iter().map(|post| post.concern).chain(own).max().unwrap_or_default()
     }
 
-    pub fn table(&self) -> String {
-        const WIDEST_ID: usize = 48;
-        let id_width = self.posts.iter().map(|post| text::width(&post.id)).max().unwrap_or(0).min(WIDEST_ID);
-        let slot = |post: &PostStatus| post.slot.map_or("no slot".to_owned(), |at| local_time(at, self.zone));
-        let slots = Vec::from_iter(self.posts.iter().map(slot));
-        let slot_width = slots.iter().map(|slot| text::width(slot)).max().unwrap_or(0);
-        let row = |(post, slot): (&PostStatus, &String)| {
-            let style = match (post.concern, post.state) {
-                (Concern::Error, _) => BAD,
-                (_, State::Pending | State::Held) => NOTICE,
-                (_, State::Published) => GOOD,
-                _ => FAINT,
-            };
-            let state = paint(style, pad(post.state.name(), 9));
-            let row_id = post.remote_id.map(|id| format!("#{id}")).unwrap_or_default();
-            let next = post.next.map(|kind| format!("next: {}", kind.name())).unwrap_or_default();
-            let cells = [state, pad(&post.id, id_width), pad(slot, slot_width), pad(&row_id, 7), next];
-            format!("{}\n", cells.join("  ").trim_end())
-        };
-        self.posts.iter().zip(&slots).map(row).collect()
-    }
-
     /// What is out of the ordinary, each post set off by a blank line.
     pub fn details(&self) -> String {
-        let posts = self.posts.iter().map(PostStatus::details).filter(|details| !details.is_empty());
-        self.problems.iter().map(text::error).chain(posts).map(|details| format!("\n{details}")).collect()
+        details(&self.problems, &self.posts)
     }
 
+    /// At the end of a run, where it is enough that a post is a draft.
     pub fn totals(&self) -> String {
-        let mut counts = std::collections::BTreeMap::new();
-        self.posts.iter().for_each(|post| *counts.entry(post.state).or_insert(0) += 1);
+        self.totals_by(|post| match post.label() {
+            Label::Timed | Label::Expired => Label::Draft,
+            label => label,
+        })
+    }
+
+    fn totals_by(&self, label: impl Fn(&PostStatus) -> Label) -> String {
+        let mut counts = BTreeMap::new();
+        self.posts.iter().for_each(|post| *counts.entry(label(post)).or_insert(0) += 1);
         let mut parts: Vec<_> =
-            counts.iter().map(|(state, count)| format!("{count} {}", state.name())).collect();
+            counts.iter().map(|(label, count)| format!("{count} {}", label.name())).collect();
         let invalid = self.posts.iter().filter(|post| !post.problems.is_empty()).count();
         parts.extend((invalid > 0).then(|| format!("{invalid} with errors")));
         if parts.is_empty() { "no posts".to_owned() } else { parts.join(", ") }
     }
+}
+
+fn details<'a>(problems: &[Problem], posts: impl IntoIterator<Item = &'a PostStatus>) -> String {
+    let posts = posts.into_iter().map(PostStatus::details).filter(|details| !details.is_empty());
+    problems.iter().map(text::error).chain(posts).map(|details| format!("\n{details}")).collect()
 }
