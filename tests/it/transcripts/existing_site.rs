@@ -24,7 +24,7 @@ fn an_import_and_a_pull() {
     editor_publishes(&s, "milk");
     t.run("import");
     s.merge();
-    t.run("status");
+    t.run("status --all");
     t.note("An editor changes a title.");
     s.site.editor().update("posts", tea, json!({"title": "Green tea"}));
     t.ci("reconcile");
@@ -47,6 +47,6 @@ fn files_bound_to_their_rows() {
     s.merge();
     t.run("import --bind");
     s.merge();
-    t.run("status");
+    t.run("status --all");
     assert_snapshot!(t.text());
 }
