@@ -101,6 +101,7 @@ mod tests {
             stray: None,
             problems: vec![Problem::new(text).in_file(text)],
             concern,
+            site_changes: None,
             editorial: Default::default(),
         }
     }

@@ -55,7 +55,7 @@ impl From<State> for Label {
 
 /// Such as `About tea, by ann`, for a line of the terminal.
 pub fn byline(title: Option<&str>, author: Option<&str>) -> String {
-    const WIDEST: usize = 72;
+    const WIDEST: usize = 56;
     let short = |text: &str| match fit(text, WIDEST) {
         start if start.len() < text.len() => visible(start) + "…",
         whole => visible(whole),

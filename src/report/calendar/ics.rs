@@ -18,7 +18,8 @@ impl Calendar {
 
     fn event(&self, Slot { slot, subject, .. }: &Slot) -> Event {
         // A post keeps its UID when it moves, so importing the file again moves its event.
-        let key = subject.id.as_ref().map_or_else(|| format!("free {slot}"), |id| format!("post {id}"));
+        let (kind, prefix) = if subject.is_expiry { ("expiry", "Expires: ") } else { ("post", "") };
+        let key = subject.id.as_ref().map_or_else(|| format!("free {slot}"), |id| format!("{kind} {id}"));
         let by = subject.editorial.author.as_ref().map(|author| format!("by {author}")).unwrap_or_default();
         let remarks = self.remarks(subject);
         let about = [subject.id.as_deref().unwrap_or_default(), &by, subject.word(), &remarks];
@@ -27,7 +28,7 @@ impl Calendar {
             .timestamp(self.now)
             .starts(*slot)
             .ends(*slot + SHOWN_FOR)
-            .summary(&visible(subject.name().unwrap_or("Free slot")))
+            .summary(&format!("{prefix}{}", visible(subject.name().unwrap_or("Free slot"))))
             .description(&visible(&Vec::from_iter(about.into_iter().filter(|it| !it.is_empty())).join(", ")))
             .add_property("TRANSP", "TRANSPARENT")
             .done()

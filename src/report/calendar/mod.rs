@@ -67,6 +67,9 @@ struct Subject {
     /// `None` for a free slot.
     #[serde(skip)]
     label: Option<Label>,
+    /// It stands at its expiry, which takes no slot.
+    #[serde(skip)]
+    is_expiry: bool,
     /// Tells this site's slots from those of another repository's site of the same name.
     #[serde(skip)]
     site_url: String,
@@ -80,6 +83,10 @@ impl Calendar {
         let World { config, now, .. } = worlds[0];
         let (mut timed, mut untimed) = (Vec::new(), Vec::new());
         for (time, post) in worlds.iter().flat_map(|world| posts(world, broken)) {
+            let expiry = post.editorial.expires.filter(|_| time.is_some() || post.editorial.is_live);
+            let ending =
+                |at| Slot::new(at, config.timezone, Subject { is_expiry: true, note: None, ..post.clone() });
+            timed.extend(expiry.map(ending));
             match time {
                 Some(time) => timed.push(Slot::new(time, config.timezone, post)),
                 None if post.editorial.is_live || !period.is_upcoming() => {}
@@ -104,9 +111,11 @@ impl Calendar {
         struct Json<'a> {
             timezone: &'a str,
             slots: Vec<&'a Slot>,
+            expiries: Vec<&'a Slot>,
             untimed: &'a [Subject],
         }
-        Json { timezone: self.zone.name(), slots: self.slots().collect(), untimed: &self.untimed }
+        let (expiries, slots) = self.slots().partition(|slot| slot.subject.is_expiry);
+        Json { timezone: self.zone.name(), slots, expiries, untimed: &self.untimed }
     }
 
     /// For people: a post or a free slot shows once, with all the sites on which it stands alike.
@@ -145,7 +154,8 @@ impl Calendar {
         let site = self.has_several_sites.then_some(subject.site.as_str());
         let is_unsaid = subject.editorial.private && subject.label != Some(Label::Private);
         let private = is_unsaid.then_some("private");
-        Vec::from_iter(site.into_iter().chain(private).chain(subject.note)).join(", ")
+        let held = (subject.is_expiry && subject.label == Some(Label::Held)).then_some("held");
+        Vec::from_iter([site, private, held, subject.note].into_iter().flatten()).join(", ")
     }
 }
 
@@ -197,8 +207,8 @@ impl Slot {
 impl Subject {
     fn free(world: &World) -> Self {
         let (site, site_url) = (world.site.name.clone(), world.site.url.to_string());
-        let (id, title, note, editorial, label) = Default::default();
-        Self { site, state: FREE, id, title, note, editorial, label, site_url }
+        let (id, title, note, editorial, label, is_expiry) = Default::default();
+        Self { site, state: FREE, id, title, note, editorial, label, is_expiry, site_url }
     }
 
     fn name(&self) -> Option<&str> {
@@ -206,7 +216,10 @@ impl Subject {
     }
 
     fn word(&self) -> &'static str {
-        self.label.map_or(FREE, Label::name)
+        match self.label {
+            Some(label) if self.is_expiry && label != Label::Expired => "expires",
+            label => label.map_or(FREE, Label::name),
+        }
     }
 }
 

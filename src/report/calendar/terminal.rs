@@ -2,7 +2,7 @@
 
 use super::{Calendar, Subject};
 use crate::report::label::{Label, byline};
-use crate::support::text::{FAINT, STRONG, pad, paint, visible};
+use crate::support::text::{FAINT, NOTICE, STRONG, pad, paint, visible};
 
 const SHOWN_UNTIMED: usize = 10;
 
@@ -29,8 +29,9 @@ impl Calendar {
         let by = byline(subject.title.as_deref(), subject.editorial.author.as_deref());
         let words = [name, Some(by).filter(|by| !by.is_empty()), remarks];
         let words = Vec::from_iter(words.into_iter().flatten()).join("  ");
+        let style = if subject.is_expiry { NOTICE } else { subject.label.map_or(FAINT, Label::style) };
         let word = if words.is_empty() { subject.word().to_owned() } else { pad(subject.word(), 11) };
-        format!("{}{words}", paint(subject.label.map_or(FAINT, Label::style), word))
+        format!("{}{words}", paint(style, word))
     }
 }
 

@@ -48,6 +48,7 @@ impl Change {
 pub fn fields(post: &Post, zone: Tz) -> Named {
     let others = [
         ("type", Some(post.post_type.clone()).filter(|name| name != "post")),
+        ("expires", post.expires.map(|time| local_time(time, zone))),
         ("protected", post.is_protected.then(|| "true".to_owned())),
         ("sites", Some(post.sites.join(", ")).filter(|sites| !sites.is_empty())),
     ];

@@ -171,15 +171,28 @@ impl<'a> Entry<'a> {
             Effect::Removed if self.editorial.private => "Its file is gone; the post stays private.",
             Effect::Removed if self.state == State::Published => "Its file is gone; the post stays live.",
             Effect::Removed => "Its file is gone, so it will not be published.",
+            Effect::Draft if self.editorial.has_expired => "It has expired, so it stays a draft.",
             Effect::Draft if self.slot.is_none() => "It has no time, so it stays a draft.",
             Effect::Draft => "It stays a draft, even when its time comes.",
+            Effect::Nothing | Effect::Update | Effect::Publish if self.expires_later() => {
+                "It comes down when it expires."
+            }
             Effect::Nothing => "Nothing is sent.",
             Effect::TakeDown | Effect::Update | Effect::Publish => return None,
         })
     }
 
-    /// When the post or its change shows, in the team's zone and in UTC, with the words that lead to it.
-    pub fn timing(&self, now: Time, zone: Tz) -> Option<(&'static str, String)> {
+    pub fn expires_later(&self) -> bool {
+        self.editorial.coming_expiry().is_some()
+    }
+
+    /// When the post or its change shows, and when it ends: a few words, then the team's time and UTC.
+    pub fn times(&self, now: Time, zone: Tz) -> impl Iterator<Item = (&'static str, String)> {
+        let ends = if self.editorial.has_expired { "expired" } else { "expires" };
+        self.start(now, zone).into_iter().chain(self.editorial.expires.map(|at| (ends, both_zones(at, zone))))
+    }
+
+    fn start(&self, now: Time, zone: Tz) -> Option<(&'static str, String)> {
         let (slot, both) = (self.slot?, both_zones(self.slot?, zone));
         let goes = if self.ends_private { "goes private" } else { "goes live" };
         // To a post that is live already, its date is no time at which anything happens.
@@ -210,6 +223,7 @@ impl<'a> Entry<'a> {
             Effect::Held => "held",
             Effect::Removed => "removed",
             Effect::Draft => "to stay in draft",
+            Effect::Nothing if self.expires_later() => "to expire",
             Effect::Nothing => "with nothing to send",
         }
     }
@@ -223,6 +237,7 @@ impl<'a> Entry<'a> {
     pub fn notable_fields(&self) -> impl Iterator<Item = &Change> {
         let is_plain = |change: &Change| match change.name.as_str() {
             "title" | "author" => true,
+            "expires" => self.editorial.expires.is_some(),
             "slot" | "date" => self.effect == Effect::Publish,
             "slug" => change.new.as_deref() == Some(self.id.as_str()),
             "status" => change.new.as_deref() == Some(Status::Publish.name()),

@@ -57,8 +57,8 @@ fn row(plan: &Plan, Listed { post, name }: &Listed) -> String {
     let cell = |text: &str| code(&text.replace('|', "¦"));
     let by = post.editorial.author.as_deref().map(|author| format!(" by {}", cell(author)));
     let title = post.title.map(cell).unwrap_or_default() + &by.unwrap_or_default();
-    let when = post.timing(plan.at, plan.zone).map(|(label, time)| format!("{label}: {time}"));
-    format!("| {} | {title} | {} | {} |\n", cell(name), post.way(), when.unwrap_or_default())
+    let when = post.times(plan.at, plan.zone).map(|(label, time)| format!("{label}: {time}"));
+    format!("| {} | {title} | {} | {} |\n", cell(name), post.way(), Vec::from_iter(when).join("; "))
 }
 
 fn details(plan: &Plan, Listed { post, name }: &Listed) -> String {

@@ -72,7 +72,8 @@ impl<'a> Plan<'a> {
             let conflicts = plan::conflicts(world);
             let entry = |id: &'a PostId| {
                 let mut entry = Entry::of(world, id, &conflicts);
-                if entry.steps.is_empty() && matches!(entry.effect, Effect::Nothing | Effect::Removed) {
+                let is_idle = entry.steps.is_empty() && !entry.expires_later();
+                if is_idle && matches!(entry.effect, Effect::Nothing | Effect::Removed) {
                     return None;
                 }
                 let old = sent.get(&(world.site.name.clone(), id.to_owned()));
@@ -243,7 +244,7 @@ fn facts(plan: &Plan, post: &Entry) -> Vec<Fact> {
         facts
             .extend(stop.commands.iter().map(|it| theirs("to end it", format!("{}  # {}", it.run, it.when))));
     }
-    facts.extend(post.timing(plan.at, plan.zone).map(|(label, time)| ours(label, time)));
+    facts.extend(post.times(plan.at, plan.zone).map(|(label, time)| ours(label, time)));
     facts.extend(post.approvals.iter().map(|approvals| Fact {
         theirs: (!approvals.given.is_empty()).then(|| approvals.given.join(", ")),
         ..ours("approvals", format!("{} of {}", approvals.given.len(), approvals.needed))

@@ -13,9 +13,14 @@ pub struct Event<'a> {
 
 /// Soonest first.
 pub fn events(posts: &[PostStatus], now: Time) -> Vec<Event<'_>> {
-    let mut events = Vec::from_iter(posts.iter().filter_map(|post| next_change(post, now)));
+    let of_post = |post| [next_change(post, now), expiry(post)];
+    let mut events = Vec::from_iter(posts.iter().flat_map(of_post).flatten());
     events.sort_by_key(|event| event.at);
     events
+}
+
+fn expiry(post: &PostStatus) -> Option<Event<'_>> {
+    Some(Event { at: Some(post.editorial.coming_expiry()?), what: "expires", post })
 }
 
 /// The writes that only ready a timed post's draft go unsaid.

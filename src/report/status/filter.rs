@@ -40,6 +40,8 @@ pub enum Standing {
     Held,
     Failed,
     Error,
+    /// Changed in WordPress, in a way that holds nothing.
+    Edited,
 }
 
 impl Standing {
@@ -58,6 +60,7 @@ impl Standing {
             Self::Held => post.state == State::Held,
             Self::Failed => post.state == State::Failed,
             Self::Error => label == Label::Error,
+            Self::Edited => post.site_changes.is_some(),
         }
     }
 }

@@ -15,7 +15,7 @@ pub use self::filter::{Filter, Standing};
 use super::explain::{Explainer, Explanation, plain};
 use super::label::Label;
 use crate::model::content::Post;
-use crate::model::fields::Status;
+use crate::model::fields::{Fields, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::Kind;
 use crate::model::plan::{self, Conflicts, Hold, State, Stop, World, wanted};
@@ -43,8 +43,17 @@ pub struct PostStatus {
     pub stray: Option<Explanation>,
     pub problems: Vec<Problem>,
     pub concern: Concern,
+    pub site_changes: Option<SiteChanges>,
     #[serde(flatten)]
     pub editorial: Editorial,
+}
+
+/// What someone changed in WordPress, where that holds nothing.
+#[derive(Clone, Debug, Serialize)]
+pub struct SiteChanges {
+    pub fields: Fields,
+    /// The command that brings them into git.
+    pub remedy: String,
 }
 
 /// What an editor asks about a post, beyond its state.
@@ -55,6 +64,10 @@ pub struct Editorial {
     pub private: bool,
     /// When a post that is not live yet is to go live, if nothing stops it.
     pub goes_live: Option<Time>,
+    /// When it comes down, or came down. `None` if its file keeps it a draft anyway.
+    pub expires: Option<Time>,
+    #[serde(skip)]
+    pub has_expired: bool,
     #[serde(skip)]
     pub lacks_approvals: bool,
     #[serde(skip)]
@@ -104,6 +117,7 @@ impl PostStatus {
             stray: explainer.stray(),
             concern: verdict.stop.as_ref().map_or(Concern::None, concern),
             problems: if let Some(Stop::Broken(problems)) = verdict.stop { problems } else { Vec::new() },
+            site_changes: SiteChanges::of(world, id),
             editorial: Editorial::of(world, id),
         }
     }
@@ -112,6 +126,7 @@ impl PostStatus {
         match self.state {
             State::Published if self.editorial.private => Label::Private,
             State::Draft if self.editorial.goes_live.is_some() => Label::Timed,
+            State::Draft if self.editorial.has_expired => Label::Expired,
             state => state.into(),
         }
     }
@@ -153,19 +168,36 @@ impl PostStatus {
     }
 }
 
+impl SiteChanges {
+    fn of(world: &World, id: &PostId) -> Option<Self> {
+        let fields = Some(world.site_changes(id)).filter(|fields| !fields.is_empty())?;
+        let site = (world.config.sites.len() > 1).then(|| format!(" --site {}", world.site.name));
+        Some(Self { fields, remedy: format!("slotpress sync{}", site.unwrap_or_default()) })
+    }
+}
+
 impl Editorial {
     pub fn of(world: &World, id: &PostId) -> Self {
         let (post, history) = (world.post(id), world.ledger.history(id));
-        let live = history.binding().filter(|binding| binding.is_live());
-        let awaited = post.filter(|post| live.is_none() && post.goes_live());
+        let live = history.status_on_site().filter(|status| status.is_live());
+        // What an editor took down stays down.
+        let has_been_live = live.is_some() || history.binding().is_some_and(|binding| binding.is_live());
+        let awaited = post.filter(|post| !has_been_live && post.goes_live_at(world.now));
         let approvals = |post: &Post| history.approvers(&post.content_hash, post.timing.instant()).len();
         Self {
             author: post.and_then(|post| post.author.clone()),
-            private: live.map(|it| it.status()).or(post.map(Post::named_status)) == Some(Status::Private),
+            private: live.or(post.map(Post::named_status)) == Some(Status::Private),
             goes_live: awaited.and_then(|post| wanted::instant(post, history, world.now)),
             lacks_approvals: awaited.is_some_and(|post| approvals(post) < world.config.approvals),
+            expires: post.filter(|post| post.goes_live()).and_then(|post| post.expires),
+            has_expired: post.is_some_and(|post| post.has_expired(world.now)),
             is_live: live.is_some(),
         }
+    }
+
+    /// The expiry of a post that is live, or will be by then.
+    pub fn coming_expiry(&self) -> Option<Time> {
+        self.expires.filter(|_| !self.has_expired && (self.is_live || self.goes_live.is_some()))
     }
 }
 

@@ -3,7 +3,9 @@
 use anstyle::Style;
 
 use super::coming::{self, Event};
-use super::{PostStatus, SiteStatus, details};
+use super::{PostStatus, SiteChanges, SiteStatus, details};
+use crate::model::fields;
+use crate::model::plan::State;
 use crate::report::columns::lined_up;
 use crate::report::label::byline;
 use crate::support::clock::Time;
@@ -23,6 +25,7 @@ impl SiteStatus {
         let parts = [
             part("Needs a person", needs_person.trim_start_matches('\n')),
             part("Coming", &self.coming(now)),
+            self.site_changes(SHOWN),
             part("Waiting", &self.explained(&waiting, "--all")),
         ];
         let calm = if needs_person.is_empty() { "Nothing needs a person.\n\n" } else { "" };
@@ -31,7 +34,8 @@ impl SiteStatus {
 
     /// Every post, with all that is out of the ordinary.
     pub fn list(&self) -> String {
-        let text = format!("{}{}\n{}", self.table(&self.posts), self.details(), self.last_line());
+        let (table, changes) = (self.table(&self.posts), self.site_changes(usize::MAX));
+        let text = format!("{table}{}\n{changes}{}", self.details(), self.last_line());
         text.trim_start_matches('\n').to_owned()
     }
 
@@ -41,19 +45,21 @@ impl SiteStatus {
 
     fn explained(&self, posts: &[&PostStatus], option: &str) -> String {
         let shown = || posts.iter().copied().take(SHOWN);
-        let more = more(posts.len(), &format!("status {option}"));
+        let more = more(posts.len(), SHOWN, &format!("status {option}"));
         format!("{}{more}{}", self.table(shown()), details(&[], shown()))
     }
 
     fn table<'a>(&self, posts: impl IntoIterator<Item = &'a PostStatus>) -> String {
         let row = |post: &PostStatus| {
+            let expiry = post.editorial.coming_expiry();
+            let expiry = expiry.map(|at| format!("  (expires {})", local_time(at, self.zone)));
             let cells = [
                 post.label_or_error().name().to_owned(),
                 visible(&post.id),
                 post.slot.map_or("no slot".to_owned(), |at| local_time(at, self.zone)),
                 post.remote_id.map(|id| format!("#{id}")).unwrap_or_default(),
                 post.next.map(|kind| format!("next: {}", kind.name())).unwrap_or_default(),
-                named(post),
+                named(post) + &expiry.unwrap_or_default(),
             ];
             (post.label_or_error().style(), cells)
         };
@@ -66,11 +72,32 @@ impl SiteStatus {
         let (next_run, timed) = events.split_at(events.partition_point(|event| event.at.is_none()));
         let row = |Event { at, what, post }: &Event| {
             let when = at.map_or("next run".to_owned(), |at| local_time(at, self.zone));
-            let caveat = if post.editorial.lacks_approvals { "  (if approved)" } else { "" };
+            let caveat = match post.state {
+                State::Held => "  (held)",
+                _ if post.editorial.lacks_approvals => "  (if approved)",
+                _ => "",
+            };
             (Style::new(), [when, (*what).to_owned(), visible(&post.id), named(post) + caveat])
         };
         let rows = Vec::from_iter(next_run.iter().take(SHOWN).chain(timed.iter().take(SHOWN)).map(row));
-        lined_up(&rows) + &more(next_run.len(), "plan") + &more(timed.len(), "calendar")
+        lined_up(&rows) + &more(next_run.len(), SHOWN, "plan") + &more(timed.len(), SHOWN, "calendar")
+    }
+
+    fn site_changes(&self, limit: usize) -> String {
+        let changed =
+            Vec::from_iter(self.posts.iter().filter_map(|it| Some((it, it.site_changes.as_ref()?))));
+        let Some((_, SiteChanges { remedy, .. })) = changed.first() else { return String::new() };
+        let rows = changed.iter().take(limit).map(|(post, changes)| {
+            (Style::new(), [visible(&post.id), visible(&fields::listed(&changes.fields)), named(post)])
+        });
+        let text = format!(
+            "{}{}  {}  {}\n",
+            lined_up(&Vec::from_iter(rows)),
+            more(changed.len(), limit, "status --state edited"),
+            paint(STRONG, remedy),
+            paint(FAINT, "# to bring these into git; nothing waits for that"),
+        );
+        part("Changed in WordPress", &text)
     }
 }
 
@@ -83,8 +110,8 @@ fn part(heading: &str, text: &str) -> String {
 }
 
 /// Where to find the posts that a part leaves out.
-fn more(all: usize, command: &str) -> String {
-    match all.saturating_sub(SHOWN) {
+fn more(all: usize, shown: usize, command: &str) -> String {
+    match all.saturating_sub(shown) {
         0 => String::new(),
         more => format!("{}\n", paint(FAINT, format!("… and {more} more in `slotpress {command}`"))),
     }

@@ -121,3 +121,34 @@ fn a_post_is_listed_once_for_the_sites_of_the_branch_at_hand() {
     let json = s.run(&["plan", "--format", "json"]).json();
     assert_eq!(texts(&json["posts"], "site"), ["blog", "news", "staging"]);
 }
+
+#[test]
+fn an_expiry_shows_in_every_form_and_takes_no_slot() {
+    let s = Scenario::new();
+    s.configure("slots = ['18:00']", "");
+    s.post("offer", "expires: 2031-03-12 18:00");
+    let expires = "expires: 2031-03-12 18:00 +08 (2031-03-12 10:00 UTC)";
+    s.run(&["plan"]).says("publish. It comes down when it expires.").says(expires);
+    publish(&s);
+    for args in &FOR_PEOPLE[..2] {
+        s.run(args).exits(0).says("1 post: 1 to expire.").says(expires);
+    }
+    s.run(&["status"]).says("Coming\n2031-03-12 18:00 +08  expires  offer  About offer\n");
+    s.run(&["calendar"])
+        .says("Wed 2031-03-12  18:00  expires    offer  About offer\n                18:00  free");
+    s.run(&["calendar", "--format", "html"]).says("<span class=\"state\">expires</span>");
+    s.run(&["calendar", "--format", "ics"]).says("SUMMARY:Expires: About offer").says("20310312T100000Z");
+    for (command, list) in [("plan", "posts"), ("calendar", "expiries"), ("status", "posts")] {
+        let json = s.run(&[command, "--format", "json"]).json();
+        assert_eq!(texts(&json[list], "expires"), ["2031-03-12T10:00:00Z"]);
+    }
+
+    s.edit("offer", "2031-03", "2024-03");
+    let plan = s.run(&["plan"]);
+    plan.says("take the live post down").says("expired: 2024-03-12 18:00");
+    plan.says("expires: 2031-03-12 18:00 +08 → 2024-03-12 18:00 +08");
+    s.run(&["status"]).says("next run  comes down  offer");
+    publish(&s);
+    s.run(&["status", "--state", "expired"]).says("expired  offer").says("blog: 1 expired");
+    s.run(&["plan"]).says("Nothing to do.");
+}

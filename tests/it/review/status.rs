@@ -1,7 +1,11 @@
 //! `status`: its overview and its filters.
 
+use serde_json::json;
+
 use super::plan::{publish, texts};
-use crate::support::Scenario;
+use crate::support::{Scenario, on_both_sites};
+
+on_both_sites!(an_editors_change_is_noted_and_is_no_hold);
 
 /// A post in each state that needs no fault, and one with errors.
 fn newsroom() -> Scenario {
@@ -77,4 +81,25 @@ fn the_overview_of_600_posts_fits_a_page_and_says_where_the_rest_is() {
     }
     assert!(shown.stdout.lines().count() < 110, "{}", shown.stdout);
     assert_eq!(texts(&s.run(&["status", "--format", "json"]).json()["posts"], "id").len(), 600);
+}
+
+fn an_editors_change_is_noted_and_is_no_hold(s: Scenario) {
+    s.post("tea", "");
+    s.post("rice", "");
+    publish(&s);
+    s.site.editor().update("posts", s.site.post("tea").id, json!({"title": "A better title"}));
+    s.ci(&["reconcile"]).exits(3);
+    s.pull();
+    let note = "Changed in WordPress\ntea  title  About tea\n  slotpress sync  #";
+    s.run(&["status"]).exits(0).says("Nothing needs a person.").says(note).says("blog: 2 published\n");
+    s.run(&["status", "--state", "edited"]).says(note).says("blog: 1 published\n");
+    assert_eq!(s.run(&["status", "--format", "markdown"]).exits(0).stdout, "");
+    let tea = &s.run(&["status", "--format", "json"]).json()["posts"][0];
+    assert_eq!(
+        json!([tea["state"], tea["concern"], tea["stop"], tea["site_changes"]]),
+        json!(["published", "none", null, {"fields": ["title"], "remedy": "slotpress sync"}])
+    );
+
+    s.edit("tea", "About tea", "On tea");
+    assert!(!s.run(&["status"]).exits(3).says("held tea").stdout.contains("Changed in WordPress"));
 }
