@@ -53,13 +53,18 @@ impl From<State> for Label {
     }
 }
 
-/// Such as `About tea, by ann`, for a line of the terminal.
+/// Such as `About tea, by ann`, for the terminal.
 pub fn byline(title: Option<&str>, author: Option<&str>) -> String {
+    let by = author.map(|author| format!("by {}", visible(author)));
+    Vec::from_iter(title.map(visible).into_iter().chain(by)).join(", ")
+}
+
+/// For a row of a list. A plan is no place for it, since a reviewer must see the whole title.
+pub fn short_byline(title: Option<&str>, author: Option<&str>) -> String {
     const WIDEST: usize = 56;
     let short = |text: &str| match fit(text, WIDEST) {
-        start if start.len() < text.len() => visible(start) + "…",
-        whole => visible(whole),
+        start if start.len() < text.len() => format!("{}…", start.trim_end()),
+        whole => whole.to_owned(),
     };
-    let by = author.map(|author| format!("by {}", short(author)));
-    Vec::from_iter(title.map(short).into_iter().chain(by)).join(", ")
+    byline(title.map(short).as_deref(), author.map(short).as_deref())
 }

@@ -1,7 +1,7 @@
 //! The calendar as a list of days.
 
 use super::{Calendar, Subject};
-use crate::report::label::{Label, byline};
+use crate::report::label::{Label, short_byline};
 use crate::support::text::{FAINT, NOTICE, STRONG, pad, paint, visible};
 
 const SHOWN_UNTIMED: usize = 10;
@@ -26,7 +26,7 @@ impl Calendar {
     fn line(&self, subject: &Subject) -> String {
         let remarks = Some(self.remarks(subject)).filter(|it| !it.is_empty()).map(|it| format!("({it})"));
         let name = subject.id.as_deref().map(visible);
-        let by = byline(subject.title.as_deref(), subject.editorial.author.as_deref());
+        let by = short_byline(subject.title.as_deref(), subject.editorial.author.as_deref());
         let words = [name, Some(by).filter(|by| !by.is_empty()), remarks];
         let words = Vec::from_iter(words.into_iter().flatten()).join("  ");
         let style = if subject.is_expiry { NOTICE } else { subject.label.map_or(FAINT, Label::style) };

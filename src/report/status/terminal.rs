@@ -7,7 +7,7 @@ use super::{PostStatus, SiteChanges, SiteStatus, details};
 use crate::model::fields;
 use crate::model::plan::State;
 use crate::report::columns::lined_up;
-use crate::report::label::byline;
+use crate::report::label::short_byline;
 use crate::support::clock::Time;
 use crate::support::text::{FAINT, STRONG, local_time, paint, visible};
 
@@ -102,7 +102,7 @@ impl SiteStatus {
 }
 
 fn named(post: &PostStatus) -> String {
-    byline(post.title.as_deref(), post.editorial.author.as_deref())
+    short_byline(post.title.as_deref(), post.editorial.author.as_deref())
 }
 
 fn part(heading: &str, text: &str) -> String {

@@ -24,6 +24,10 @@ fn every_form_has_the_title_and_the_author() {
     for (command, list) in [("plan", "posts"), ("calendar", "slots"), ("status", "posts")] {
         assert_eq!(texts(&s.run(&[command, "--format", "json"]).json()[list], "author"), ["Ann <b>Lee"]);
     }
+    let long = "tea ".repeat(30) + "leaves";
+    s.edit("tea", "About tea", &long);
+    s.run(&["plan"]).says(&long);
+    s.run(&["status"]).says("tea…, by Ann");
 }
 
 #[test]
