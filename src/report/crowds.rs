@@ -35,7 +35,7 @@ pub fn details(status: &SiteStatus) -> String {
         if ids.len() >= CROWD {
             rest.posts.retain(|post| !fits(post));
             crowds += &format!(
-                "\n{} {} {what}\n  {}\n  {}\n  `slotpress status` shows each of them\n",
+                "\n{} {} {what}\n  {}\n  {}\n  `slotpress status --attention` lists them\n",
                 paint(NOTICE.bold(), "held"),
                 count(ids.len(), "post"),
                 some_of(&ids, CROWD),

@@ -32,7 +32,8 @@ pub fn markdown(sites: &[SiteStatus]) -> String {
         MAX_BYTES,
     );
     if shown < all {
-        page += &format!("\n**Left out to fit**: {} more. See `slotpress status`.\n", all - shown);
+        page +=
+            &format!("\n**Left out to fit**: {} more. See `slotpress status --attention`.\n", all - shown);
     }
     page.trim_start().to_owned()
 }
@@ -67,7 +68,7 @@ fn block(language: &str, lines: impl ExactSizeIterator<Item = String>) -> String
     let all = lines.len();
     let (shown, mut text) = fitting(lines.map(|line| line + "\n"), BLOCK_BYTES);
     if shown < all {
-        text += &format!("# and {} more: see `slotpress status`\n", all - shown);
+        text += &format!("# and {} more: see `slotpress status --attention`\n", all - shown);
     }
     if all == 0 { String::new() } else { format!("\n{}", fenced(language, &text)) }
 }
