@@ -1,8 +1,8 @@
 //! Many holds with one cause, said once. Each post's own remedy would bury the one that ends them all.
 
 use super::status::{PostStatus, SiteStatus};
-use super::sync::{CROWD, some_of};
-use crate::support::text::{NOTICE, STRONG, count, paint};
+use super::sync::CROWD;
+use crate::support::text::{NOTICE, STRONG, count, paint, some_of};
 
 struct Cause {
     fits: fn(&PostStatus) -> bool,
@@ -38,7 +38,7 @@ pub fn details(status: &SiteStatus) -> String {
                 "\n{} {} {what}\n  {}\n  {}\n  `slotpress status --attention` lists them\n",
                 paint(NOTICE.bold(), "held"),
                 count(ids.len(), "post"),
-                some_of(&ids, CROWD),
+                some_of(ids.iter().copied(), CROWD),
                 paint(STRONG, format!("git pull && slotpress {command} --site {}", status.site)),
             );
         }

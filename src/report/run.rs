@@ -138,7 +138,9 @@ fn change(post: &PostStatus, kinds: &[Kind], zone: chrono_tz::Tz) -> String {
         None if kinds.contains(&Kind::Update) => "updated",
         None => "prepared",
     };
-    let upcoming = post.slot.filter(|_| matches!(post.state, State::Draft | State::Scheduled));
+    let is_waiting =
+        matches!(post.state, State::Draft | State::Scheduled) && !kinds.contains(&Kind::Unpublish);
+    let upcoming = post.slot.filter(|_| is_waiting);
     let note = post.link.clone().or(upcoming.map(|slot| text::local_time(slot, zone))).unwrap_or_default();
     format!("{}\n", format!("{} {}  {note}", paint(GOOD, text::pad(verb, 9)), post.id).trim_end())
 }

@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use crate::jobs::sync::{Bound, Imported, LeftOut, Pulled, Synced};
 use crate::model::fields::{self, Fields};
 use crate::support::problem::Problem;
+use crate::support::text::some_of;
 use crate::support::text::{NOTICE, count, paint};
 
 /// Fewer posts with one trouble than this are shown one by one.
@@ -97,7 +98,7 @@ pub fn lost(pulled: &Pulled) -> Vec<Problem> {
     let cause = format!(
         "the site has lost {}, or has earlier versions of them: {}",
         count(ids.len(), "post"),
-        some_of(&ids, CROWD)
+        some_of(ids.iter().copied(), CROWD)
     );
     vec![Problem::new(cause).hint("after a restored backup or a staging refresh, run `slotpress rebind`")]
 }
@@ -137,11 +138,8 @@ pub(super) fn listed(names: &[impl Borrow<str>], noun: &str, what: &str) -> Stri
     const SHOWN: usize = 20;
     match names.len() {
         0 => String::new(),
-        all => format!("{} {what}:\n  {}\n", count(all, noun), some_of(names, SHOWN)),
+        all => {
+            format!("{} {what}:\n  {}\n", count(all, noun), some_of(names.iter().map(Borrow::borrow), SHOWN))
+        }
     }
-}
-
-pub(super) fn some_of(names: &[impl Borrow<str>], shown: usize) -> String {
-    let more = if names.len() > shown { ", …" } else { "" };
-    format!("{}{more}", names[..names.len().min(shown)].join(", "))
 }

@@ -243,6 +243,7 @@ fn posts(world: &World, broken: &[Post]) -> Vec<(Option<Time>, Subject)> {
         let note = match file {
             Some(post) if !post.is_for(&world.site.name) => return None,
             Some(post) if !post.goes_live() && time.is_some() => Some("stays a draft"),
+            Some(post) if grid::occupied_by(world, post).is_some() => None,
             Some(post) if post.timing.claim().is_none() && time > Some(world.now) => Some("claims no slot"),
             None if world.is_removed(id) && status.state == State::Draft => return None,
             None if world.is_removed(id) => Some("its file is gone"),
