@@ -10,7 +10,6 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from corpus import Post
-
 from wordpress import Site
 
 

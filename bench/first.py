@@ -7,7 +7,6 @@ from pathlib import Path
 import corpus
 import rivals
 from blog import Blog, Cost, median
-
 from wordpress import Site
 
 Rival = Callable[[Site, list[corpus.Post]], Cost]

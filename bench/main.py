@@ -5,7 +5,6 @@ from pathlib import Path
 
 import first
 import scale
-
 from wordpress import Site
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from blog import Cost
 from corpus import Post
-
 from wordpress import Site
 
 M2W = """

@@ -10,7 +10,6 @@ import archive
 import corpus
 from blog import Blog, Cost, median
 from corpus import Post
-
 from wordpress import Site
 
 
