@@ -80,8 +80,11 @@ async fn verify_bindings(
     let unseen = Vec::from_iter(unseen.filter(|_| !vocabulary.is_complete));
     client.terms_by_id(taxonomy, &unseen).await?.into_iter().for_each(|term| vocabulary.add(term));
     for bound in bindings {
-        let exists = vocabulary.term(bound.id).is_some();
-        if vocabulary.bears_out(bound) || (exists && is_still_on_a_post(bound, client, ledger).await?) {
+        // A post that has the id under another name is no witness.
+        let may_be_renamed = || vocabulary.term(bound.id).is_some() && !ledger.terms().has_rival(bound);
+        if vocabulary.bears_out(bound)
+            || (may_be_renamed() && is_still_on_a_post(bound, client, ledger).await?)
+        {
             vocabulary.bind(bound);
         }
     }

@@ -111,7 +111,10 @@ impl Survey {
         // An upload is attached to its post's row, and is listed at once if that is a stranger's live post.
         let uploading = steps.iter().filter(|step| !step.uploads.is_empty()).map(|step| &step.post);
         let relied_on = relied_on.chain(uploading);
-        let unverified = BTreeSet::from_iter(relied_on.filter(|id| !self.verified.contains(*id)));
+        // A row with a write under way cannot be compared with its records, and so stays unverified.
+        let is_at_rest = |id: &&PostId| !ledger.history(id).open_operations().any(|it| it.kind.writes_post());
+        let unverified =
+            BTreeSet::from_iter(relied_on.filter(|id| !self.verified.contains(*id)).filter(is_at_rest));
         let by_id = steps
             .iter()
             .filter(|step| step.kind.updates_post() && step.uploads.is_empty())
@@ -233,8 +236,7 @@ fn relied_on<'a>(post: &'a Post, step: &'a Step) -> impl Iterator<Item = &'a Pos
 /// A first look, without bodies, for rows that are gone or have another slug, title, status or address.
 async fn not_as_recorded(client: &Client, ledger: &Ledger, posts: &BTreeSet<&PostId>) -> Result<Leads> {
     let (fields, mut leads) = (Fields::from([Field::Slug, Field::Title, Field::Status]), Leads::default());
-    let at_rest = posts.iter().filter(|post| !ledger.history(post).has_open_operation());
-    let bound = at_rest.filter_map(|&post| Some((post, ledger.binding(post)?)));
+    let bound = posts.iter().filter_map(|&post| Some((post, ledger.binding(post)?)));
     for (post_type, bound) in by_type(bound, |(_, binding)| &binding.about.post_type) {
         if client.why_unsupported(post_type, &[]).await?.is_some() {
             continue;

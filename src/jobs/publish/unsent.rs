@@ -39,7 +39,7 @@ pub async fn unreadable(runner: &mut Runner<'_>) -> Result<BTreeSet<PostId>> {
     Ok(failures.into_iter().map(|(post, _)| post.clone()).collect())
 }
 
-/// The last operation of each post that has a step, if its last attempt never left.
+/// The last operation of each post that has a step or may get one, if its last attempt never left.
 fn still_wanted(runner: &Runner<'_>) -> Vec<Operation> {
     let world = runner.journal.world();
     let lasts = world.ledger.sound_histories().filter_map(|(_, history)| history.operations().next_back());
@@ -47,7 +47,10 @@ fn still_wanted(runner: &Runner<'_>) -> Vec<Operation> {
     let conflicts = std::cell::LazyCell::new(|| plan::conflicts(&world));
     let is_wanted = |write: &&Operation| {
         let step = world.verdict(&write.post, &conflicts).step;
-        step.is_some_and(|step| write.upload.is_none() || !step.uploads.is_empty())
+        // A link becomes plain text, and so calls for a write, once the run has set its target aside.
+        let has_links = write.kind.updates_post()
+            && world.post(&write.post).is_some_and(|it| it.links().next().is_some());
+        has_links || step.is_some_and(|step| write.upload.is_none() || !step.uploads.is_empty())
     };
     unsent.filter(is_wanted).cloned().collect()
 }

@@ -55,6 +55,12 @@ impl BoundTerms {
         self.0.entry((term.taxonomy.clone(), term.name.clone())).or_default().insert(term.parent, term);
     }
 
+    /// Whether another name is tied to the same id, as when a restored site has given that id out again.
+    pub fn has_rival(&self, bound: &BoundTerm) -> bool {
+        let mut all = self.0.values().flat_map(BTreeMap::values);
+        all.any(|it| (&it.taxonomy, it.id) == (&bound.taxonomy, bound.id) && it.name != bound.name)
+    }
+
     /// The bindings of a name, under any parent.
     pub fn named(&self, taxonomy: &str, name: &str) -> impl Iterator<Item = &BoundTerm> {
         self.0.get(&(taxonomy.to_owned(), fold(name))).into_iter().flat_map(BTreeMap::values)

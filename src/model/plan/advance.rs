@@ -196,7 +196,11 @@ impl<'a> World<'a> {
     fn standing_hold(&self, post: &Post, history: &'a History, step: Option<&Step>) -> Option<Hold<'a>> {
         let seen = history.status_on_site();
         let is_take_down = step.is_some_and(|step| {
-            step.kind == Kind::Unpublish && (seen.is_some_and(Status::is_released) || seen == step.status)
+            // One that only carries out a `keep-git` covers no later change of status.
+            let is_filed = !post.goes_live_at(self.horizon) || seen == history.binding().map(Binding::status);
+            step.kind == Kind::Unpublish
+                && is_filed
+                && (seen.is_some_and(Status::is_released) || seen == step.status)
         });
         let is_current = |&(blocker, finding): &(Blocker, &Finding)| match blocker {
             Blocker::Deleted | Blocker::Foreign => true,

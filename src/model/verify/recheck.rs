@@ -18,6 +18,8 @@ pub struct Expectation {
     pub identity: Identity,
     /// The file says `protected`.
     pub needs_password: bool,
+    /// The file itself keeps the post down, whatever status the row has.
+    pub is_filed_down: bool,
     /// The config asks for approvals.
     pub reviews_terms: bool,
 }
@@ -39,6 +41,7 @@ impl Expectation {
             accepted: history.accepted().clone(),
             identity: Identity::of(world.ledger, post),
             needs_password: world.post(post).is_some_and(wanted::needs_password),
+            is_filed_down: world.post(post).is_some_and(|post| !post.goes_live() || post.expires.is_some()),
             reviews_terms: world.config.approvals > 0,
         })
     }
@@ -59,7 +62,12 @@ impl Expectation {
             Kind::Unschedule if seen.status() == Status::Future => Recheck::Send,
             // Whoever took the post off the schedule may mean it to stay off.
             Kind::Unschedule => Recheck::Changed,
-            Kind::Unpublish if seen.status().is_released() => Recheck::Send,
+            Kind::Unpublish
+                if seen.status().is_released()
+                    && (self.is_filed_down || !drifted.contains(&Field::Status)) =>
+            {
+                Recheck::Send
+            }
             Kind::Unpublish if compare::is_already_so(&operation.sent, seen) => Recheck::AlreadySo,
             // A write would bring it out of the trash.
             Kind::Unpublish => Recheck::Changed,
@@ -110,7 +118,8 @@ mod tests {
             (Kind::Unpublish, live, "status=draft", "title=b status=draft", AlreadySo),
             (Kind::Unpublish, live, "status=draft", "title=a status=trash", Changed),
         ] {
-            let expectation = Expectation { binding: binding(recorded), ..Expectation::default() };
+            let expectation =
+                Expectation { binding: binding(recorded), is_filed_down: true, ..Expectation::default() };
             let found = expectation.recheck(&operation(kind, sent), &row(7, seen));
             assert_eq!(found, expected, "{kind:?} of {sent} on {seen}");
         }

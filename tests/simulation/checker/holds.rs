@@ -172,7 +172,10 @@ impl Checker {
         site: &StandIn,
     ) -> Verdict {
         let case = &Case { post, bindings, site };
-        let Some(row) = case.row().filter(|row| self.is_own(post, row.id)) else { return Ok(()) };
+        let Some(row) = case.row().filter(|row| self.is_own(post, row.id) && row.status != Status::Trash)
+        else {
+            return Ok(());
+        };
         ensure!(
             self.why_changed(case, changed.iter()).is_some(),
             AsFiledOrHeld,

@@ -3,6 +3,7 @@
 use slotpress::model::content::Timing;
 use slotpress::model::fields::Field;
 use slotpress::model::ids::PostId;
+use slotpress::model::ledger::Action;
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
@@ -21,9 +22,11 @@ impl Checker {
     pub(super) fn check_term(&self, sent: &Sent, now: Time) -> Verdict {
         let post = &sent.post;
         let article = sent.commit.articles.get(post).filter(|article| !article.is_draft);
+        let mut pulls = self.records.decisions(post, Action::Bind, &sent.commit).flat_map(|it| &it.binding);
+        let is_scheduled = self.hands_over || pulls.any(|binding| binding.is_scheduled());
         let is_allowed = article.is_some_and(|article| match article.timing {
             Timing::Undated => self.was_live(post),
-            _ => article.is_due(now) || self.allows(Limit::EarlyTerm, self.hands_over && !article.is_private),
+            _ => article.is_due(now) || self.allows(Limit::EarlyTerm, is_scheduled && !article.is_private),
         });
         ensure!(is_allowed, NoLeaks, "a term of `{post}` was made before its slot");
         Ok(())

@@ -117,7 +117,7 @@ impl Checker {
         !self.operation(update.sent).sent.has(&Field::Status) && self.is_blind_to(update, &Field::Status)
     }
 
-    fn check_release(&self, &Update { sent, after: row, now, .. }: &Update) -> Verdict {
+    fn check_release(&self, &Update { sent, before, after: row, now, .. }: &Update) -> Verdict {
         let (post, minute) = (&sent.post, TimeDelta::minutes(1));
         ensure!(
             !self.records.is_held(post, &sent.commit),
@@ -137,7 +137,10 @@ impl Checker {
         let is_handed_over = row.status == Status::Future || self.allows(Limit::LastMinute, is_early);
         let is_right = article.is_some_and(|article| match article.timing {
             _ if article.is_private && row.status != Status::Private => false,
-            _ if is_handed_over => self.hands_over && article.is_due(row.date),
+            // A post that an editor scheduled stays on the schedule once it is pulled.
+            _ if is_handed_over => {
+                (self.hands_over || before.status == Status::Future) && article.is_due(row.date)
+            }
             // Losing its time does not take a post down.
             Timing::Undated => self.operation(sent).kind == Kind::Update && !article.is_draft,
             _ => article.is_due(now),
