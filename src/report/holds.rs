@@ -3,6 +3,7 @@
 use super::explain::Explanation;
 use super::markdown::{MAX_BYTES, append_section, clipped, code, fenced, fitting};
 use super::status::{PostStatus, SiteStatus};
+use crate::model::fields;
 use crate::support::problem::Problem;
 use crate::support::text::{count, local_time, one_line, visible};
 
@@ -16,14 +17,15 @@ pub fn markdown(sites: &[SiteStatus]) -> String {
     let posts = sites.iter().flat_map(|site| site.posts.iter().map(move |post| (site, post)));
     let posts = Vec::from_iter(posts.filter(|(_, post)| post.needs_person()));
     let damaged = Vec::from_iter(sites.iter().filter(|site| !site.problems.is_empty()));
-    let all = posts.len() + damaged.len();
+    let edited = Vec::from_iter(sites.iter().filter_map(site_changes));
+    let all = posts.len() + damaged.len() + edited.len();
     if all == 0 {
         return String::new();
     }
     let ledgers = damaged
         .iter()
         .map(|site| format!("\n### The ledger of {}\n{}", code(&site.site), errors(&site.problems)));
-    let sections = ledgers.chain(posts.iter().map(|(site, post)| section(site, post)));
+    let sections = ledgers.chain(posts.iter().map(|(site, post)| section(site, post))).chain(edited);
     let mut page = String::new();
     let shown = append_section(
         &mut page,
@@ -36,6 +38,22 @@ pub fn markdown(sites: &[SiteStatus]) -> String {
             &format!("\n**Left out to fit**: {} more. See `slotpress status --attention`.\n", all - shown);
     }
     page.trim_start().to_owned()
+}
+
+/// They hold nothing, but `reconcile` exits 3 for them, and its issue must say why.
+fn site_changes(site: &SiteStatus) -> Option<String> {
+    let changed =
+        Vec::from_iter(site.posts.iter().filter_map(|it| Some((&it.id, it.site_changes.as_ref()?))));
+    let lines = changed
+        .iter()
+        .map(|(id, it)| format!("  {}", clipped(&format!("{id}: {}", fields::listed(&it.fields)))));
+    Some(format!(
+        "\n### {} changed in WordPress on {}\n\nNothing waits for this.\n{}{}",
+        count(changed.len(), "post"),
+        code(&site.site),
+        block("text", lines),
+        block("sh", [visible(&changed.first()?.1.remedy)].into_iter()),
+    ))
 }
 
 fn section(site: &SiteStatus, post: &PostStatus) -> String {

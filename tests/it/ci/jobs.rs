@@ -73,6 +73,12 @@ fn a_hold_is_one_issue_whose_command_closes_it(s: Scenario, host: &'static str) 
     ci.s.site.editor().update("posts", ci.s.site.post("brief").id, json!({"title": "By @editor"}));
     ci.run("reconcile", Schedule, RED);
     let [issue] = ci.forge.open_issues().try_into().unwrap();
+    assert!(issue.contains("brief: title") && issue.contains("slotpress sync"), "{issue}");
+    ci.run("publish", Push("main"), GREEN);
+    ci.s.edit("brief", "About", "More about");
+    ci.s.merge();
+    ci.run("publish", Push("main"), RED);
+    let [issue] = ci.forge.open_issues().try_into().unwrap();
     assert!(issue.contains("`brief` on `blog`: held") && issue.contains("By @editor"), "{issue}");
 
     let copy = |author| Note { author, text: issue.clone(), is_open: true };
