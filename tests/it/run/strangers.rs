@@ -101,7 +101,8 @@ fn the_plugin_tells_a_look_alike_from_our_row(s: Scenario) {
     s.by_hand("milk", json!({"title": "Cream", "content": "Thick.", "slug": "cream"}));
     s.site.wordpress().sql(&format!("DELETE FROM wp_postmeta WHERE post_id = {id}"));
     s.ci(&["reconcile"]).exits(HELD);
-    assert_eq!(["milk", "tea"].map(|post| s.status_of(post)["stop"]["reason"].clone()), ["drift", "foreign"]);
+    assert_eq!(s.status_of("milk")["site_changes"]["fields"], json!(["content", "slug", "title"]));
+    assert_eq!(s.status_of("tea")["stop"]["reason"], "foreign");
 }
 
 fn an_id_that_goes_to_our_own_next_post_stops_only_the_lost_one(s: Scenario) {
