@@ -110,6 +110,11 @@ impl Dispatcher<'_, '_> {
                     .updates_post()
                     .then(|| Expectation::of(&world, &operation.post))
                     .flatten(),
+                is_fresh: history
+                    .operations()
+                    .filter(|it| it.kind == Kind::Create)
+                    .flat_map(|create| &create.attempts)
+                    .any(|attempt| self.runner.attempts.contains(&attempt.nonce)),
                 goes_alone: matches!(operation.kind, Kind::Upload | Kind::Attach)
                     || history.has_lost_a_reply(),
                 // Terms made at the same moment can get the same slug.

@@ -23,6 +23,8 @@ pub struct Item {
     pub write: Recorded<Write>,
     /// For a write by id, what its row must hold.
     pub expectation: Option<Expectation>,
+    /// This pass made its draft moments ago, so nobody can have given that an excerpt.
+    pub is_fresh: bool,
     /// An upload, or a write that may have broken its last batch by a fatal error or a firewall's rule.
     pub goes_alone: bool,
     /// No other request may be under way beside its own.
@@ -99,8 +101,10 @@ impl Sender {
         let by_id =
             batch.iter().filter_map(|item| Some((item.operation(), &item.expectation.as_ref()?.binding)));
         let ids: Vec<_> = by_id.clone().map(|(_, binding)| binding.remote_id).collect();
-        let fields: Fields =
+        let mut fields: Fields =
             by_id.clone().flat_map(|(it, binding)| compare::fields_to_read(it, Some(binding))).collect();
+        let older = batch.iter().filter(|item| !item.is_fresh).flat_map(|item| &item.expectation);
+        fields.extend(older.flat_map(|it| it.binding.watched()));
         let mut rows = match by_id.clone().next() {
             Some((first, _)) => self.client.posts_by_id(&first.about.post_type, &ids, &fields).await,
             None => Ok(Default::default()),

@@ -3,9 +3,13 @@
 use crate::model::fields::{Field, Fields, Mark, Marks, Status, Watch};
 use crate::model::ledger::{Binding, Operation};
 
-/// The fields to read when checking a write: those it sends, and those watched for drift.
+/// The fields to read when checking a write: those it sends, and those watched for drift. An excerpt that
+/// git does not set is left out, since WordPress renders the whole body to give one.
 pub fn fields_to_read(operation: &Operation, binding: Option<&Binding>) -> Fields {
     let mut fields = binding.unwrap_or(&Binding::default()).watched();
+    if !binding.is_some_and(|it| it.file.has(&Field::Excerpt) || it.stored.has(&Field::Excerpt)) {
+        fields.remove(&Field::Excerpt);
+    }
     fields.extend(binding.is_none().then_some(Field::Author));
     fields.extend(operation.sent.fields().chain(operation.file.fields()).cloned());
     fields

@@ -178,7 +178,7 @@ impl Checker {
         };
         ensure!(
             self.why_changed(case, changed.iter()).is_some(),
-            AsFiledOrHeld,
+            NoNeedlessHold,
             "nobody changed {changed:?} of `{post}`"
         );
         let mut unsent = self.differences(post, &self.tip, row, site);
@@ -216,6 +216,7 @@ impl Checker {
         };
         let is_changed = known.is_unlisted || known.disturbances.values().any(|it| !it.is_mended);
         let is_shared = case.site.posts().any(|other| other.id != row.id && other.slug == row.slug)
+            || self.inserts.iter().any(|it| it.subject == made.subject && it.row != row.id && !it.is_lost)
             || self.records.bound.values().any(|id| *id == row.id);
         is_changed
             .then_some("a draft that was changed or hidden")
