@@ -12,15 +12,16 @@ pub fn rewind(world: &World) {
     // The first two are the empty repository and the first posts.
     let Some(dropped) = world.dice.any(2..commits.len()) else { return };
     let (target, tip) = (&commits[dropped - 1], &commits[commits.len() - 1]);
+    let beside = reset(tip, target, true, |name| name.is_decision());
     let (what, proposal) = match (world.dice.chance(50), world.setup.has_ledger_branch) {
+        // There is seldom a decision to lose, so that chance is always taken.
+        (_, true) if !beside.undone.is_empty() => ("a force-push beside a ledger branch", beside),
         (true, _) => ("a revert", revert(&commits)),
         (false, false) => ("a force-push", reset(tip, target, true, |_| true)),
         (false, true) if world.dice.chance(50) => {
             ("a force-push to the ledger branch", reset(tip, target, false, |name| !name.is_decision()))
         }
-        (false, true) => {
-            ("a force-push beside a ledger branch", reset(tip, target, true, |name| name.is_decision()))
-        }
+        (false, true) => ("a force-push beside a ledger branch", beside),
     };
     if proposal != Proposal::default() {
         world.note(|| format!("a maintainer makes {what}"));
