@@ -23,7 +23,7 @@ pub struct Item {
     pub write: Recorded<Write>,
     /// For a write by id, what its row must hold.
     pub expectation: Option<Expectation>,
-    /// This pass made its draft moments ago, so nobody can have given that an excerpt.
+    /// This pass made its draft, so the re-read leaves out the excerpt, which is slow to read.
     pub is_fresh: bool,
     /// An upload, or a write that may have broken its last batch by a fatal error or a firewall's rule.
     pub goes_alone: bool,

@@ -30,9 +30,8 @@ pub async fn find(client: &Client, ledger: &Ledger, posts: &[&Post]) -> Result<S
         };
         let by_slug = BTreeMap::from_iter(rows.iter().map(|row| ((row.slug(), row.id), row)));
         for (post, _) in posts {
-            let mut namesakes =
-                by_slug.range((post.slug.as_str(), Default::default())..).map(|(_, row)| *row);
-            let mut namesakes = namesakes.by_ref().take_while(|row| row.slug() == post.slug);
+            let from_slug = by_slug.range((post.slug.as_str(), Default::default())..).map(|(_, row)| *row);
+            let mut namesakes = from_slug.take_while(|row| row.slug() == post.slug);
             let Some(rival) = namesakes.find(|row| slugs::is_rival(post, row)) else { continue };
             let theirs = client.future_links(rival_type, &[rival.id]).await?.into_values().next();
             let ours = match ledger.binding(&post.id) {

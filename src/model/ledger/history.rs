@@ -1,5 +1,7 @@
 //! One post's records, and the questions that can be asked of them.
 
+use std::collections::BTreeSet;
+
 use super::decision::{Action, Decision};
 use super::operation::{Attempt, Fate, Kind, Operation};
 use super::record::{About, Binding, Evidence, Finding, Reason, Record};
@@ -203,18 +205,17 @@ impl History {
     }
 
     /// The people who approved exactly this content for this slot.
-    pub fn approvers(&self, content_hash: &str, slot: Option<Time>) -> std::collections::BTreeSet<String> {
-        let approvals = self.decisions.iter().filter(|decision| decision.action == Action::Approve);
-        approvals
-            .filter(|approval| approval.is_answer_to(content_hash) && approval.slot == slot)
-            .map(|approval| approval.by.to_lowercase())
-            .collect()
+    pub fn approvers(&self, content_hash: &str, slot: Option<Time>) -> BTreeSet<String> {
+        self.approvers_where(|approval| approval.is_answer_to(content_hash) && approval.slot == slot)
     }
 
     /// The people who approved some version of the post that expires at this time.
-    pub fn approvers_of_expiry(&self, expires: Time) -> std::collections::BTreeSet<String> {
-        let approvals =
-            self.decisions.iter().filter(|it| it.action == Action::Approve && it.expires == Some(expires));
+    pub fn approvers_of_expiry(&self, expires: Time) -> BTreeSet<String> {
+        self.approvers_where(|approval| approval.expires == Some(expires))
+    }
+
+    fn approvers_where(&self, fits: impl Fn(&Decision) -> bool) -> BTreeSet<String> {
+        let approvals = self.decisions.iter().filter(|it| it.action == Action::Approve && fits(it));
         approvals.map(|approval| approval.by.to_lowercase()).collect()
     }
 

@@ -190,6 +190,11 @@ impl Ledger {
         (maker != post && *made > history.bound_since()).then_some(maker)
     }
 
+    /// Whether the post's id on the site names nothing now, or the row of a stranger or of another post.
+    pub fn is_row_lost(&self, post: &PostId) -> bool {
+        self.history(post).has_lost_its_row() || self.successor(post).is_some()
+    }
+
     /// The post that each bound row belongs to.
     pub fn owners(&self) -> BTreeMap<RowId, &PostId> {
         let bound = self.histories().filter_map(|(post, history)| Some((history.binding()?.remote_id, post)));

@@ -175,10 +175,7 @@ impl<'a> World<'a> {
         history: &History,
         conflicts: &Conflicts,
     ) -> Option<&'a PostId> {
-        let lacks_row = |id: &&PostId| {
-            let history = self.ledger.history(id);
-            history.binding().is_none() || history.has_lost_its_row() || self.ledger.successor(id).is_some()
-        };
+        let lacks_row = |id: &&PostId| self.ledger.binding(id).is_none() || self.ledger.is_row_lost(id);
         // Until the parent has a row, it is not among the fields that differ.
         let is_shown = step.is_public(history.binding()) && !step.kind.takes_down();
         let needs_parent = step.kind == Kind::Create || step.fields.contains(&Field::Parent) || is_shown;
@@ -209,7 +206,7 @@ impl<'a> World<'a> {
             Blocker::Undone => true,
             Blocker::SlugTaken => finding.evidence.subject.as_ref() == Some(&post.slug),
             Blocker::Unprotected => wanted::needs_password(post),
-            // It holds only a write of text, and is the least of them.
+            // It holds only a write of text, which `advance` checks after every other hold.
             Blocker::Autosave => false,
         };
         let mut findings =

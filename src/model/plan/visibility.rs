@@ -24,7 +24,7 @@ pub(super) enum Prospect {
 impl<'a> World<'a> {
     pub(super) fn prospect(&self, id: &PostId, conflicts: &Conflicts) -> Prospect {
         let history = self.ledger.history(id);
-        if history.has_lost_its_row() || self.ledger.successor(id).is_some() {
+        if self.ledger.is_row_lost(id) {
             return Prospect::Hidden;
         }
         if history.binding().is_some_and(Binding::is_live)
