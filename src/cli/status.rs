@@ -45,7 +45,7 @@ enum Format {
     #[default]
     Text,
     Json,
-    /// Only the posts that need a person, for an issue; empty if none does
+    /// Only what needs a person or a `sync`, for an issue; empty if nothing does
     Markdown,
 }
 

@@ -12,7 +12,7 @@ const BLOCK_BYTES: usize = 4_000;
 
 const ADVICE: &str = "In an up-to-date clone, mend the file or run one of the commands, then push or merge.";
 
-/// Empty if no post needs a person.
+/// Empty if no post needs a person or a `sync`.
 pub fn markdown(sites: &[SiteStatus]) -> String {
     let posts = sites.iter().flat_map(|site| site.posts.iter().map(move |post| (site, post)));
     let posts = Vec::from_iter(posts.filter(|(_, post)| post.needs_person()));

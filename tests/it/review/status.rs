@@ -93,7 +93,12 @@ fn an_editors_change_is_noted_and_is_no_hold(s: Scenario) {
     let note = "Changed in WordPress\ntea  title  About tea\n  slotpress sync  #";
     s.run(&["status"]).exits(0).says("Nothing needs a person.").says(note).says("blog: 2 published\n");
     s.run(&["status", "--state", "edited"]).says(note).says("blog: 1 published\n");
-    assert_eq!(s.run(&["status", "--format", "markdown"]).exits(0).stdout, "");
+    assert_eq!(
+        s.run(&["status", "--format", "markdown"]).exits(0).stdout,
+        "1 matter to settle. In an up-to-date clone, mend the file or run one of the commands, then push or merge.\n\n\
+         ### 1 post changed in WordPress on `blog`\n\nNothing waits for this.\n\n\
+         ```text\n  tea: title\n```\n\n```sh\nslotpress sync\n```\n"
+    );
     let tea = &s.run(&["status", "--format", "json"]).json()["posts"][0];
     assert_eq!(
         json!([tea["state"], tea["concern"], tea["stop"], tea["site_changes"]]),
