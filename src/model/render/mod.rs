@@ -32,7 +32,7 @@ pub use escape::{plain, text};
 pub(crate) use image::ImageClasses;
 pub(crate) use inline::Place;
 pub(crate) use raw::divider;
-pub use scan::{Destination, Flaw, Scan, Usage, scan};
+pub use scan::{Destination, Flaw, Form, Scan, Usage, scan};
 
 /// The address on the site of a file or post that a body refers to by its path.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -33,6 +33,20 @@ pub struct Destination {
     /// In bytes, from the start of the body.
     pub offset: usize,
     pub usage: Usage,
+    pub form: Form,
+}
+
+/// How a destination is written. That decides where to look for it, and what a miss means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    /// A path or a URL, in Markdown or HTML.
+    Path,
+    /// The name in `[[Note#anchor]]` or `![[image.png]]`, without its alias or size. A note's name need not
+    /// end in `.md`. A miss is shown as it is written.
+    Wiki,
+    /// A path with a bare space, or an address in block markup. It counts only if it names a file or a post:
+    /// a miss is shown as it is written, and is no error.
+    Tentative,
 }
 
 /// What a body does with a destination.
@@ -247,7 +261,7 @@ impl Scanner<'_> {
 
     fn destination(&mut self, text: &str, offset: usize, usage: Usage) {
         let offset = self.source.written_at(offset);
-        self.scan.destinations.push(Destination { text: text.to_owned(), offset, usage });
+        self.scan.destinations.push(Destination { text: text.to_owned(), offset, usage, form: Form::Path });
     }
 
     fn fault(&mut self, offset: usize, cause: String, hint: &str) {
