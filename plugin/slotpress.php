@@ -28,6 +28,7 @@ require __DIR__ . '/src/settings.php';
 require __DIR__ . '/src/refusals.php';
 require __DIR__ . '/src/storage.php';
 require __DIR__ . '/src/key.php';
+require __DIR__ . '/src/seo.php';
 require __DIR__ . '/src/state.php';
 require __DIR__ . '/src/row.php';
 require __DIR__ . '/src/guard.php';
@@ -36,6 +37,7 @@ require __DIR__ . '/src/source.php';
 require __DIR__ . '/src/admin.php';
 
 add_action('rest_api_init', 'Slotpress\register');
+add_action('rest_api_init', 'Slotpress\register_seo');
 add_action('slotpress_sweep', 'Slotpress\schedule_sweep');
 add_filter('rest_dispatch_request', 'Slotpress\guard', PHP_INT_MAX, 4);
 add_filter('rest_request_after_callbacks', 'Slotpress\guard_refused', PHP_INT_MIN, 3);

@@ -36,6 +36,7 @@ function state(WP_Post $post): string
     foreach ([...$shown, '_thumbnail_id', '_wp_page_template', '_wp_attachment_image_alt'] as $name) {
         $state["meta $name"] = get_metadata_raw('post', $post->ID, (string) $name);
     }
+    $state['seo'] = array_filter(seo_of($post->ID));
     return digest(array_filter($state));
 }
 

@@ -114,6 +114,7 @@ async fn run_site(
     let seams =
         Seams { remote, clock: Rc::new(SystemClock), connect, interrupt: interrupt.clone(), progress };
     let run = publish::run(seams, &site, agent, job).await?;
+    run.summary.warnings.iter().for_each(terminal::warning);
     let report = RunReport::of(&run.journal.world(), run.summary, job);
     run.journal.close();
     Ok(Some(report))

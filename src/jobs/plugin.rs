@@ -13,8 +13,9 @@ macro_rules! parts {
 }
 
 /// The files that the main one requires, by their paths from it.
-const PARTS: &[(&str, &str)] =
-    &parts!["settings", "refusals", "storage", "key", "state", "row", "guard", "routes", "source", "admin"];
+const PARTS: &[(&str, &str)] = &parts![
+    "settings", "refusals", "storage", "key", "seo", "state", "row", "guard", "routes", "source", "admin"
+];
 
 fn main_file() -> String {
     let version = concat!(" * Version: ", env!("CARGO_PKG_VERSION"), "\n * License:");

@@ -44,7 +44,7 @@ struct Done<'a> {
 
 impl RunReport {
     pub fn of(world: &World, summary: Summary, job: Job) -> Self {
-        let Summary { done, mut problems, mut left, mut to_mend, unfiled, halted, error } = summary;
+        let Summary { done, mut problems, mut left, mut to_mend, unfiled, halted, error, .. } = summary;
         let mut status = SiteStatus::of(world);
         for post in &mut status.posts {
             if let Some(problem) = problems.remove(&post.id) {

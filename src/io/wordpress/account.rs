@@ -132,7 +132,8 @@ impl Client {
 
     /// Why the last call of [`Client::authors`] could not read the list of users, if it could not.
     pub fn authors_denial(&self) -> Option<Problem> {
-        let hint = "name the user that publishes, remove `author`, or let this user read the list of users";
+        let hint = "name the user that publishes, in the file or under `authors` in slotpress.toml, or let this \
+                    user read the list of users";
         self.authors_denial.borrow().clone().map(|problem| problem.hint(hint))
     }
 

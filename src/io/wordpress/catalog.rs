@@ -8,8 +8,11 @@ use serde_json::{Map, Value};
 use tokio::sync::OnceCell;
 
 use super::client::Client;
-use crate::model::fields::{Field, Fields, Values};
+use crate::model::fields::{Field, Fields, Seo, Values};
 use crate::support::problem::{Context, Problem, ProblemKind, Result};
+
+/// The member in which the companion plugin has the SEO fields, whichever plugin keeps them.
+const SEO: &str = "slotpress_seo";
 
 type Collections = BTreeMap<String, Collection>;
 
@@ -182,32 +185,46 @@ fn no_such(what: &str, name: &str) -> Problem {
 impl Shape {
     /// For `_fields`. Asking for no more than is needed halves the site's work.
     pub(super) fn selection(&self, extra: &[&str]) -> String {
-        let key = |(field, key): (&Field, &String)| {
-            if field.is_html() { format!("{key}.raw") } else { key.clone() }
+        let keys = |(field, key): (&Field, &String)| match field {
+            Field::Seo(_) => vec![SEO.to_owned(), "meta".to_owned()],
+            _ if field.is_html() => vec![format!("{key}.raw")],
+            _ => vec![key.clone()],
         };
         let keys: BTreeSet<_> =
-            self.keys.iter().map(key).chain(extra.iter().map(|&key| key.to_owned())).collect();
+            self.keys.iter().flat_map(keys).chain(extra.iter().map(|&key| key.to_owned())).collect();
         Vec::from_iter(keys).join(",")
     }
 
+    /// An SEO field that the site gives no access to is left out.
     pub(super) fn values(&self, row: &Value) -> Values {
         let value = |field: &Field, key: &str| match field {
-            Field::Meta(name) => row[key][&**name].clone(),
-            _ if field.is_html() => row[key]["raw"].clone(),
-            _ => row[key].clone(),
+            Field::Seo(key) => seo_value(*key, row),
+            Field::Meta(name) | Field::Acf(name) => Some(row[key][&**name].clone()),
+            _ if field.is_html() => Some(row[key]["raw"].clone()),
+            _ => Some(row[key].clone()),
         };
-        self.keys.iter().map(|(field, key)| (field.clone(), value(field, key))).collect()
+        self.keys.iter().filter_map(|(field, key)| Some((field.clone(), value(field, key)?))).collect()
     }
 
     pub(super) fn body(&self, values: &Values) -> Value {
         let mut body = Value::Object(Map::new());
         for (field, value) in values {
-            let member = &mut body[self.keys.get(field).map_or(field.describe().name, String::as_str)];
+            let key = self.keys.get(field).map_or(field.describe().name, String::as_str);
             match field {
-                Field::Meta(name) => member[&**name] = value.clone(),
-                _ => *member = value.clone(),
+                // WordPress ignores what nothing has registered, so no request goes to finding the plugin.
+                Field::Seo(key) => {
+                    body[SEO][key.name()] = value.clone();
+                    key.meta_keys().iter().for_each(|meta| body["meta"][meta.name] = meta.to_meta(value));
+                }
+                Field::Meta(name) | Field::Acf(name) => body[key][&**name] = value.clone(),
+                _ => body[key] = value.clone(),
             }
         }
         body
     }
+}
+
+fn seo_value(key: Seo, row: &Value) -> Option<Value> {
+    let in_meta = || key.meta_keys().iter().find_map(|it| Some(it.to_field(row["meta"].get(it.name)?)));
+    row[SEO].get(key.name()).cloned().or_else(in_meta)
 }

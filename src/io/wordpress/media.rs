@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::client::Client;
+use super::groups::ById;
 use crate::model::ids::RowId;
 use crate::model::ledger::{Media, UploadedFile};
+use crate::model::plan::media_texts::{self, ALT, CAPTION, Present, Texts};
 use crate::model::site::MediaItem;
 use crate::support::problem::Result;
 
@@ -23,6 +25,19 @@ pub fn read_media(row: &Value) -> Option<Media> {
 fn read_item(row: &Value) -> Option<MediaItem> {
     let attached_to = RowId::of(&row["post"]).unwrap_or_default();
     Some(MediaItem { media: read_media(row)?, attached_to, is_hidden: row["status"] == "private" })
+}
+
+pub(super) fn spelled(texts: &Texts) -> Vec<(&str, String)> {
+    texts.iter().map(|(key, text)| (key.as_str(), media_texts::spelled(key, text))).collect()
+}
+
+fn read_texts(row: &Value) -> Present {
+    let text =
+        |(key, value): (&str, &Value)| (key.into(), media_texts::plain(value.as_str().unwrap_or_default()));
+    Present {
+        texts: [(ALT, &row[ALT]), (CAPTION, &row[CAPTION]["raw"])].map(text).into(),
+        attached_to: RowId::of(&row["post"]).unwrap_or_default(),
+    }
 }
 
 pub(super) fn slug(hash: &str) -> String {
@@ -50,6 +65,13 @@ impl Client {
     pub async fn media(&self, id: RowId) -> Result<Option<Media>> {
         let mut rows = self.by_id(ROUTE, &[id], &[("context", "edit"), ("_fields", SELECTION)], &[]).await?;
         Ok(rows.remove(&id).transpose()?.as_ref().and_then(read_media))
+    }
+
+    /// The alt text and caption of each of these items that this user may edit.
+    pub async fn media_texts(&self, ids: &[RowId]) -> Result<ById<Present>> {
+        let query = [("context", "edit"), ("_fields", "id,post,alt_text,caption")];
+        let rows = self.by_id(ROUTE, ids, &query, &[HIDDEN_TOO]).await?;
+        Ok(rows.into_iter().map(|(id, row)| (id, row.map(|row| read_texts(&row)))).collect())
     }
 
     /// What the site has now for each recorded upload. `None` if it is gone, or its id names something else.

@@ -19,6 +19,7 @@ use crate::model::content::MAX_ASSET_BYTES;
 use crate::model::fields::{Field, Values};
 use crate::model::ids::RowId;
 use crate::model::ledger::{NewTerm, UploadedFile};
+use crate::model::plan::media_texts::Texts;
 use crate::model::render;
 use crate::model::site::Row;
 use crate::support::clock::Clock;
@@ -50,11 +51,17 @@ pub enum Write {
         item: RowId,
         shown_with: Option<RowId>,
     },
+    /// Changes a media item's alt text or caption.
+    Describe {
+        item: RowId,
+        texts: Texts,
+    },
     /// The bytes are read only as the request leaves.
     Upload {
         file: UploadedFile,
         source: Arc<dyn Files>,
         post: RowId,
+        texts: Texts,
     },
 }
 
@@ -83,7 +90,7 @@ impl Write {
             Self::Post { shape, .. } => shape.route.clone(),
             Self::Term { taxonomy, .. } => taxonomy.route.clone(),
             Self::Upload { .. } => media::ROUTE.to_owned(),
-            Self::Attach { item, .. } => format!("{}/{item}", media::ROUTE),
+            Self::Attach { item, .. } | Self::Describe { item, .. } => format!("{}/{item}", media::ROUTE),
         }
     }
 
@@ -91,7 +98,7 @@ impl Write {
         match self {
             Self::Post { shape, .. } => shape.selection(&posts::EXTRAS),
             Self::Term { .. } => "id".to_owned(),
-            Self::Upload { .. } | Self::Attach { .. } => media::SELECTION.to_owned(),
+            Self::Upload { .. } | Self::Attach { .. } | Self::Describe { .. } => media::SELECTION.to_owned(),
         }
     }
 
@@ -105,6 +112,7 @@ impl Write {
             Self::Attach { shown_with: None, .. } => json!({ "status": "private" }),
             // The API refuses `inherit`, which is what WordPress makes of any other status on a media item.
             Self::Attach { shown_with: Some(post), .. } => json!({ "status": "draft", "post": post }),
+            Self::Describe { texts, .. } => media::spelled(texts).into_iter().collect(),
             Self::Upload { .. } => Value::Null,
         }
     }
@@ -127,6 +135,14 @@ impl Outgoing<'_> {
         let tags = self.reread.and_then(|post| post.value(&Field::Tags).as_array());
         if let Some(tags) = tags.filter(|tags| !tags.is_empty() && body["tags"].is_null()) {
             body["tags"] = tags.clone().into();
+        }
+        // Advanced Custom Fields refuses a write that leaves out a required field, though it has a value.
+        if let Some((sent, row)) = body.get_mut("acf").and_then(Value::as_object_mut).zip(self.reread) {
+            for (field, value) in row.values.iter().filter(|(field, _)| row.marks.get(field).is_set()) {
+                if let Field::Acf(name) = field {
+                    sent.entry(&**name).or_insert_with(|| value.clone());
+                }
+            }
         }
         body
     }
@@ -157,15 +173,21 @@ impl Client {
         let write = outgoing.write.payload();
         let (route, selection) = (write.route(), write.selection());
         let (request, body) = match write {
-            Write::Upload { file, source, post } => {
+            Write::Upload { file, source, post, texts } => {
                 let bytes = match source.read(&file.path, MAX_ASSET_BYTES) {
                     Ok(bytes) => bytes,
                     Err(problem) => return WriteResult::RejectedForGood(problem.cause),
                 };
                 let (slug, post) = (media::slug(&file.hash), post.to_string());
                 let title = render::text(media::name_parts(&file.path).0);
-                let query =
-                    [("slug", slug.as_str()), ("post", &post), ("title", &title), ("_fields", &selection)];
+                let mut query = vec![
+                    ("slug", slug.as_str()),
+                    ("post", &post),
+                    ("title", &title),
+                    ("_fields", &selection),
+                ];
+                let texts = media::spelled(texts);
+                query.extend(texts.iter().map(|(key, text)| (*key, text.as_str())));
                 let request = self
                     .request(Method::POST, &route, &query)
                     .header(CONTENT_TYPE, mime_guess::from_path(&file.path).first_or_octet_stream().as_ref())

@@ -2,20 +2,24 @@
 //!
 //! This file asks the questions, and `judge` says what a site's answers mean for publishing.
 
+mod authors;
 mod check;
 mod judge;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 pub use check::{Check, Health};
 
 use super::check::{Diagnostics, posts_and_records};
+use super::look_up;
 use super::workspace::Workspace;
 use crate::io::git::{GitRemote, Repository};
 use crate::io::http::Http;
 use crate::io::wordpress::{self, Account, Api, Client, Discovery};
-use crate::model::config::{self, Config, Site};
-use crate::support::clock::{Clock, Time};
+use crate::model::config::{self, AuthorMap, Config, Site};
+use crate::model::site::Directory;
+use crate::support::clock::Clock;
 use crate::support::problem::Result;
 use crate::support::text::count;
 
@@ -25,6 +29,12 @@ const NEED_CREDENTIALS: [&str; 3] = ["capabilities", "batch", "guarantee"];
 
 /// Makes a client for a site. It fails if the site's credentials are not set.
 pub type MakeClient<'a> = &'a dyn Fn(&Site) -> Result<Client>;
+
+/// The authors that one site's posts name.
+struct Bylines<'a> {
+    names: BTreeSet<String>,
+    map: &'a AuthorMap,
+}
 
 /// Checks the repository, then the site named by `only`, or every site.
 ///
@@ -38,12 +48,17 @@ pub async fn examine(
     let config = Config::load(&*repository.work_tree())?;
     let sites = config.select(only)?;
     let summary = format!("{} has {}", config::FILE, count(config.sites.len(), "site"));
-    let mut checks = vec![Check::ok("config", summary), posts(repository, only, clock.now())];
+    let workspace = Workspace::open(repository.clone(), only, clock.now());
+    let mut checks = vec![Check::ok("config", summary), posts(&workspace)];
     for site in sites {
         let timing =
             site.timeout_warning().map(|warning| Check::from_problem("config", Health::Warning, warning));
-        let remote =
-            [git(repository, &config, site)].into_iter().chain(wordpress(site, make_client, clock).await);
+        let posts = workspace.iter().flat_map(|it| it.content.posts.values());
+        let names = posts.filter(|post| post.is_for(&site.name)).filter_map(|post| post.author.clone());
+        let bylines = Bylines { names: names.collect(), map: &config.authors };
+        let remote = [git(repository, &config, site)]
+            .into_iter()
+            .chain(wordpress(site, &bylines, make_client, clock).await);
         checks.extend(
             timing.into_iter().chain(remote).map(|check| Check { site: Some(site.name.clone()), ..check }),
         );
@@ -51,8 +66,8 @@ pub async fn examine(
     Ok(checks)
 }
 
-fn posts(repository: &Repository, site: Option<&str>, now: Time) -> Check {
-    match Workspace::open(repository.clone(), site, now).map(|workspace| posts_and_records(&workspace)) {
+fn posts(workspace: &Result<Workspace>) -> Check {
+    match workspace.as_ref().map(posts_and_records) {
         Ok(Diagnostics { posts, errors, .. }) if errors.is_empty() => {
             Check::ok("posts", format!("{}, no errors", count(posts, "post")))
         }
@@ -60,7 +75,7 @@ fn posts(repository: &Repository, site: Option<&str>, now: Time) -> Check {
             let summary = format!("{}, {}", count(posts, "post"), count(errors.len(), "error"));
             Check::error("posts", summary, "`slotpress check` lists them")
         }
-        Err(problem) => Check::from_problem("posts", Health::Error, problem),
+        Err(problem) => Check::from_problem("posts", Health::Error, problem.clone()),
     }
 }
 
@@ -77,7 +92,12 @@ fn git(repository: &Repository, config: &Config, site: &Site) -> Check {
     }
 }
 
-async fn wordpress(site: &Site, make_client: MakeClient<'_>, clock: &dyn Clock) -> Vec<Check> {
+async fn wordpress(
+    site: &Site,
+    bylines: &Bylines<'_>,
+    make_client: MakeClient<'_>,
+    clock: &dyn Clock,
+) -> Vec<Check> {
     let client = make_client(site);
     let Discovery { api, skew } =
         wordpress::discover(&site.url, client.as_ref().ok(), &Http::new(&site.url, site.timeout), clock)
@@ -105,7 +125,10 @@ async fn wordpress(site: &Site, make_client: MakeClient<'_>, clock: &dyn Clock) 
         return checks;
     }
     match log_in(site, &client, &api).await {
-        Ok(account) => checks.extend(as_user(site, &client, account).await),
+        Ok(account) => {
+            checks.extend(as_user(site, &client, account).await);
+            checks.extend(bylines.check(&client, account).await);
+        }
         Err(refusal) => checks.extend([refusal].into_iter().chain(skipped("credentials"))),
     }
     checks
@@ -138,4 +161,18 @@ async fn as_user(site: &Site, client: &Client, account: &Account) -> Vec<Check> 
         ),
     });
     checks
+}
+
+impl Bylines<'_> {
+    async fn check(&self, client: &Client, account: &Account) -> Vec<Check> {
+        if self.names.is_empty() {
+            return Vec::new();
+        }
+        let mut directory = Directory::default();
+        let login = if account.is_known() { &account.name } else { "LOGIN" };
+        match look_up::authors(&mut directory, client).await {
+            Ok(()) => authors::judge(&self.names, self.map, &directory, login),
+            Err(problem) => vec![Check::from_problem("authors", Health::Warning, problem)],
+        }
+    }
 }

@@ -49,7 +49,11 @@ pub async fn names(
     }
     if let Some(denial) = client.authors_denial() {
         for post in authored {
-            if post.author.as_ref().is_some_and(|name| directory.author(name).is_err()) {
+            if post
+                .author
+                .as_ref()
+                .is_some_and(|name| directory.author(name, post.author_mapping.as_ref()).is_err())
+            {
                 directory.unsupported.insert(post.id.clone(), denial.clone().in_file(&post.path));
             }
         }
@@ -67,6 +71,7 @@ pub async fn names(
 pub async fn authors(directory: &mut Directory, client: &Client) -> Result<()> {
     if directory.authors.is_none() {
         directory.authors = Some(client.authors().await?);
+        directory.may_lack_authors = client.authors_denial().is_some();
     }
     Ok(())
 }

@@ -278,9 +278,10 @@ impl Dispatcher<'_, '_> {
                 self.pace.folders.extend(item.month);
                 read_media(json).as_ref().map(proof::of_media)
             }
-            (WriteResult::Stored(json), Write::Term { .. } | Write::Attach { .. }) => {
-                RowId::of(&json["id"]).map(proof::of_id)
-            }
+            (
+                WriteResult::Stored(json),
+                Write::Term { .. } | Write::Attach { .. } | Write::Describe { .. },
+            ) => RowId::of(&json["id"]).map(proof::of_id),
             _ => None,
         };
         match proof {

@@ -7,6 +7,7 @@ mod adopt;
 mod agenda;
 mod autosaves;
 mod bodies;
+mod describe;
 mod dispatch;
 mod keys;
 mod media;
@@ -29,7 +30,7 @@ mod unfiled;
 mod unsent;
 mod wait;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -42,6 +43,7 @@ use crate::io::wordpress::Credentials;
 use crate::model::config::Site;
 use crate::model::ids::PostId;
 use crate::model::ledger::Kind;
+use crate::model::plan::seo;
 use crate::support::clock::Clock;
 use crate::support::interrupt::Interrupt;
 use crate::support::problem::{Problem, Result};
@@ -87,6 +89,8 @@ pub struct Summary {
     pub to_mend: BTreeMap<PostId, String>,
     /// What `reconcile` saw on the site that git does not have.
     pub unfiled: Vec<Unfiled>,
+    /// What the site did not take, though that stopped no post.
+    pub warnings: BTreeSet<Problem>,
     /// Why every remaining step was left for a later run.
     pub halted: Option<String>,
     pub error: Option<Problem>,
@@ -100,5 +104,8 @@ pub async fn run<'a>(seams: Seams<'a>, site: &str, agent: &str, job: Job) -> Res
         Job::Publish { wait } => wait::publish_within(&mut runner, began, wait).await,
         Job::Reconcile => pass::reconcile(&mut runner).await,
     };
+    let world = runner.journal.world();
+    let written = runner.summary.done.iter().filter_map(|(post, _)| world.post(post));
+    runner.summary.warnings.extend(seo::warning(&world, written));
     Ok(runner.finish(worked).await)
 }

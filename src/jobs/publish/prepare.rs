@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::agenda::MAX_WAVE;
+use super::describe;
 use super::runner::Runner;
 use super::shared::Makers;
 use crate::io::journal::Intent;
@@ -14,6 +15,7 @@ use crate::model::content::Post;
 use crate::model::fields::{Field, Mark, Marks};
 use crate::model::ids::{PostId, RecordId};
 use crate::model::ledger::{FORMAT, Kind, Operation, UploadedFile};
+use crate::model::plan::media_texts::{self, Description, Wanted};
 use crate::model::plan::sharing::{self, Merged};
 use crate::model::plan::{Composed, Composer, Step, wanted};
 use crate::model::site::Directory;
@@ -36,6 +38,8 @@ struct ComposedStep<'a> {
     /// Of the composed values.
     marks: Marks,
     merged: Merged,
+    /// The texts of its images, if the step concerns those.
+    texts: Option<Wanted>,
 }
 
 impl<'a> ComposedStep<'a> {
@@ -46,7 +50,8 @@ impl<'a> ComposedStep<'a> {
         });
         let mut composed = composed.transpose()?.unwrap_or_default();
         let merged = sharing::merge(step, composer.ledger.history(&step.post), &mut composed);
-        Ok(Self { step, post, marks: Marks::of(&composed.values), composed, merged })
+        let texts = post.map(|post| Wanted::of(post, step, composer.files)).transpose()?.flatten();
+        Ok(Self { step, post, marks: Marks::of(&composed.values), composed, merged, texts })
     }
 }
 
@@ -62,9 +67,12 @@ pub async fn intents(
     let content = runner.journal.content();
     let (posts, composer) = (&content.posts, runner.composer(directory).await?);
     let composed: Vec<_> = steps.par_iter().map(|step| ComposedStep::of(step, posts, &composer)).collect();
+    let wants = composed.iter().flatten().filter_map(|it| Some((it.post?, it.step, it.texts.as_ref()?)));
+    let mut descriptions = describe::find(runner, &Vec::from_iter(wants)).await?;
     let (mut intents, mut makers) = (Vec::new(), None);
     for (step, composed) in steps.iter().zip(composed) {
-        match async { intents_of(runner, directory, composed?, &mut makers).await }.await {
+        let described = descriptions.remove(&step.post).unwrap_or(Ok(Vec::new()));
+        match async { intents_of(runner, directory, composed?, described?, &mut makers).await }.await {
             Ok(more) => intents.extend(more),
             Err(Obstacle::Problem(problem)) => _ = runner.summary.problems.insert(step.post.clone(), problem),
             Err(Obstacle::Later(why)) => _ = runner.summary.left.insert(step.post.clone(), why),
@@ -83,6 +91,7 @@ async fn intents_of(
     runner: &Runner<'_>,
     directory: &Directory,
     composed: ComposedStep<'_>,
+    descriptions: Vec<Description>,
     makers: &mut Option<Makers>,
 ) -> Result<Vec<Intent<Write>>, Obstacle> {
     let ComposedStep { step, post, .. } = composed;
@@ -99,7 +108,7 @@ async fn intents_of(
         about: about.unwrap_or_default(),
         ..Operation::default()
     };
-    let mut writes = uploads(runner, step, &blank);
+    let mut writes = uploads(runner, &composed, &blank);
     if writes.is_empty() && step.makes_terms {
         for term in &composed.composed.new_terms {
             let taxonomy = runner.client.taxonomy(&term.taxonomy).await?;
@@ -114,6 +123,9 @@ async fn intents_of(
         writes.extend(attachments.into_iter().map(|attachment| attach(attachment, &blank)));
     }
     if writes.is_empty() {
+        writes.extend(descriptions.into_iter().map(|description| describing(description, &blank)));
+    }
+    if writes.is_empty() {
         writes.push(post_write(runner, composed, blank).await?);
     } else {
         let makers = makers.get_or_insert_with(|| Makers::of(&runner.journal.world()));
@@ -122,13 +134,16 @@ async fn intents_of(
     writes.into_iter().map(|(operation, write)| intent(runner, step, operation, write)).collect()
 }
 
-fn uploads(runner: &Runner, step: &Step, blank: &Operation) -> Vec<(Operation, Write)> {
+fn uploads(runner: &Runner, composed: &ComposedStep, blank: &Operation) -> Vec<(Operation, Write)> {
+    let ComposedStep { step, texts, .. } = composed;
     let Some(binding) = runner.journal.ledger().binding(&step.post) else { return Vec::new() };
     let uploads = step.uploads.iter().map(|asset| {
         let file = UploadedFile { path: asset.path.clone(), hash: asset.hash.clone() };
-        let operation = Operation { kind: Kind::Upload, upload: Some(file.clone()), ..blank.clone() };
+        let texts = texts.as_ref().map(|texts| texts.for_upload(&asset.hash)).unwrap_or_default();
+        let (upload, marks) = (Some(file.clone()), media_texts::marks(&texts));
+        let operation = Operation { kind: Kind::Upload, upload, texts: marks, ..blank.clone() };
         let source = Arc::clone(&runner.journal.snapshot().files);
-        (operation, Write::Upload { file, source, post: binding.remote_id })
+        (operation, Write::Upload { file, source, post: binding.remote_id, texts })
     });
     uploads.collect()
 }
@@ -138,6 +153,12 @@ fn attach(Attachment { file, item, shown_with }: Attachment, blank: &Operation) 
     let operation =
         Operation { kind: Kind::Attach, remote_id: Some(item), media: Some(file), sent, ..blank.clone() };
     (operation, Write::Attach { item, shown_with })
+}
+
+fn describing(Description { item, file, texts }: Description, blank: &Operation) -> (Operation, Write) {
+    let (remote_id, marks) = (Some(item), media_texts::marks(&texts));
+    let operation = Operation { kind: Kind::Attach, remote_id, media: file, texts: marks, ..blank.clone() };
+    (operation, Write::Describe { item, texts })
 }
 
 async fn post_write(
@@ -151,13 +172,14 @@ async fn post_write(
         composed: Composed { mut values, mut file, links, bound_terms: terms, .. },
         marks,
         merged: Merged { theirs, ours },
+        ..
     } = composed;
     let binding = runner.journal.ledger().binding(&step.post);
     if step.kind == Kind::Create {
         // Sending an empty list would also take away the default category.
         values.retain(|field, _| field.is_html() || marks.get(field).is_set());
-        let meta = post.into_iter().flat_map(|post| post.meta.keys());
-        meta.for_each(|key| file.set(&Field::meta(key), Mark::Unsent));
+        let meta = post.into_iter().flat_map(wanted::fields_of).filter(Field::is_meta);
+        meta.for_each(|field| file.set(&field, Mark::Unsent));
     } else if *file.get(&Field::Content) == Mark::Unsent {
         return Err(Obstacle::Later("a post that it links to is no longer on the site".to_owned()));
     }

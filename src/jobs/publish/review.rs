@@ -239,6 +239,11 @@ fn update_binding(runner: &mut Runner, found: &mut ChangedRow, linked: &BTreeSet
             runner.summary.to_mend.insert(post.clone(), detail.clone());
             (mended, detail)
         }
+        None if let Some(binding) = crate::model::plan::seo::within_reach(history, &found.row) => {
+            let detail = "the site now gives access to its SEO fields".to_owned();
+            runner.summary.to_mend.insert(post.clone(), detail.clone());
+            (binding, detail)
+        }
         None if binding.is_from_elsewhere(world.site.url.as_str()) => {
             (binding.clone(), format!("it is at {}", world.site.url))
         }

@@ -175,7 +175,13 @@ impl Settler<'_, '_> {
     }
 
     async fn look_for_attachments(&mut self, doubts: &[Doubt<'_>]) -> Result<()> {
-        for (doubt, file) in doubts.iter().filter_map(|it| Some((it, it.operation.media.as_ref()?))) {
+        for doubt in doubts.iter().filter(|it| it.operation.kind == Kind::Attach) {
+            let Some(file) = doubt.operation.media.as_ref().filter(|_| doubt.operation.texts.is_empty())
+            else {
+                let item = super::describe::shown_by(&self.runner.client, doubt.operation).await?;
+                self.record(doubt.operation, doubt.settle_media_write(item), None);
+                continue;
+            };
             let found =
                 super::media::read(&self.runner.client, self.runner.journal.ledger(), &[&file.hash]).await?;
             self.record(

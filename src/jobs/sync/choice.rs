@@ -76,7 +76,9 @@ impl Sources<'_> {
         if !names.is_empty() {
             look_up::authors(&mut directory, self.client).await?;
         }
-        names.iter().map(|name| Ok(directory.author(name)?.to_string())).collect()
+        let map = &self.world.config.authors;
+        let mapping = |name: &str| map.of(name).filter(|mapping| mapping.user().is_some());
+        names.iter().map(|name| Ok(directory.author(name, mapping(name).as_ref())?.to_string())).collect()
     }
 }
 

@@ -1,21 +1,25 @@
 //! Pure: a post's fields on the site, as the keys and values of front matter.
 
 use chrono_tz::Tz;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::lookup::Names;
 use crate::io::wordpress::Client;
-use crate::model::fields::{Field, Fields, rest_date};
+use crate::model::content::{Post, one_line};
+use crate::model::fields::{Field, Fields, entities, rest_date};
 use crate::model::site::Row;
 use crate::support::clock::Time;
 use crate::support::problem::Result;
 use crate::support::typed_time::parse_time;
 
-/// Every field that a file can set on this type of post, but for meta.
+/// Every field that a file can set on this type of post, but for `meta` and `acf`.
 pub async fn all_fields(client: &Client, post_type: &str) -> Result<Fields> {
     let built_in = Field::built_in().filter(|field| field.describe().not_on != Some(post_type));
     let taxonomies = client.taxonomies_of(post_type).await?;
-    Ok(built_in.chain(taxonomies.iter().map(|name| Field::of_taxonomy(name))).collect())
+    Ok(built_in
+        .chain(Field::all_seo())
+        .chain(taxonomies.iter().map(|name| Field::of_taxonomy(name)))
+        .collect())
 }
 
 /// A field's value under its key in front matter. Null if a file has nothing to say, or no way to.
@@ -25,7 +29,8 @@ pub fn value(field: &Field, row: &Row, names: &Names, zone: Tz) -> Option<Value>
     let (mark, stored) = (row.marks.get(field), row.value(field));
     let if_set = |value: Value| Some(if mark.is_set() { value } else { Value::Null });
     match field {
-        Field::Title | Field::Excerpt => Some(row.prose(field).into()),
+        Field::Title | Field::Excerpt => Some(row.prose(field).as_deref().map(entities::protected).into()),
+        Field::Seo(_) | Field::Acf(_) => Some(member(field, row)),
         Field::Date => if_set(row.date().map(|time| time_text(time, zone)).into()),
         Field::Author => if_set(mark.text().parse().ok().and_then(|id| names.author(id)).into()),
         Field::Image => if_set(stored.clone()),
@@ -41,11 +46,46 @@ pub fn value(field: &Field, row: &Row, names: &Names, zone: Tz) -> Option<Value>
     }
 }
 
+/// The value of a key under `seo` or `acf`. Null if it is not set.
+pub fn member(field: &Field, row: &Row) -> Value {
+    match row.value(field) {
+        stored if !field.is_seo() => {
+            if *stored == "" {
+                Value::Null
+            } else {
+                stored.clone()
+            }
+        }
+        _ if !row.marks.get(field).is_set() => Value::Null,
+        Value::String(text) => entities::protected(&one_line(&entities::decoded(text))).into(),
+        stored => stored.clone(),
+    }
+}
+
+/// The value of `seo` in a new file.
+pub fn seo(row: &Row) -> Value {
+    let members =
+        Field::all_seo().filter_map(|field| Some((field.name_parts().1?.to_owned(), member(&field, row))));
+    Some(Map::from_iter(members.filter(|(_, value)| !value.is_null()))).filter(|it| !it.is_empty()).into()
+}
+
+/// Whether a value that an editor gives the field comes into a file that does not set it.
+pub fn is_taken_unasked(field: &Field, post: &Post) -> bool {
+    match field {
+        // Otherwise the file would say it twice.
+        Field::Seo(key) => key.meta_keys().iter().all(|meta| !post.meta.contains_key(meta.name)),
+        _ => !field.is_meta(),
+    }
+}
+
 /// The names of a post's terms by taxonomy, sorted.
 pub fn terms<'a>(row: &'a Row, names: &Names) -> Vec<(&'a str, Vec<String>)> {
     let named = row.values.keys().filter_map(|field| {
         let taxonomy = field.taxonomy()?;
-        let mut terms: Vec<_> = row.term_ids(field).filter_map(|id| names.term(taxonomy, id)).collect();
+        let mut terms: Vec<_> = row
+            .term_ids(field)
+            .filter_map(|id| Some(entities::protected(&names.term(taxonomy, id)?)))
+            .collect();
         terms.sort();
         (!terms.is_empty()).then_some((taxonomy, terms))
     });

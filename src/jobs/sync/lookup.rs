@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Sources;
 use crate::io::wordpress::Client;
 use crate::jobs::look_up;
-use crate::model::content::{Post, Term, slugify};
+use crate::model::content::{Post, Term};
 use crate::model::fields::{Field, Fields};
 use crate::model::ids::{RowId, UserId};
 use crate::model::ledger::Ledger;
@@ -74,11 +74,11 @@ pub struct Names {
 }
 
 impl Names {
-    pub async fn new(client: &Client) -> Result<Self> {
-        let nameable =
-            client.authors().await?.into_iter().filter(|author| slugify(&author.slug) == author.slug);
+    pub async fn new(sources: &Sources<'_>) -> Result<Self> {
+        let mut directory = Directory::default();
+        look_up::authors(&mut directory, sources.client).await?;
         Ok(Self {
-            authors: nameable.map(|author| (author.id, author.slug)).collect(),
+            authors: directory.names_of_authors(&sources.world.config.authors),
             terms: BTreeMap::new(),
             namesakes: BTreeMap::new(),
         })

@@ -1,5 +1,6 @@
 //! `slotpress.toml`, validated.
 
+mod authors;
 mod parse;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ use chrono_tz::Tz;
 use strum::{EnumString, VariantNames};
 use url::Url;
 
+pub use self::authors::{AuthorMap, Mapping};
 use crate::model::document::suggest;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
@@ -44,6 +46,7 @@ pub struct Config {
     pub max_late: Option<Duration>,
     /// The keys of front matter that a theme reads, as they were written.
     pub theme_keys: Vec<String>,
+    pub authors: AuthorMap,
     pub sites: BTreeMap<String, Site>,
 }
 

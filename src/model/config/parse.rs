@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{ADD_SITE, Config, Site, values};
+use super::{ADD_SITE, AuthorMap, Config, Site, values};
 use crate::model::document::{Member, parse_toml, suggest};
 use crate::support::problem::{Problem, Result};
 
@@ -19,6 +19,7 @@ const TOP_KEYS: &[&str] = &[
     "slots",
     "max_late",
     "theme_keys",
+    "authors",
     "sites",
 ];
 const SITE_KEYS: &[&str] = &[
@@ -69,6 +70,7 @@ pub fn config(text: &str) -> Result<Config> {
         slots: top.get("slots", values::grid)?.unwrap_or_default(),
         max_late: top.get("max_late", |member| values::duration(member, "1s", "365d"))?,
         theme_keys: top.get("theme_keys", values::key_names)?.unwrap_or_default(),
+        authors: top.get("authors", AuthorMap::read)?.unwrap_or_default(),
         branch,
         sites,
     })

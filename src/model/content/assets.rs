@@ -37,7 +37,7 @@ pub fn type_warning(path: &str) -> Option<Problem> {
     let cause = match extension(path).as_str() {
         "avif" => format!("WordPress before 6.5 refuses AVIF files such as {path}"),
         "" => format!("stock WordPress refuses files without an extension, such as {path}"),
-        extension if extension == "svg" || !is_media(path) => {
+        extension if !is_media(path) => {
             format!("stock WordPress refuses {} files such as {path}", extension.to_uppercase())
         }
         _ => return None,

@@ -40,15 +40,21 @@ pub fn content_hash(post: &Post) -> String {
         sites,
         excerpt,
         author,
+        author_mapping: _,
         parent,
         settings,
         terms,
         meta,
+        plugin_fields,
         image,
+        image_alt,
+        image_caption,
         body_hash,
         indent,
         references,
         id: _,
+        title_is_heading: _,
+        inline_images: _,
         id_is_explicit: _,
         path: _,
         timing_line: _,
@@ -72,12 +78,18 @@ pub fn content_hash(post: &Post) -> String {
     text.put("sites", sites);
     text.put("excerpt", excerpt);
     text.put("author", author);
+    text.put("user", post.mapped_author());
     text.put("parent", parent.as_deref());
     settings.iter().for_each(|(setting, value)| text.put(setting.describe().keys[0], [plain_text(value)]));
     for (taxonomy, terms) in terms {
         terms.iter().for_each(|term| text.put("term", [taxonomy].into_iter().chain(&term.0)));
     }
     meta.iter().for_each(|(key, value)| text.put("meta", [key, &sorted_json(value)]));
+    plugin_fields
+        .iter()
+        .for_each(|(field, value)| text.put("field", [field.to_string(), sorted_json(value)]));
+    text.put("image_alt", image_alt);
+    text.put("image_caption", image_caption);
     match image {
         None => {}
         Some(Featured::File(asset)) => text.put("image", [&asset.hash]),

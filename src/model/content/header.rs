@@ -6,10 +6,10 @@ use serde_json::Value as Json;
 
 use super::keys::Keys;
 use super::slug::{is_reserved, slugify};
-use super::{Post, layout, schedule, settings, terms};
+use super::{Post, heading, layout, plugin_fields, schedule, settings, terms};
 use crate::model::config::Config;
 use crate::model::document::{Member, Value};
-use crate::model::fields::Field;
+use crate::model::fields::{Field, entities};
 use crate::support::files::composed;
 use crate::support::path::name_of;
 use crate::support::problem::{Problem, Result};
@@ -17,15 +17,18 @@ use crate::support::problem::{Problem, Result};
 const MAX_ID_BYTES: usize = 200;
 
 /// A post without its body, image, parent and hashes, which need other files.
-pub fn read(keys: &mut Keys, path: &str, config: &Config) -> Post {
+pub fn read(keys: &mut Keys, path: &str, body: &str, config: &Config) -> Post {
     let default_id = layout::default_id(path, config);
     let name = name_of(&default_id);
     let explicit_id = keys.read(&["id"], |member| id(member).map(Some));
     let post_type = keys.read(&["posttype", "type"], post_type).unwrap_or_else(|| "post".into());
     let schedule = schedule::read(keys, name, config.timezone);
+    let (title, title_is_heading) = title(keys, name, body);
+    let author = author(keys);
     Post {
         slug: slug(keys, explicit_id.as_deref(), &default_id, &post_type),
-        title: title(keys, name),
+        title,
+        title_is_heading,
         id_is_explicit: explicit_id.is_some(),
         id: explicit_id.unwrap_or(default_id).into(),
         path: path.into(),
@@ -36,12 +39,17 @@ pub fn read(keys: &mut Keys, path: &str, config: &Config) -> Post {
         is_protected: keys.read(&["protected"], |member| Ok(member.flag())).unwrap_or(false),
         sites: schedule::sites(keys, config),
         excerpt: excerpt(keys),
-        author: author(keys),
+        author_mapping: author.as_deref().and_then(|name| config.authors.of(name)),
+        author,
         parent: None,
         settings: settings::read(keys, &post_type),
         terms: terms::read(keys, layout::is_jekyll_post(path)),
         meta: keys.read(&["meta"], |member| member.map().map(object).transpose()).unwrap_or_default(),
+        plugin_fields: plugin_fields::read(keys),
         image: None,
+        image_alt: None,
+        image_caption: None,
+        inline_images: Default::default(),
         filtered_tags: Default::default(),
         indent: None,
         references: BTreeMap::new(),
@@ -70,13 +78,18 @@ pub fn one_line(text: &str) -> String {
     composed(words.collect::<Vec<_>>().join(" ").trim())
 }
 
+/// As [`one_line`], with the characters for references such as `&amp;`, which exporters leave in.
+pub fn prose(text: &str) -> String {
+    one_line(&entities::decoded(text))
+}
+
 /// Whether WordPress could register a post type or a taxonomy under this name.
 pub fn is_wordpress_name(name: &str, longest: usize) -> bool {
     (1..=longest).contains(&name.len())
         && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'))
 }
 
-fn cut_short(member: &Member) -> Problem {
+pub fn cut_short(member: &Member) -> Problem {
     member
         .problem(format!(
             "`{}` is cut short: YAML drops what follows ` #`, and a first word with `!` or `&`",
@@ -85,20 +98,24 @@ fn cut_short(member: &Member) -> Problem {
         .hint("put the text in quotes")
 }
 
-fn title(keys: &mut Keys, name: &str) -> String {
+/// The title, and whether it is the body's first heading.
+fn title(keys: &mut Keys, name: &str, body: &str) -> (String, bool) {
     let member = keys.take_any("title");
     keys.notes.errors.extend(member.iter().filter(|member| member.is_cut).map(cut_short));
     // `title: Null` is a word.
     let given = member.as_ref().filter(|member| !matches!(member.scalar(), Some("" | "~")));
     if let Some(member) = given {
-        return keys.notes.keep(member.text()).map(one_line).unwrap_or_default();
+        return (keys.notes.keep(member.text()).map(prose).unwrap_or_default(), false);
+    }
+    if let Some(title) = heading::first(body).and_then(|heading| heading.title()) {
+        return (title, true);
     }
     let words = one_line(&layout::undated(name).replace(['-', '_'], " "));
     let mut letters = words.chars();
     let title = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
     let warning = Problem::new(format!("there is no `title`, so the file's name gives one: {title}"));
     keys.notes.warnings.push(warning.at_line(member.map_or(1, |member| member.line)).hint("add a `title`"));
-    title
+    (title, false)
 }
 
 fn slug(keys: &mut Keys, explicit_id: Option<&str>, default_id: &str, post_type: &str) -> String {
@@ -146,7 +163,7 @@ fn excerpt(keys: &mut Keys) -> Option<String> {
         Ok(member
             .scalar()
             .filter(|_| !is_switch)
-            .map(|text| (one_line(text), member.is_cut.then(|| cut_short(member)))))
+            .map(|text| (prose(text), member.is_cut.then(|| cut_short(member)))))
     })?;
     keys.notes.warnings.extend(warning);
     Some(text)
@@ -164,7 +181,8 @@ fn author(keys: &mut Keys) -> Option<String> {
     Some(name)
 }
 
-fn object(fields: &[Member]) -> Result<BTreeMap<String, Json>> {
+/// A map of front matter as JSON, without the members that are empty.
+pub fn object(fields: &[Member]) -> Result<BTreeMap<String, Json>> {
     let mut object = BTreeMap::new();
     for member in fields {
         if object.insert(member.key.clone(), json(member)?).is_some() {

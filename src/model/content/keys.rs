@@ -27,8 +27,13 @@ pub struct Keys<'a> {
     pub notes: &'a mut Notes,
 }
 
-fn normal(key: &str) -> String {
+pub fn normal(key: &str) -> String {
     key.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether the config lists the key in `theme_keys`.
+pub fn is_declared(key: &str, config: &Config) -> bool {
+    config.theme_keys.iter().any(|declared| normal(declared) == normal(key))
 }
 
 impl<'a> Keys<'a> {
@@ -72,13 +77,18 @@ impl<'a> Keys<'a> {
         decided.flatten()
     }
 
+    /// Notes a key that was taken, and turns out to have no effect.
+    pub fn leave_to_theme(&mut self, key: String) {
+        self.theme_keys.push(key);
+    }
+
     /// Refuses near misses of the keys that decide publication, and gives the keys that have no effect.
     /// Those that the config declares a theme's are neither.
     pub fn finish(mut self, config: &Config) -> Vec<String> {
-        let is_declared =
-            |key: &str| config.theme_keys.iter().any(|declared| normal(declared) == normal(key));
-        self.theme_keys.retain(|key| !is_declared(key));
-        self.unread.retain(|(name, _)| !is_declared(name));
+        // Declaring a key covers those inside it.
+        let is_covered = |key: &str| key.split_once('.').is_some_and(|(outer, _)| is_declared(outer, config));
+        self.theme_keys.retain(|key| !is_declared(key, config) && !is_covered(key));
+        self.unread.retain(|(name, _)| !is_declared(name, config));
         for (name, member) in std::mem::take(&mut self.unread) {
             match self.meant(&name, &member, config) {
                 Some(meant) => self.notes.errors.push(

@@ -3,13 +3,16 @@
 //! `layout` picks the files, `source` reads each by itself, and `relations` checks them against each other.
 
 mod assets;
+mod cover;
 mod destination;
 mod fingerprint;
 mod header;
+mod heading;
 mod idle_keys;
 mod keys;
 mod layout;
 mod order;
+mod plugin_fields;
 mod post;
 mod relations;
 mod schedule;
@@ -18,18 +21,21 @@ mod settings;
 mod slug;
 mod source;
 mod split;
+mod svg;
 mod terms;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+pub use cover::{ALT_KEYS, CAPTION_KEYS, THEMES_COVER_KEYS};
 pub use fingerprint::body_hash;
-pub use header::one_line;
+pub use header::{object, one_line};
 pub use layout::{default_id, is_markdown, is_skipped, undated};
 pub use post::{Asset, Featured, FiledStatus, Post, Reference, Term, Timing};
 use rayon::iter::Either;
 use rayon::prelude::*;
+pub use schedule::DRAFT_SWITCHES;
 pub use slug::{is_reserved as is_reserved_slug, slugify};
 pub use split::{Split, Syntax, split};
 

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{MAX_POST_BYTES, body_hash, split};
-use crate::model::fields::{Setting, Status};
+use super::{MAX_POST_BYTES, Split, body_hash, heading, split};
+use crate::model::config::Mapping;
+use crate::model::fields::{Field, Setting, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::support::clock::Time;
 use crate::support::files::{Files, read_text};
@@ -17,6 +18,8 @@ pub struct Post {
     pub path: String,
     /// Plain text.
     pub title: String,
+    /// The title is the heading that the file's text starts with, which is then no part of the body.
+    pub title_is_heading: bool,
     /// In WordPress's own form.
     pub slug: String,
     /// `post`, `page` or a custom type's name.
@@ -35,6 +38,8 @@ pub struct Post {
     pub excerpt: Option<String>,
     /// A login, a user's slug or a display name.
     pub author: Option<String>,
+    /// What the config's `authors` says of that name.
+    pub author_mapping: Option<Mapping>,
     /// Another post's id.
     pub parent: Option<PostId>,
     /// The settings that are not at their defaults, in the order of [`Setting`], as front matter spells them.
@@ -42,7 +47,14 @@ pub struct Post {
     /// By taxonomy: `tags`, `categories` or a custom one's name. Sorted, without repeats or empty lists.
     pub terms: BTreeMap<String, Vec<Term>>,
     pub meta: BTreeMap<String, serde_json::Value>,
+    /// What is set under `seo` and `acf`. Text is plain.
+    pub plugin_fields: BTreeMap<Field, serde_json::Value>,
     pub image: Option<Featured>,
+    /// Plain text for the featured image's media item.
+    pub image_alt: Option<String>,
+    pub image_caption: Option<String>,
+    /// The hashes of the SVG files that go into the body itself, unless the site has them as uploads.
+    pub inline_images: BTreeSet<String>,
     /// The body's HTML elements that WordPress strips for a user without `unfiltered_html`.
     pub filtered_tags: BTreeSet<String>,
     /// The indent of the body's first line. `body_hash` ignores it, yet it can turn that line into code.
@@ -132,9 +144,26 @@ impl Post {
     /// Markdown with `\n` line ends, read again: bodies would be most of a large blog's memory.
     pub fn body_in(&self, files: &dyn Files) -> Result<String> {
         let text = read_text(files, &self.path, MAX_POST_BYTES)?;
-        let body = &text[split(&text)?.body];
+        let body = &text[self.split(&text)?.body];
         let changed = || Problem::new("the file changed while it was being read").in_file(&self.path);
         (body_hash(body) == self.body_hash).then(|| body.to_owned()).ok_or_else(changed)
+    }
+
+    /// Where the front matter and the body are in the text of this post's file.
+    pub fn split(&self, text: &str) -> Result<Split> {
+        Ok(self.without_title(split(text)?, text))
+    }
+
+    pub(super) fn without_title(&self, mut split: Split, text: &str) -> Split {
+        if self.title_is_heading {
+            split.body.start += heading::first(&text[split.body.clone()]).map_or(0, |heading| heading.end);
+        }
+        split
+    }
+
+    /// The user that the config gives for the author, whatever users the site has.
+    pub fn mapped_author(&self) -> Option<&str> {
+        self.author_mapping.as_ref()?.user()
     }
 
     /// The status that the file names. A live one applies only once the post is due.
@@ -178,6 +207,11 @@ impl Post {
             Reference::File(asset) => Some(asset),
             Reference::Post { .. } => None,
         }))
+    }
+
+    /// The files that the site must have in its media library.
+    pub fn uploads(&self) -> impl Iterator<Item = &Asset> {
+        self.assets().filter(|asset| !self.inline_images.contains(&asset.hash))
     }
 
     /// The ids of the posts that the body links to.

@@ -22,6 +22,22 @@ const DATE_KEYS: [&str; 8] = [
     "date",
 ];
 
+/// The keys that keep a post back, each with the value that does so.
+pub const DRAFT_SWITCHES: [(&str, bool); 12] = [
+    ("draft", true),
+    ("headless", true),
+    ("published", false),
+    ("publish", false),
+    ("render", false),
+    ("skip_file", true),
+    ("ignore_post", true),
+    ("save_as_draft", true),
+    ("do_not_publish", true),
+    ("no_publish", true),
+    ("is_published", false),
+    ("dg_publish", false),
+];
+
 pub struct Schedule {
     pub timing: Timing,
     pub line: usize,
@@ -116,22 +132,24 @@ fn date_in_path(member: &Member, zone: Tz) -> Option<(Timing, usize)> {
     Some((Timing::Date(parse_time(&path[start..start + SHAPE.len()], zone).ok()?), member.line))
 }
 
-/// Any one generator's way to keep a post back is enough.
-fn is_draft(keys: &mut Keys, published: Option<Member>) -> bool {
-    let switches = [
-        (keys.take("draft"), true),
-        (keys.take("headless"), true),
-        (published, false),
-        (keys.take("publish"), false),
-        (keys.take("render"), false),
-    ];
+/// Any one generator's or publisher's way to keep a post back is enough.
+fn is_draft(keys: &mut Keys, mut published: Option<Member>) -> bool {
     let mut is_draft = false;
-    for (member, keeps_back) in switches {
+    for (name, keeps_back) in DRAFT_SWITCHES {
+        let member = if name == "published" { published.take() } else { keys.take(name) };
         let Some(member) = member else { continue };
         let flag = member.flag().ok_or_else(|| member.must_be("true or false").hint("a time goes in `slot`"));
         is_draft |= keys.notes.keep(flag) == Some(keeps_back);
     }
-    is_draft
+    // These keys have other uses too, so any other value is left to the theme.
+    let mut says = |names, is_so: fn(&Member) -> bool| keys.read(names, |it| Ok(is_so(it).then_some(())));
+    let unbuilt = says(&["build"], |member| {
+        member.map().is_some() && matches!(member.scalar_or(&["render"]), Some("never" | "link" | "false"))
+    });
+    let unwritten = says(&["permalink"], |member| member.scalar() == Some("false"));
+    let private = says(&["public"], |member| member.flag() == Some(false));
+    let unfinished = says(&["publishstatus"], |member| member.scalar() == Some("draft"));
+    is_draft || unbuilt.or(unwritten).or(private).or(unfinished).is_some()
 }
 
 fn status(member: &Member) -> Result<FiledStatus> {
@@ -148,8 +166,10 @@ fn status(member: &Member) -> Result<FiledStatus> {
 
 /// Passing these over as a theme's keys would show the world what its author keeps from it.
 fn refuse_unkept_promises(keys: &mut Keys) {
-    for name in ["password", "private"] {
-        let Some(member) = keys.take(name).filter(|member| member.flag() != Some(false)) else { continue };
+    let is_restricted = |member: &Member| matches!(member.scalar(), Some("private" | "members" | "paid"));
+    let restricted = keys.read(&["visibility"], |member| Ok(is_restricted(member).then(|| member.clone())));
+    let promises = ["password", "private"].map(|name| keys.take(name).filter(|it| it.flag() != Some(false)));
+    for member in promises.into_iter().flatten().chain(restricted) {
         let cause = format!("`{}` has no effect, so the post would be public for good", member.key);
         keys.notes
             .errors

@@ -6,11 +6,10 @@ use super::assets::{self, Assets};
 use super::destination::{Finder, Meaning};
 use super::keys::{Keys, Notes};
 use super::split::{salvage_id, split};
-use super::{Asset, Featured, MAX_POST_BYTES, Post, Reference, fingerprint, header, layout};
+use super::{Asset, MAX_POST_BYTES, Post, Reference, cover, fingerprint, header, layout, svg};
 use crate::model::document::{Lines, Member};
-use crate::model::fields::Field;
 use crate::model::ids::PostId;
-use crate::model::render::{self, Usage};
+use crate::model::render;
 use crate::support::files::{FileEntry, FileKind, read_text};
 use crate::support::path::name_of;
 use crate::support::problem::{Problem, Result};
@@ -82,49 +81,20 @@ impl PostReader<'_> {
             return Ok(None);
         }
         let mut keys = Keys::new(fields, &mut self.source.notes);
-        let mut post = header::read(&mut keys, &self.source.path, self.finder.config);
+        let mut post =
+            header::read(&mut keys, &self.source.path, &text[split.body.clone()], self.finder.config);
         self.source.parent = keys.take("parent").filter(|member| member.scalar() != Some("0"));
-        let image = keys.read(Field::Image.describe().keys, |member| {
-            let name = member
-                .scalar_or(&["path", "src", "url"])
-                .filter(|name| !matches!(*name, "true" | "false" | "0"));
-            Ok(name.map(|name| (name.to_owned(), member.line)))
-        });
+        cover::read(&mut post, &mut keys, self.finder, self.assets);
         self.source.theme_keys = keys.finish(self.finder.config);
         self.source.id.clone_from(&post.id);
 
-        post.image = image.and_then(|(name, line)| self.featured(&name, line));
+        let split = post.without_title(split, text);
         let body = &text[split.body.clone()];
         post.body_hash = fingerprint::body_hash(body);
         post.indent = fingerprint::first_indent(body).map(str::to_owned);
         let lines = Lines::new(text);
         self.scan_body(&mut post, body, &|offset| lines.at(split.body.start + offset));
         Ok(Some(post))
-    }
-
-    /// The featured image that the `image` key names: a media id, or a file.
-    fn featured(&mut self, name: &str, line: usize) -> Option<Featured> {
-        if let Ok(id) = name.parse() {
-            return Some(Featured::Media(id));
-        }
-        let problem = |cause: &str| {
-            Problem::new(cause).at_line(line).hint("give a committed image's path, or a media id")
-        };
-        match self.finder.meaning(name, Usage::Image) {
-            Ok(Meaning::File(path)) if assets::is_image(&path) => {
-                return self.asset(path, line).map(Featured::File);
-            }
-            Ok(Meaning::File(_)) => {
-                self.source.notes.errors.push(problem("the featured image is not an image file"))
-            }
-            Ok(_) => self
-                .source
-                .notes
-                .warnings
-                .push(problem("a URL cannot be the featured image, so it has no effect")),
-            Err(problem) => self.source.notes.errors.push(problem.at_line(line)),
-        }
-        None
     }
 
     /// Checks the body, and follows its links and images to the files that they name.
@@ -159,6 +129,7 @@ impl PostReader<'_> {
                 Err(problem) => self.source.notes.errors.push(problem.at_line(line())),
             }
         }
+        svg::choose_inline(post, &scan.destinations, self.finder.files, &mut self.source.notes, line_at);
     }
 
     fn asset(&mut self, path: String, line: usize) -> Option<Asset> {

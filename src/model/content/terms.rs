@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Term;
-use super::header::{is_wordpress_name, one_line};
+use super::header::{is_wordpress_name, prose};
 use super::keys::Keys;
 use crate::model::document::{Member, Value};
 use crate::model::fields::Field::{Categories, Tags};
@@ -27,6 +27,7 @@ pub fn read(keys: &mut Keys, is_jekyll: bool) -> BTreeMap<String, Vec<Term>> {
             "category" => "categories",
             other => other,
         };
+        keys.notes.warnings.extend(number_warning(member));
         let at_spaces = is_jekyll && matches!(key.as_str(), "tags" | "categories");
         for term in keys.notes.keep(terms(member, taxonomy != "tags", at_spaces)).unwrap_or_default() {
             by_taxonomy.entry(taxonomy.to_owned()).or_default().push(term);
@@ -71,13 +72,22 @@ fn terms(member: &Member, can_nest: bool, at_spaces: bool) -> Result<Vec<Term>> 
 
 fn term(member: &Member, path: &[&str], can_nest: bool) -> Result<Term> {
     let names = path.iter().flat_map(|name| name.splitn(if can_nest { usize::MAX } else { 1 }, " > "));
-    let names: Vec<_> = names.map(one_line).filter(|name| !name.is_empty()).collect();
+    let names: Vec<_> = names.map(prose).filter(|name| !name.is_empty()).collect();
     if names.iter().any(|name| name.chars().count() > MAX_NAME) {
         let cause =
             format!("a name in `{}` is longer than WordPress's limit of {MAX_NAME} characters", member.key);
         return Err(member.problem(cause).hint("separate names with commas"));
     }
     Ok(Term(names))
+}
+
+/// Other publishers take a bare number for a term's id. A year is most likely meant as a name.
+fn number_warning(member: &Member) -> Option<Problem> {
+    let is_id = |text: &&str| text.parse::<u64>().is_ok_and(|number| !(1900..2100).contains(&number));
+    let mut bare = member.items().filter(|item| matches!(item.value, Value::Bare(_)));
+    let number = bare.find_map(|item| item.scalar()?.split(',').map(str::trim).find(is_id))?;
+    let cause = format!("the number {number} in `{}` is taken for a term's name, not for its id", member.key);
+    Some(member.problem(cause).hint("write the term's name; if that is the number, put it in quotes"))
 }
 
 fn not_a_name(member: &Member, item: &Member) -> Problem {

@@ -6,7 +6,7 @@ use std::fmt;
 use compact_str::CompactString;
 use serde_json::Value;
 
-use super::{Compare, Field, Status, body_marks, date};
+use super::{Compare, Field, Status, body_marks, date, entities};
 use crate::model::canonical::canonical;
 use crate::model::ids::RowId;
 use crate::support::hash::digest;
@@ -92,6 +92,7 @@ impl Mark {
             _ if self == seen => true,
             Compare::Instant => date::is_moved_out_of_gap(self.text(), seen.text()),
             Compare::Exact | Compare::ExactOrDefault(_) | Compare::Html | Compare::Ids => false,
+            Compare::Text | Compare::Members => false,
         }
     }
 }
@@ -124,6 +125,9 @@ impl Field {
             (Value::Null | Value::Bool(false), _) => String::new(),
             (Value::String(html), Compare::Html) => canonical(html),
             (Value::String(text), Compare::ExactOrDefault(default)) if text == default => String::new(),
+            (Value::String(text), Compare::Text) => {
+                Vec::from_iter(entities::decoded(text).split_whitespace()).join(" ")
+            }
             (Value::String(text), _) => text.clone(),
             (Value::Number(number), _) if number.as_f64() == Some(0.0) => String::new(),
             (Value::Number(number), _) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
@@ -132,7 +136,25 @@ impl Field {
                 let ids: BTreeSet<_> = ids.iter().filter_map(Value::as_u64).collect();
                 Vec::from_iter(ids.iter().map(u64::to_string)).join(",")
             }
+            (Value::Array(items), Compare::Members) => {
+                format!("[{}]", Vec::from_iter(items.iter().map(|item| self.member_spelling(item))).join(","))
+            }
+            (Value::Object(members), Compare::Members) => {
+                let spelled = members.iter().map(|(name, value)| (name, self.member_spelling(value)));
+                let set =
+                    spelled.filter(|(_, text)| !text.is_empty()).map(|(name, it)| format!("{name}:{it}"));
+                let set = Vec::from_iter(BTreeSet::from_iter(set)).join(",");
+                if set.is_empty() { set } else { format!("{{{set}}}") }
+            }
             (other, _) => other.to_string(),
+        }
+    }
+
+    /// Inside a list or a map, text is quoted, so that its commas are not taken for separators.
+    fn member_spelling(&self, value: &Value) -> String {
+        match value {
+            Value::String(text) if !text.is_empty() => value.to_string(),
+            _ => self.spelling(value),
         }
     }
 }
@@ -157,6 +179,9 @@ mod tests {
         for unset in [json!(null), json!(""), json!(0), json!(false), json!([])] {
             assert_eq!(Mark::of(&Field::Parent, &unset), Mark::Unset);
         }
+        let group = |value| Mark::of(&Field::Acf("offer".into()), &value);
+        assert_eq!(group(json!([{"a": "x", "b": 2}])), group(json!([{"b": 2, "c": null, "a": "x"}])));
+        assert_ne!(group(json!(["a,b"])), group(json!(["a", "b"])));
         assert_eq!(Mark::of(&Field::Setting(Setting::Format), &json!("standard")), Mark::Unset);
     }
 

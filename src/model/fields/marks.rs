@@ -29,6 +29,11 @@ impl Marks {
         self.fields().any(|known| known == field)
     }
 
+    /// Among a row's marks: whether the site gives no access to the field, which is then not compared.
+    pub fn hides(&self, field: &Field) -> bool {
+        field.is_seo() && !self.has(field)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -5,9 +5,11 @@
 
 mod body_marks;
 mod date;
+pub mod entities;
 mod mark;
 mod marks;
 mod notation;
+mod seo;
 mod status;
 mod table;
 
@@ -21,6 +23,7 @@ pub use date::{parse_rest_date, rest_date};
 pub use mark::Mark;
 pub use marks::Marks;
 pub use notation::{Notation, plain_text};
+pub use seo::Seo;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 pub use status::Status;
@@ -44,6 +47,9 @@ pub enum Field {
     Terms(Arc<str>),
     /// The meta field with this key.
     Meta(Arc<str>),
+    Seo(Seo),
+    /// The field of Advanced Custom Fields with this name.
+    Acf(Arc<str>),
     Setting(Setting),
 }
 
@@ -66,11 +72,15 @@ pub type Fields = BTreeSet<Field>;
 pub type Values = BTreeMap<Field, Value>;
 
 impl Field {
-    /// Every field but the custom taxonomies and meta, in the order in which `import` writes their keys.
+    /// Every field but the custom taxonomies and the kinds of meta, in the order in which `import` writes their keys.
     pub fn built_in() -> impl Iterator<Item = Self> {
         let before_settings = [Self::Title, Self::Slug, Self::Date, Self::Author, Self::Excerpt, Self::Image];
         let after_settings = [Self::Categories, Self::Tags, Self::Parent, Self::Status, Self::Content];
         before_settings.into_iter().chain(Setting::iter().map(Self::Setting)).chain(after_settings)
+    }
+
+    pub fn all_seo() -> impl Iterator<Item = Self> {
+        Seo::iter().map(Self::Seo)
     }
 
     pub fn always_watched() -> impl Iterator<Item = Self> {
@@ -103,8 +113,13 @@ impl Field {
         self.describe().compare == Compare::Html
     }
 
+    /// Whether WordPress keeps it as post meta, which it saves after the row.
     pub fn is_meta(&self) -> bool {
-        matches!(self, Self::Meta(_))
+        matches!(self, Self::Meta(_) | Self::Seo(_) | Self::Acf(_))
+    }
+
+    pub fn is_seo(&self) -> bool {
+        matches!(self, Self::Seo(_))
     }
 
     /// Whether its value is somebody's words, of which the ledger keeps only a hash.
@@ -113,9 +128,10 @@ impl Field {
     }
 
     /// Its name in the ledger, and the taxonomy or meta key that follows that after a dot.
-    fn name_parts(&self) -> (&'static str, Option<&str>) {
+    pub fn name_parts(&self) -> (&'static str, Option<&str>) {
         match self {
-            Self::Terms(own) | Self::Meta(own) => (self.describe().name, Some(own)),
+            Self::Terms(own) | Self::Meta(own) | Self::Acf(own) => (self.describe().name, Some(own)),
+            Self::Seo(key) => (self.describe().name, Some(key.name())),
             _ => (self.describe().name, None),
         }
     }
@@ -161,6 +177,8 @@ impl FromStr for Field {
         let field = match name.split_once('.') {
             Some(("terms", taxonomy)) => Some(Self::Terms(taxonomy.into())),
             Some(("meta", key)) => Some(Self::meta(key)),
+            Some(("seo", key)) => key.parse().ok().map(Self::Seo),
+            Some(("acf", name)) => Some(Self::Acf(name.into())),
             _ => Self::built_in().find(|field| field.describe().name == name),
         };
         field.ok_or_else(|| format!("a post has no field `{name}`"))
@@ -185,8 +203,8 @@ mod tests {
 
     #[test]
     fn every_field_is_read_back_from_its_name_and_sorts_by_it() {
-        let mut fields =
-            Vec::from_iter(Field::built_in().chain([Field::meta("a.b"), Field::of_taxonomy("genre")]));
+        let named = [Field::meta("a.b"), Field::of_taxonomy("genre"), Field::Acf("price".into())];
+        let mut fields = Vec::from_iter(Field::built_in().chain(Field::all_seo()).chain(named));
         fields.sort();
         let names = Vec::from_iter(fields.iter().map(Field::to_string));
         assert!(names.is_sorted_by(|a, b| a < b), "{names:?}");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Field, Notation, Setting};
+use super::{Field, Notation, Seo, Setting};
 
 pub struct Description {
     /// Its key in the REST API, and its name in the ledger and in messages.
@@ -27,6 +27,10 @@ pub enum Compare {
     ExactOrDefault(&'static str),
     /// They have the same canonical form.
     Html,
+    /// They are the same plain text, with or without character references.
+    Text,
+    /// They are equal but for the order of their members, and members that are not set.
+    Members,
     /// They list the same ids, in any order.
     Ids,
     /// They are the same instant, though WordPress may print it shifted by a clock change.
@@ -69,7 +73,7 @@ const DISCUSSION: Description = Description {
 impl Field {
     #[rustfmt::skip]
     pub fn describe(&self) -> &'static Description {
-        use Compare::{ExactOrDefault, Html, Instant};
+        use Compare::{ExactOrDefault, Html, Instant, Members, Text};
         use Description as Row;
         use Watch::{Always, WhileSet};
         match self {
@@ -93,6 +97,9 @@ impl Field {
             },
             Self::Terms(_) => &Row { name: "terms", keys: &["taxonomies"], ..TERMS },
             Self::Meta(_) => &Row { name: "meta", keys: &["meta"], ..PLAIN },
+            Self::Seo(Seo::NoIndex) => &Row { name: "seo", keys: &["seo"], cleared: |_| json!(false), ..PLAIN },
+            Self::Seo(_) => &Row { name: "seo", keys: &["seo"], compare: Text, cleared: |_| json!(""), ..PLAIN },
+            Self::Acf(_) => &Row { name: "acf", keys: &["acf"], compare: Members, ..PLAIN },
             Self::Setting(Setting::Sticky) => &Row {
                 name: "sticky", keys: &["sticky"], notation: Notation::Switch, cleared: |_| json!(false), ..PLAIN
             },

@@ -47,6 +47,9 @@ pub struct Operation {
     /// The file whose media item an `attach` hides or shows.
     pub media: Option<UploadedFile>,
     pub term: Option<NewTerm>,
+    /// The marks of the alt text and the caption that an `upload` or an `attach` gives its media item.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub texts: BTreeMap<String, String>,
     /// The names of terms that this write is the first to tie to these ids.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub terms: Vec<BoundTerm>,
@@ -79,7 +82,8 @@ pub enum Kind {
     #[default]
     Create,
     Upload,
-    /// Hides a media item that its draft no longer shows, or gives a hidden one to a post that does.
+    /// Hides a media item that its draft no longer shows, or gives a hidden one to a post that does, or changes
+    /// its alt text and caption.
     Attach,
     Term,
     Update,
@@ -274,6 +278,7 @@ impl Operation {
     /// Whether the two would send the same request.
     pub fn sends_same_as(&self, other: &Self) -> bool {
         self.has_goal_of(other)
+            && self.texts == other.texts
             && (&self.about, self.author, &self.sent, &self.file, &self.links, &self.theirs)
                 == (&other.about, other.author, &other.sent, &other.file, &other.links, &other.theirs)
     }

@@ -66,7 +66,7 @@ impl<'a> World<'a> {
             && [Field::Content, Field::Image].iter().any(|it| step.fields.contains(it))
         {
             step.uploads =
-                post.assets().filter(|asset| self.ledger.media(&asset.hash).is_none()).cloned().collect();
+                post.uploads().filter(|asset| self.ledger.media(&asset.hash).is_none()).cloned().collect();
         }
         Ok(Some(step))
     }
@@ -97,7 +97,7 @@ impl<'a> World<'a> {
 
     fn check_earlier_tries(&self, post: &'a Post, step: &Step, history: &'a History) -> Result<(), Stop<'a>> {
         let is_needed = |tried: &&Operation| match &tried.upload {
-            Some(upload) => self.ledger.media(&upload.hash).is_none(),
+            Some(it) => self.ledger.media(&it.hash).is_none() && !post.inline_images.contains(&it.hash),
             None => tried.kind == step.kind || !tried.kind.writes_post(),
         };
         // An unschedule is recorded with the file as it was.

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::wanted::{self, Filed};
-use crate::model::content::{Featured, Post, Reference};
+use crate::model::content::{Asset, Featured, MAX_ASSET_BYTES, Post, Reference};
 use crate::model::convert;
 use crate::model::fields::{Field, Fields, Mark, Marks, Values};
 use crate::model::ids::{PostId, UserId};
@@ -72,7 +73,10 @@ impl<'a> Composer<'a> {
         Ok(match field {
             Field::Content => Some(self.content(post, &post.body_in(self.files)?, composed)?),
             Field::Author => Some(match &post.author {
-                Some(name) => self.directory.author(name).map_err(|it| it.in_file(&post.path))?.into(),
+                Some(name) => {
+                    let user = self.directory.author(name, post.author_mapping.as_ref());
+                    user.map_err(|problem| problem.in_file(&post.path))?.into()
+                }
                 None => self.user.into(),
             }),
             Field::Image => self.image(post, composed),
@@ -80,12 +84,14 @@ impl<'a> Composer<'a> {
                 field.taxonomy().map(|taxonomy| self.terms(post, field, taxonomy, composed)).transpose()?
             }
             Field::Meta(key) => post.meta.get(&**key).cloned(),
+            Field::Acf(_) => post.plugin_fields.get(field).cloned(),
             Field::Title
             | Field::Excerpt
             | Field::Slug
             | Field::Status
             | Field::Date
             | Field::Parent
+            | Field::Seo(_)
             | Field::Setting(_) => None,
         })
     }
@@ -94,12 +100,13 @@ impl<'a> Composer<'a> {
     pub fn target(&self, post: &Post, destination: &str) -> Option<Target> {
         match post.references.get(destination)? {
             Reference::File(asset) => {
-                let media = self.ledger.media(&asset.hash)?;
+                let media = self.ledger.media(&asset.hash);
                 // As in `menu.pdf#page=2`, unless the `#` is part of the file's name.
                 let fragment = destination.rfind('#').map(|start| &destination[start..]);
                 let fragment =
                     fragment.filter(|fragment| !asset.path.ends_with(fragment)).unwrap_or_default();
-                Some(Target { url: format!("{}{fragment}", media.url), media_id: Some(media.id.0) })
+                let url = media.map(|media| media.url.clone()).or_else(|| self.inline(post, asset))?;
+                Some(Target { url: url + fragment, media_id: media.map(|media| media.id.0) })
             }
             Reference::Post { id, .. } if self.unlinked.contains(id) => Some(Target::withheld()),
             Reference::Post { id, fragment } => {
@@ -110,6 +117,12 @@ impl<'a> Composer<'a> {
                 Some(Target { url, media_id: None })
             }
         }
+    }
+
+    fn inline(&self, post: &Post, asset: &Asset) -> Option<String> {
+        let read = || self.files.read(&asset.path, MAX_ASSET_BYTES).ok();
+        let bytes = post.inline_images.contains(&asset.hash).then(read)??;
+        Some(format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(bytes)))
     }
 
     fn content(&self, post: &Post, body: &str, composed: &mut Composed) -> Result<Value> {
@@ -134,7 +147,10 @@ impl<'a> Composer<'a> {
     }
 
     fn image(&self, post: &Post, composed: &mut Composed) -> Option<Value> {
-        let Some(Featured::File(asset)) = &post.image else { return None };
+        let asset = match post.image.as_ref()? {
+            Featured::File(asset) => asset,
+            Featured::Media(id) => return Some((*id).into()),
+        };
         let media = self.ledger.media(&asset.hash);
         if media.is_none() {
             composed.file.set(&Field::Image, Mark::Unsent);

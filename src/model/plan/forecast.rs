@@ -180,7 +180,9 @@ fn confirmed_as(world: &World, step: &Step, mut sent: Marks) -> Operation {
 fn sent_marks(world: &World, post: &Post, step: &Step) -> Marks {
     let mut marks = wanted::file_marks(post, step.slot, world.ledger).only(&step.fields);
     let is_missing = |reference: &Reference| match reference {
-        Reference::File(asset) => world.ledger.media(&asset.hash).is_none(),
+        Reference::File(it) => {
+            world.ledger.media(&it.hash).is_none() && !post.inline_images.contains(&it.hash)
+        }
         Reference::Post { id, .. } => world.ledger.binding(id).is_none() && !step.unlinked.contains(id),
     };
     if step.kind == Kind::Create {

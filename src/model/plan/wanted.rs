@@ -3,7 +3,7 @@
 use chrono::SubsecRound;
 
 use crate::model::content::{Featured, Post, Timing};
-use crate::model::fields::{Field, Fields, Mark, Marks, Status, rest_date};
+use crate::model::fields::{Field, Fields, Mark, Marks, Seo, Status, rest_date};
 use crate::model::ids::PostId;
 use crate::model::ledger::{About, Binding, History, Ledger, SlotKind};
 use crate::model::render;
@@ -47,7 +47,8 @@ pub fn about(post: &Post, slot: Option<Time>) -> About {
 pub fn fields_of(post: &Post) -> impl Iterator<Item = Field> {
     let custom = post.terms.keys().map(|taxonomy| Field::of_taxonomy(taxonomy));
     let custom = custom.filter(|field| matches!(field, Field::Terms(_)));
-    Field::built_in().chain(custom).chain(post.meta.keys().map(|key| Field::meta(key)))
+    let meta = post.meta.keys().map(|key| Field::meta(key)).chain(post.plugin_fields.keys().cloned());
+    Field::built_in().chain(custom).chain(meta)
 }
 
 /// What a file says of one field.
@@ -76,23 +77,35 @@ pub(super) fn filed(field: &Field, post: &Post, slot: Option<Time>, ledger: &Led
         Field::Slug => Some(Filed::Value(post.slug.as_str().into())),
         Field::Status => None,
         Field::Date => slot.map(|slot| Filed::Value(rest_date(slot).into())),
-        Field::Author => post.author.as_ref().map(|name| Filed::Source(name.to_lowercase())),
+        Field::Author => {
+            post.mapped_author().or(post.author.as_deref()).map(|name| Filed::Source(name.to_lowercase()))
+        }
         Field::Parent => {
             let parent = post.parent.as_ref().and_then(|parent| ledger.binding(parent));
             parent.map(|parent| Filed::Value(parent.remote_id.into()))
         }
-        Field::Image => post.image.as_ref().map(|image| match image {
-            Featured::File(asset) => Filed::Source(asset.hash.clone()),
-            Featured::Media(id) => Filed::Value((*id).into()),
-        }),
+        Field::Image => post.image.as_ref().map(|image| filed_image(image, post)),
         Field::Tags | Field::Categories | Field::Terms(_) => field.taxonomy().and_then(terms),
         // Hashed as JSON, since `false` and `0` are worth sending: a registered field's default may differ.
         Field::Meta(key) => post.meta.get(&**key).map(|value| Filed::Source(digest(value.to_string()))),
+        Field::Acf(_) => post.plugin_fields.get(field).map(|it| Filed::Source(digest(it.to_string()))),
+        Field::Seo(_) => post.plugin_fields.get(field).map(|value| Filed::Value(Seo::to_site(value))),
         Field::Setting(setting) => {
             post.setting(*setting).map(|value| Filed::Value(setting.describe().notation.to_site(value)))
         }
     };
     filed.unwrap_or(Filed::Nothing)
+}
+
+/// Its alt text and caption are part of the mark, so that a change to them gives the post a step.
+fn filed_image(image: &Featured, post: &Post) -> Filed {
+    let texts = [&post.image_alt, &post.image_caption].map(|text| text.as_deref().unwrap_or_default());
+    let texts = (texts != [""; 2]).then(|| format!(" {}", &digest(texts.join("\n"))[..16]));
+    match (image, texts) {
+        (Featured::File(asset), texts) => Filed::Source(asset.hash.clone() + &texts.unwrap_or_default()),
+        (Featured::Media(id), Some(texts)) => Filed::Source(format!("{id}{texts}")),
+        (Featured::Media(id), None) => Filed::Value((*id).into()),
+    }
 }
 
 /// The marks of every field that the file sets, but for the status.

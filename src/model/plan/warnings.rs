@@ -7,7 +7,8 @@ use crate::support::problem::Problem;
 
 pub fn warnings(world: &World) -> Vec<Problem> {
     let moved = world.posts().filter_map(|post| moved_slot(world, post));
-    world.site.timeout_warning().into_iter().chain(moved).chain(removed_files(world)).collect()
+    let general = world.site.timeout_warning().into_iter().chain(super::seo::warning(world, world.posts()));
+    general.chain(moved).chain(removed_files(world)).collect()
 }
 
 /// The bodies that WordPress would alter for a user without `unfiltered_html`.

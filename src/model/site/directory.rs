@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::{MediaItem, Row, SiteTerm, Unmatched, Vocabulary};
+use crate::model::config::{AuthorMap, Mapping};
 use crate::model::content::{Term, slugify};
 use crate::model::ids::{PostId, RowId, UserId};
 use crate::model::ledger::{BoundTerm, Ledger, NewTerm, fold};
@@ -15,6 +16,8 @@ pub struct Directory {
     vocabularies: BTreeMap<String, Vocabulary>,
     /// `None` until they are read.
     pub authors: Option<Vec<Author>>,
+    /// The site keeps its list of users from us, so a name that is not among `authors` may still be a user's.
+    pub may_lack_authors: bool,
     /// The addresses that posts which are not live yet will have.
     pub future_links: BTreeMap<PostId, String>,
     /// The uploads that have been looked for, by the file's hash. `None` is one that the site has lost.
@@ -70,19 +73,57 @@ impl Directory {
         row.lone_category().is_some_and(|id| self.is_default_category.get(&id) == Some(&true))
     }
 
-    pub fn author(&self, name: &str) -> Result<UserId> {
-        let authors = self.authors.as_deref().unwrap_or_default();
-        let slug = slugify(name);
-        let named: Vec<_> = authors.iter().filter(|author| fold(&author.name) == fold(name)).collect();
+    /// The user that a name in front matter stands for.
+    pub fn author(&self, name: &str, mapping: Option<&Mapping>) -> Result<UserId> {
+        let (user, key) = match mapping {
+            Some(Mapping::User(user)) => (user, name),
+            Some(Mapping::Fallback(user)) if !self.may_lack_authors && self.lacks_author(name) => (user, "*"),
+            _ => return self.user(name),
+        };
+        self.user(user).map_err(|problem| Problem {
+            cause: format!("{}, which `authors` in slotpress.toml gives for `{key}`", problem.cause),
+            ..problem
+        })
+    }
+
+    pub fn lacks_author(&self, name: &str) -> bool {
+        self.users_called(name).is_empty()
+    }
+
+    /// What a file should call each user, where some name leads back to that user.
+    pub fn names_of_authors(&self, map: &AuthorMap) -> BTreeMap<UserId, String> {
+        let authors = || self.authors.iter().flatten();
+        let slugs = authors().rev().map(|it| it.slug.as_str()).filter(|slug| slugify(slug) == *slug);
+        let candidates = map.entries().map(|(name, _)| name).chain(slugs);
+        let mut names = BTreeMap::new();
+        for name in candidates.chain(authors().map(|it| it.name.as_str())).filter(|name| !name.is_empty()) {
+            if let Ok(id) = self.author(name, map.of(name).as_ref()) {
+                names.entry(id).or_insert_with(|| name.to_owned());
+            }
+        }
+        names
+    }
+
+    /// The one user with this slug, else all with this display name.
+    fn users_called(&self, name: &str) -> Vec<&Author> {
+        let (authors, slug, name) = (self.authors.iter().flatten(), slugify(name), fold(name));
+        match authors.clone().find(|author| author.slug == slug) {
+            Some(author) => vec![author],
+            None => authors.filter(|author| fold(&author.name) == name).collect(),
+        }
+    }
+
+    fn user(&self, name: &str) -> Result<UserId> {
         let slugs = |authors: &[&Author]| {
             Vec::from_iter(authors.iter().take(10).map(|it| it.slug.as_str())).join(", ")
         };
-        match (authors.iter().find(|author| author.slug == slug), named.as_slice()) {
-            (Some(author), _) | (None, &[author]) => Ok(author.id),
-            (None, []) => Err(Problem::of_one_post(format!("the site has no author `{name}`")).hint(
-                format!("add the user, remove `author`, or name one of: {}", slugs(&Vec::from_iter(authors))),
-            )),
-            (None, several) => Err(Problem::of_one_post(format!("several users are called `{name}`"))
+        match self.users_called(name).as_slice() {
+            [author] => Ok(author.id),
+            [] => Err(Problem::of_one_post(format!("the site has no author `{name}`")).hint(format!(
+                "`slotpress doctor` gives a line for slotpress.toml; or add the user, or name one of: {}",
+                slugs(&Vec::from_iter(self.authors.iter().flatten()))
+            ))),
+            several => Err(Problem::of_one_post(format!("several users are called `{name}`"))
                 .hint(format!("name one of: {}", slugs(several)))),
         }
     }

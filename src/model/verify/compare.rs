@@ -23,7 +23,7 @@ pub fn not_as_sent(sent: &Marks, seen: &Marks) -> Vec<Field> {
         !mark.is_set() && (*field == Field::Date || field.is_meta() || is_one_category)
     };
     let differs = |&(field, mark): &(&Field, &Mark)| {
-        !mark.agrees_with(seen.get(field), field) && !is_sites_choice(field, mark)
+        !mark.agrees_with(seen.get(field), field) && !is_sites_choice(field, mark) && !seen.hides(field)
     };
     sent.iter().filter(differs).map(|(field, _)| field.clone()).collect()
 }
@@ -31,7 +31,8 @@ pub fn not_as_sent(sent: &Marks, seen: &Marks) -> Vec<Field> {
 /// Whether the site holds exactly what a write would send.
 pub fn is_already_so(sent: &Marks, seen: &Marks) -> bool {
     // A meta field's mark does not tell `false` or `0` from not set.
-    sent.iter().all(|(field, mark)| seen.get(field) == mark && (mark.is_set() || !field.is_meta()))
+    let mut reachable = sent.iter().filter(|(field, _)| !seen.hides(field));
+    reachable.all(|(field, mark)| seen.get(field) == mark && (mark.is_set() || !field.is_meta()))
 }
 
 /// The fields that someone else has changed: watched ones, and those that a write would take over.
@@ -43,7 +44,7 @@ pub fn drifted(binding: &Binding, accepted: &Marks, writing: &Fields, seen: &Mar
     fields.retain(|field| {
         let is_accepted =
             accepted.has(field) && accepted.get(field) == seen.get(field) && !writing.contains(field);
-        !is_accepted && !binding.stored.get(field).agrees_with(seen.get(field), field)
+        !is_accepted && !seen.hides(field) && !binding.stored.get(field).agrees_with(seen.get(field), field)
     });
     fields
 }
@@ -53,7 +54,8 @@ pub fn drifted(binding: &Binding, accepted: &Marks, writing: &Fields, seen: &Mar
 pub fn expected_or_seen<'a>(fields: &'a Fields, expected: &Marks, seen: &Marks) -> Marks {
     let pick = |field: &'a Field| {
         let is_expected = expected.has(field) || field.describe().watch == Watch::Always;
-        let disagrees = is_expected && !expected.get(field).agrees_with(seen.get(field), field);
+        let disagrees =
+            is_expected && !seen.hides(field) && !expected.get(field).agrees_with(seen.get(field), field);
         (field, if disagrees { expected.get(field) } else { seen.get(field) })
     };
     fields.iter().map(pick).collect()

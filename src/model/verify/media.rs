@@ -52,7 +52,7 @@ pub fn mended(post: &Post, row: &Row, history: &History, ledger: &Ledger) -> Opt
     }
     if let Some(Featured::File(asset)) = &post.image
         && is_ours(&binding, &Field::Image)
-        && binding.file.get(&Field::Image).text() == asset.hash
+        && binding.file.get(&Field::Image).text().starts_with(&asset.hash)
         && ledger.dead_addresses(&asset.hash).next().is_some()
     {
         let (sent, seen) = (binding.stored.get(&Field::Image), row.marks.get(&Field::Image));

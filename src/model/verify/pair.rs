@@ -145,7 +145,7 @@ impl<'a> Pair<'a> {
             Field::Content => agrees || self.pulls_to_same_body(composer),
             // A draft gets its new terms only when it goes live.
             _ if matches!(filed, Mark::WithoutNewTerms(_)) => row.status().is_draft() && agrees,
-            _ => agrees,
+            _ => agrees || row.marks.hides(field),
         };
         if is_equivalent { Likeness::Equivalent } else { Likeness::Different }
     }

@@ -34,7 +34,9 @@ fn vouched_for(operation: &Operation) -> Fields {
 /// From the write's own reply, where any difference is the site's doing.
 pub fn by_reply(operation: &Operation, sent: &Values, row: &Row) -> Proof {
     // `false` and `0` have the same mark as a meta field that the site lacks.
-    let is_missing = |field: &Field| field.is_meta() && !sent[field].is_null() && row.value(field).is_null();
+    let is_missing = |field: &Field| {
+        field.is_meta() && !field.is_seo() && !sent[field].is_null() && row.value(field).is_null()
+    };
     let differing = compare::not_as_sent(&operation.sent, &row.marks);
     let altered: Vec<_> =
         sent.keys().filter(|field| differing.contains(field) || is_missing(field)).cloned().collect();

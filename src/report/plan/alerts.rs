@@ -80,6 +80,7 @@ fn settings(config: &Config) -> Named {
         slots,
         max_late,
         theme_keys,
+        authors,
         sites: _,
     } = config;
     let grid = Vec::from_iter(slots.iter().map(|slot| slot.format("%R").to_string())).join(", ");
@@ -93,6 +94,7 @@ fn settings(config: &Config) -> Named {
         ("approvals", Some(approvals.to_string())),
         ("slots", Some(grid).filter(|grid| !grid.is_empty())),
         ("max_late", max_late.map(duration)),
+        ("authors", Some(authors.to_string()).filter(|entries| !entries.is_empty())),
         ("theme_keys", Some(theme_keys.join(", ")).filter(|keys| !keys.is_empty())),
     ];
     values.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()

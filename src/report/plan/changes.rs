@@ -49,6 +49,8 @@ pub fn fields(post: &Post, zone: Tz) -> Named {
     let others = [
         ("type", Some(post.post_type.clone()).filter(|name| name != "post")),
         ("expires", post.expires.map(|time| local_time(time, zone))),
+        ("image_alt", post.image_alt.clone()),
+        ("image_caption", post.image_caption.clone()),
         ("protected", post.is_protected.then(|| "true".to_owned())),
         ("sites", Some(post.sites.join(", ")).filter(|sites| !sites.is_empty())),
     ];
@@ -56,7 +58,7 @@ pub fn fields(post: &Post, zone: Tz) -> Named {
     let shown = wanted::fields_of(post).filter_map(|field| {
         let value = shown(&field, post, zone)?;
         let key = match field {
-            Field::Terms(_) | Field::Meta(_) => field.to_string(),
+            Field::Terms(_) | Field::Meta(_) | Field::Seo(_) | Field::Acf(_) => field.to_string(),
             Field::Date if !matches!(post.timing, Timing::Date(_)) => "slot".to_owned(),
             _ => field.describe().keys[0].to_owned(),
         };
@@ -75,7 +77,10 @@ fn shown(field: &Field, post: &Post, zone: Tz) -> Option<String> {
         Field::Status => Some(post.named_status().name().to_owned()),
         Field::Date if post.timing == Timing::Now => Some("now".to_owned()),
         Field::Date => post.timing.instant().map(|time| local_time(time, zone)),
-        Field::Author => post.author.clone(),
+        Field::Author => {
+            let user = post.mapped_author().map(|user| format!(" (as {user})")).unwrap_or_default();
+            post.author.clone().map(|name| name + &user)
+        }
         Field::Parent => post.parent.as_deref().map(str::to_owned),
         Field::Image => post.image.as_ref().map(|image| match image {
             Featured::File(asset) => asset.path.clone(),
@@ -86,6 +91,8 @@ fn shown(field: &Field, post: &Post, zone: Tz) -> Option<String> {
             Some(Vec::from_iter(terms.iter().map(|term| term.0.join(" > "))).join(", "))
         }
         Field::Meta(key) => post.meta.get(&**key).map(ToString::to_string),
+        Field::Seo(_) => post.plugin_fields.get(field).map(plain_text),
+        Field::Acf(_) => post.plugin_fields.get(field).map(ToString::to_string),
         Field::Setting(setting) => {
             Some(plain_text(&setting.describe().notation.to_site(post.setting(*setting)?)))
         }

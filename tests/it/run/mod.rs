@@ -1,5 +1,6 @@
 //! `publish` and `reconcile` from end to end: the real binary, real git, and both kinds of site.
 
+mod authors;
 mod autosaves;
 mod bad_input;
 mod drift;
@@ -9,7 +10,9 @@ mod holds;
 mod hosts;
 mod leaks;
 mod lost_replies;
+mod media_texts;
 mod moves;
+mod plugin_fields;
 mod publishing;
 mod races;
 mod renames;

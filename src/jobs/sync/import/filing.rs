@@ -108,6 +108,7 @@ fn front_matter<'a>(
     let custom: Map<_, _> = custom.into_iter().map(|(name, terms)| (name.to_owned(), terms.into())).collect();
     entries.extend([
         ("taxonomies", (!custom.is_empty()).then_some(custom).into()),
+        ("seo", keys::seo(row)),
         ("post_type", (post_type != "post").then_some(post_type.as_str()).into()),
         ("parent", parent.map(PostId::as_str).into()),
         ("sites", (world.config.sites.len() > 1).then(|| vec![world.site.name.as_str()]).into()),

@@ -62,7 +62,7 @@ struct Import<'a> {
 
 pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> {
     sources.check_ledger()?;
-    let (ids, names) = (Ids::new(sources).await?, Names::new(sources.client).await?);
+    let (ids, names) = (Ids::new(sources).await?, Names::new(sources).await?);
     let mut import = Import {
         sources,
         filter,

@@ -2,15 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::content::{Post, Split, Timing};
+use crate::model::content::{self, DRAFT_SWITCHES, Post, Split, Timing};
 use crate::model::convert;
 use crate::model::document::{self, Member};
 use crate::model::fields::{Field, Status};
 use crate::support::problem::Result;
-
-/// The keys that keep a post back, each with the value that does so.
-const SWITCHES: [(&str, bool); 5] =
-    [("draft", true), ("headless", true), ("published", false), ("publish", false), ("render", false)];
 
 #[derive(Clone)]
 pub struct FrontMatter<'a> {
@@ -37,7 +33,10 @@ impl<'a> FrontMatter<'a> {
             None if text.contains("\r\n") => convert::yaml(&changes).replace('\n', "\r\n"),
             None => convert::yaml(&changes),
         };
-        Ok([&text[..front_matter.start], &edited, &text[front_matter.end..body.start]].concat())
+        // With a `title`, a heading that stood for it would become part of the body.
+        let has_title = changes.iter().any(|(key, _)| key.eq_ignore_ascii_case("title"));
+        let end = if has_title { content::split(text)?.body.start } else { body.start };
+        Ok([&text[..front_matter.start], &edited, &text[front_matter.end..end]].concat())
     }
 
     pub fn set_field(&mut self, field: &Field, value: Value) {
@@ -47,8 +46,29 @@ impl<'a> FrontMatter<'a> {
             self.fields.iter().find(|it| is_timed && it.line == self.post.timing_line && !is(it, "path"));
         match timing {
             Some(timing) => self.changes.push((timing.key.clone(), value)),
+            None if *field == Field::Image => self.set_image(value),
+            None if let (map, Some(key)) = field.name_parts() => self.set_member(map, key, value),
             None => self.set(field.describe().keys, value),
         }
+    }
+
+    /// The old image's texts go with it, and a theme's cover must not take its place.
+    fn set_image(&mut self, value: Value) {
+        self.set(content::ALT_KEYS, Value::Null);
+        self.set(content::CAPTION_KEYS, Value::Null);
+        let has_cover = content::THEMES_COVER_KEYS.iter().any(|key| self.find(key).is_some());
+        self.set(
+            Field::Image.describe().keys,
+            if value.is_null() && has_cover { false.into() } else { value },
+        );
+    }
+
+    /// Sets a key under `seo` or `acf`, as the file spells it.
+    fn set_member(&mut self, map: &str, key: &str, value: Value) {
+        let members = self.find(map).and_then(Member::map).unwrap_or_default();
+        let spelled = members.iter().find(|it| it.key == key).or(members.iter().find(|it| is(it, key)));
+        let key = spelled.map_or(key, |member| &member.key).to_owned();
+        self.set_inner(map, content::object(members).unwrap_or_default().into_iter().collect(), &key, value);
     }
 
     /// Sets the first of these keys that the file has, else the first. Null removes them all.
@@ -66,7 +86,7 @@ impl<'a> FrontMatter<'a> {
         if matches!(status, Status::Draft | Status::Trash) {
             return self.set(&["draft"], true.into());
         }
-        for (name, keeps_back) in SWITCHES {
+        for (name, keeps_back) in DRAFT_SWITCHES {
             if self.find(name).and_then(Member::flag) == Some(keeps_back) {
                 self.set(&[name], Value::Null);
             }

@@ -9,7 +9,7 @@ use super::front_matter::FrontMatter;
 use super::terms;
 use crate::jobs::sync::keys;
 use crate::jobs::sync::lookup::Names;
-use crate::model::content::{Post, Reference, split};
+use crate::model::content::{Post, Reference};
 use crate::model::convert::{self, Merged, Unfilled, merge_body};
 use crate::model::fields::{Field, Fields, Mark, Status};
 use crate::model::ids::{PostId, RowId};
@@ -38,7 +38,7 @@ impl Merge<'_> {
         let is_unchanged = match (&mark, &case.base) {
             (Mark::Merged(look), _) => convert::look(case.row.html(&Field::Content)) == look.as_str(),
             (_, Some(base)) => {
-                let own = || Some(&case.text[split(&case.text).ok()?.body]);
+                let own = || Some(&case.text[case.post.split(&case.text).ok()?.body]);
                 let body = base.other_body.as_deref().or_else(own);
                 body.is_some_and(|body| self.merged(case, body, body).markdown == body)
             }
@@ -58,7 +58,7 @@ impl Merge<'_> {
         let Case { post, row, sides, text, .. } = case;
         let pair = Pair::new(post, row, &self.composer, self.world.now);
         let differing = pair.compare(&sides.theirs, &self.composer).differing();
-        let split = split(text)?;
+        let split = post.split(text)?;
         let mut front = FrontMatter::of(text, &split, post)?;
         let mut conflicts = Fields::new();
         for field in differing.iter().filter(|field| **field != Field::Content) {

@@ -74,7 +74,7 @@ pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
         return Ok(pulled);
     }
     if request.resolved.is_none() {
-        let mut names = Names::new(client).await?;
+        let mut names = Names::new(sources).await?;
         names.learn(client, &Vec::from_iter(cases.iter().map(|case| &case.row))).await?;
         let posts = cases.iter().flat_map(|case| case.base.iter().map(|base| &base.post).chain([case.post]));
         ids.learn(client, &Vec::from_iter(posts)).await?;
@@ -172,7 +172,7 @@ async fn read_cases<'a>(
         let mut fields = keys::all_fields(sources.client, post_type).await?;
         for (post, binding) in bound {
             fields.extend(binding.watched());
-            fields.extend(post.meta.keys().map(|key| Field::meta(key)));
+            fields.extend(plan::wanted::fields_of(post).filter(Field::is_meta));
         }
         let wanted: Vec<_> = bound.iter().map(|(_, binding)| binding.remote_id).collect();
         let rows = sources.client.posts_by_id(post_type, &wanted, &fields).await?;

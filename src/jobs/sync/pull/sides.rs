@@ -1,6 +1,7 @@
 //! Pure: what each side has changed since the last write, and the binding once they are merged.
 
 use super::common;
+use crate::jobs::sync::keys;
 use crate::model::content::FiledStatus;
 use crate::model::convert::{self, Unfilled};
 use crate::model::fields::{Field, Fields, Mark, Marks, Setting, Status};
@@ -28,7 +29,7 @@ impl Sides {
         let base = common::ancestor(binding, history);
         let mut ours = wanted::changed(&pair.file_marks(composer), &base, composer.ledger);
         // An editor may also have filled in what the file leaves out.
-        let unwatched = row.marks.fields().filter(|field| !field.is_meta()).cloned();
+        let unwatched = row.marks.fields().filter(|field| keys::is_taken_unasked(field, post)).cloned();
         let mut theirs = compare::drifted(&base, &Marks::default(), &unwatched.collect(), &row.marks);
         if !base.stored.get(&Field::Categories).is_set() && composer.directory.has_default_category(row) {
             theirs.remove(&Field::Categories);

@@ -79,7 +79,8 @@ fn what_cannot_be_uploaded_stops_the_post() {
 #[test]
 fn doubts_are_warnings() {
     for (front, body, line, words) in [
-        ("", "![](logo.svg)", 5, "refuses SVG"),
+        ("", "[Logo](logo.svg)", 5, "refuses SVG"),
+        ("image: logo.svg", "", 3, "refuses SVG"),
         ("", "[a](../soup/)", 5, "published as written"),
         ("", "[a](/gone.pdf)", 5, "no file"),
         ("", "[a](tea.md#gone)", 5, "no heading `#gone`"),

@@ -1,5 +1,6 @@
 //! Tests that load a whole folder of files, and check the posts and problems that result.
 
+mod borrowed_keys;
 mod files;
 mod front_matter;
 mod hashes;

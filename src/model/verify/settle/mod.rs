@@ -10,6 +10,7 @@ use std::time::Duration;
 pub use drafts::{DraftSearch, likely_slugs};
 
 use super::{media, proof};
+use crate::model::ids::RowId;
 use crate::model::ledger::{Attempt, Candidate, Evidence, Kind, Operation, Proof, Reason};
 use crate::model::site::{MediaItem, Row};
 use crate::support::clock::Time;
@@ -129,9 +130,15 @@ impl<'a> Doubt<'a> {
 
     /// Hiding or showing a media item is harmless to repeat, so it needs nobody's word to lapse.
     pub fn settle_attach(&self, item: Option<&MediaItem>) -> Settlement {
-        match item.filter(|item| media::is_attached_as(item, &self.operation.sent)) {
+        let item = item.filter(|item| media::is_attached_as(item, &self.operation.sent));
+        self.settle_media_write(item.map(|item| item.media.id))
+    }
+
+    /// `applied_to` is the media item, if a read shows it as the write was to leave it.
+    pub fn settle_media_write(&self, applied_to: Option<RowId>) -> Settlement {
+        match applied_to {
             Some(item) => {
-                Settlement::ended(Ending::Applied(proof::of_id(item.media.id)), "a re-read shows it applied")
+                Settlement::ended(Ending::Applied(proof::of_id(item)), "a re-read shows it applied")
             }
             None if self.has_settled() => {
                 Settlement::ended(Ending::Lapsed, "a re-read after settling does not show it")
