@@ -38,6 +38,7 @@ pub fn everything(workspace: &Workspace, base: Option<&str>) -> Diagnostics {
     let Workspace { repository, config, files, content, now, .. } = workspace;
     let mut found = posts_and_records(workspace);
     found.warnings.extend(content.order_warnings(*now));
+    found.warnings.extend(content.math_warning(config));
     found.warnings.extend(plan::filtered_tags(content));
     found.warnings.extend(setup::stale_workflows(&**files, config, *now));
     found.warnings.extend(workspace.worlds().flat_map(|world| plan::warnings(&world)));

@@ -38,7 +38,7 @@ load('@wordpress/block-library').registerCoreBlocks();
 for (const type of editor.getBlockTypes()) delete type.deprecated;
 
 /**
- * @param {'blocks' | 'canonical'} name
+ * @param {'blocks' | 'mathml' | 'canonical'} name
  * @param {string[]} inputs
  * @returns {string[]}
  */
@@ -109,6 +109,9 @@ const examples = [
   ...['footnotes.rs', 'math.rs', 'table.rs', 'regression.rs'].flatMap(examplesIn).map((example) => ({ ...example, shown: null })),
 ];
 const rendered = call('blocks', examples.map(({ markdown }) => markdown));
+const withFormulas = examples.filter(({ markdown }) => markdown.includes('$'));
+rendered.push(...call('mathml', withFormulas.map(({ markdown }) => markdown)));
+examples.push(...withFormulas.map(({ name, markdown }) => ({ name: `${name} as MathML`, markdown, shown: null })));
 const opened = rendered.map((markup) => editor.parse(markup));
 const sent = call('canonical', rendered);
 const saved = call('canonical', opened.map((blocks) => editor.serialize(blocks)));

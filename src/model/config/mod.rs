@@ -16,6 +16,7 @@ use url::Url;
 
 pub use self::authors::{AuthorMap, Mapping};
 use crate::model::document::suggest;
+use crate::model::render::Math;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
 
@@ -31,6 +32,8 @@ pub struct Config {
     /// The folder that `/rooted` image paths start from.
     pub static_folder: Option<String>,
     pub ids: IdSource,
+    /// What formulas are published as. `None` is TeX too, but nobody has chosen that.
+    pub math: Option<Math>,
     /// The publishing branch of every site that names none of its own.
     pub branch: String,
     /// The git remote that records are pushed to. `None` stands for `remote = "none"`: records are committed

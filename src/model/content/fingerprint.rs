@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 
 use super::{Featured, FiledStatus, Post, Reference, Timing};
 use crate::model::fields::plain_text;
+use crate::model::render::Math;
 use crate::support::hash::digest;
 
 pub fn body_hash(body: &str) -> String {
@@ -21,7 +22,8 @@ pub fn source_hash(post: &Post) -> String {
         Reference::File(asset) => asset.hash.as_str(),
         Reference::Post { id, .. } => id.as_str(),
     });
-    let parts = [post.body_hash.as_str()].into_iter().chain(post.indent.as_deref()).chain(targets);
+    let parts =
+        [post.body_hash.as_str()].into_iter().chain(post.indent.as_deref()).chain(targets).chain(math(post));
     digest(Vec::from_iter(parts).join("\n"))
 }
 
@@ -51,6 +53,7 @@ pub fn content_hash(post: &Post) -> String {
         image_caption,
         body_hash,
         indent,
+        formulas: _,
         references,
         id: _,
         title_is_heading: _,
@@ -97,6 +100,7 @@ pub fn content_hash(post: &Post) -> String {
     }
     text.put("body", [body_hash]);
     text.put("indent", indent);
+    text.put("math", math(post));
     for (destination, reference) in references {
         match reference {
             Reference::File(asset) => text.put("file", [destination, &asset.hash]),
@@ -104,6 +108,11 @@ pub fn content_hash(post: &Post) -> String {
         }
     }
     digest(text.0)
+}
+
+/// TeX leaves no trace, and nor does MathML in a post without formulas.
+fn math(post: &Post) -> Option<&'static str> {
+    (post.math() == Math::MathMl).then_some("mathml")
 }
 
 pub fn first_indent(body: &str) -> Option<&str> {

@@ -51,6 +51,7 @@ pub fn read(keys: &mut Keys, path: &str, body: &str, config: &Config) -> Post {
         image_caption: None,
         inline_images: Default::default(),
         filtered_tags: Default::default(),
+        formulas: None,
         indent: None,
         references: BTreeMap::new(),
         body_hash: String::new(),

@@ -6,6 +6,7 @@ mod assets;
 mod cover;
 mod destination;
 mod fingerprint;
+mod formulas;
 mod header;
 mod heading;
 mod idle_keys;

@@ -6,6 +6,7 @@ use super::{MAX_POST_BYTES, Split, body_hash, heading, split};
 use crate::model::config::Mapping;
 use crate::model::fields::{Field, Setting, Status};
 use crate::model::ids::{PostId, RowId};
+use crate::model::render::Math;
 use crate::support::clock::Time;
 use crate::support::files::{Files, read_text};
 use crate::support::problem::{Problem, Result};
@@ -57,6 +58,8 @@ pub struct Post {
     pub inline_images: BTreeSet<String>,
     /// The body's HTML elements that WordPress strips for a user without `unfiltered_html`.
     pub filtered_tags: BTreeSet<String>,
+    /// What the body's formulas are published as; `None` if it has none.
+    pub formulas: Option<Math>,
     /// The indent of the body's first line. `body_hash` ignores it, yet it can turn that line into code.
     pub indent: Option<String>,
     /// What each local destination in the body means, by its text as the renderer reports it.
@@ -164,6 +167,10 @@ impl Post {
     /// The user that the config gives for the author, whatever users the site has.
     pub fn mapped_author(&self) -> Option<&str> {
         self.author_mapping.as_ref()?.user()
+    }
+
+    pub fn math(&self) -> Math {
+        self.formulas.unwrap_or_default()
     }
 
     /// The status that the file names. A live one applies only once the post is due.

@@ -99,7 +99,8 @@ impl PostReader<'_> {
 
     /// Checks the body, and follows its links and images to the files that they name.
     fn scan_body(&mut self, post: &mut Post, body: &str, line_at: &dyn Fn(usize) -> usize) {
-        let scan = render::scan(body);
+        let mut scan = render::scan(body);
+        post.formulas = scan.check_formulas(self.finder.config.math.unwrap_or_default());
         let problem =
             |fault: render::Flaw| Problem::new(fault.cause).at_line(line_at(fault.offset)).hint(fault.hint);
         self.source.notes.errors.extend(scan.faults.into_iter().map(problem));

@@ -4,13 +4,15 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::Unresolve;
+use super::layout;
 use super::piece::{Piece, without_conflict_markers};
 use super::simple::shows_the_same;
 use super::unchecked::{Escapes, unchecked_markdown};
 use crate::model::canonical::canonical;
-use crate::model::render::{self, Resolve, Target};
+use crate::model::render::{self, Form, Math, Resolve, Target};
 
 pub struct Converter<'a> {
+    pub math: Math,
     resolve: Resolve<'a>,
     unresolve: Unresolve<'a>,
     /// The target behind each destination that `unresolve` gave, so that rendering it again gives the same
@@ -19,8 +21,8 @@ pub struct Converter<'a> {
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(resolve: Resolve<'a>, unresolve: Unresolve<'a>) -> Self {
-        Self { resolve, unresolve, unresolved: RefCell::default() }
+    pub fn new(math: Math, resolve: Resolve<'a>, unresolve: Unresolve<'a>) -> Self {
+        Self { math, resolve, unresolve, unresolved: RefCell::default() }
     }
 
     pub fn resolve(&self, destination: &str) -> Option<Target> {
@@ -37,10 +39,11 @@ impl<'a> Converter<'a> {
             .into_iter()
             .filter_map(|escapes| self.unchecked_markdown(piece, escapes));
         tries.into_iter().find(|markdown| {
-            let rendered = render::blocks(markdown, &|destination| self.resolve(destination));
+            let rendered = render::blocks_with(self.math, markdown, &|destination| self.resolve(destination));
             let scan = render::scan(markdown);
             scan.faults.is_empty()
                 && scan.warnings.is_empty()
+                && scan.destinations.iter().all(|it| it.form != Form::Wiki)
                 && !is_html_block(&rendered)
                 && is_shown_by(piece, &rendered)
         })
@@ -48,6 +51,11 @@ impl<'a> Converter<'a> {
 
     /// Converts the piece without rendering the result, which may therefore show something else.
     pub fn unchecked_markdown(&self, piece: &Piece, escapes: Escapes) -> Option<String> {
+        layout::markdown(piece, escapes, self).or_else(|| self.plain_markdown(piece, escapes))
+    }
+
+    /// As [`Self::unchecked_markdown`], from the piece's HTML alone.
+    pub fn plain_markdown(&self, piece: &Piece, escapes: Escapes) -> Option<String> {
         unchecked_markdown(piece.html.as_ref()?, escapes, &|target| {
             let destination = (self.unresolve)(&target.url)?;
             let mut unresolved = self.unresolved.borrow_mut();

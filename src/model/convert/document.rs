@@ -6,13 +6,15 @@
 use std::collections::HashSet;
 
 use super::converter::{Converter, is_shown_by};
+use super::layout;
 use super::patch::patched;
 use super::piece::{self, Piece};
 use super::unchecked::Escapes;
 use crate::model::canonical::canonical;
 use crate::model::content::is_markdown;
+use crate::model::render::dialect::contents;
 use crate::model::render::source::Span;
-use crate::model::render::{self, Destination, Part, Usage};
+use crate::model::render::{self, Destination, Form, Math, Part, Usage};
 use crate::support::path::extension;
 
 /// Renders as nothing, and ends a list.
@@ -49,7 +51,9 @@ enum Spelling {
 impl Passage {
     /// A passage for a piece that the file does not have yet.
     pub fn new(goal: Piece, converter: &Converter) -> Self {
-        let text = converter.markdown(&goal).unwrap_or_else(|| goal.verbatim.clone());
+        // A table of contents can be checked only in its place, among the headings.
+        let marker = layout::is_contents(&goal).then(|| contents::MARKER.to_owned());
+        let text = marker.or_else(|| converter.markdown(&goal)).unwrap_or_else(|| goal.verbatim.clone());
         let fallbacks = vec![Spelling::Verbatim];
         Self {
             gap: String::new(),
@@ -69,6 +73,8 @@ impl Passage {
         let is_respelled = canonical(&goal.verbatim) == canonical(&rendered.verbatim);
         let goal = if is_respelled { rendered.clone() } else { goal };
         let is_untouched = is_shown_by(&goal, &rendered.verbatim);
+        // A table of contents that the editor left alone goes on following the headings.
+        let follows_headings = is_untouched && layout::is_contents(&goal);
         let fallbacks = vec![
             Spelling::Verbatim,
             Spelling::Converted,
@@ -79,7 +85,7 @@ impl Passage {
         let mut passage = Self {
             gap: String::new(),
             follows_removal: false,
-            goal: Some(goal),
+            goal: (!follows_headings).then_some(goal),
             text,
             fallbacks,
             source,
@@ -156,7 +162,8 @@ impl Document<'_> {
         const ROUNDS: usize = 10;
         for _ in 0..ROUNDS {
             let (text, spans) = self.written();
-            let rendered = render::parts(&text, &|destination| self.converter.resolve(destination));
+            let rendered =
+                render::parts(self.converter.math, &text, &|destination| self.converter.resolve(destination));
             let mut failing = self.failing_passages(&text, &spans, &rendered.parts);
             if failing.is_empty() {
                 return is_shown_by(&self.footnotes, &rendered.footnotes).then_some(text);
@@ -212,8 +219,9 @@ impl Document<'_> {
     fn error_offsets(&self, text: &str) -> Vec<usize> {
         let scan = render::scan(text);
         let anchors: HashSet<&str> = scan.anchors.iter().map(String::as_str).collect();
-        let is_sound = |Destination { text: destination, usage, .. }: &Destination| {
-            is_address(destination, *usage)
+        let is_sound = |Destination { text: destination, usage, form, .. }: &Destination| {
+            *form == Form::Tentative
+                || is_address(destination, *usage)
                 || self.known_destinations.contains(destination)
                 || self.converter.resolve(destination).is_some()
                 || destination.strip_prefix('#').is_some_and(|anchor| anchors.contains(anchor))
@@ -247,7 +255,7 @@ fn would_join(before: &str, next: &str) -> bool {
     let is_apart =
         before.ends_with("\n\n") && !next.starts_with(|c: char| c.is_ascii_digit() || " \t-+*".contains(c));
     !is_apart && {
-        let parts = render::parts(&format!("{before}{next}"), &|_| None).parts;
+        let parts = render::parts(Math::Tex, &format!("{before}{next}"), &|_| None).parts;
         parts.iter().any(|part| part.span.start < before.trim_end().len() && part.span.end > before.len())
     }
 }

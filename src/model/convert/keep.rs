@@ -17,15 +17,16 @@ use super::piece::{self, Piece};
 use super::simple::{HeadingIds, simple};
 use crate::model::canonical::canonical;
 use crate::model::render::source::Span;
-use crate::model::render::{self, Part, Resolve, pattern};
+use crate::model::render::{self, Math, Part, Resolve, pattern};
 
 /// A body that shows what `markdown` shows, and differs from the `present` one as little as it can.
-pub fn keeping(present: &str, markdown: &str, resolve: Resolve) -> String {
-    let (rendered, line_ends) = (render::blocks(markdown, resolve), LineEnds::of(present));
-    let converter = Converter::new(&|_| None, &|_| None);
+pub fn keeping(present: &str, markdown: &str, resolve: Resolve, math: Math) -> String {
+    let (rendered, line_ends) = (render::blocks_with(math, markdown, resolve), LineEnds::of(present));
+    let converter = Converter::new(math, &|_| None, &|_| None);
     // A piece that shows nothing, such as a stray end tag, has no place in the file, and stays in a gap.
     let as_filed = |(span, piece): (Span, Piece)| {
-        let converted = converter.markdown(&piece).map(|markdown| render::blocks(&markdown, &|_| None));
+        let converted =
+            converter.markdown(&piece).map(|markdown| render::blocks_with(math, &markdown, &|_| None));
         let html = converted.unwrap_or_else(|| piece.verbatim.clone());
         (!html.is_empty()).then_some((Part { span, html }, piece))
     };

@@ -12,7 +12,7 @@ use super::document::{self, Document, Passage};
 use super::patch::likeness;
 use super::piece::{self, Piece};
 use super::{Unresolve, keeping_line_ends, with_unix_line_ends};
-use crate::model::render::{self, Part, Rendered, Resolve, delimiter};
+use crate::model::render::{self, Math, Part, Rendered, Resolve, delimiter};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Merged {
@@ -23,8 +23,15 @@ pub struct Merged {
 
 /// Merges the site's HTML (`theirs`) into the Markdown in git (`ours`). Both descend from `base`, the
 /// Markdown as last sent, and `resolve` gives the targets that `base` was sent with.
-pub fn merge_body(base: &str, ours: &str, theirs: &str, resolve: Resolve, unresolve: Unresolve) -> Merged {
-    let converter = Converter::new(resolve, unresolve);
+pub fn merge_body(
+    base: &str,
+    ours: &str,
+    theirs: &str,
+    resolve: Resolve,
+    unresolve: Unresolve,
+    math: Math,
+) -> Merged {
+    let converter = Converter::new(math, resolve, unresolve);
     let base = with_unix_line_ends(base);
     let edited = [FootnoteStyle::Markdown, FootnoteStyle::AsOnTheSite]
         .into_iter()
@@ -74,7 +81,7 @@ pub enum PartEdit<'a> {
 
 /// The base as it would be had the editor worked on the file.
 fn edited<'a>(base: &str, theirs: &str, footnotes: FootnoteStyle, converter: &'a Converter) -> Document<'a> {
-    let rendered = render::parts(base, &|destination| converter.resolve(destination));
+    let rendered = render::parts(converter.math, base, &|destination| converter.resolve(destination));
     let mut pieces = piece::split(theirs);
     let list_at = pieces.iter().rposition(|piece| piece.verbatim.contains("id=\"fn-1\""));
     let list = list_at

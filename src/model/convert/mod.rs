@@ -12,6 +12,7 @@ mod document;
 mod fresh;
 mod front_matter;
 mod keep;
+mod layout;
 mod mend;
 mod merge;
 mod patch;
@@ -30,6 +31,7 @@ pub use merge::{Merged, loses_withheld_link, merge_body};
 pub use paths::Unfilled;
 
 use crate::model::canonical::canonical;
+use crate::model::render::Math;
 use crate::support::hash::digest;
 use converter::Converter;
 use simple::{HeadingIds, simple};
@@ -39,7 +41,7 @@ pub type Unresolve<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Markdown that renders to what `html` shows, and in which `scan` finds no error.
 pub fn to_markdown(html: &str, unresolve: Unresolve) -> String {
-    document::from_scratch(html, &Converter::new(&|_| None, unresolve))
+    document::from_scratch(html, &Converter::new(Math::Tex, &|_| None, unresolve))
 }
 
 /// A hash of what `html` shows, which stays the same when an editor's save only respells it. Another release

@@ -86,6 +86,9 @@ fn is_plain(Delimiter { name, json, .. }: &Delimiter) -> bool {
         "table" => &["hasFixedLayout"],
         "separator" => &["opacity"],
         "image" => &["id", "sizeSlug", "linkDestination", "align"],
+        "gallery" => &["columns", "linkTo"],
+        "column" => &["width"],
+        "columns" | "buttons" | "button" => &[],
         _ => return false,
     };
     json.is_empty()

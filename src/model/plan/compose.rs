@@ -142,7 +142,10 @@ impl<'a> Composer<'a> {
             }
         };
         Ok(present
-            .map_or_else(|| render::blocks(body, &resolve), |it| convert::keeping(it, body, &resolve))
+            .map_or_else(
+                || render::blocks_with(post.math(), body, &resolve),
+                |it| convert::keeping(it, body, &resolve, post.math()),
+            )
             .into())
     }
 

@@ -11,7 +11,8 @@ use super::tree::{Node, NodeKind};
 pub fn assign(nodes: &mut [Node]) {
     let mut headings = Vec::new();
     collect(nodes, &mut headings);
-    let chosen: Vec<Option<String>> = headings.iter_mut().map(|heading| take_chosen_id(heading)).collect();
+    let chosen: Vec<Option<String>> =
+        headings.iter().map(|heading| heading.attributes().id.clone()).collect();
     let mut uses: HashMap<String, usize> = chosen.iter().flatten().map(|id| (id.clone(), 0)).collect();
     for (heading, chosen) in headings.into_iter().zip(chosen) {
         let anchor = chosen.or_else(|| {
@@ -50,16 +51,4 @@ fn collect<'n, 'a>(nodes: &'n mut [Node<'a>], headings: &mut Vec<&'n mut Node<'a
             _ => collect(&mut node.children, headings),
         }
     }
-}
-
-/// Removes a final `{#id}` from a heading, and gives the id. Other braces, as in `The set {a, b}`, stay.
-fn take_chosen_id(heading: &mut Node) -> Option<String> {
-    let NodeKind::Text(text) = &mut heading.children.last_mut()?.kind else { return None };
-    let (words, id) = text.strip_suffix('}')?.rsplit_once("{#")?;
-    if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || "-_:.%".contains(c)) {
-        return None;
-    }
-    let id = id.to_owned();
-    *text = words.trim_end().to_owned().into();
-    Some(id)
 }

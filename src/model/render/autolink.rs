@@ -1,8 +1,6 @@
-//! Bare addresses in prose: links, or an embed for a video on a line of its own.
+//! Bare addresses in prose, which become links.
 
 use linkify::{LinkFinder, LinkKind};
-use serde_json::{Value, json};
-use url::Url;
 
 use super::escape;
 
@@ -49,41 +47,4 @@ fn destination(found: &str, kind: &LinkKind) -> Option<String> {
 
 fn is_wide_punctuation(c: char) -> bool {
     matches!(c, '\u{3000}'..='\u{3003}' | '\u{3008}'..='\u{3011}' | '！' | '（' | '）' | '，' | '：' | '；' | '？' | '“' | '”')
-}
-
-/// The attributes and HTML of an embed block, if `text` is just the address of a video.
-pub fn video(text: &str) -> Option<(Value, String)> {
-    let is_lone_url =
-        text.starts_with("http") && !text.contains(|c: char| c.is_whitespace() || "<>\"[".contains(c));
-    let provider = provider(&is_lone_url.then(|| Url::parse(text))?.ok()?)?;
-    let json = json!({"url": text, "type": "video", "providerNameSlug": provider, "responsive": true});
-    Some((
-        json,
-        embed_figure(text, &format!(" is-type-video is-provider-{provider} wp-block-embed-{provider}")),
-    ))
-}
-
-/// The HTML of an embed block. `classes` is empty, or starts with a space.
-pub fn embed_figure(url: &str, classes: &str) -> String {
-    let wrapper = format!("<div class=\"wp-block-embed__wrapper\">\n{}\n</div>", escape::prose(url));
-    format!("<figure class=\"wp-block-embed{classes}\">{wrapper}</figure>")
-}
-
-/// WordPress's name for the host of a video. Only pages of videos count: a channel or a profile stays a link.
-fn provider(url: &Url) -> Option<&'static str> {
-    let host = url.host_str()?.trim_start_matches("www.").trim_start_matches("m.");
-    let path = url.path();
-    let under = |folders: &[&str]| folders.iter().any(|folder| path.starts_with(folder));
-    match host {
-        "youtube.com" if under(&["/watch", "/playlist", "/shorts/", "/live/"]) => Some("youtube"),
-        "youtu.be" if path != "/" => Some("youtube"),
-        "vimeo.com" if path.split('/').any(|part| part.parse::<u64>().is_ok()) => Some("vimeo"),
-        "dailymotion.com" if under(&["/video/"]) => Some("dailymotion"),
-        "dai.ly" if path != "/" => Some("dailymotion"),
-        "ted.com" if under(&["/talks/"]) => Some("ted"),
-        "tiktok.com" if path.contains("/video/") => Some("tiktok"),
-        "videopress.com" if under(&["/v/"]) => Some("videopress"),
-        "wordpress.tv" if under(&["/20"]) => Some("wordpress-tv"),
-        _ => None,
-    }
 }

@@ -1,14 +1,15 @@
 //! Writes the tree as core blocks, in markup that both old and new releases of the editor accept as valid.
 
-use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, HeadingLevel, Tag};
+use pulldown_cmark::{Alignment, CodeBlockKind, HeadingLevel, Tag};
 use serde_json::{Value, json};
 
+use super::dialect::shortcodes;
 use super::footnotes::{self, Footnotes};
 use super::image::Image;
 use super::raw::{self, RawHtml};
 use super::source::{MaskedBody, Span};
 use super::tree::{self, Node, NodeKind};
-use super::{Resolve, autolink, delimiter, escape};
+use super::{Math, Resolve, delimiter, escape, media, pasted};
 
 /// The output of [`blocks`](super::blocks) in parts, each tied to its Markdown, so that an editor's change
 /// can be traced back to the file.
@@ -27,11 +28,18 @@ pub struct Part {
 }
 
 /// Renders a body, and keeps track of which Markdown gave which blocks.
-pub fn parts(markdown: &str, resolve: Resolve) -> Rendered {
+pub fn parts(math: Math, markdown: &str, resolve: Resolve) -> Rendered {
     let source = MaskedBody::new(markdown);
     let tree = tree::parse(&source);
     let footnotes = Footnotes::defined_in(&tree.nodes);
-    let mut renderer = Renderer { resolve, footnotes, raw_html: RawHtml::new(resolve), in_html: false };
+    let mut renderer = Renderer {
+        nodes: &tree.nodes,
+        math,
+        resolve,
+        footnotes,
+        raw_html: RawHtml::new(resolve),
+        in_html: false,
+    };
     let part = |first: &Node, last: &Node, html| Part {
         span: source.written_span(first.span.start..last.span.end),
         html,
@@ -50,6 +58,8 @@ pub fn parts(markdown: &str, resolve: Resolve) -> Rendered {
 }
 
 pub(super) struct Renderer<'a> {
+    pub nodes: &'a [Node<'a>],
+    pub math: Math,
     pub resolve: Resolve<'a>,
     pub footnotes: Footnotes<'a>,
     pub raw_html: RawHtml<'a>,
@@ -58,7 +68,7 @@ pub(super) struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    fn blocks(&mut self, nodes: &'a [Node<'a>]) -> String {
+    pub fn blocks(&mut self, nodes: &'a [Node<'a>]) -> String {
         joined(raw::sibling_groups(nodes).into_iter().map(|group| self.group(group)))
     }
 
@@ -76,10 +86,14 @@ impl<'a> Renderer<'a> {
         let children = &node.children;
         match &node.kind {
             NodeKind::Element(Tag::Paragraph) => self.paragraph_with_dividers(children),
-            NodeKind::Element(Tag::Heading { level, id, .. }) => {
-                self.heading(*level, id.as_deref(), children)
+            NodeKind::Element(Tag::Heading { level, id, .. }) => self.heading(*level, id.as_deref(), node),
+            NodeKind::Element(Tag::BlockQuote(_)) => {
+                let content = self.blocks(children);
+                self.quote(None, &content)
             }
-            NodeKind::Element(Tag::BlockQuote(alert)) => self.quote(*alert, children),
+            NodeKind::Element(Tag::DefinitionList) => self.definitions(children),
+            NodeKind::Container(container) => self.container(node, container),
+            NodeKind::Contents => self.contents(),
             NodeKind::Element(Tag::CodeBlock(kind)) => self.code(kind, &node.plain()),
             NodeKind::Element(Tag::List(start)) => {
                 let items = joined(children.iter().map(|item| self.item(&item.children, |words| words)));
@@ -93,12 +107,12 @@ impl<'a> Renderer<'a> {
                 r#"<hr class="wp-block-separator has-alpha-channel-opacity"/>"#,
             ),
             NodeKind::Html(html) => self.raw_html.rewrite(html),
-            NodeKind::Verbatim(markup) => raw::without_withheld_links(markup, self.resolve),
+            NodeKind::Verbatim(markup) => pasted::resolved(markup, self.resolve),
             _ => self.paragraph(std::slice::from_ref(node)),
         }
     }
 
-    fn wrap(&self, name: &str, json: Value, html: &str) -> String {
+    pub fn wrap(&self, name: &str, json: Value, html: &str) -> String {
         if self.in_html { html.to_owned() } else { delimiter::wrap(name, json, html) }
     }
 
@@ -108,8 +122,15 @@ impl<'a> Renderer<'a> {
 
     /// Renders raw HTML, with any Markdown that it encloses, as one HTML block.
     fn html(&mut self, group: &'a [Node<'a>]) -> String {
+        self.html_block(|renderer| {
+            joined(group.iter().map(|node| renderer.block(node).trim_end().to_owned()))
+        })
+    }
+
+    /// Makes one HTML block of what `render` writes.
+    pub fn html_block(&mut self, render: impl FnOnce(&mut Self) -> String) -> String {
         let was_in_html = std::mem::replace(&mut self.in_html, true);
-        let html = joined(group.iter().map(|node| self.block(node).trim_end().to_owned()));
+        let html = render(self);
         self.in_html = was_in_html;
         if was_in_html {
             return html;
@@ -123,24 +144,51 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// A `<!--more-->` in the middle of a paragraph divides it.
+    /// No core block is a definition list.
+    fn definitions(&mut self, entries: &'a [Node<'a>]) -> String {
+        self.html_block(|renderer| {
+            let entries = entries.iter().map(|entry| match (&entry.kind, &entry.children[..]) {
+                (NodeKind::Element(Tag::DefinitionListTitle), words) => {
+                    format!("<dt>{}</dt>\n", renderer.running_text(words))
+                }
+                (_, [Node { kind: NodeKind::Element(Tag::Paragraph), children, .. }]) => {
+                    format!("<dd>{}</dd>\n", renderer.running_text(children))
+                }
+                (_, blocks) => format!("<dd>{}</dd>\n", renderer.blocks(blocks)),
+            });
+            format!("<dl>\n{}</dl>", entries.collect::<String>())
+        })
+    }
+
+    /// A `<!--more-->`, or a shortcode around lines of data, divides the paragraph that it is in.
     fn paragraph_with_dividers(&mut self, nodes: &'a [Node<'a>]) -> String {
-        let divider =
-            |node: &Node| if let NodeKind::InlineHtml(html) = &node.kind { raw::divider(html) } else { None };
-        joined(nodes.split_inclusive(|node| divider(node).is_some()).flat_map(|piece| match piece {
-            [words @ .., last] if let Some(divider) = divider(last) => {
-                [self.paragraph(words), self.divider(divider)]
-            }
-            words => [self.paragraph(words), String::new()],
-        }))
+        let mut blocks = Vec::new();
+        let mut start = 0;
+        for (index, node) in nodes.iter().enumerate() {
+            let block = match &node.kind {
+                NodeKind::InlineHtml(html) if let Some(divider) = raw::divider(html) => self.divider(divider),
+                NodeKind::Shortcode(typed)
+                    if !self.in_html && shortcodes::is_block(typed, nodes.len() == 1) =>
+                {
+                    self.wrap("shortcode", json!({}), &escape::shortcode(typed))
+                }
+                _ => continue,
+            };
+            blocks.extend([self.paragraph(&nodes[start..index]), block]);
+            start = index + 1;
+        }
+        blocks.push(self.paragraph(&nodes[start..]));
+        joined(blocks)
     }
 
     fn paragraph(&mut self, nodes: &'a [Node<'a>]) -> String {
         match nodes {
-            [Node { kind: NodeKind::Text(text), .. }] if let Some((json, html)) = autolink::video(text) => {
-                self.wrap("embed", json, &html)
+            [Node { kind: NodeKind::Text(text), .. }]
+                if let Some((name, json, html)) = media::from_url(text, "") =>
+            {
+                self.wrap(name, json, &html)
             }
-            [node] if let Some((json, html)) = self.lone_image(node) => self.wrap("image", json, &html),
+            [node] if let Some(block) = self.lone_image(node) => block,
             _ => {
                 let words = self.running_text(nodes);
                 self.text_block(&words)
@@ -149,7 +197,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// Wraps rendered text in a paragraph block, or in an HTML block if a paragraph could not hold it.
-    fn text_block(&self, words: &str) -> String {
+    pub fn text_block(&self, words: &str) -> String {
         if words.is_empty() {
             String::new()
         } else if raw::has_block_tags(words) {
@@ -160,32 +208,47 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// The attributes and HTML of an image block, if `node` is an image or a link around one.
-    fn lone_image(&self, node: &Node) -> Option<(Value, String)> {
-        match (&node.kind, &node.children[..]) {
-            (NodeKind::Element(Tag::Link { link_type, dest_url, title, .. }), [image]) => {
-                let (image, url) = (Image::of(image, self.resolve)?, self.address(dest_url, *link_type));
-                let fits_block = url.is_none() || title.is_empty() && !dest_url.is_empty();
-                fits_block.then(|| image.block(url.as_deref()))
-            }
-            _ => Some(Image::of(node, self.resolve)?.block(None)),
+    /// The block for an image alone in its paragraph. One that takes a share of the page gets a column that wide.
+    fn lone_image(&self, node: &'a Node<'a>) -> Option<String> {
+        let (link, image) = self.linked_image(node)?;
+        let block = |image: Image| {
+            let (name, json, html) = image.block(link.as_deref());
+            self.wrap(name, json, &html)
+        };
+        match image.share() {
+            Some(share) => Some(self.row_of(vec![(Some(share), block(image.without_size()))])),
+            None => (!image.is_inline()).then(|| block(image)),
         }
     }
 
-    fn heading(&mut self, level: HeadingLevel, id: Option<&str>, nodes: &'a [Node<'a>]) -> String {
-        let number = Some(level as u8).filter(|&number| number != 2);
-        let json = json!({"level": number, "anchor": id, "className": "wp-block-heading"});
-        let (id, words) =
-            (escape::optional_attribute("id", id.unwrap_or_default()), self.running_text(nodes));
-        self.wrap("heading", json, &format!("<{level} class=\"wp-block-heading\"{id}>{words}</{level}>"))
+    /// The image and where it leads, if `node` is an image or a link around one.
+    pub fn linked_image(&self, node: &'a Node<'a>) -> Option<(Option<String>, Image<'a>)> {
+        let node = self.settled(node)?;
+        match (&node.kind, &node.children[..]) {
+            (NodeKind::Element(Tag::Link { link_type, dest_url, title, .. }), [image]) => {
+                let (image, url) =
+                    (Image::of(self.settled(image)?, self.resolve)?, self.address(dest_url, *link_type));
+                let fits_block = url.is_none() || title.is_empty() && !dest_url.is_empty();
+                fits_block.then_some((url, image))
+            }
+            _ => Some((None, Image::of(node, self.resolve)?)),
+        }
     }
 
-    fn quote(&mut self, alert: Option<BlockQuoteKind>, nodes: &'a [Node<'a>]) -> String {
-        let title = alert.map(|kind| format!("{kind:?}"));
-        let class =
-            title.as_ref().map(|title| format!("markdown-alert markdown-alert-{}", title.to_lowercase()));
-        let title = title.map(|title| self.text_block(&format!("<strong>{title}</strong>")));
-        let content = joined(title.into_iter().chain([self.blocks(nodes)]));
+    fn heading(&mut self, level: HeadingLevel, id: Option<&str>, node: &'a Node<'a>) -> String {
+        let number = Some(level as u8).filter(|&number| number != 2);
+        let class = node
+            .attributes()
+            .classes
+            .iter()
+            .fold("wp-block-heading".to_owned(), |all, class| all + " " + class);
+        let json = json!({"level": number, "anchor": id, "className": class});
+        let (id, words) =
+            (escape::optional_attribute("id", id.unwrap_or_default()), self.running_text(&node.children));
+        self.wrap("heading", json, &format!("<{level} class=\"{class}\"{id}>{words}</{level}>"))
+    }
+
+    pub fn quote(&self, class: Option<String>, content: &str) -> String {
         let html =
             format!("<blockquote class=\"{}\">{content}</blockquote>", classes("wp-block-quote", &class));
         self.wrap("quote", json!({"className": class}), &html)
@@ -201,7 +264,7 @@ impl<'a> Renderer<'a> {
         self.wrap("code", json!({"className": class}), &html)
     }
 
-    fn list(&self, start: Option<u64>, class: &str, items: &str) -> String {
+    pub fn list(&self, start: Option<u64>, class: &str, items: &str) -> String {
         let name = if start.is_some() { "ol" } else { "ul" };
         let first = start.filter(|&start| start != 1);
         let json = json!({"ordered": start.map(|_| true), "start": first, "className": class});
@@ -260,6 +323,6 @@ pub fn joined(blocks: impl IntoIterator<Item = String>) -> String {
     blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
-fn classes(own: &str, extra: &Option<String>) -> String {
+pub fn classes(own: &str, extra: &Option<String>) -> String {
     extra.as_ref().map_or_else(|| own.to_owned(), |extra| format!("{own} {extra}"))
 }

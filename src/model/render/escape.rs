@@ -1,10 +1,16 @@
 //! Escapes text so that readers see it as typed, although WordPress runs shortcodes, makes embeds and curls
 //! quotes when it shows a post.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use super::html::{self, Attributes, Token};
+use super::pattern;
 
 /// The character references that keep WordPress from acting on text. Balancing HTML must not decode them.
-pub const SHIELDS: [&str; 4] = ["&#91;", "&#47;", "&#39;", "&#45;"];
+pub const SHIELDS: [&str; 11] =
+    ["&#91;", "&#47;", "&#39;", "&#45;", "&#34;", "&#40;", "&#46;", "&#56;", "&#58;", "&#59;", "&#120;"];
 
 /// HTML that shows exactly this text, for titles, excerpts and names.
 pub fn text(plain: &str) -> String {
@@ -40,10 +46,21 @@ pub fn without_embeds(escaped: &str) -> String {
     escaped.split_inclusive('\n').map(line).collect()
 }
 
-/// Escapes TeX, which must also be kept from WordPress's curly quotes and long dashes.
+/// Escapes TeX, which must also be kept from WordPress's curly quotes, dashes, ellipses, `×` and smilies.
 pub fn tex(typed: &str) -> String {
-    let dashes = [("--", "&#45;&#45;"), (" -", " &#45;"), ("\n-", "\n&#45;"), ("'", "&#39;")];
-    dashes.iter().fold(text(typed), |tex, (from, to)| tex.replace(from, to))
+    static RESPELLED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"['"]|\s?--+|\.\.\.+|\s[-:;]|\s8[-)O]|\s\(tm|\d[.,]*x"#));
+    let shield =
+        |c: char| if "'\"-.:;8(x".contains(c) { format!("&#{};", u32::from(c)) } else { c.to_string() };
+    RESPELLED
+        .replace_all(&text(typed), |found: &Captures| found[0].chars().map(shield).collect::<String>())
+        .into_owned()
+}
+
+/// A shortcode as typed, but for what would break the block around it.
+pub fn shortcode(typed: &str) -> String {
+    static DELIMITER: LazyLock<Regex> = LazyLock::new(|| pattern(r"<(!--\s*/?wp:)"));
+    DELIMITER.replace_all(&html::without_controls(typed), "&lt;$1").into_owned()
 }
 
 /// Makes alt text or a title safe from shortcodes. Newer WordPress decodes an author's attributes, which

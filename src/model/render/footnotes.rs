@@ -30,25 +30,34 @@ impl<'a> Footnotes<'a> {
     /// that the note links back to.
     pub fn reference(&mut self, label: &str, place: Place) -> Option<String> {
         let label = label.to_lowercase();
-        let mut id = String::new();
+        let is_first = self.unused.contains_key(&label);
         if let Some(note) = self.unused.remove(&label) {
             self.used.push(note);
             self.numbers.insert(label.clone(), self.used.len());
-            id = format!(" id=\"fnref-{}\"", self.used.len());
         }
-        let number = self.numbers.get(&label)?;
-        let link = if place == Place::InLink {
-            number.to_string()
-        } else {
-            format!("<a href=\"#fn-{number}\">{number}</a>")
-        };
-        Some(format!("<sup{id}>{link}</sup>"))
+        Some(mark(*self.numbers.get(&label)?, is_first, place))
+    }
+
+    /// Renders the reference to a note that is written in its place.
+    pub fn inline(&mut self, note: &'a Node<'a>, place: Place) -> String {
+        self.used.push(note);
+        mark(self.used.len(), true, place)
     }
 
     /// The definition of the note with this number, counted from 1. Rendering a note can add further notes.
     pub fn note(&self, number: usize) -> Option<&'a Node<'a>> {
         self.used.get(number - 1).copied()
     }
+}
+
+fn mark(number: usize, is_first: bool, place: Place) -> String {
+    let id = if is_first { format!(" id=\"fnref-{number}\"") } else { String::new() };
+    let link = if place == Place::InLink {
+        number.to_string()
+    } else {
+        format!("<a href=\"#fn-{number}\">{number}</a>")
+    };
+    format!("<sup{id}>{link}</sup>")
 }
 
 /// Wraps a note's first paragraph in the target of its references, and adds a link back.

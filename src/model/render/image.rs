@@ -2,8 +2,10 @@
 //! `#wp-image-7.size-large.alignleft`.
 
 use pulldown_cmark::Tag;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::dialect::attributes::Attributes;
+use super::media::{self, Block, Kind};
 use super::tree::{Node, NodeKind};
 use super::{Resolve, Target, escape};
 
@@ -12,6 +14,11 @@ pub struct Image<'a> {
     alt: String,
     title: &'a str,
     classes: ImageClasses<'a>,
+    attributes: &'a Attributes,
+    width: Option<String>,
+    height: Option<String>,
+    /// The element that plays it, if the file is a video or a sound.
+    player: Option<&'static str>,
 }
 
 /// What WordPress's classes on an image say: its media id, its size and its alignment.
@@ -59,47 +66,111 @@ impl<'a> Image<'a> {
     pub fn of(node: &'a Node, resolve: Resolve) -> Option<Self> {
         let NodeKind::Element(Tag::Image { dest_url, title, .. }) = &node.kind else { return None };
         let (written, classes) = ImageClasses::split_from(dest_url);
+        let attributes = node.attributes();
+        let classes =
+            attributes.classes.iter().fold(classes, |known, class| known.with(class).unwrap_or(known));
+        let side = attributes.get("fig-align").or(attributes.get("align"));
+        let align = classes.align.or(side.filter(|side| ["left", "center", "right"].contains(side)));
         let Target { url, media_id: id } =
             resolve(written).unwrap_or_else(|| Target { url: written.to_owned(), media_id: classes.id });
-        Some(Self { url, alt: node.plain(), title, classes: ImageClasses { id, ..classes } })
+        Some(Self {
+            url,
+            alt: node.plain(),
+            title,
+            classes: ImageClasses { id, align, ..classes },
+            attributes,
+            width: attributes.length("width").filter(|width| width != "100%"),
+            height: attributes.length("height"),
+            player: Kind::of_file(written).and_then(Kind::player),
+        })
     }
 
-    /// The `<img>` for an image in running text, where the title is a tooltip.
+    pub fn without_size(self) -> Self {
+        Self { width: None, height: None, ..self }
+    }
+
+    /// The width, if it is a share of the page's and nothing flows around the image.
+    pub fn share(&self) -> Option<String> {
+        self.width.clone().filter(|width| width.ends_with('%') && self.classes.align.is_none())
+    }
+
+    /// Whether only running text can hold it. No markup for a resized image block is valid in both old and
+    /// new editors.
+    pub fn is_inline(&self) -> bool {
+        self.is_sized() && self.player.is_none() && self.title.is_empty() && self.classes.align.is_none()
+    }
+
+    fn is_sized(&self) -> bool {
+        self.width.is_some() || self.height.is_some()
+    }
+
+    /// The element for running text, where the title is a tooltip.
     pub fn inline(&self) -> String {
-        self.img(self.classes, &escape::optional_attribute("title", &escape::label(self.title)))
+        if let Some(name) = self.player {
+            return media::player(name, &self.url);
+        }
+        let title = escape::optional_attribute("title", &escape::label(self.title));
+        let classes = [self.classes.names(), self.other_classes()].concat();
+        self.img(&classes, &(title + &self.attributes.id_attribute()))
     }
 
-    /// The attributes and HTML of an image block, where the title is the caption.
-    pub fn block(&self, link: Option<&str>) -> (Value, String) {
+    /// The block for an image alone in its paragraph, where the title is the caption.
+    pub fn block(&self, link: Option<&str>) -> Block {
         let ImageClasses { id, size, align } = self.classes;
-        let size = size.or(id.map(|_| "full"));
-        let mut json = json!({"id": id, "sizeSlug": size, "align": align});
-        json["linkDestination"] = link.map_or("none", |_| "custom").into();
-        let mut content = self.img(ImageClasses { id, ..ImageClasses::default() }, "");
+        let words = if self.title.is_empty() { &self.alt } else { self.title };
+        if let Some(name) = self.player {
+            return media::player_block(name, &self.url, id, words);
+        }
+        if let Some(embed) = media::from_url(&self.url, self.title).filter(|_| link.is_none()) {
+            return embed;
+        }
+        let mut content = self.img(&ImageClasses { id, ..ImageClasses::default() }.names(), "");
         if let Some(link) = link {
             content = format!("<a href=\"{}\">{content}</a>", escape::address(link));
         }
-        if !self.title.trim().is_empty() {
-            content += &format!(
-                "<figcaption class=\"wp-element-caption\">{}</figcaption>",
-                escape::text(self.title)
-            );
+        content += &media::figcaption(self.title);
+        let (size, others) = (size.or(id.map(|_| "full")), self.other_classes());
+        let own = ImageClasses { id: None, size, align }.names().into_iter().rev();
+        let classes: String = own.chain(others.clone()).map(|class| format!(" {class}")).collect();
+        let html = format!(
+            "<figure class=\"wp-block-image{classes}\"{}>{content}</figure>",
+            self.attributes.id_attribute()
+        );
+        if self.is_sized() {
+            return ("html", json!({}), html);
         }
-        let classes: String = ImageClasses { id: None, size, align }
-            .names()
-            .iter()
-            .rev()
-            .map(|class| format!(" {class}"))
-            .collect();
-        (json, format!("<figure class=\"wp-block-image{classes}\">{content}</figure>"))
+        let class = (!others.is_empty()).then(|| others.join(" "));
+        let mut json = json!({"id": id, "sizeSlug": size, "align": align, "anchor": self.attributes.id, "className": class});
+        json["linkDestination"] = link.map_or("none", |_| "custom").into();
+        ("image", json, html)
     }
 
-    fn img(&self, classes: ImageClasses, title: &str) -> String {
-        let class = escape::optional_attribute("class", &classes.names().join(" "));
+    fn other_classes(&self) -> Vec<String> {
+        let is_other = |class: &&String| ImageClasses::default().with(class).is_none();
+        self.attributes.classes.iter().filter(is_other).cloned().collect()
+    }
+
+    fn img(&self, classes: &[String], more: &str) -> String {
+        let class = escape::optional_attribute("class", &classes.join(" "));
         format!(
-            "<img src=\"{}\" alt=\"{}\"{title}{class}/>",
+            "<img src=\"{}\" alt=\"{}\"{more}{class}{}/>",
             escape::address(&self.url),
-            escape::attribute(&escape::label(&self.alt))
+            escape::attribute(&escape::label(&self.alt)),
+            self.size()
         )
+    }
+
+    /// Themes set the height from the width, so a height alone needs a style.
+    fn size(&self) -> String {
+        let pixels = |length: &str| length.strip_suffix("px")?.parse::<u32>().ok();
+        match (self.width.as_deref(), self.height.as_deref()) {
+            (Some(width), height) if let Some(width) = pixels(width) => {
+                let height = height.and_then(pixels).map(|height| format!(" height=\"{height}\""));
+                format!(" width=\"{width}\"{}", height.unwrap_or_default())
+            }
+            (Some(width), _) => format!(" style=\"width:{width}\""),
+            (None, Some(height)) => format!(" style=\"width:auto;height:{height}\""),
+            (None, None) => String::new(),
+        }
     }
 }

@@ -3,7 +3,9 @@
 use pulldown_cmark::{LinkType, Tag};
 
 use super::blocks::Renderer;
+use super::dialect::emoji;
 use super::image::Image;
+use super::math::{self, Math};
 use super::tree::{Node, NodeKind, walk};
 use super::{autolink, escape, html, raw};
 
@@ -39,16 +41,38 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    fn inline(&mut self, nodes: &'a [Node<'a>], place: Place) -> String {
+    /// The node to render in place of this one; `None` if it is unsure, and its destination is not found.
+    pub(super) fn settled<'n>(&self, node: &'n Node<'a>) -> Option<&'n Node<'a>> {
+        match &node.kind {
+            NodeKind::Unsure { destination, .. } => (self.resolve)(destination).map(|_| node.inner()),
+            _ => Some(node),
+        }
+    }
+
+    pub(super) fn inline(&mut self, nodes: &'a [Node<'a>], place: Place) -> String {
         let mut html = String::new();
         for (index, node) in nodes.iter().enumerate() {
             let place = if self.raw_html.is_in(|name| name == "a") { Place::InLink } else { place };
+            let node = self.settled(node).unwrap_or(node);
             html += &match &node.kind {
                 NodeKind::Text(text) if self.raw_html.is_in(html::is_code) => escape::text(text),
-                NodeKind::Text(text) if place == Place::InLink => escape::prose(text),
-                NodeKind::Text(text) => autolink::linked(text),
+                NodeKind::Text(text) if place == Place::InLink => escape::prose(&emoji::replaced(text)),
+                NodeKind::Text(text) => autolink::linked(&emoji::replaced(text)),
                 NodeKind::Literal(text) => escape::text(text),
-                NodeKind::Tex(tex) => escape::tex(tex),
+                NodeKind::Tex(tex)
+                    if self.math == Math::MathMl
+                        && let Ok(mathml) = math::mathml(tex) =>
+                {
+                    mathml
+                }
+                NodeKind::Tex(typed) | NodeKind::Typed(typed) => escape::tex(typed),
+                NodeKind::Shortcode(typed) => escape::shortcode(typed).replace('<', "&lt;"),
+                NodeKind::Unsure { typed, .. } => escape::prose(typed),
+                NodeKind::InlineNote => self.footnotes.inline(node, place),
+                NodeKind::Span => self.span(node, place),
+                NodeKind::Container(_) | NodeKind::Title | NodeKind::Contents => {
+                    self.inline(&node.children, place)
+                }
                 // The editor drops a format that holds only blank space.
                 NodeKind::Code(code) if code.trim().is_empty() => {
                     format!("<code>{}</code>", "&nbsp;".repeat(code.len()))
@@ -71,6 +95,21 @@ impl<'a> Renderer<'a> {
         html
     }
 
+    /// Pandoc gives three classes a meaning of their own.
+    fn span(&mut self, node: &'a Node<'a>, place: Place) -> String {
+        let has = |class: &str| node.attributes().classes.iter().any(|own| own == class);
+        let name = [("underline", "u"), ("mark", "mark")]
+            .into_iter()
+            .find(|(class, _)| has(class))
+            .map_or("span", |(_, name)| name);
+        let style = if has("smallcaps") { " style=\"font-variant:small-caps\"" } else { "" };
+        format!(
+            "<{name}{}{style}>{}</{name}>",
+            node.attributes().as_html(),
+            self.inline(&node.children, place)
+        )
+    }
+
     fn element(&mut self, node: &'a Node<'a>, tag: &Tag, place: Place) -> String {
         let name = match tag {
             Tag::Emphasis => "em",
@@ -82,8 +121,11 @@ impl<'a> Renderer<'a> {
                 };
                 let href = escape::address(&url);
                 let title = escape::optional_attribute("title", &escape::label(title));
+                let target =
+                    escape::optional_attribute("target", node.attributes().get("target").unwrap_or_default());
+                let more = node.attributes().as_html() + &target;
                 return format!(
-                    "<a href=\"{href}\"{title}>{}</a>",
+                    "<a href=\"{href}\"{title}{more}>{}</a>",
                     self.inline(&node.children, Place::InLink)
                 );
             }

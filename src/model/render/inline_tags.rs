@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use pulldown_cmark::Tag;
 
 use super::html::{self, Token};
+use super::scan::Form;
 use super::tree::{Node, NodeKind};
 
 /// Turns into text every inline tag that is not plainly meant as HTML.
@@ -45,7 +46,9 @@ impl<'a> TagSorter<'a> {
                         _ => None,
                     }))
                 }
-                NodeKind::Element(Tag::Paragraph | Tag::Heading { .. } | Tag::TableCell) => {
+                NodeKind::Element(
+                    Tag::Paragraph | Tag::Heading { .. } | Tag::TableCell | Tag::DefinitionListTitle,
+                ) => {
                     let mut leaves = Vec::new();
                     collect_leaves(&mut node.children, &mut leaves);
                     self.running_text(&mut leaves);
@@ -106,8 +109,13 @@ impl<'a> TagSorter<'a> {
         let span = start.span.start..end.span.end;
         for leaf in element.iter_mut() {
             match &leaf.kind {
-                _ if is_script => leaf.kind = NodeKind::Literal("".into()),
+                _ if is_script => **leaf = Node::leaf(NodeKind::Literal("".into()), leaf.span.clone()),
                 NodeKind::Text(text) => leaf.kind = NodeKind::Literal(text.clone()),
+                NodeKind::Tex(text) => leaf.kind = NodeKind::Typed(text.clone()),
+                NodeKind::Shortcode(typed) => leaf.kind = NodeKind::Literal(typed.clone().into()),
+                NodeKind::Unsure { typed, .. } => {
+                    **leaf = Node::leaf(NodeKind::Literal((*typed).into()), leaf.span.clone())
+                }
                 _ => {}
             }
         }
@@ -126,7 +134,9 @@ fn collect_leaves<'n, 'a>(nodes: &'n mut [Node<'a>], leaves: &mut Vec<&'n mut No
     for node in nodes {
         match node.kind {
             NodeKind::Element(Tag::Image { .. }) => tags_to_text(&mut node.children),
-            NodeKind::Element(_) => collect_leaves(&mut node.children, leaves),
+            NodeKind::Element(_) | NodeKind::Unsure { form: Form::Tentative, .. } => {
+                collect_leaves(&mut node.children, leaves)
+            }
             _ => leaves.push(node),
         }
     }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::dialect::attributes::Attributes;
+use super::dialect::ends_line;
 use super::pattern;
 use super::source::{Layout, Span};
 
@@ -18,11 +20,13 @@ static ATTRIBUTE_LIST: LazyLock<Regex> =
 /// Each list such as `{: .wide}` that has a line to itself, or follows a link, an image, code or emphasis.
 pub fn attribute_lists(text: &str, layout: &Layout) -> Vec<Span> {
     let is_attached = |list: &Span| {
-        let (before, after) = (&text[..list.start], &text[list.end..]);
+        let before = &text[..list.start];
         let starts_line = matches!(before.trim_end_matches([' ', '\t']).chars().last(), None | Some('\n'));
-        let ends_line =
-            matches!(after.trim_start_matches([' ', '\t']).chars().next(), None | Some('\r' | '\n'));
-        starts_line && ends_line || before.ends_with([')', ']', '`', '*', '_'])
+        // A size stays in the text, for the pass that reads Pandoc's lists.
+        let sizes = |list: Attributes| list.length("width").or(list.length("height")).is_some();
+        let is_size = before.ends_with(')')
+            && Attributes::parse(&text[list.start + 1..list.end - 1]).is_some_and(sizes);
+        starts_line && ends_line(text, list.end) || before.ends_with([')', ']', '`', '*', '_']) && !is_size
     };
     let lists = ATTRIBUTE_LIST.find_iter(text).map(|list| list.range());
     lists.filter(|list| layout.leaf_at(list.start).is_some() && is_attached(list)).collect()

@@ -1,13 +1,14 @@
 //! Renders Markdown as Gutenberg blocks.
 //!
 //! `source` hides what is not Markdown from the parser, and `tree` parses the rest. Both `scan`, which checks
-//! a body, and `blocks`, which renders it, read that tree. `docs/markdown.md` says what each construct
-//! becomes.
+//! a body, and `blocks`, which renders it, read that tree. Each of the two first steps runs the passes in
+//! `dialect`. `docs/markdown.md` says what each construct becomes.
 
 mod anchors;
 mod autolink;
 mod blocks;
 pub(crate) mod delimiter;
+pub(crate) mod dialect;
 mod escape;
 mod footnotes;
 mod generator;
@@ -16,6 +17,10 @@ mod image;
 mod inline;
 mod inline_tags;
 mod kramdown;
+mod layout;
+mod math;
+mod media;
+mod pasted;
 mod raw;
 mod scan;
 pub(crate) mod source;
@@ -25,12 +30,13 @@ mod tex;
 mod tree;
 
 pub(crate) use anchors::slug;
-pub(crate) use autolink::embed_figure;
 pub(crate) use blocks::{Part, Rendered, parts};
 pub(crate) use escape::start_tag;
 pub use escape::{plain, text};
 pub(crate) use image::ImageClasses;
 pub(crate) use inline::Place;
+pub use math::Math;
+pub(crate) use media::embed_figure;
 pub(crate) use raw::divider;
 pub use scan::{Destination, Flaw, Form, Scan, Usage, scan};
 
@@ -57,7 +63,12 @@ pub type Resolve<'a> = &'a dyn Fn(&str) -> Option<Target>;
 
 /// Block markup for a body. A destination that `resolve` does not know is left as written.
 pub fn blocks(markdown: &str, resolve: Resolve) -> String {
-    let Rendered { parts, footnotes, .. } = parts(markdown, resolve);
+    blocks_with(Math::Tex, markdown, resolve)
+}
+
+/// As [`blocks`], with formulas in the given form.
+pub fn blocks_with(math: Math, markdown: &str, resolve: Resolve) -> String {
+    let Rendered { parts, footnotes, .. } = parts(math, markdown, resolve);
     blocks::joined(parts.into_iter().map(|part| part.html).chain([footnotes]))
 }
 

@@ -82,19 +82,30 @@ impl<'a> RawHtml<'a> {
             changed |= label.contains('[');
             *label = escape::label(label);
         }
-        for (_, address) in attributes.iter_mut().filter(|(key, _)| html::ADDRESSES.contains(&key.as_str())) {
-            if let Some(target) = (self.resolve)(address.trim()) {
-                *address = target.url;
-                changed = true;
-            }
-        }
-        let tag = changed.then(|| escape::start_tag(name, &attributes))?;
-        Some(if self_closing { tag.replace('>', "/>") } else { tag })
+        changed |= fill_in(&mut attributes, self.resolve);
+        changed.then(|| written(name, &attributes, self_closing))
     }
 }
 
+pub fn written(name: &str, attributes: &Attributes, self_closing: bool) -> String {
+    let tag = escape::start_tag(name, attributes);
+    if self_closing { tag.replace('>', "/>") } else { tag }
+}
+
+/// Gives each address that names a file or a post its URL. Says whether there was one.
+pub fn fill_in(attributes: &mut Attributes, resolve: Resolve) -> bool {
+    let mut changed = false;
+    for (_, address) in attributes.iter_mut().filter(|(key, _)| html::ADDRESSES.contains(&key.as_str())) {
+        if let Some(target) = resolve(address.trim()) {
+            *address = target.url;
+            changed = true;
+        }
+    }
+    changed
+}
+
 /// If a tag's `href` is withheld, drops it with every attribute that could tell of it. Says whether it did.
-fn withhold(attributes: &mut Attributes, resolve: Resolve) -> bool {
+pub fn withhold(attributes: &mut Attributes, resolve: Resolve) -> bool {
     let target = attributes.get("href").and_then(|href| resolve(href.trim()));
     let is_withheld = target.is_some_and(|target| target.is_withheld());
     if is_withheld {
@@ -102,21 +113,6 @@ fn withhold(attributes: &mut Attributes, resolve: Resolve) -> bool {
             .retain(|key, _| matches!(key.as_str(), "class" | "dir" | "id" | "lang" | "name" | "style"));
     }
     is_withheld
-}
-
-/// Block markup as it was pasted, but for the addresses of links that are withheld.
-pub fn without_withheld_links(markup: &str, resolve: Resolve) -> String {
-    let (mut out, mut at) = (String::new(), 0);
-    for (token, span) in html::tokens(markup) {
-        if let Token::Start { name, mut attributes, .. } = token
-            && withhold(&mut attributes, resolve)
-        {
-            out += &markup[at..span.start];
-            out += &escape::start_tag(&name, &attributes);
-            at = span.end;
-        }
-    }
-    out + &markup[at..]
 }
 
 /// `html` with its elements closed and nested as a browser would do it. The block editor calls any other HTML

@@ -1,4 +1,4 @@
-//! Prepares a body for the Markdown parser, which must not read block markup or TeX.
+//! Prepares a body for the Markdown parser, which must not read block markup, TeX or shortcodes.
 //!
 //! Such stretches are masked with filler of the same length, so the parser's offsets stay true.
 
@@ -7,45 +7,57 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
+use super::dialect::containers::{self, Fence};
+use super::dialect::{Patch, cjk, comments, definitions, mdx, paths, shortcodes, tables, wiki};
 use super::generator::Wrapper;
+use super::scan::Findings;
 use super::{delimiter, generator, kramdown, tex};
 
 pub type Span = Range<usize>;
 
 /// A body as the Markdown parser is to see it, with what is needed to restore the masked stretches.
+#[derive(Default)]
 pub struct MaskedBody<'a> {
-    /// The body without `{% raw %}` wrappers and kramdown's attribute lists. All spans count in this text.
+    /// The body without comments, `{% raw %}` wrappers and the like. All spans count in this text.
     pub text: Cow<'a, str>,
     /// Block markup, which passes through unchanged.
     pub verbatim: Vec<Span>,
-    /// TeX, and generator tags inside `{% raw %}`, which are shown as typed.
+    /// What is taken whole: TeX, shortcodes, wiki links, and generator tags inside `{% raw %}`.
     pub literal: Vec<Span>,
     /// The stretches that stood between `{% raw %}` and `{% endraw %}`.
     pub raw: Vec<Span>,
-    /// For each dropped wrapper or list: where it stood, and how many bytes are gone up to there.
+    /// The lines that start and end containers, in order.
+    pub fences: Vec<Fence>,
+    /// What there is to say of the dropped stretches, by offsets in the body as written.
+    pub about_dropped: Findings,
+    /// Syntax that may not do what its writer meant, unless it turns out to be in code.
+    pub doubts: Findings,
+    has_definitions: bool,
+    /// For each dropped stretch: where it stood, and how many bytes are gone up to there.
     dropped: Vec<(usize, usize)>,
-    /// `text` with filler over `verbatim` and `literal`; `None` if nothing was masked.
+    /// `text` as the parser sees it; `None` if nothing was masked.
     masked: Option<String>,
 }
 
 impl<'a> MaskedBody<'a> {
     pub fn new(markdown: &'a str) -> Self {
-        let mut source = Self::with_verbatim(markdown.into());
-        if markdown.contains("{%") || markdown.contains("{:") {
-            source = source.without_generator_syntax();
+        let mut source = Self::with_blocks(markdown.into());
+        if ["{%", "{:", comments::MARK].iter().any(|sign| markdown.contains(sign)) || mdx::may_be_in(markdown)
+        {
+            source = source.without_unshown();
         }
-        if !source.raw.is_empty() || tex::may_be_in(&source.text) {
-            source.mask_literals();
-        }
+        source.mask_bars();
+        source.mask_running_text();
         source
     }
 
     pub fn events(&self) -> OffsetIter<'_> {
-        let options = Options::ENABLE_TABLES
+        let mut options = Options::ENABLE_TABLES
             | Options::ENABLE_FOOTNOTES
             | Options::ENABLE_STRIKETHROUGH
             | Options::ENABLE_TASKLISTS
             | Options::ENABLE_GFM;
+        options.set(Options::ENABLE_DEFINITION_LIST, self.has_definitions);
         Parser::new_ext(self.masked(), options).into_offset_iter()
     }
 
@@ -63,14 +75,96 @@ impl<'a> MaskedBody<'a> {
         start.checked_sub(1).map_or(0, |before| self.written_at(before) + 1)..self.written_at(end)
     }
 
+    /// What the parser read in `span`, with any filler undone. The parser only ever leaves bytes out, or
+    /// makes a space of a line end.
+    pub fn unmasked<'t>(&self, read: Cow<'t, str>, span: &Span) -> Cow<'t, str> {
+        let Some((masked, typed)) = self.differing(span) else { return read };
+        let mut pairs = masked.bytes().zip(typed.bytes());
+        let restore = |byte: u8| {
+            let (seen, typed) = pairs.find(|&(seen, _)| seen == byte || byte == b' ' && seen == b'\n')?;
+            Some(if seen == byte { typed } else { byte })
+        };
+        let bytes: Option<Vec<u8>> = read.bytes().map(restore).collect();
+        bytes.and_then(|bytes| String::from_utf8(bytes).ok()).map_or(read, Cow::Owned)
+    }
+
+    /// How the destination or title of the link in `span` was typed, if it was masked.
+    pub fn unmasked_part(&self, read: &str, span: &Span) -> Option<&str> {
+        let (masked, typed) = self.differing(span)?;
+        let at = masked.rfind(read)?;
+        typed.get(at..at + read.len()).filter(|&typed| typed != read)
+    }
+
+    fn differing(&self, span: &Span) -> Option<(&str, &str)> {
+        let (masked, typed) = (self.masked.as_ref()?.get(span.clone())?, self.text.get(span.clone())?);
+        (masked != typed).then_some((masked, typed))
+    }
+
     fn masked(&self) -> &str {
         self.masked.as_deref().unwrap_or(&self.text)
+    }
+
+    fn patch(&mut self, patches: impl IntoIterator<Item = Patch>) {
+        for (span, filler) in patches {
+            self.masked.get_or_insert_with(|| self.text.to_string()).replace_range(span, &filler);
+        }
+    }
+
+    /// Masks what changes the blocks that the parser finds, and so what counts as code.
+    fn with_blocks(text: Cow<'a, str>) -> Self {
+        let mut source = Self::with_verbatim(text);
+        source.mask_fences();
+        if shortcodes::may_be_in(source.masked()) {
+            source.mask_literals(shortcodes::spans(source.masked(), &Layout::of(&source)));
+        }
+        if let Some(colons) = definitions::patches(source.masked()) {
+            source.has_definitions = true;
+            source.patch(colons);
+        }
+        source
+    }
+
+    /// Masks every line that may be a fence, and keeps the masks that the parser then takes for headings.
+    fn mask_fences(&mut self) {
+        let mut fences = containers::candidates(self.masked());
+        if fences.is_empty() {
+            return;
+        }
+        let before = self.masked().to_owned();
+        self.patch(fences.iter().map(|fence| fence.patch(&before)));
+        let headings = Layout::of(self).headings;
+        fences.retain(|fence| headings.binary_search(&fence.heading()).is_ok());
+        let (paired, lone) = containers::paired(fences);
+        self.masked = Some(before.clone());
+        self.patch(paired.iter().map(|fence| fence.patch(&before)));
+        self.fences = paired;
+        for fence in lone {
+            let hint = "start a block with `::: NAME`, and end it with `:::` on a line of its own";
+            self.doubts.warn(
+                fence.line.start,
+                "this `:::` has no partner, and is shown as it is written".into(),
+                hint,
+            );
+        }
+    }
+
+    fn mask_bars(&mut self) {
+        let tables::Bars { patches, overfull } = tables::bars(self.masked());
+        self.patch(patches);
+        for offset in overfull {
+            let cause = "this row has more cells than its table has columns, so the rest joins the last cell";
+            self.doubts.warn(
+                offset,
+                cause.into(),
+                "add a column to the header, or write \\| for a bar in a cell",
+            );
+        }
     }
 
     /// Finds and masks block markup. Only what the parser then takes for an HTML block counts as such.
     fn with_verbatim(text: Cow<'a, str>) -> Self {
         let verbatim = if text.contains("wp:") { block_markup(&text) } else { Vec::new() };
-        let mut source = Self { text, verbatim, literal: vec![], raw: vec![], dropped: vec![], masked: None };
+        let mut source = Self { text, verbatim, ..Self::default() };
         if !source.verbatim.is_empty() {
             source.mask_verbatim();
             let html = Layout::of(&source).html;
@@ -86,18 +180,24 @@ impl<'a> MaskedBody<'a> {
         self.masked = Some(replace(&self.text, &self.verbatim, comment));
     }
 
-    /// Drops `{% raw %}` wrappers and kramdown's attribute lists, and notes where they stood.
-    fn without_generator_syntax(self) -> Self {
-        let layout = Layout::of(&self);
-        let wrappers = generator::wrappers(self.masked(), &layout.code).into_iter();
-        let lists = kramdown::attribute_lists(self.masked(), &layout).into_iter();
-        let mut unshown: Vec<_> = wrappers
+    /// Drops comments, `{% raw %}` wrappers, kramdown's lists and MDX's statements, and notes where they stood.
+    fn without_unshown(self) -> Self {
+        let (layout, text, mut findings) = (Layout::of(&self), self.masked(), Findings::default());
+        let comments = comments::spans(text, &layout, &self.literal, &mut findings).into_iter();
+        let others = comments
+            .chain(mdx::spans(text, &layout, &mut findings))
+            .map(|span| comments::with_its_line(text, span))
+            .chain(kramdown::attribute_lists(text, &layout));
+        let mut unshown: Vec<_> = generator::wrappers(text, &layout.code)
+            .into_iter()
             .map(|(span, wrapper)| (span, Some(wrapper)))
-            .chain(lists.map(|span| (span, None)))
+            .chain(others.map(|span| (span, None)))
             .collect();
         unshown.sort_by_key(|(span, _)| span.start);
+        unshown.dedup_by(|(next, _), (kept, _)| absorb(kept, next));
         let spans: Vec<Span> = unshown.iter().map(|(span, _)| span.clone()).collect();
-        let mut source = Self::with_verbatim(replace(&self.text, &spans, |_| String::new()).into());
+        let mut source = Self::with_blocks(replace(&self.text, &spans, |_| String::new()).into());
+        source.about_dropped = findings;
         let (mut gone, mut opened) = (0, None);
         for (span, wrapper) in unshown {
             let at = span.start - gone;
@@ -111,21 +211,40 @@ impl<'a> MaskedBody<'a> {
         source
     }
 
-    /// Masks the punctuation in TeX and in raw generator tags, so that it is not read as Markdown.
-    fn mask_literals(&mut self) {
-        let layout = Layout::of(self);
+    /// Masks what the parser would misread inside a paragraph. One trial parse serves every pass.
+    fn mask_running_text(&mut self) {
         let text = self.masked();
-        let mut literal = tex::spans(text, &layout);
-        if !self.raw.is_empty() {
-            let in_prose =
-                |span: &Span| layout.leaf_at(span.start).is_some() && !text[span.clone()].contains('\n');
-            literal
-                .extend(generator::tags(text).filter(|span| covers(&self.raw, span.start) && in_prose(span)));
+        let (paths, bold) = (paths::candidates(text), cjk::patches(text));
+        if paths.is_empty()
+            && bold.is_empty()
+            && self.raw.is_empty()
+            && !tex::may_be_in(text)
+            && !wiki::may_be_in(text)
+        {
+            return;
         }
-        let literal = merged(literal);
-        let is_syntax = |c: char| c != '$' && (c.is_ascii_punctuation() || c == '\n' || c == '\r');
-        self.masked = Some(replace(text, &literal, |typed| typed.replace(is_syntax, ",")));
-        self.literal = literal;
+        let layout = Layout::of(self);
+        let in_prose = |offset: usize| layout.leaf_at(offset).is_some();
+        let mut literal = tex::spans(text, &layout);
+        literal.extend(wiki::spans(text, &layout));
+        if !self.raw.is_empty() {
+            let is_shown = |span: &Span| in_prose(span.start) && !text[span.clone()].contains('\n');
+            literal
+                .extend(generator::tags(text).filter(|span| covers(&self.raw, span.start) && is_shown(span)));
+        }
+        self.patch(paths.into_iter().filter(|(at, _)| in_prose(*at)).flat_map(|(_, patches)| patches));
+        self.patch(bold.into_iter().filter(|(span, _)| in_prose(span.start)));
+        self.mask_literals(literal);
+    }
+
+    /// Masks the punctuation and line ends in these stretches, so that each is read as one run of text.
+    fn mask_literals(&mut self, mut spans: Vec<Span>) {
+        spans.append(&mut self.literal);
+        self.literal = merged(spans);
+        if !self.literal.is_empty() {
+            let is_syntax = |c: char| c.is_ascii_punctuation() || c == '\n' || c == '\r';
+            self.masked = Some(replace(self.masked(), &self.literal, |typed| typed.replace(is_syntax, ",")));
+        }
     }
 }
 
@@ -133,7 +252,11 @@ impl<'a> MaskedBody<'a> {
 #[derive(Default)]
 pub struct Layout {
     code: Vec<Span>,
+    /// Elements such as `<code>` in running text.
+    code_elements: Vec<Span>,
     html: Vec<Span>,
+    /// Where each heading starts.
+    headings: Vec<usize>,
     /// Running text, each stretch with the number of its paragraph, heading or cell.
     prose: Vec<(Span, usize)>,
 }
@@ -141,7 +264,7 @@ pub struct Layout {
 impl Layout {
     fn of(source: &MaskedBody) -> Self {
         let mut layout = Self::default();
-        let (mut leaf, mut skip_to) = (0, 0);
+        let (mut leaf, mut skip_to, mut code_element) = (0, 0, None);
         for (event, span) in source.events() {
             match event {
                 Event::Code(_) | Event::Start(Tag::CodeBlock(_)) => {
@@ -153,12 +276,29 @@ impl Layout {
                 }
                 Event::Start(Tag::HtmlBlock) => layout.html.push(span),
                 Event::Text(_) if span.start >= skip_to => layout.prose.push((span, leaf)),
-                Event::Start(Tag::Paragraph | Tag::Heading { .. } | Tag::Item | Tag::TableCell)
+                Event::InlineHtml(tag) => match &*tag {
+                    "<code>" | "<kbd>" | "<tt>" | "<samp>" => code_element = Some((span.start, leaf)),
+                    "</code>" | "</kbd>" | "</tt>" | "</samp>" => {
+                        let start = code_element.take().filter(|&(_, opened_in)| opened_in == leaf);
+                        layout.code_elements.extend(start.map(|(start, _)| start..span.end));
+                    }
+                    _ => {}
+                },
+                Event::Start(Tag::Heading { .. }) => {
+                    layout.headings.push(span.start);
+                    leaf += 1;
+                }
+                Event::Start(Tag::Paragraph | Tag::Item | Tag::TableCell)
+                | Event::Start(Tag::DefinitionListTitle | Tag::DefinitionListDefinition)
                 | Event::End(TagEnd::List(_)) => leaf += 1,
                 _ => {}
             }
         }
         layout
+    }
+
+    pub fn is_code(&self, offset: usize) -> bool {
+        covers(&self.code, offset) || covers(&self.code_elements, offset)
     }
 
     /// Which paragraph, heading or cell has running text at this offset.
@@ -224,14 +364,17 @@ pub fn covers(spans: &[Span], offset: usize) -> bool {
 /// Sorts spans, and joins those that overlap.
 pub fn merged(mut spans: Vec<Span>) -> Vec<Span> {
     spans.sort_by_key(|span| span.start);
-    spans.dedup_by(|next, kept| {
-        let overlaps = next.start < kept.end;
-        if overlaps {
-            kept.end = kept.end.max(next.end);
-        }
-        overlaps
-    });
+    spans.dedup_by(|next, kept| absorb(kept, next));
     spans
+}
+
+/// Extends `kept` over a `next` span that starts inside it. Says whether it does.
+fn absorb(kept: &mut Span, next: &Span) -> bool {
+    let overlaps = next.start < kept.end;
+    if overlaps {
+        kept.end = kept.end.max(next.end);
+    }
+    overlaps
 }
 
 /// Whether a backslash takes the meaning from the character at `offset`.

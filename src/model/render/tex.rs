@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::dialect::starts_line;
 use super::pattern;
 use super::source::{Layout, Span};
 
@@ -70,7 +71,9 @@ fn is_formula(text: &str, open: &Span, close: &Span) -> bool {
         _ if inside.trim().is_empty() || inside.contains("://") => false,
         "$" => {
             let runs_on = match text[close.end..].chars().next() {
-                Some(next) if next.is_ascii_alphabetic() => inside.contains(' '),
+                Some(next) if next.is_ascii_alphabetic() => {
+                    inside.contains(' ') || inside.ends_with(['/', ':'])
+                }
                 next => next.is_some_and(|next| next.is_ascii_digit()),
             };
             inside.trim() == inside && !runs_on
@@ -82,9 +85,4 @@ fn is_formula(text: &str, open: &Span, close: &Span) -> bool {
         }
         _ => true,
     }
-}
-
-fn starts_line(text: &str, offset: usize) -> bool {
-    let before = text[..offset].trim_end_matches([' ', '\t', '>']);
-    before.is_empty() || before.ends_with('\n')
 }

@@ -5,7 +5,12 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{CowStr, Event, Tag};
 
+use super::dialect::attributes::{self, Attributes};
+use super::dialect::callouts::Fold;
+use super::dialect::{self, shortcodes, wiki};
 use super::html::MAX_DEPTH;
+use super::image::ImageClasses;
+use super::scan::Form;
 use super::source::{MaskedBody, Span, is_escaped};
 use super::{anchors, delimiter, inline_tags};
 
@@ -14,6 +19,7 @@ pub struct Node<'a> {
     pub kind: NodeKind<'a>,
     pub span: Span,
     pub children: Vec<Node<'a>>,
+    pub attributes: Option<Box<Attributes>>,
 }
 
 #[derive(Debug)]
@@ -24,6 +30,24 @@ pub enum NodeKind<'a> {
     /// Shown exactly as it is.
     Literal(Cow<'a, str>),
     Tex(Cow<'a, str>),
+    /// Shown exactly as it is, with straight quotes, but no formula.
+    Typed(Cow<'a, str>),
+    /// A shortcode's tag, or a pair of them around data.
+    Shortcode(String),
+    /// Holds a link or an image, which counts only if its destination is found. Else `typed` is shown.
+    Unsure {
+        form: Form,
+        destination: String,
+        typed: &'a str,
+    },
+    /// A footnote that is written in its place. It holds a paragraph.
+    InlineNote,
+    /// Running text with attributes.
+    Span,
+    /// Holds blocks, after a title if it has one.
+    Container(Container),
+    Title,
+    Contents,
     Code(Cow<'a, str>),
     InlineHtml(Cow<'a, str>),
     /// A block of raw HTML.
@@ -41,30 +65,82 @@ pub enum NodeKind<'a> {
     Rule,
 }
 
+#[derive(Clone, Debug)]
+pub enum Container {
+    /// `label` is the title, unless the container has its own.
+    Callout {
+        kind: &'static str,
+        label: String,
+        fold: Fold,
+    },
+    Gallery,
+    Columns,
+    Column,
+    Buttons,
+    Group,
+}
+
+#[derive(Default)]
 pub struct Tree<'a> {
     pub nodes: Vec<Node<'a>>,
     /// Where nesting first passed the limit. Deeper elements are left out, and their text kept.
     pub too_deep: Option<usize>,
     /// Block delimiters that belong to no complete block. They are shown as text.
     pub stray_delimiters: Vec<usize>,
+    /// Other tools' syntax that a pass has taken out of the text.
+    pub understood: Vec<Span>,
 }
 
 impl<'a> Node<'a> {
-    pub fn leaf(kind: NodeKind<'a>, span: Span) -> Self {
-        Self { kind, span, children: Vec::new() }
+    pub fn new(kind: NodeKind<'a>, span: Span, children: Vec<Self>) -> Self {
+        Self { kind, span, children, attributes: None }
     }
 
-    /// The words in this node, without any markup.
+    pub fn leaf(kind: NodeKind<'a>, span: Span) -> Self {
+        Self::new(kind, span, Vec::new())
+    }
+
+    pub fn attributes(&self) -> &Attributes {
+        self.attributes.as_deref().unwrap_or(&attributes::NONE)
+    }
+
+    /// The link or image that an unsure node holds; any other node itself.
+    pub fn inner(&self) -> &Self {
+        if matches!(self.kind, NodeKind::Unsure { .. }) { &self.children[0] } else { self }
+    }
+
+    pub fn inner_mut(&mut self) -> &mut Self {
+        if matches!(self.kind, NodeKind::Unsure { .. }) { &mut self.children[0] } else { self }
+    }
+
+    /// The words of a container's title, and its blocks.
+    pub fn title_and_content(&self) -> (&[Self], &[Self]) {
+        match &self.children[..] {
+            [Self { kind: NodeKind::Title, children, .. }, content @ ..] => (children, content),
+            content => (&[], content),
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        match &self.kind {
+            NodeKind::Text(text) => text.trim().is_empty(),
+            kind => matches!(kind, NodeKind::SoftBreak | NodeKind::Break),
+        }
+    }
+
+    /// The words in this node, without any markup or notes.
     pub fn plain(&self) -> String {
-        let mut plain = String::new();
-        walk(std::slice::from_ref(self), &mut |node| match &node.kind {
-            NodeKind::Text(text) | NodeKind::Literal(text) | NodeKind::Tex(text) | NodeKind::Code(text) => {
-                plain += text
-            }
-            NodeKind::SoftBreak | NodeKind::Break => plain.push(' '),
-            _ => {}
-        });
-        plain
+        match &self.kind {
+            NodeKind::Text(text)
+            | NodeKind::Literal(text)
+            | NodeKind::Tex(text)
+            | NodeKind::Typed(text)
+            | NodeKind::Code(text) => text.to_string(),
+            NodeKind::Shortcode(typed) => typed.clone(),
+            NodeKind::SoftBreak | NodeKind::Break => " ".to_owned(),
+            NodeKind::InlineNote => String::new(),
+            _ => self.children.iter().map(Self::plain).collect(),
+        }
     }
 
     pub fn is_inline(&self) -> bool {
@@ -89,7 +165,7 @@ pub fn walk<'n, 'a>(nodes: &'n [Node<'a>], visit: &mut impl FnMut(&'n Node<'a>))
 }
 
 pub fn parse<'a>(source: &'a MaskedBody) -> Tree<'a> {
-    let tree = Tree { nodes: Vec::new(), too_deep: None, stray_delimiters: Vec::new() };
+    let tree = Tree::default();
     let mut builder = Builder { source, tree, open: Vec::new(), left_out: 0, has_inline_html: false };
     for (event, span) in source.events() {
         builder.add(event, span);
@@ -98,6 +174,7 @@ pub fn parse<'a>(source: &'a MaskedBody) -> Tree<'a> {
     if builder.has_inline_html {
         inline_tags::turn_prose_tags_into_text(&mut tree.nodes, &source.text);
     }
+    dialect::fold(&mut tree, source);
     anchors::assign(&mut tree.nodes);
     tree
 }
@@ -127,18 +204,22 @@ impl<'a> Builder<'a> {
             Event::Text(text) | Event::Html(text)
                 if matches!(self.open.last(), Some((Tag::HtmlBlock, _))) =>
             {
-                self.split(text.into(), span, &self.source.verbatim, Self::html, Self::verbatim);
+                let text = self.source.unmasked(text.into(), &span);
+                self.split(text, span, &self.source.verbatim, Self::html, Self::verbatim);
             }
-            Event::Text(text) => self.split(text.into(), span, &self.source.literal, Self::text, Self::tex),
+            Event::Text(text) => {
+                let text = self.source.unmasked(text.into(), &span);
+                self.split(text, span, &self.source.literal, Self::text, Self::literal);
+            }
             Event::InlineHtml(html) if delimiter::all(&html).next().is_some() => {
                 self.tree.stray_delimiters.push(span.start);
-                self.push(NodeKind::Literal(html.into()), span);
+                self.push(NodeKind::Literal(self.source.unmasked(html.into(), &span)), span);
             }
             Event::InlineHtml(html) => {
                 self.has_inline_html = true;
-                self.push(NodeKind::InlineHtml(html.into()), span);
+                self.push(NodeKind::InlineHtml(self.source.unmasked(html.into(), &span)), span);
             }
-            Event::Code(code) => self.push(NodeKind::Code(code.into()), span),
+            Event::Code(code) => self.push(NodeKind::Code(self.source.unmasked(code.into(), &span)), span),
             Event::Html(text) | Event::InlineMath(text) | Event::DisplayMath(text) => {
                 self.push(NodeKind::Literal(text.into()), span);
             }
@@ -174,12 +255,35 @@ impl<'a> Builder<'a> {
             Tag::Emphasis | Tag::Strong | Tag::Strikethrough if self.continues_url(&span) => {
                 self.text(self.typed(&span).into(), span);
             }
-            Tag::Item => {
-                let children = with_paragraphs(children);
-                self.tree.nodes.push(Node { kind: NodeKind::Element(tag), span, children });
+            Tag::Item | Tag::DefinitionListDefinition => {
+                self.tree.nodes.push(Node::new(NodeKind::Element(tag), span, with_paragraphs(children)));
             }
-            _ => self.tree.nodes.push(Node { kind: NodeKind::Element(tag), span, children }),
+            Tag::Link { .. } | Tag::Image { .. } => self.link(tag, span, children),
+            _ => self.tree.nodes.push(Node::new(NodeKind::Element(tag), span, children)),
         }
+    }
+
+    /// Adds a link or an image. One whose path has a bare space may yet be prose.
+    fn link(&mut self, mut tag: Tag<'a>, span: Span, children: Vec<Node<'a>>) {
+        let (is_image, mut unsure) = (matches!(tag, Tag::Image { .. }), None);
+        if let Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. } = &mut tag {
+            if let Some(typed) = self.source.unmasked_part(title, &span) {
+                *title = typed.into();
+            }
+            if let Some(typed) = self.source.unmasked_part(dest_url, &span) {
+                let path = if is_image { ImageClasses::split_from(typed).0 } else { typed };
+                unsure = (!dest_url.contains(' ') && path.contains(' ') && !path.contains("://"))
+                    .then(|| path.to_owned());
+                *dest_url = typed.into();
+            }
+        }
+        let (typed, link) = (self.typed(&span), Node::new(NodeKind::Element(tag), span.clone(), children));
+        self.tree.nodes.push(match unsure {
+            Some(destination) => {
+                Node::new(NodeKind::Unsure { form: Form::Tentative, destination, typed }, span, vec![link])
+            }
+            None => link,
+        });
     }
 
     /// Whether what parsed as emphasis is part of a URL, as in `https://example.com/__init__.py`.
@@ -221,8 +325,9 @@ impl<'a> Builder<'a> {
     fn text(&mut self, text: Cow<'a, str>, span: Span) {
         let whole: &'a str = &self.source.text;
         let is_as_typed = self.typed(&span) == text;
-        // An escape keeps a bracket from starting a shortcode, and an address from becoming a link.
-        if text.starts_with(['[', ':', '.', '@']) && (!is_as_typed || is_escaped(whole, span.start)) {
+        // An escape keeps a bracket from starting a shortcode or a note, and an address from becoming a link.
+        if text.starts_with(['[', ':', '.', '@', '^', '{']) && (!is_as_typed || is_escaped(whole, span.start))
+        {
             self.push(NodeKind::Literal(text[..1].to_owned().into()), span.clone());
             if text.len() > 1 {
                 self.push(NodeKind::Text(text[1..].to_owned().into()), span);
@@ -242,6 +347,20 @@ impl<'a> Builder<'a> {
             _ => before.to_mut().push_str(&text),
         }
         joined.end = span.end;
+    }
+
+    /// Adds a stretch that was masked whole. Its first character tells what it is.
+    fn literal(&mut self, span: Span) {
+        let typed = self.typed(&span);
+        match typed.as_bytes() {
+            [b'$' | b'\\', ..] => self.tex(span),
+            _ if let Some(link) = wiki::node(typed, span.clone()) => self.tree.nodes.push(link),
+            [b'[', ..] => {
+                let shortcode = shortcodes::unindented(typed, &self.source.text[..span.start]);
+                self.push(NodeKind::Shortcode(shortcode), span);
+            }
+            _ => self.push(NodeKind::Typed(typed.into()), span),
+        }
     }
 
     /// Adds a formula, without the `>` that starts its later lines when it stands in a quote.
@@ -292,11 +411,7 @@ fn with_paragraphs(children: Vec<Node>) -> Vec<Node> {
                 paragraph.children.push(child);
             }
             _ if is_inline => {
-                blocks.push(Node {
-                    kind: NodeKind::Element(Tag::Paragraph),
-                    span: child.span.clone(),
-                    children: vec![child],
-                });
+                blocks.push(Node::new(NodeKind::Element(Tag::Paragraph), child.span.clone(), vec![child]));
             }
             _ => blocks.push(child),
         }

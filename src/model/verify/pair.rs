@@ -174,7 +174,15 @@ impl<'a> Pair<'a> {
     fn pulls_to_same_body(&self, composer: &Composer) -> bool {
         let Ok(body) = self.post.body_in(composer.files) else { return false };
         let resolve = |destination: &str| composer.target(self.post, destination);
-        convert::merge_body(&body, &body, self.row.html(&Field::Content), &resolve, &|_| None).markdown
+        convert::merge_body(
+            &body,
+            &body,
+            self.row.html(&Field::Content),
+            &resolve,
+            &|_| None,
+            self.post.math(),
+        )
+        .markdown
             == body
     }
 

@@ -72,6 +72,7 @@ fn settings(config: &Config) -> Named {
         content,
         static_folder,
         ids,
+        math,
         // Each site's own is shown.
         branch: _,
         remote,
@@ -89,6 +90,7 @@ fn settings(config: &Config) -> Named {
         ("content", Some(format!("{content}/"))),
         ("static", static_folder.as_ref().map(|folder| format!("{folder}/"))),
         ("ids", Some(if *ids == IdSource::Name { "name" } else { "path" }.to_owned())),
+        ("math", math.map(|math| math.to_string())),
         ("remote", remote.clone().or(Some("none".to_owned()))),
         ("ledger_branch", ledger_branch.clone()),
         ("approvals", Some(approvals.to_string())),

@@ -49,7 +49,8 @@ fn body(post: &Post, files: &dyn Files) -> Result<String> {
         Some(Featured::Media(id)) => format!("<x-block name=\"featured image {id}\"></x-block>"),
         None => String::new(),
     };
-    let blocks = render::blocks(&post.body_in(files)?, &|destination| target(post, destination));
+    let blocks =
+        render::blocks_with(post.math(), &post.body_in(files)?, &|destination| target(post, destination));
     Ok(featured + &disarmed(&blocks))
 }
 
@@ -58,7 +59,7 @@ fn target(post: &Post, destination: &str) -> Option<Target> {
         Reference::File(asset) => {
             Some(Target { url: format!("{PLACEHOLDER}{}", asset.hash), media_id: None })
         }
-        Reference::Post { .. } => None,
+        Reference::Post { .. } => Some(Target { url: destination.to_owned(), media_id: None }),
     }
 }
 

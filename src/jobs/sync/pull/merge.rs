@@ -159,7 +159,7 @@ impl Merge<'_> {
         let destinations: HashMap<_, _> = present.collect();
         let unresolve =
             |url: &str| unfilled.destination(url).or(destinations.get(url).copied()).map(str::to_owned);
-        merge_body(base_text, ours, row.html(&Field::Content), &resolve, &unresolve)
+        merge_body(base_text, ours, row.html(&Field::Content), &resolve, &unresolve, sent.math())
     }
 
     /// A post that was linked to may have moved since.

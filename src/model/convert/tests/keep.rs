@@ -2,8 +2,8 @@ use proptest::prelude::*;
 
 use super::{block, paragraph};
 use crate::model::convert::{keeping, look, outgrows_classic, to_markdown};
-use crate::model::render::blocks;
 use crate::model::render::tests::generate::{noise, post, seeded};
+use crate::model::render::{Math, blocks};
 
 /// The site's body after the writer has replaced `old` in the imported file. A replay must give the same.
 #[track_caller]
@@ -11,8 +11,8 @@ fn edited(site: &str, old: &str, new: &str) -> String {
     let markdown = to_markdown(site, &|_| None);
     assert!(markdown.contains(old), "{markdown}");
     let markdown = markdown.replacen(old, new, 1);
-    let sent = keeping(site, &markdown, &|_| None);
-    assert_eq!(keeping(&sent, &markdown, &|_| None), sent);
+    let sent = keeping(site, &markdown, &|_| None, Math::Tex);
+    assert_eq!(keeping(&sent, &markdown, &|_| None, Math::Tex), sent);
     sent
 }
 
@@ -76,7 +76,7 @@ fn a_moved_passage_keeps_its_spelling() {
 #[test]
 fn a_block_that_classic_content_cannot_hold_turns_it_into_blocks() {
     let new = "a\n\n<!-- wp:latest-posts /-->";
-    assert_eq!(keeping("a", new, &|_| None), blocks(new, &|_| None));
+    assert_eq!(keeping("a", new, &|_| None, Math::Tex), blocks(new, &|_| None));
     assert!(outgrows_classic("a", new) && !outgrows_classic(new, new) && !outgrows_classic("a", "- a"));
 }
 
@@ -99,12 +99,12 @@ fn delimiters_follow_a_change_of_structure() {
 #[test]
 fn block_markup_in_the_file_counts_to_its_last_attribute() {
     let named = block("paragraph {\"metadata\":{\"name\":\"b\"}}", "<p>a</p>");
-    assert_eq!(keeping(&paragraph("a"), &named, &|_| None), named);
-    assert_eq!(keeping(&named, "a", &|_| None), paragraph("a"));
+    assert_eq!(keeping(&paragraph("a"), &named, &|_| None, Math::Tex), named);
+    assert_eq!(keeping(&named, "a", &|_| None, Math::Tex), paragraph("a"));
     let fixed =
         block("table", "<table class=\"has-fixed-layout\"><tbody><tr><td>1</td></tr></tbody></table>");
     let free = fixed.replace(" class=\"has-fixed-layout\"", "");
-    assert_eq!(keeping(&fixed, &free, &|_| None), free);
+    assert_eq!(keeping(&fixed, &free, &|_| None, Math::Tex), free);
 }
 
 #[test]
@@ -125,13 +125,13 @@ proptest! {
     fn an_unedited_import_changes_nothing(site in prop_oneof![noise(), post().prop_map(|it| blocks(&it, &|_| None))]) {
         let markdown = to_markdown(&site, &|_| None);
         prop_assume!(!markdown.trim().is_empty());
-        prop_assert_eq!(keeping(&site, &markdown, &|_| None), site, "{}", markdown);
+        prop_assert_eq!(keeping(&site, &markdown, &|_| None, Math::Tex), site, "{}", markdown);
     }
 
     #[test]
     fn any_edit_shows_and_is_the_same_when_replayed(old in post(), new in post()) {
-        let sent = keeping(&blocks(&old, &|_| None), &new, &|_| None);
+        let sent = keeping(&blocks(&old, &|_| None), &new, &|_| None, Math::Tex);
         prop_assert_eq!(look(&sent), look(&blocks(&new, &|_| None)));
-        prop_assert_eq!(keeping(&sent, &new, &|_| None), sent);
+        prop_assert_eq!(keeping(&sent, &new, &|_| None, Math::Tex), sent);
     }
 }

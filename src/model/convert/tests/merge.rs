@@ -5,10 +5,10 @@ use crate::model::canonical::canonical;
 use crate::model::convert::{Merged, merge_body};
 use crate::model::render::tests::generate::{self, noise, post, seeded};
 use crate::model::render::tests::{SAMPLE, resolve};
-use crate::model::render::{blocks, plain};
+use crate::model::render::{Math, blocks, plain};
 
 fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
-    merge_body(base, ours, theirs, &resolve, &unresolve)
+    merge_body(base, ours, theirs, &resolve, &unresolve, Math::Tex)
 }
 
 /// The file after an editor has replaced `old` with `new` in the site's HTML.
@@ -144,7 +144,8 @@ fn a_withheld_link_stays_in_the_file() {
         ("soup.", "soup!", "md). Or", "md)! Or"),
         ("Soup is", "Our Soup is", "[Soup]", "Our [Soup]"),
     ] {
-        let merged = merge_body(base, base, &blocks(base, &resolve).replace(old, new), &resolve, &|_| None);
+        let merged =
+            merge_body(base, base, &blocks(base, &resolve).replace(old, new), &resolve, &|_| None, Math::Tex);
         assert_eq!(merged, Merged { markdown: base.replace(in_file, becomes), conflicts: 0 });
     }
 }

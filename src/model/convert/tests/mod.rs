@@ -1,5 +1,6 @@
 mod front_matter;
 mod keep;
+mod layout;
 mod merge;
 mod to_markdown;
 

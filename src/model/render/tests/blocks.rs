@@ -2,20 +2,20 @@ use super::{SAMPLE, resolve};
 use crate::model::render::{blocks, delimiter, plain, scan, source, text};
 
 /// The HTML on one line, without block comments.
-fn html(markdown: &str) -> String {
+pub fn html(markdown: &str) -> String {
     let markup = blocks(markdown, &resolve);
     let delimiters: Vec<_> = delimiter::all(&markup).map(|delimiter| delimiter.span).collect();
     source::replace(&markup, &delimiters, |_| String::new()).replace('\n', "")
 }
 
-fn names(markdown: &str) -> String {
+pub fn names(markdown: &str) -> String {
     let markup = blocks(markdown, &resolve);
     let opened = delimiter::all(&markup).filter(|delimiter| delimiter.role != delimiter::Role::Closes);
     Vec::from_iter(opened.map(|delimiter| delimiter.name)).join(" ")
 }
 
 #[track_caller]
-fn assert_words(cases: &[(&str, &str)]) {
+pub fn assert_words(cases: &[(&str, &str)]) {
     for (markdown, words) in cases {
         assert_eq!(html(markdown), format!("<p>{words}</p>"), "{markdown}");
     }

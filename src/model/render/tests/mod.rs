@@ -1,5 +1,7 @@
 mod blocks;
+mod dialects;
 pub mod generate;
+mod layout;
 mod properties;
 mod scan;
 
@@ -7,11 +9,12 @@ use super::Target;
 
 pub const SAMPLE: &str = include_str!("../../../../tests/blocks/sample.md");
 
-/// A site that has one image and one other post.
+/// A site that has one image, one video and one other post.
 pub fn resolve(destination: &str) -> Option<Target> {
     let (url, media_id) = match destination {
         "red kite.png" | "red%20kite.png" => ("https://example.com/uploads/kite.png", Some(7)),
-        "soup.md#stock" => ("https://example.com/soup/#stock", None),
+        "soup.md#stock" | "Soup#stock" => ("https://example.com/soup/#stock", None),
+        "clip.mp4" => ("https://example.com/uploads/clip.mp4", Some(8)),
         _ => return None,
     };
     Some(Target { url: url.to_owned(), media_id })

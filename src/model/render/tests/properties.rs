@@ -41,6 +41,18 @@ proptest! {
     }
 
     #[test]
+    fn a_comment_is_never_published(before in post(), after in post(), gap in prop_oneof![Just(" "), Just("\n"), Just("\n\n")]) {
+        let markdown = format!("{before}\n%%{gap}secret{gap}%%\n\n{after}");
+        prop_assert_eq!(blocks(&markdown, &resolve), blocks(&format!("{before}\n{after}"), &resolve));
+    }
+
+    #[test]
+    fn no_filler_is_published(markdown in noise()) {
+        let shown = plain(&blocks(&markdown, &resolve));
+        prop_assert!(!shown.contains([',', '+']), "{shown}");
+    }
+
+    #[test]
     fn plain_undoes_text(typed in noise()) {
         let typed = typed.replace(['\r', '\u{1}'], "");
         prop_assert_eq!(plain(&text(&typed)), typed);

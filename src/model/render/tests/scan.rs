@@ -22,7 +22,8 @@ fn destinations_with_their_lines() {
             ("c d.png", 2, true),
             ("p.png", 5, true),
             ("v&.mp4", 5, true),
-            ("r.pdf", 7, false)
+            ("r.pdf", 7, false),
+            ("no.png", 11, true)
         ]
     );
 }
@@ -82,7 +83,7 @@ fn the_same_text_is_fine_where_it_is_only_shown() {
 
 #[test]
 fn warnings() {
-    let markdown = "[[Soup]]\n{{ name }}\n{:toc}\n`{% raw %}{{ a }}{% endraw %}`\n\n[^unused]: a";
+    let markdown = "![[Soup]]\n{{ name }}\n{:toc}\n`{% raw %}{{ a }}{% endraw %}`\n\n[^unused]: a";
     let found = scan(markdown);
     assert_eq!((lines(markdown, &found.warnings), found.faults), (vec![1, 2, 3, 4, 6], vec![]));
 }

@@ -1,0 +1,70 @@
+//! Obsidian's `%%comments%%`, which are the writer's private notes.
+
+use crate::model::render::dialect::{ends_line, starts_line};
+use crate::model::render::scan::Findings;
+use crate::model::render::source::{Layout, Span, covers, is_escaped, merged};
+use crate::model::render::tex;
+
+pub const MARK: &str = "%%";
+
+/// Each comment with its marks. `literal` is what is masked already.
+pub fn spans(text: &str, layout: &Layout, literal: &[Span], findings: &mut Findings) -> Vec<Span> {
+    let formulas = merged(tex::spans(text, layout));
+    let can_open = |at: usize| layout.leaf_at(at).is_some() && !covers(&formulas, at) && !covers(literal, at);
+    let marks = text.match_indices(MARK).map(|(at, _)| at);
+    let mut marks = marks.filter(|&at| !layout.is_code(at) && !is_escaped(text, at)).peekable();
+    let mut found = Vec::new();
+    while let Some(open) = marks.next() {
+        if !can_open(open) {
+            continue;
+        }
+        if let Some(close) = marks.next_if(|&close| is_pair(text, open, close)) {
+            let hint = "write <!-- … --> for a comment that needs no warning, or \\%% to show the signs";
+            findings.warn(open, "a `%%` comment is left out".into(), hint);
+            found.push(open..close + MARK.len());
+        } else if starts_line(text, open) && !starts_word(text, open) {
+            let hint = "end the comment with %%, or write \\%% to show the signs";
+            findings.fault(open, "this `%%` comment has no end".into(), hint);
+        } else if !follows_number(text, open) {
+            let hint = "if it starts a comment, end that with %%; else write \\%%";
+            findings.warn(open, "this `%%` and the text after it are published".into(), hint);
+        }
+    }
+    found
+}
+
+/// Whether two marks enclose a comment, unlike those in `5%% or 6%%` and `%%time or %%bash`.
+fn is_pair(text: &str, open: usize, close: usize) -> bool {
+    let is_percentage =
+        follows_number(text, open) && !text[open + MARK.len()..].starts_with(char::is_alphabetic);
+    let is_prose = is_percentage && follows_number(text, close)
+        || (is_percentage || starts_word(text, open)) && starts_word(text, close);
+    let spans_paragraphs = || text[open..close].lines().any(|line| line.trim().is_empty());
+    let is_block = || starts_line(text, open) || ends_line(text, close + MARK.len());
+    !is_prose && (is_block() || !spans_paragraphs())
+}
+
+/// Whether the mark stands right after a number, or between two.
+fn follows_number(text: &str, at: usize) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let (before, after) = (&text[..at], &text[at + MARK.len()..]);
+    before.ends_with(is_digit)
+        || before.trim_end_matches(' ').ends_with(is_digit)
+            && after.trim_start_matches(' ').starts_with(is_digit)
+}
+
+fn starts_word(text: &str, at: usize) -> bool {
+    text[..at].chars().next_back().is_none_or(char::is_whitespace)
+        && text[at + MARK.len()..].starts_with(char::is_alphanumeric)
+}
+
+/// A comment with the line end before it, if it has its lines to itself: a blank line in its place would
+/// end the paragraph, list or table around it.
+pub fn with_its_line(text: &str, comment: Span) -> Span {
+    let before = text[..comment.start].trim_end_matches([' ', '\t', '>']);
+    let above = before.strip_suffix('\n').map(|above| above.strip_suffix('\r').unwrap_or(above));
+    match above.filter(|above| !starts_line(text, above.len()) && ends_line(text, comment.end)) {
+        Some(above) => above.len()..comment.end,
+        None => comment,
+    }
+}
