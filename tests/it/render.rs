@@ -32,7 +32,9 @@ fn the_sample_passes_the_authors_filter(site: Site) {
     let sent = blocks(include_str!("../blocks/sample.md"), &|_| None);
     let post = saved(&site, User::Author, "Sample", &sent);
     assert_eq!(canonical(content(&post, "raw")), canonical(&sent));
-    assert!(plain(content(&post, "rendered")).contains("$a_1 * b_2 - f'(x)$"));
+    for formula in ["$a_1 * b_2 - f'(x)$", r#"$x_1, ..., 2x3 \text{"on"} :) y$"#] {
+        assert!(plain(content(&post, "rendered")).contains(formula), "{formula}");
+    }
 }
 
 fn text_never_runs(site: Site) {

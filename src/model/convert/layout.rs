@@ -56,7 +56,7 @@ impl Speller<'_> {
             }
             "quote" => {
                 let kind = settings["className"].as_str()?.strip_prefix("markdown-alert markdown-alert-")?;
-                callout(kind, &each(&nested)?)
+                self.callout(kind, inside()?, depth)
             }
             "video" | "audio" => self.player(inside()?),
             "embed" => settings["url"].as_str().map(str::to_owned),
@@ -94,6 +94,21 @@ impl Speller<'_> {
         self.paragraph(&format!("<a{href}>{words}</a>"))
     }
 
+    /// The first block of a callout is its title, in bold.
+    fn callout(&self, kind: &str, html: &str, depth: usize) -> Option<String> {
+        let blocks = inner_blocks(html);
+        let (title, content) = blocks.split_first()?;
+        let marker =
+            match self.paragraph(title.split_once("<p><strong>")?.1.rsplit_once("</strong></p>")?.0)? {
+                title if title.eq_ignore_ascii_case(kind) => format!("[!{}]", kind.to_uppercase()),
+                title => format!("[!{kind}] {title}"),
+            };
+        let content = Vec::from_iter(content.iter().map(|block| self.inner(block, depth)));
+        let text = format!("{marker}\n{}", content.join("\n\n"));
+        let quoted = |line: &str| if line.is_empty() { ">".into() } else { format!("> {line}") };
+        Some(Vec::from_iter(text.lines().map(quoted)).join("\n"))
+    }
+
     /// A video or a sound is written as an image, with its caption as the alt text.
     fn player(&self, html: &str) -> Option<String> {
         static PLAYER: LazyLock<Regex> =
@@ -115,20 +130,4 @@ fn fenced(name: &str, attributes: Option<String>, content: &str) -> String {
     let longest = content.lines().map(|line| line.len() - line.trim_start_matches(':').len()).max();
     let fence = ":".repeat(longest.unwrap_or_default().max(2) + 1);
     format!("{fence} {name}{}\n{content}\n{fence}", attributes.unwrap_or_default())
-}
-
-/// The first of `blocks` is the title.
-fn callout(kind: &str, blocks: &[String]) -> Option<String> {
-    let (title, content) = blocks.split_first()?;
-    let marker = match title.strip_prefix("**")?.strip_suffix("**")? {
-        title if title.eq_ignore_ascii_case(kind) => format!("[!{}]", kind.to_uppercase()),
-        title => format!("[!{kind}] {title}"),
-    };
-    let text = format!("{marker}\n{}", content.join("\n\n"));
-    Some(
-        Vec::from_iter(
-            text.lines().map(|line| if line.is_empty() { ">".into() } else { format!("> {line}") }),
-        )
-        .join("\n"),
-    )
 }

@@ -255,7 +255,13 @@ impl<'a> Builder<'a> {
             Tag::Emphasis | Tag::Strong | Tag::Strikethrough if self.continues_url(&span) => {
                 self.text(self.typed(&span).into(), span);
             }
-            Tag::Item | Tag::DefinitionListDefinition => {
+            // The parser lets these reach over the paragraph after the list, which might have been a term.
+            Tag::DefinitionList | Tag::DefinitionListDefinition => {
+                let children = with_paragraphs(children);
+                let span = span.start..children.last().map_or(span.end, |last| last.span.end);
+                self.tree.nodes.push(Node::new(NodeKind::Element(tag), span, children));
+            }
+            Tag::Item => {
                 self.tree.nodes.push(Node::new(NodeKind::Element(tag), span, with_paragraphs(children)));
             }
             Tag::Link { .. } | Tag::Image { .. } => self.link(tag, span, children),

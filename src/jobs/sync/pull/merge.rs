@@ -136,9 +136,7 @@ impl Merge<'_> {
             Some(_) if conflicts == 0 && convert::loses_withheld_link(ours, &markdown, &as_sent) => {
                 Err(marked(ours, &markdown))
             }
-            Some(_) if conflicts == 0 => {
-                unfilled(case).outside_block_markup(&markdown, ours).ok_or_else(|| marked(ours, &markdown))
-            }
+            Some(_) if conflicts == 0 => Ok(markdown),
             Some(_) => Err(markdown),
             None if markdown == ours => Ok(markdown),
             // Without a base there is no telling whose each difference is.

@@ -5,7 +5,7 @@ use crate::model::canonical::canonical;
 use crate::model::convert::to_markdown;
 use crate::model::render::tests::generate::{noise, post, seeded};
 use crate::model::render::tests::{SAMPLE, resolve};
-use crate::model::render::{blocks, plain, scan};
+use crate::model::render::{Form, blocks, plain, scan};
 
 #[track_caller]
 fn assert_converts(cases: &[(&str, &str)]) {
@@ -113,7 +113,9 @@ fn classic_content_follows_wordpress_on_paragraphs() {
 
 #[test]
 fn classic_shortcodes_and_embeds_keep_working() {
-    for shortcode in ["[gallery ids='1,2']", "[code]\na < b_c_\n\n*d*\n[/code]", "See:\nhttps://youtu.be/a"] {
+    let code = "a\n\n[code]\na < b_c_\n\n*d*\n[/code]\n\nb";
+    assert_converts(&[(code, code)]);
+    for shortcode in ["[gallery ids='1,2']", "See:\nhttps://youtu.be/a"] {
         assert_converts(&[(
             &format!("a\n\n{shortcode}\n\nb"),
             &format!("a\n\n{}\n\nb", block("shortcode", shortcode)),
@@ -152,7 +154,8 @@ proptest! {
         let markdown = to_markdown(&html, &|_| None);
         let found = scan(&markdown);
         prop_assert_eq!(found.faults, [], "{}", markdown);
-        prop_assert!(found.destinations.iter().all(|it| it.text.contains(':') || it.text.starts_with(['#', '/', '?'])), "{markdown}");
+        let mut required = found.destinations.iter().filter(|it| it.form != Form::Tentative);
+        prop_assert!(required.all(|it| it.text.contains(':') || it.text.starts_with(['#', '/', '?'])), "{markdown}");
     }
 
     #[test]

@@ -23,7 +23,9 @@ pub fn candidates(text: &str) -> Vec<(usize, Vec<Patch>)> {
     let patches = |at: usize| {
         let start = at + "](".len();
         let rest = &text[start..text.floor_char_boundary(start + MAX_LENGTH)];
-        rest[..rest.find([')', '\n'])?].contains(' ').then_some(())?;
+        let (_, after_space) = rest[..rest.find([')', '\n'])?].split_once(' ')?;
+        // Most spaces come before a title.
+        (!after_space.starts_with('"') || after_space.contains(" =")).then_some(())?;
         let found = DESTINATION.captures(rest)?;
         let path = found.get(1)?;
         let has_spaces = path.as_str().contains(' ') && !path.as_str().starts_with('<');

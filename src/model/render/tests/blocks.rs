@@ -92,7 +92,7 @@ fn kramdowns_attributes_are_left_out() {
         ),
         ("{% raw %}*a*{: .wide} {{ b.c }}{% endraw %}", "<em>a</em> {{ b.c }}"),
     ]);
-    assert_eq!(names("![a](<red kite.png>){: width='9' }"), "image");
+    assert_eq!(names("![a](<red kite.png>){: loading='lazy' }"), "image");
     assert!(html("```\n{: .wide}\n```").contains("{: .wide}"));
     assert_eq!(html("<div markdown=\"1\">\n\n*a*\n\n</div>"), "<div><p><em>a</em></p></div>");
 }
@@ -159,7 +159,7 @@ fn comments_are_dropped_and_markers_kept() {
 
 #[test]
 fn block_markup_passes_through_unchanged() {
-    let markup = "<!-- wp:my/box {\"a\": \"*b*\"} -->\n<div>\n\n    *a*  <img src=\"red kite.png\">\n```\n</div>\n<!-- /wp:my/box -->";
+    let markup = "<!-- wp:my/box {\"a\": \"*b*\"} -->\n<div>\n\n    *a*  <img src=\"no such.png\">\n```\n</div>\n<!-- /wp:my/box -->";
     let rendered = blocks(&format!("a\n{markup}\nb"), &resolve);
     assert!(rendered.contains(&format!("\n\n{markup}\n\n")), "{rendered}");
     assert_eq!(names(&format!("{markup}\n\n{markup}\n# b")), "my/box my/box heading");
@@ -171,7 +171,7 @@ fn block_markup_passes_through_unchanged() {
 fn raw_wrappers_are_dropped() {
     assert_words(&[(
         "a {% raw %}{{<img src=\"*x*\">}}{% endraw %} *b*",
-        "a {{&lt;img src=\"*x*\"&gt;}} <em>b</em>",
+        "a {{&lt;img src=&#34;*x*&#34;&gt;}} <em>b</em>",
     )]);
     assert_eq!(plain(&html("{% raw %}\n```\n{{ a.b }}\n```\n{% endraw %}")), "{{ a.b }}");
     assert_words(&[("`{% raw %}`", "<code>{% raw %}</code>")]);

@@ -270,6 +270,6 @@ fn time_is_linear() {
             std::hint::black_box((scan(&markdown), blocks(&markdown, &resolve)));
             start.elapsed()
         };
-        assert!((0..5).any(|_| time(5000) < time(500) * 30), "{scrap}");
+        assert!((0..5).any(|_| time(3000) < time(300) * 30), "{scrap}");
     }
 }

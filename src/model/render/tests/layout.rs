@@ -43,7 +43,7 @@ fn containers_nest_and_leave_their_neighbours_alone() {
 fn a_folded_callout_opens_on_a_click() {
     assert_holds(&[
         ("> [!faq]- Why?\n> Salt.", "markdown-alert-note\"><summary>Why?</summary><p>Salt.</p></details>"),
-        ("???+ tip\n    a", " open><summary>Tip</summary>"),
+        ("???+ tip\n    a", " open=\"\"><summary>Tip</summary>"),
         ("::: details\na\n:::", "<summary>Details</summary>"),
     ]);
 }
