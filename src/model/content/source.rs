@@ -113,6 +113,7 @@ impl PostReader<'_> {
             let (destination, line) = (|| found.text.clone(), || line_at(found.offset));
             match self.finder.meaning(&found.text, found.usage) {
                 Ok(Meaning::Address) => {}
+                Ok(Meaning::Doubtful(_)) | Err(_) if found.form == render::Form::Tentative => {}
                 Ok(Meaning::Doubtful(warning)) => self.source.notes.warnings.push(warning.at_line(line())),
                 Ok(Meaning::File(path)) => {
                     post.references.extend(

@@ -43,3 +43,18 @@ fn it_covers_what_a_reviewer_saw_and_nothing_else() {
         assert_eq!(changed.body_hash, first.body_hash);
     }
 }
+
+#[test]
+fn mathml_changes_only_the_posts_that_have_formulas() {
+    let loaded = |lines, body| load_with(lines, &[("content/tea.md", &file("", body))]);
+    let hashes = |lines, body| {
+        let post = only_post(loaded(lines, body));
+        [post.source_hash, post.content_hash]
+    };
+    assert_eq!(hashes("math = 'mathml'", "From $5 to $6"), hashes("", "From $5 to $6"));
+    assert_eq!(hashes("math = 'tex'", "$a$"), hashes("", "$a$"));
+    assert!(hashes("math = 'mathml'", "$a$").iter().all(|hash| !hashes("", "$a$").contains(hash)));
+    for (lines, body, is_mentioned) in [("", "$a$", true), ("", "a", false), ("math = 'tex'", "$a$", false)] {
+        assert_eq!(loaded(lines, body).math_warning(&config(lines)).is_some(), is_mentioned);
+    }
+}

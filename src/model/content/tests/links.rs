@@ -84,7 +84,7 @@ fn doubts_are_warnings() {
         ("", "[a](../soup/)", 5, "published as written"),
         ("", "[a](/gone.pdf)", 5, "no file"),
         ("", "[a](tea.md#gone)", 5, "no heading `#gone`"),
-        ("", "[[Soup]]", 5, "[[Soup]]"),
+        ("", "[[Soup]]", 5, "Soup"),
         ("image: https://example.com/a.png", "", 3, "no effect"),
     ] {
         let content = with_files(front, body);
