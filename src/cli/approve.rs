@@ -101,13 +101,13 @@ impl<'a> Reviewer<'a> {
     fn approvable(&self, id: &PostId) -> Result<(&'a Post, Vec<World<'a>>)> {
         self.workspace.worlds_of(id)?;
         let post = self.post_without_errors(id)?;
-        let files: Vec<_> =
-            [&post.path].into_iter().chain(post.assets().map(|it| &it.path)).map(String::as_str).collect();
+        let files: Vec<_> = post.own_files().collect();
         self.check_committed(post, &files)?;
         let refuse = |cause: String| Problem::new(cause).in_file(&post.path);
         let author = self.workspace.repository.last_author(&files).map_err(|it| it.in_file(&post.path))?;
         if author.is_some_and(|author| author.email.to_lowercase() == self.email.to_lowercase()) {
-            let cause = format!("you ({}) were the last to change `{id}` or its images", self.email);
+            let cause =
+                format!("you ({}) were the last to change `{id}` or its images or templates", self.email);
             return Err(refuse(cause).hint("ask someone else to approve it"));
         }
         match self.unapproved_worlds(post) {

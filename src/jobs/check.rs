@@ -1,12 +1,14 @@
 //! Gathers what is wrong in the work tree, for `check` and `doctor`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::workspace::Workspace;
 use super::{audit, setup};
+use crate::model::content::Content;
 use crate::model::plan;
+use crate::model::tags::UnknownTag;
 use crate::support::problem::Problem;
 
 #[derive(Default, Serialize)]
@@ -15,6 +17,26 @@ pub struct Diagnostics {
     pub posts: usize,
     pub errors: BTreeSet<Problem>,
     pub warnings: Vec<Problem>,
+    /// Those of `errors` that one template would mend, by tag.
+    #[serde(skip)]
+    pub missing_templates: Vec<MissingTemplate>,
+}
+
+pub struct MissingTemplate {
+    /// All its uses together.
+    pub tag: UnknownTag,
+    /// One for each post that it stops.
+    pub errors: BTreeSet<Problem>,
+}
+
+fn missing_templates(content: &Content) -> Vec<MissingTemplate> {
+    let mut by_name = BTreeMap::<_, MissingTemplate>::new();
+    for (path, tag) in &content.unknown_tags {
+        let first = || MissingTemplate { tag: tag.clone(), errors: BTreeSet::new() };
+        let missing = by_name.entry(&tag.name).and_modify(|it| it.tag.add(tag)).or_insert_with(first);
+        missing.errors.insert(tag.problem().in_file(path));
+    }
+    by_name.into_values().collect()
 }
 
 /// What reading the posts and records turned up, and the conflicts between posts.
@@ -29,6 +51,7 @@ pub fn posts_and_records(workspace: &Workspace) -> Diagnostics {
         posts: content.posts.len() + content.broken.len(),
         errors,
         warnings: content.warnings.clone(),
+        missing_templates: missing_templates(content),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::model::config::{Config, Site};
 use crate::model::content::Content;
+use crate::model::fields::Field;
 use crate::model::ledger::Ledger;
 use crate::support::files::Files;
 use crate::support::problem::Result;
@@ -12,7 +13,12 @@ use crate::support::problem::Result;
 pub fn for_sites(files: &dyn Files, config: &Config, sites: &[&Site]) -> Result<(Content, Vec<Ledger>)> {
     let ledgers = || sites.iter().map(|site| Ledger::load(files, &site.name)).collect::<Result<_>>();
     let (content, ledgers) = rayon::join(|| Content::load(files, config), ledgers);
-    Ok((content?, ledgers?))
+    let (mut content, ledgers): (_, Vec<Ledger>) = (content?, ledgers?);
+    content.leave_as_published(|id, source_hash| {
+        let mut bindings = ledgers.iter().filter_map(|ledger| ledger.binding(id));
+        bindings.any(|binding| binding.is_live() && binding.file.get(&Field::Content).text() == source_hash)
+    });
+    Ok((content, ledgers))
 }
 
 /// [`for_sites`], for a single site.

@@ -12,6 +12,7 @@ pub mod load;
 pub mod plan;
 pub mod render;
 pub mod site;
+pub mod tags;
 #[cfg(test)]
 pub(crate) mod testing;
 pub mod verify;

@@ -1,19 +1,33 @@
 //! What `check` found, as text and as GitHub's annotations.
 
+use std::collections::BTreeSet;
+
 use super::annotation;
-use crate::jobs::check::Diagnostics;
+use crate::jobs::check::{Diagnostics, MissingTemplate};
+use crate::model::tags::template_path;
 use crate::support::problem::Problem;
 use crate::support::text::{self, count};
 
+/// A tag without a template is one error here, however many posts it stops.
 pub fn text(found: &Diagnostics) -> String {
-    let (posts, errors) = (count(found.posts, "post"), count(found.errors.len(), "error"));
-    format!("{}{posts} checked, {errors}\n", lines(found, text::warning, text::error))
+    let grouped: BTreeSet<_> = found.missing_templates.iter().flat_map(|it| &it.errors).collect();
+    let single = found.errors.iter().filter(|error| !grouped.contains(error)).map(text::error);
+    let errors = Vec::from_iter(single.chain(found.missing_templates.iter().map(missing_template)));
+    let warnings = String::from_iter(found.warnings.iter().map(text::warning));
+    let (posts, total) = (count(found.posts, "post"), count(errors.len(), "error"));
+    format!("{warnings}{}{posts} checked, {total}\n", errors.concat())
 }
 
 pub fn annotations(found: &Diagnostics) -> String {
-    lines(found, annotation::warning, annotation::error)
+    found.warnings.iter().map(annotation::warning).chain(found.errors.iter().map(annotation::error)).collect()
 }
 
-fn lines(found: &Diagnostics, warning: fn(&Problem) -> String, error: fn(&Problem) -> String) -> String {
-    found.warnings.iter().map(warning).chain(found.errors.iter().map(error)).collect()
+fn missing_template(MissingTemplate { tag, errors }: &MissingTemplate) -> String {
+    let first = errors.first().cloned().unwrap_or_else(|| tag.problem());
+    let cause = format!("{} ({} in {})", first.cause, count(tag.uses, "use"), count(errors.len(), "post"));
+    let hint = format!("write {}, starting from this:", template_path(&tag.name));
+    let starter = String::from_iter(
+        tag.starter().lines().map(|line| format!("      {line}").trim_end().to_owned() + "\n"),
+    );
+    text::error(&Problem { cause, ..first }.hint(hint)) + &starter
 }

@@ -15,6 +15,7 @@ use super::replies::{PushReply, branch_ref};
 use super::watched::Watched;
 use super::{Change, Pushed, Remote, Repository, Snapshot};
 use crate::model::config::Config;
+use crate::model::tags;
 use crate::support::problem::{Context, Problem, Result};
 use crate::support::text::count;
 
@@ -112,8 +113,9 @@ impl GitRemote {
         let branch = base.branches(&self.site).ok()?.publishing;
         let tip = base.listing.tip(&branch)?.to_string();
         let changed = self.lock_repository.repository.changed_since(&tip, "").ok()?;
-        let is_read =
-            |path: &String| [&*base.config.content, LEDGER].iter().any(|it| Path::new(path).starts_with(it));
+        let is_read = |path: &String| {
+            [&*base.config.content, tags::FOLDER, LEDGER].iter().any(|it| Path::new(path).starts_with(it))
+        };
         changed.iter().any(is_read).then_some(branch)
     }
 

@@ -109,6 +109,7 @@ fn untouched<'a>(workspace: &'a Workspace, changed: &BTreeSet<String>) -> Vec<&'
     let is_untouched = |post: &&Post| {
         post.links().chain(&post.parent).chain([&post.id]).all(has_same_file)
             && post.assets().all(|asset| !changed.contains(&asset.path))
+            && post.tag_inputs.files().all(|path| !changed.contains(path))
     };
     posts.values().filter(is_untouched).collect()
 }

@@ -50,6 +50,8 @@ pub struct Config {
     /// The keys of front matter that a theme reads, as they were written.
     pub theme_keys: Vec<String>,
     pub authors: AuthorMap,
+    /// The slugs that several dated files would share, and that therefore keep their date.
+    pub dated_slugs: Vec<String>,
     pub sites: BTreeMap<String, Site>,
 }
 

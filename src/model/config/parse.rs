@@ -21,6 +21,7 @@ const TOP_KEYS: &[&str] = &[
     "max_late",
     "theme_keys",
     "authors",
+    "dated_slugs",
     "sites",
 ];
 const SITE_KEYS: &[&str] = &[
@@ -71,6 +72,7 @@ pub fn config(text: &str) -> Result<Config> {
         approvals: top.get("approvals", |member| values::count(member, 0..=20))?.unwrap_or(0),
         slots: top.get("slots", values::grid)?.unwrap_or_default(),
         max_late: top.get("max_late", |member| values::duration(member, "1s", "365d"))?,
+        dated_slugs: top.get("dated_slugs", values::slugs)?.unwrap_or_default(),
         theme_keys: top.get("theme_keys", values::key_names)?.unwrap_or_default(),
         authors: top.get("authors", AuthorMap::read)?.unwrap_or_default(),
         branch,

@@ -161,6 +161,10 @@ pub fn grid(member: &Member) -> Result<Vec<NaiveTime>> {
     Ok(times)
 }
 
+pub fn slugs(member: &Member) -> Result<Vec<String>> {
+    member.items().map(|item| item.text().map(str::to_owned)).collect()
+}
+
 pub fn key_names(member: &Member) -> Result<Vec<String>> {
     let name = |item: &Member| {
         let refusal = || {

@@ -4,11 +4,12 @@ use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
 use super::assets::is_media;
-use super::layout;
+use super::names::Names;
+use super::{answers, layout};
 use crate::model::config::Config;
-use crate::model::render::Usage;
+use crate::model::render::{Destination, Form, Usage};
 use crate::support::files::Files;
-use crate::support::path::{extension, folder_of, join_path, without_extension};
+use crate::support::path::{extension, folder_of, join_path, name_of, without_extension};
 use crate::support::problem::{Problem, Result};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -32,15 +33,63 @@ enum Sought {
     Other,
 }
 
+/// What the posts of one version of the repository look up, and share.
+pub struct Library<'a> {
+    pub names: Names<'a>,
+    pub answers: answers::Shared,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(files: &'a dyn Files, config: &'a Config) -> Self {
+        Self { names: Names::new(files, config), answers: answers::Shared::default() }
+    }
+}
+
 /// Works out what the destinations in one post refer to.
 pub struct Finder<'a> {
     pub files: &'a dyn Files,
     pub config: &'a Config,
+    pub library: &'a Library<'a>,
     /// The path of the post's file.
     pub post: &'a str,
 }
 
 impl Finder<'_> {
+    /// `None` if it only might have named a file, and does not.
+    pub fn meaning_in_body(
+        &self,
+        Destination { text, usage, form, .. }: &Destination,
+    ) -> Result<Option<Meaning>> {
+        match form {
+            Form::Path => self.meaning(text, *usage).map(Some),
+            Form::Wiki => self.by_name(text, *usage).map(Some),
+            Form::Tentative => {
+                Ok(self.meaning(text, *usage).ok().filter(|it| !matches!(it, Meaning::Doubtful(_))))
+            }
+        }
+    }
+
+    /// What `[[name]]` or `![[name]]` means.
+    fn by_name(&self, text: &str, usage: Usage) -> Result<Meaning> {
+        let (name, fragment) = text.split_once('#').unwrap_or((text, ""));
+        let names = &self.library.names;
+        if name.is_empty() {
+            return Ok(Meaning::Address);
+        }
+        if usage == Usage::Link
+            && let Some(path) = names.post(name, self.post)?
+        {
+            return Ok(Meaning::Markdown { path, fragment: (!fragment.is_empty()).then(|| fragment.into()) });
+        }
+        let file = if is_media(name) { names.file(name, self.post)? } else { None };
+        let missing = || {
+            let kind = if is_media(name) || usage == Usage::Image { "file" } else { "post" };
+            Problem::new(format!("there is no {kind} `{name}`, so the wiki link is shown as it is written"))
+                .hint("check the name, and that the file is committed")
+        };
+        Ok(file.map_or_else(|| Meaning::Doubtful(missing()), Meaning::File))
+    }
+
     pub fn meaning(&self, destination: &str, usage: Usage) -> Result<Meaning> {
         let is_image = usage == Usage::Image;
         let text = destination.trim();
@@ -58,7 +107,8 @@ impl Finder<'_> {
         }
         let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
         let written = address.split('?').next().unwrap_or(address);
-        let decoded = percent_decode_str(written).decode_utf8_lossy().replace('\\', "/");
+        let decoded =
+            percent_decode_str(written).decode_utf8_lossy().replace('\\', "/").replace(['\n', '\t'], "");
         let is_markdown = layout::is_markdown(&decoded) && !is_image;
         let is_page =
             !is_image && !is_markdown && matches!(extension(&decoded).as_str(), "html" | "htm" | "php");
@@ -76,8 +126,27 @@ impl Finder<'_> {
                 Ok(Meaning::Markdown { path, fragment: (!fragment.is_empty()).then(|| fragment.into()) })
             }
             Some(path) => Ok(Meaning::File(path)),
-            None => self.not_found(&decoded, sought),
+            None => self
+                .not_found(&decoded, sought)
+                .or_else(|missing| self.by_old_address(&decoded, sought).map(Meaning::File).ok_or(missing)),
         }
+    }
+
+    /// A generator may serve an image at another path than its file has: below a base URL, or below its
+    /// post's permalink. The image's name and its folder's are the same in both.
+    fn by_old_address(&self, path: &str, sought: Sought) -> Option<String> {
+        let (folder, name) = (name_of(folder_of(path)), name_of(path));
+        let is_address = path.starts_with('/') || path.starts_with("../");
+        if sought != Sought::Image || !is_address || matches!(folder, "" | "." | "..") {
+            return None;
+        }
+        let end = format!("/{folder}/{name}");
+        let is_served = |found: &String| {
+            let mut folders = self.config.static_folder.iter().chain([&self.config.content]);
+            folders.any(|top| top.is_empty() || found.starts_with(&format!("{top}/")))
+        };
+        let found = self.library.names.file(&end, self.post).ok()??;
+        Some(found).filter(|found| format!("/{found}").ends_with(&end)).filter(is_served)
     }
 
     /// Looks for `path` in each folder that site generators would try, and gives the first match.

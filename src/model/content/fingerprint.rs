@@ -16,7 +16,7 @@ pub fn body_hash(body: &str) -> String {
     digest(body.trim())
 }
 
-/// The file's mark of its body: the Markdown, with the files and posts that it refers to.
+/// The file's mark of its body: the Markdown, with the files, posts and templates that it refers to.
 pub fn source_hash(post: &Post) -> String {
     let targets = post.references.values().map(|reference| match reference {
         Reference::File(asset) => asset.hash.as_str(),
@@ -24,7 +24,10 @@ pub fn source_hash(post: &Post) -> String {
     });
     let parts =
         [post.body_hash.as_str()].into_iter().chain(post.indent.as_deref()).chain(targets).chain(math(post));
-    digest(Vec::from_iter(parts).join("\n"))
+    let mut added = Encoding::default();
+    post.tag_inputs.hashed().for_each(|input| added.put("tag", input));
+    added.put("lenient", &post.lenient);
+    digest(Vec::from_iter(parts).join("\n") + &added.0)
 }
 
 /// The hash that approvals are given for. It leaves out the id and every path, so that moving a file
@@ -55,6 +58,8 @@ pub fn content_hash(post: &Post) -> String {
         indent,
         formulas: _,
         references,
+        tag_inputs,
+        lenient: _,
         id: _,
         title_is_heading: _,
         inline_images: _,
@@ -101,6 +106,7 @@ pub fn content_hash(post: &Post) -> String {
     text.put("body", [body_hash]);
     text.put("indent", indent);
     text.put("math", math(post));
+    tag_inputs.hashed().for_each(|input| text.put("tag", input));
     for (destination, reference) in references {
         match reference {
             Reference::File(asset) => text.put("file", [destination, &asset.hash]),

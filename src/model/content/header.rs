@@ -53,6 +53,8 @@ pub fn read(keys: &mut Keys, path: &str, body: &str, config: &Config) -> Post {
         filtered_tags: Default::default(),
         formulas: None,
         indent: None,
+        tag_inputs: Default::default(),
+        lenient: Default::default(),
         references: BTreeMap::new(),
         body_hash: String::new(),
         source_hash: String::new(),

@@ -1,12 +1,23 @@
 //! What a file's place and name say: whether it is a post, its id, its date.
 
 use crate::model::config::{Config, IdSource};
+use crate::model::tags::Generator;
 use crate::support::files::composed;
 use crate::support::path::{extension, folder_of, name_of, without_extension};
 
 /// Folders at the top of a repository that hold tools and their output.
-const TOOL_FOLDERS: [&str; 9] =
-    ["ledger", "archetypes", "layouts", "public", "scaffolds", "target", "templates", "themes", "vendor"];
+const TOOL_FOLDERS: [&str; 10] = [
+    "ledger",
+    "archetypes",
+    "layouts",
+    "public",
+    "scaffolds",
+    "shortcodes",
+    "target",
+    "templates",
+    "themes",
+    "vendor",
+];
 const PROJECT_FILES: [&str; 6] =
     ["AGENTS", "CHANGELOG", "CODE_OF_CONDUCT", "CONTRIBUTING", "LICENSE", "SECURITY"];
 
@@ -36,7 +47,21 @@ pub fn is_skipped(path: &str, config: &Config) -> bool {
         || PROJECT_FILES.contains(&stem)
 }
 
-fn inside_content<'a>(path: &'a str, config: &Config) -> &'a str {
+/// Whether a file is a tool's own or its output, and so not what a post means by a name.
+pub fn is_machinery(path: &str) -> bool {
+    path.split('/').any(|part| part.starts_with('.') || matches!(part, "node_modules" | "_site"))
+        || path.split_once('/').is_some_and(|(top, _)| TOOL_FOLDERS.contains(&top))
+}
+
+pub fn generator(path: &str) -> Generator {
+    match path.contains("source/_posts/") {
+        true => Generator::Hexo,
+        false if is_jekyll_post(path) => Generator::Jekyll,
+        false => Generator::Other,
+    }
+}
+
+pub fn inside_content<'a>(path: &'a str, config: &Config) -> &'a str {
     path.strip_prefix(&config.content).unwrap_or(path).trim_start_matches('/')
 }
 
@@ -78,6 +103,15 @@ pub fn after<'a>(text: &'a str, shape: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(shape.len())?;
     let fits = |(byte, wanted): (u8, u8)| if wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
     start.bytes().zip(shape.bytes()).all(fits).then_some(rest)
+}
+
+/// Puts the date of the file's name, or of its bundle's, before a slug that `dated_slugs` lists.
+pub fn date_slug(slug: &mut String, path: &str, config: &Config) {
+    if config.dated_slugs.contains(slug)
+        && let Some((date, _)) = path.rsplit('/').take(2).find_map(split_date)
+    {
+        *slug = format!("{}-{slug}", date.split('T').next().unwrap_or(date));
+    }
 }
 
 /// A name without its leading date, unless the date is all of it.

@@ -2,6 +2,7 @@
 //!
 //! `layout` picks the files, `source` reads each by itself, and `relations` checks them against each other.
 
+mod answers;
 mod assets;
 mod cover;
 mod destination;
@@ -12,6 +13,7 @@ mod heading;
 mod idle_keys;
 mod keys;
 mod layout;
+mod names;
 mod order;
 mod plugin_fields;
 mod post;
@@ -41,11 +43,12 @@ pub use slug::{is_reserved as is_reserved_slug, slugify};
 pub use split::{Split, Syntax, split};
 
 use self::assets::Assets;
-use self::destination::Finder;
+use self::destination::{Finder, Library};
 use self::fingerprint::{content_hash, source_hash};
 use self::source::Source;
 use crate::model::config::Config;
 use crate::model::ids::PostId;
+use crate::model::tags::UnknownTag;
 use crate::support::files::{FileEntry, Files};
 use crate::support::problem::{Problem, Result};
 use crate::support::text::some_of;
@@ -66,6 +69,8 @@ pub struct Content {
     /// Problems that stop no post.
     pub warnings: Vec<Problem>,
     pub links: Vec<Link>,
+    /// The tags without a template, each with the path of a post that it stops.
+    pub unknown_tags: Vec<(String, UnknownTag)>,
 }
 
 /// Where one post links to another, by their ids.
@@ -80,7 +85,8 @@ pub struct Link {
 /// other files: its parent, its links to posts, and every hash but the body's.
 pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post> {
     let entry = |path: String| Some(FileEntry { kind: files.kind(&path)?, path });
-    let finder = Finder { files, config, post: path };
+    let library = &Library::new(files, config);
+    let finder = Finder { files, config, library, post: path };
     let mut sources = [source::read(&entry(path.to_owned())?, &finder, &Assets::new(files))?];
     let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([""]);
     let indexes: Vec<_> = folders.filter_map(|folder| entry(format!("{folder}_index.md"))).collect();
@@ -104,9 +110,10 @@ impl Content {
         let (markdown, others): (Vec<_>, Vec<_>) =
             visible.partition(|entry| layout::is_markdown(&entry.path));
 
-        let assets = Assets::new(files);
-        let read =
-            |entry: &FileEntry| source::read(entry, &Finder { files, config, post: &entry.path }, &assets);
+        let (assets, library) = (Assets::new(files), &Library::new(files, config));
+        let read = |entry: &FileEntry| {
+            source::read(entry, &Finder { files, config, library, post: &entry.path }, &assets)
+        };
         let (skipped, wanted): (Vec<&FileEntry>, Vec<_>) =
             markdown.into_iter().partition(|entry| skipped.contains(entry.path.as_str()));
         let (mut sources, plain): (Vec<_>, Vec<_>) = wanted
@@ -136,6 +143,19 @@ impl Content {
         Ok(content)
     }
 
+    /// A post may be live with its lenient destinations as plain text, from a release that did not look them
+    /// up. If it `is_live_as` that, by its source hash, it stays so until its body changes.
+    pub fn leave_as_published(&mut self, is_live_as: impl Fn(&PostId, &str) -> bool) {
+        for post in self.posts.values_mut().filter(|post| !post.lenient.is_empty()) {
+            let mut former = Post { lenient: BTreeSet::new(), ..post.clone() };
+            former.references.retain(|destination, _| !post.lenient.contains(destination));
+            former.source_hash = source_hash(&former);
+            if is_live_as(&post.id, &former.source_hash) {
+                *post = former;
+            }
+        }
+    }
+
     /// Adds one warning that lists `names`, in place of a warning for each.
     fn summarize<'a>(&mut self, what: &str, names: impl IntoIterator<Item = &'a str>) {
         const SHOWN: usize = 20;
@@ -151,6 +171,7 @@ impl Content {
             problems.into_iter().map(|problem| problem.in_file(&source.path)).collect()
         };
         self.warnings.extend(placed(source.notes.warnings));
+        self.unknown_tags.extend(source.unknown_tags.into_iter().map(|tag| (source.path.clone(), tag)));
         match source.post {
             Some(post) if source.notes.errors.is_empty() => {
                 self.posts.insert(source.id, *post);

@@ -7,6 +7,7 @@ use crate::model::config::Mapping;
 use crate::model::fields::{Field, Setting, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::model::render::Math;
+use crate::model::tags::Inputs;
 use crate::support::clock::Time;
 use crate::support::files::{Files, read_text};
 use crate::support::problem::{Problem, Result};
@@ -64,6 +65,11 @@ pub struct Post {
     pub indent: Option<String>,
     /// What each local destination in the body means, by its text as the renderer reports it.
     pub references: BTreeMap<String, Reference>,
+    /// The destinations that are shown as written if they name nothing: wiki links, paths with a bare space,
+    /// and those in block markup.
+    pub lenient: BTreeSet<String>,
+    /// The templates and values that the body's tags use.
+    pub tag_inputs: Inputs,
     /// Of the body's text alone, without outer blank space.
     pub body_hash: String,
     /// Of the body, and of the files and posts that it refers to.
@@ -173,6 +179,11 @@ impl Post {
         self.formulas.unwrap_or_default()
     }
 
+    /// The body with its tags expanded, which is what the renderer takes.
+    pub fn markdown_in(&self, files: &dyn Files) -> Result<String> {
+        Ok(self.tag_inputs.expand(&self.body_in(files)?).markdown.into_owned())
+    }
+
     /// The status that the file names. A live one applies only once the post is due.
     pub fn named_status(&self) -> Status {
         self.status.into()
@@ -219,6 +230,12 @@ impl Post {
     /// The files that the site must have in its media library.
     pub fn uploads(&self) -> impl Iterator<Item = &Asset> {
         self.assets().filter(|asset| !self.inline_images.contains(&asset.hash))
+    }
+
+    /// The post's file, its assets and its templates.
+    pub fn own_files(&self) -> impl Iterator<Item = &str> {
+        let templates = self.tag_inputs.templates().map(|template| &template.file);
+        [&self.path].into_iter().chain(self.assets().map(|it| &it.path)).chain(templates).map(String::as_str)
     }
 
     /// The ids of the posts that the body links to.

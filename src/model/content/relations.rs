@@ -6,12 +6,12 @@ use std::hash::Hash;
 use percent_encoding::percent_decode_str;
 
 use super::source::{FileLink, Source};
-use super::{Link, Post, Reference};
+use super::{Link, Post, Reference, layout};
 use crate::model::config::Config;
 use crate::model::document::Member;
 use crate::model::ids::PostId;
 use crate::support::files::FileEntry;
-use crate::support::path::{folder_of, join_path};
+use crate::support::path::{folder_of, join_path, name_of};
 use crate::support::problem::{Problem, Result};
 
 /// The most ancestors that a page may have.
@@ -31,6 +31,10 @@ pub fn connect(sources: &mut [Source], config: &Config) -> Vec<Link> {
         let Source { post: Some(post), notes, .. } = source else { continue };
         post.parent = notes.keep(parent).flatten();
         for (link, target) in source.links.drain(..).zip(targets) {
+            if let (Err(problem), true) = (&target, link.is_lenient) {
+                notes.warnings.push(problem.clone().hint("the link is shown as it is written"));
+                continue;
+            }
             let Some((id, warning)) = notes.keep(target) else { continue };
             notes.warnings.extend(warning);
             links.push(Link { from: post.id.clone(), to: id.clone(), line: link.line });
@@ -164,12 +168,15 @@ fn collisions(sources: &[Source], config: &Config) -> Vec<(usize, Problem)> {
         posts.flat_map(|(post, position)| addresses(post, config).map(move |address| (address, position)));
     let same_slugs =
         sharing(slugs).filter(|&(a, b)| sources[a].id != sources[b].id).filter_map(|(position, other)| {
-            let cause = format!(
-                "the slug `{}` is also that of {}",
-                sources[position].post.as_ref()?.slug,
-                sources[other].path
-            );
-            Some((position, Problem::new(cause).at_line(1).hint("give the newer post its own `slug`")))
+            let post = sources[position].post.as_ref()?;
+            let cause = format!("the slug `{}` is also that of {}", post.slug, sources[other].path);
+            let hint = match layout::split_date(name_of(&post.path)) {
+                Some(_) => {
+                    "give the newer post its own `slug`, or list this one in `dated_slugs` in slotpress.toml"
+                }
+                None => "give the newer post its own `slug`",
+            };
+            Some((position, Problem::new(cause).at_line(1).hint(hint)))
         });
     same_ids.chain(same_slugs).collect()
 }

@@ -9,7 +9,8 @@ use super::split::{salvage_id, split};
 use super::{Asset, MAX_POST_BYTES, Post, Reference, cover, fingerprint, header, layout, svg};
 use crate::model::document::{Lines, Member};
 use crate::model::ids::PostId;
-use crate::model::render;
+use crate::model::render::{self, Form};
+use crate::model::tags::{self, Expansion, UnknownTag};
 use crate::support::files::{FileEntry, FileKind, read_text};
 use crate::support::path::name_of;
 use crate::support::problem::{Problem, Result};
@@ -29,6 +30,7 @@ pub struct Source {
     /// The ids in the body that another post's link can point to.
     pub anchors: Vec<String>,
     pub links: Vec<FileLink>,
+    pub unknown_tags: Vec<UnknownTag>,
 }
 
 /// A link to a Markdown file whose id is not known yet.
@@ -37,6 +39,8 @@ pub struct FileLink {
     pub path: String,
     pub fragment: Option<String>,
     pub line: usize,
+    /// If that file is no post, the link is shown as it is written.
+    pub is_lenient: bool,
 }
 
 /// Reads one file. `None` if it is not a post: it has neither front matter nor a date in its name.
@@ -87,19 +91,40 @@ impl PostReader<'_> {
         cover::read(&mut post, &mut keys, self.finder, self.assets);
         self.source.theme_keys = keys.finish(self.finder.config);
         self.source.id.clone_from(&post.id);
+        layout::date_slug(&mut post.slug, &post.path, self.finder.config);
 
         let split = post.without_title(split, text);
         let body = &text[split.body.clone()];
         post.body_hash = fingerprint::body_hash(body);
         post.indent = fingerprint::first_indent(body).map(str::to_owned);
         let lines = Lines::new(text);
-        self.scan_body(&mut post, body, &|offset| lines.at(split.body.start + offset));
+        let line_at = |offset| lines.at(split.body.start + offset);
+        let expansion = self.expand_tags(body, &line_at);
+        self.scan_body(&mut post, &expansion.markdown, &|offset, words| {
+            line_at(expansion.written_at(body, offset, words))
+        });
+        post.tag_inputs = expansion.inputs;
         Ok(Some(post))
     }
 
+    fn expand_tags<'a>(&mut self, body: &'a str, line_at: &dyn Fn(usize) -> usize) -> Expansion<'a> {
+        let mut expansion =
+            tags::expand(body, layout::generator(&self.source.path), &|it| self.finder.answer(it));
+        let in_file = |line: usize| line_at(0) + line - 1;
+        for error in expansion.errors.drain(..) {
+            self.source.notes.errors.push(Problem { line: error.line.map(in_file), ..error });
+        }
+        for mut tag in expansion.unknown.drain(..) {
+            tag.line = in_file(tag.line);
+            self.source.notes.errors.push(tag.problem());
+            self.source.unknown_tags.push(tag);
+        }
+        expansion
+    }
+
     /// Checks the body, and follows its links and images to the files that they name.
-    fn scan_body(&mut self, post: &mut Post, body: &str, line_at: &dyn Fn(usize) -> usize) {
-        let mut scan = render::scan(body);
+    fn scan_body(&mut self, post: &mut Post, body: &str, line_of: &dyn Fn(usize, Option<&str>) -> usize) {
+        let (mut scan, line_at) = (render::scan(body), &|offset| line_of(offset, None));
         post.formulas = scan.check_formulas(self.finder.config.math.unwrap_or_default());
         let problem =
             |fault: render::Flaw| Problem::new(fault.cause).at_line(line_at(fault.offset)).hint(fault.hint);
@@ -109,11 +134,17 @@ impl PostReader<'_> {
         post.filtered_tags = scan.filtered_tags;
 
         let mut seen = BTreeSet::new();
-        for found in scan.destinations.iter().filter(|found| seen.insert((&found.text, found.usage))) {
-            let (destination, line) = (|| found.text.clone(), || line_at(found.offset));
-            match self.finder.meaning(&found.text, found.usage) {
+        for found in
+            scan.destinations.iter().filter(|found| seen.insert((&found.text, found.usage, found.form)))
+        {
+            let (destination, line) = (|| found.text.clone(), || line_of(found.offset, Some(&found.text)));
+            let (meaning, is_lenient) = (self.finder.meaning_in_body(found), found.form != Form::Path);
+            if is_lenient && meaning != Ok(Some(Meaning::Address)) {
+                post.lenient.insert(destination());
+            }
+            let Some(meaning) = meaning.transpose() else { continue };
+            match meaning {
                 Ok(Meaning::Address) => {}
-                Ok(Meaning::Doubtful(_)) | Err(_) if found.form == render::Form::Tentative => {}
                 Ok(Meaning::Doubtful(warning)) => self.source.notes.warnings.push(warning.at_line(line())),
                 Ok(Meaning::File(path)) => {
                     post.references.extend(
@@ -126,10 +157,14 @@ impl PostReader<'_> {
                         path,
                         fragment,
                         line: line(),
+                        is_lenient,
                     });
                 }
                 Err(problem) => self.source.notes.errors.push(problem.at_line(line())),
             }
+        }
+        for strict in scan.destinations.iter().filter(|found| found.form == Form::Path) {
+            post.lenient.remove(&strict.text);
         }
         svg::choose_inline(post, &scan.destinations, self.finder.files, &mut self.source.notes, line_at);
     }

@@ -37,9 +37,14 @@ pub fn merge_body(
         .into_iter()
         .find_map(|footnotes| edited(&base, theirs, footnotes, &converter).checked_text())
         .unwrap_or_else(|| document::from_scratch(theirs, &converter));
+    three_way(&base, ours, &edited)
+}
+
+/// Merges by lines, as git does.
+pub fn three_way(base: &str, ours: &str, edited: &str) -> Merged {
     let mut conflicts = 0;
     let Ok(markdown) = keeping_line_ends::<Infallible>(ours, |ours| {
-        let mut merge = TextMerge::from_lines(base.as_str(), ours, edited.as_str());
+        let mut merge = TextMerge::from_lines(base, ours, edited);
         conflicts = merge.conflict_count();
         Ok(merge.labels("last sent", "git", "WordPress").to_string())
     });

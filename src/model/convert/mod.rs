@@ -20,6 +20,7 @@ mod paths;
 mod piece;
 mod simple;
 mod table;
+mod tagged;
 #[cfg(test)]
 mod tests;
 mod unchecked;
@@ -29,6 +30,7 @@ pub use front_matter::{set_keys, yaml};
 pub use keep::{keeping, outgrows_classic};
 pub use merge::{Merged, loses_withheld_link, merge_body};
 pub use paths::Unfilled;
+pub use tagged::merge_tagged;
 
 use crate::model::canonical::canonical;
 use crate::model::render::Math;

@@ -72,7 +72,7 @@ pub fn likeness(one: &str, other: &str) -> f32 {
 }
 
 /// Splits text into the units that are compared: words, blank space, and single signs or ideographs.
-fn words(text: &str) -> Vec<&str> {
+pub fn words(text: &str) -> Vec<&str> {
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"[\p{L}\p{N}\p{M}--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\s+|."));
     WORD.find_iter(text).map(|word| word.as_str()).collect()

@@ -71,7 +71,7 @@ impl<'a> Composer<'a> {
     /// The value of a field that a file does not spell as the site does. `None` clears it.
     fn derive(&self, field: &Field, post: &Post, composed: &mut Composed) -> Result<Option<Value>> {
         Ok(match field {
-            Field::Content => Some(self.content(post, &post.body_in(self.files)?, composed)?),
+            Field::Content => Some(self.content(post, &post.markdown_in(self.files)?, composed)?),
             Field::Author => Some(match &post.author {
                 Some(name) => {
                     let user = self.directory.author(name, post.author_mapping.as_ref());

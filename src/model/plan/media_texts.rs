@@ -84,7 +84,7 @@ impl Wanted {
         }
         let mut wanted = Self::default();
         if post.references.values().any(|reference| matches!(reference, Reference::File(_))) {
-            wanted.take_alts(post, &post.body_in(files)?);
+            wanted.take_alts(post, &post.markdown_in(files)?);
         }
         if let Some(Featured::File(asset)) = &post.image {
             wanted.0.entry(asset.hash.clone()).or_default().extend(featured_texts(post));

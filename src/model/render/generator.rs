@@ -1,4 +1,4 @@
-//! The template tags of Hugo, Jekyll, Zola and Hexo, which mean nothing to WordPress.
+//! The shape of the tags of Hugo, Jekyll, Zola and Hexo. `model::tags` expands them, and `scan` reports the rest.
 
 use std::sync::LazyLock;
 
@@ -26,21 +26,13 @@ pub fn is_meant_to_run(tag: &str) -> bool {
     tag.contains(['<', '%', '(', '.', '|'])
 }
 
-/// What to write in place of a tag. The common ones all have a counterpart in Markdown.
+/// What to do about a tag that `model::tags` has left as it was.
 pub fn advice(tag: &str) -> &'static str {
-    let mut words =
-        tag.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    let name = words.next().unwrap_or_default();
-    let is_site_root =
-        ["site.baseurl", "site.url", "relative_url", "absolute_url"].iter().any(|it| tag.contains(it));
-    match name.trim_start_matches("end") {
-        "highlight" | "codeblock" => "put the code between fences: ```LANGUAGE above it and ``` below",
-        "figure" | "img" | "asset_img" => "write an image: ![ALT](PATH \"CAPTION\")",
-        "ref" | "relref" | "post_url" | "post_link" => "link to the post's file: [TEXT](other-post.md)",
-        "youtube" | "vimeo" => "put the video's URL alone in a paragraph, and it is embedded",
-        "blockquote" => "start each line of the quote with `> `",
-        _ if is_site_root && !tag.starts_with("{%") => "write only the path, such as /images/map.png",
-        _ => "replace it with Markdown or HTML; to show it, put it in backticks or in {% raw %}…{% endraw %}",
+    match tag.trim_start_matches(['{', '<', '%', '-', ' ']) {
+        inside if inside.starts_with('/') || inside.starts_with("end") => {
+            "add the tag that it ends, or remove it"
+        }
+        _ => "write what it stands for; to show it, put it in backticks or in {% raw %}…{% endraw %}",
     }
 }
 

@@ -11,7 +11,7 @@ pub(crate) mod delimiter;
 pub(crate) mod dialect;
 mod escape;
 mod footnotes;
-mod generator;
+pub(crate) mod generator;
 pub(crate) mod html;
 mod image;
 mod inline;

@@ -23,6 +23,9 @@ pub struct Scan {
     pub filtered_tags: BTreeSet<String>,
     /// The TeX in the body, each formula with its offset.
     pub formulas: Vec<(usize, String)>,
+    /// Where the tags that a generator would run start, and those that stand in code.
+    pub tags: Vec<usize>,
+    pub tags_in_code: Vec<usize>,
     /// Reasons not to publish.
     pub faults: Vec<Flaw>,
     pub warnings: Vec<Flaw>,
@@ -351,7 +354,10 @@ impl Scanner<'_> {
             let tag = &text[span.clone()];
             if covers(&self.code, span.start) {
                 self.tag_in_code(tag, span.start);
-            } else if generator::is_meant_to_run(tag) {
+                continue;
+            }
+            self.scan.tags.push(self.source.written_at(span.start));
+            if generator::is_meant_to_run(tag) {
                 let cause = format!("`{}` is a site generator's tag, which WordPress cannot run", brief(tag));
                 self.fault(span.start, cause, generator::advice(tag));
             } else {
@@ -366,6 +372,7 @@ impl Scanner<'_> {
         if covers(&self.source.verbatim, offset) {
             return;
         }
+        self.scan.tags_in_code.push(self.source.written_at(offset));
         if generator::is_wrapper(tag) && tag.contains("end") {
             let hint = "if it only shields the code from a site generator, move the pair outside the code";
             self.warn(offset, "`{% raw %}` inside code is shown as it is written".into(), hint);

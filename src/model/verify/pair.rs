@@ -172,7 +172,7 @@ impl<'a> Pair<'a> {
     }
 
     fn pulls_to_same_body(&self, composer: &Composer) -> bool {
-        let Ok(body) = self.post.body_in(composer.files) else { return false };
+        let Ok(body) = self.post.markdown_in(composer.files) else { return false };
         let resolve = |destination: &str| composer.target(self.post, destination);
         convert::merge_body(
             &body,

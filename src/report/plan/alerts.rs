@@ -82,6 +82,7 @@ fn settings(config: &Config) -> Named {
         max_late,
         theme_keys,
         authors,
+        dated_slugs,
         sites: _,
     } = config;
     let grid = Vec::from_iter(slots.iter().map(|slot| slot.format("%R").to_string())).join(", ");
@@ -97,6 +98,7 @@ fn settings(config: &Config) -> Named {
         ("slots", Some(grid).filter(|grid| !grid.is_empty())),
         ("max_late", max_late.map(duration)),
         ("authors", Some(authors.to_string()).filter(|entries| !entries.is_empty())),
+        ("dated_slugs", Some(dated_slugs.join(", ")).filter(|slugs| !slugs.is_empty())),
         ("theme_keys", Some(theme_keys.join(", ")).filter(|keys| !keys.is_empty())),
     ];
     values.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()

@@ -5,6 +5,7 @@ use serde::ser::{Error as _, Serialize, Serializer};
 use super::words::{self, Span};
 use crate::model::content::Post;
 use crate::model::convert;
+use crate::model::tags::Inputs;
 use crate::support::files::Files;
 use crate::support::problem::Result;
 
@@ -25,17 +26,17 @@ pub struct BodyChange<'a> {
 impl BodyChange<'_> {
     /// Whether it adds the first block that classic content cannot hold.
     pub fn outgrows_classic(&self) -> bool {
-        let read = |side: Option<Version>| side.and_then(|it| it.post.body_in(it.files).ok());
+        let read = |side: Option<Version>| side.and_then(|it| it.post.markdown_in(it.files).ok());
         read(self.old).zip(read(self.new)).is_some_and(|(old, new)| convert::outgrows_classic(&old, &new))
     }
 
     /// Equal for two changes that show the same.
-    pub fn hashes(&self) -> [Option<&str>; 2] {
-        [self.old, self.new].map(|side| side.map(|it| it.post.body_hash.as_str()))
+    pub fn hashes(&self) -> [Option<(&str, &Inputs)>; 2] {
+        [self.old, self.new].map(|side| side.map(|it| (it.post.body_hash.as_str(), &it.post.tag_inputs)))
     }
 
     pub fn show<T>(&self, show: impl FnOnce(&[Span]) -> T) -> Result<T> {
-        let read = |side: Option<Version>| side.map_or(Ok(String::new()), |it| it.post.body_in(it.files));
+        let read = |side: Option<Version>| side.map_or(Ok(String::new()), |it| it.post.markdown_in(it.files));
         Ok(show(&words::diff(&read(self.old)?, &read(self.new)?)))
     }
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::model::content::{Featured, Post, Timing};
 use crate::model::fields::{Field, plain_text};
 use crate::model::plan::wanted;
+use crate::support::hash::digest;
 use crate::support::text::local_time;
 
 /// `None` is a side that does not set it.
@@ -101,5 +102,6 @@ fn shown(field: &Field, post: &Post, zone: Tz) -> Option<String> {
 
 /// The hashes of the post's images and linked files, by path.
 pub fn files(post: &Post) -> Named {
-    post.assets().map(|asset| (asset.path.clone(), asset.hash.clone())).collect()
+    let templates = post.tag_inputs.templates().map(|it| (it.file.clone(), digest(&*it.value)));
+    post.assets().map(|asset| (asset.path.clone(), asset.hash.clone())).chain(templates).collect()
 }

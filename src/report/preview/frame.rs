@@ -50,7 +50,7 @@ fn body(post: &Post, files: &dyn Files) -> Result<String> {
         None => String::new(),
     };
     let blocks =
-        render::blocks_with(post.math(), &post.body_in(files)?, &|destination| target(post, destination));
+        render::blocks_with(post.math(), &post.markdown_in(files)?, &|destination| target(post, destination));
     Ok(featured + &disarmed(&blocks))
 }
 

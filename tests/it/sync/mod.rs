@@ -10,6 +10,7 @@ mod pull_holds;
 mod pull_unsent;
 mod rebind;
 mod settings;
+mod tags;
 
 use serde_json::{Value, json};
 

@@ -48,7 +48,8 @@ pub fn find(sources: &Sources, post: &Post, sides: &Sides) -> Result<Option<Base
         let Ok(files) = repository.tree(&commit?) else { continue };
         if let Some(base) = version_in(sources, &*files, post)?.filter(is_base) {
             let body = base.body_in(&*files)?;
-            let other_body = (body != post.body_in(sources.files)?).then_some(body);
+            let has_same_inputs = base.tag_inputs.hashed().eq(post.tag_inputs.hashed());
+            let other_body = (body != post.body_in(sources.files)? || !has_same_inputs).then_some(body);
             return Ok(Some(Base { post: base, other_body }));
         }
     }
@@ -65,6 +66,7 @@ fn version_in(sources: &Sources, files: &dyn Files, post: &Post) -> Result<Optio
     let load = |files: &dyn Files| Ok(Content::load(files, sources.world.config)?.posts.remove(&post.id));
     match load(&Alone { files, path: &post.path }) {
         Ok(None) => load(files),
+        Ok(Some(alone)) if !alone.lenient.is_empty() => load(files),
         found => found,
     }
 }

@@ -10,7 +10,7 @@ use super::terms;
 use crate::jobs::sync::keys;
 use crate::jobs::sync::lookup::Names;
 use crate::model::content::{Post, Reference};
-use crate::model::convert::{self, Merged, Unfilled, merge_body};
+use crate::model::convert::{self, Merged, Unfilled, merge_tagged};
 use crate::model::fields::{Field, Fields, Mark, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::model::plan::Composer;
@@ -132,8 +132,12 @@ impl Merge<'_> {
         let as_sent = |destination: &str| {
             self.target_as_sent(&case.base.as_ref()?.post, destination, &case.sides.base.links)
         };
+        let expanded = |body: &str| case.post.tag_inputs.expand(body).markdown.into_owned();
         match case.base {
-            Some(_) if conflicts == 0 && convert::loses_withheld_link(ours, &markdown, &as_sent) => {
+            Some(_)
+                if conflicts == 0
+                    && convert::loses_withheld_link(&expanded(ours), &expanded(&markdown), &as_sent) =>
+            {
                 Err(marked(ours, &markdown))
             }
             Some(_) if conflicts == 0 => Ok(markdown),
@@ -157,7 +161,15 @@ impl Merge<'_> {
         let destinations: HashMap<_, _> = present.collect();
         let unresolve =
             |url: &str| unfilled.destination(url).or(destinations.get(url).copied()).map(str::to_owned);
-        merge_body(base_text, ours, row.html(&Field::Content), &resolve, &unresolve, sent.math())
+        merge_tagged(
+            &sent.tag_inputs,
+            base_text,
+            ours,
+            row.html(&Field::Content),
+            &resolve,
+            &unresolve,
+            sent.math(),
+        )
     }
 
     /// A post that was linked to may have moved since.

@@ -7,6 +7,7 @@ mod hashes;
 mod links;
 mod slugs;
 mod splitting;
+mod tags;
 mod times;
 
 use proptest::test_runner::{Config as Runs, RngSeed};

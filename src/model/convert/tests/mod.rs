@@ -2,6 +2,7 @@ mod front_matter;
 mod keep;
 mod layout;
 mod merge;
+mod tagged;
 mod to_markdown;
 
 /// The inverse of the renderer tests' `resolve`: from a URL of that site to a file's destination.

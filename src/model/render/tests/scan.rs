@@ -96,16 +96,11 @@ fn markdown_that_html_swallows_is_a_warning() {
 }
 
 #[test]
-fn a_common_tag_is_told_its_counterpart() {
+fn a_tag_that_is_left_gets_advice() {
     for (tag, words) in [
-        ("{% highlight js %}", "fences"),
-        ("{%- endcodeblock -%}", "fences"),
-        ("{{< /highlight >}}", "fences"),
-        ("{{<figure src=\"a.png\">}}", "an image"),
-        ("{% post_url 2020-01-01-tea %}", "the post's file"),
-        ("{{ youtube(id=\"a\") }}", "URL alone"),
-        ("{{ '/a.png' | relative_url }}", "only the path"),
-        ("{% include a.html b=site.url %}", "Markdown or HTML"),
+        ("{%- endcodeblock -%}", "the tag that it ends"),
+        ("{{< /highlight >}}", "the tag that it ends"),
+        ("{{ page.url }}", "what it stands for"),
     ] {
         assert!(scan(tag).faults[0].hint.contains(words), "{tag}");
     }

@@ -1,0 +1,187 @@
+//! Runs a blog's own templates. They see their arguments and nothing else: no file, no variable of the
+//! environment, no other template.
+//!
+//! The engine's fuel counts steps and not bytes, and one step could double a text. So the operators that
+//! build a value are refused, and every filter pays for its result from the post's budget.
+
+use std::io;
+
+use minijinja::machinery::{Instruction, get_compiled_template};
+use minijinja::value::{Kwargs, Serde};
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value, filters, tests};
+
+use super::Answer;
+use super::budget::Budget;
+use super::call::Arguments;
+use super::markup::{self, Figure};
+use crate::support::problem::{Problem, Result};
+
+/// The most steps that the templates of one post may take together.
+const MAX_STEPS: u64 = 1_000_000;
+
+/// Runs the templates of one post.
+pub struct Engine {
+    environment: Environment<'static>,
+    budget: Budget,
+    steps_left: u64,
+}
+
+impl Engine {
+    pub fn new(budget: &Budget) -> Self {
+        let mut environment = Environment::empty();
+        environment.set_undefined_behavior(UndefinedBehavior::Chainable);
+        environment.set_auto_escape_callback(|_| AutoEscape::None);
+        environment.set_recursion_limit(50);
+        add_text_filters(&mut environment, budget);
+        add_list_filters(&mut environment, budget);
+        add_functions(&mut environment, budget);
+        environment.add_test("defined", tests::is_defined);
+        environment.add_test("startingwith", tests::is_startingwith);
+        environment.add_test("endingwith", tests::is_endingwith);
+        Self { environment, budget: budget.clone(), steps_left: MAX_STEPS }
+    }
+
+    pub fn run(&mut self, template: &Answer, arguments: &Arguments, body: &str) -> Result<String> {
+        self.render(template, arguments, body).map_err(|error| {
+            let what = match error.kind() {
+                ErrorKind::OutOfFuel => {
+                    self.steps_left = 0;
+                    format!("this post's templates take more than {MAX_STEPS} steps")
+                }
+                kind => error.detail().map_or(kind.to_string(), |detail| format!("{kind}: {detail}")),
+            };
+            let line = error.line().map(|line| format!(":{line}")).unwrap_or_default();
+            let failed = Problem::new(format!("{}{line}: {what}", template.file)).hint("mend the template");
+            self.budget.spend(0).err().unwrap_or(failed)
+        })
+    }
+
+    fn render(&mut self, template: &Answer, arguments: &Arguments, body: &str) -> Result<String, Error> {
+        if self.environment.get_template(&template.file).is_err() {
+            self.budget.spend(template.value.len()).map_err(refusal)?;
+            self.environment.add_template_owned(template.file.clone(), template.value.to_string())?;
+            self.refuse_operators(&template.file).inspect_err(|_| {
+                self.environment.remove_template(&template.file);
+            })?;
+        }
+        let mut variables = serde_json::Map::from_iter(arguments.named.clone());
+        variables.insert("args".to_owned(), arguments.unnamed.clone().into());
+        variables.entry("body").or_insert(body.into());
+        self.environment.set_fuel(Some(self.steps_left));
+        let mut out = Paid { bytes: Vec::new(), budget: &self.budget };
+        let done =
+            self.environment.get_template(&template.file)?.render_captured_to(Serde(variables), &mut out)?;
+        self.steps_left = done.state().fuel_levels().map_or(0, |(_, left)| left);
+        Ok(String::from_utf8_lossy(&out.bytes).into_owned())
+    }
+
+    fn refuse_operators(&self, name: &str) -> Result<(), Error> {
+        let template = self.environment.get_template(name)?;
+        let instructions = &get_compiled_template(&template).instructions;
+        for (index, instruction) in (0..).map_while(|index| Some((index, instructions.get(index)?))) {
+            let what = match instruction {
+                Instruction::Add | Instruction::Mul | Instruction::Pow | Instruction::StringConcat => {
+                    "`+`, `*` or `~`; write the parts side by side"
+                }
+                Instruction::Slice => "a slice; use the filter `skip`",
+                Instruction::BeginCapture(_) => "a `set` block or a `filter` block",
+                Instruction::BuildList(Some(1..)) | Instruction::BuildTuple(_) | Instruction::BuildMap(_) => {
+                    "a list or a map of variables"
+                }
+                _ => continue,
+            };
+            let line = instructions.get_line(index).unwrap_or(1);
+            return Err(Error::new(ErrorKind::SyntaxError, format!("line {line} may not have {what}")));
+        }
+        Ok(())
+    }
+}
+
+fn refusal(problem: Problem) -> Error {
+    Error::new(ErrorKind::InvalidOperation, problem.cause)
+}
+
+fn add_text_filters(environment: &mut Environment, budget: &Budget) {
+    type Filter = fn(&str) -> String;
+    let simple: [(&str, Filter); 9] = [
+        ("lower", str::to_lowercase),
+        ("upper", str::to_uppercase),
+        ("capitalize", capitalized),
+        ("trim", |text| text.trim().to_owned()),
+        ("text", markup::text),
+        ("escape", markup::attribute),
+        ("url", markup::destination),
+        ("html", markup::inline_html),
+        ("quote", markup::quote),
+    ];
+    for (name, filter) in simple {
+        let budget = budget.clone();
+        environment.add_filter(name, move |value: Value| {
+            let text = value.to_string();
+            budget.spend(text.len()).and_then(|()| budget.paid(filter(&text))).map_err(refusal)
+        });
+    }
+    let budget = budget.clone();
+    environment.add_filter("replace", move |value: Value, old: &str, new: &str| {
+        let text = value.to_string();
+        let cost = text.matches(old).count().saturating_mul(new.len()).saturating_add(text.len());
+        budget.spend(cost).map(|()| text.replace(old, new)).map_err(refusal)
+    });
+    environment.add_filter("default", filters::default);
+}
+
+fn add_list_filters(environment: &mut Environment, budget: &Budget) {
+    const ITEM: usize = size_of::<Value>();
+    let (splitting, skipping, joining) = (budget.clone(), budget.clone(), budget.clone());
+    environment.add_filter("split", move |value: Value, separator: &str| {
+        let text = value.to_string();
+        splitting.spend(text.len() + ITEM * text.matches(separator).count()).map_err(refusal)?;
+        Ok::<_, Error>(Value::from_iter(text.split(separator)))
+    });
+    environment.add_filter("skip", move |items: Vec<Value>, count: usize| {
+        skipping.spend(ITEM * items.len()).map_err(refusal)?;
+        Ok::<_, Error>(Value::from_iter(items.into_iter().skip(count)))
+    });
+    environment.add_filter("join", move |items: Vec<Value>, separator: &str| {
+        let items = Vec::from_iter(items.iter().map(Value::to_string));
+        let cost = items.iter().map(|item| ITEM + item.len() + separator.len()).sum();
+        joining.spend(cost).map(|()| items.join(separator)).map_err(refusal)
+    });
+    environment.add_filter("length", |value: Value| value.len().unwrap_or(0));
+}
+
+fn add_functions(environment: &mut Environment, budget: &Budget) {
+    let (drawing, fencing) = (budget.clone(), budget.clone());
+    environment.add_function("figure", move |named: Kwargs| {
+        let get = |name| Ok::<_, Error>(named.get::<Option<Value>>(name)?.unwrap_or_default().to_string());
+        let (src, alt, caption) = (get("src")?, get("alt")?, get("caption")?);
+        let figure = Figure { src, alt, caption, link: get("link")?, width: get("width")? };
+        named.assert_all_used()?;
+        drawing.paid(figure.markdown()).map_err(refusal)
+    });
+    environment.add_function("fence", move |code: &str, language: Option<Value>| {
+        fencing.paid(markup::fence(code, &language.unwrap_or_default().to_string())).map_err(refusal)
+    });
+}
+
+fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Takes a template's output for as long as the budget lasts.
+struct Paid<'a> {
+    bytes: Vec<u8>,
+    budget: &'a Budget,
+}
+
+impl io::Write for Paid<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.budget.spend(bytes.len()).map_err(io::Error::other)?;
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
