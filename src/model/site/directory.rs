@@ -92,13 +92,16 @@ impl Directory {
 
     /// What a file should call each user, where some name leads back to that user.
     pub fn names_of_authors(&self, map: &AuthorMap) -> BTreeMap<UserId, String> {
-        let authors = || self.authors.iter().flatten();
-        let slugs = authors().rev().map(|it| it.slug.as_str()).filter(|slug| slugify(slug) == *slug);
-        let candidates = map.entries().map(|(name, _)| name).chain(slugs);
+        let user_of = |name: &str| self.author(name, map.of(name).as_ref()).ok();
         let mut names = BTreeMap::new();
-        for name in candidates.chain(authors().map(|it| it.name.as_str())).filter(|name| !name.is_empty()) {
-            if let Ok(id) = self.author(name, map.of(name).as_ref()) {
-                names.entry(id).or_insert_with(|| name.to_owned());
+        for (id, name) in map.entries().filter_map(|(name, _)| Some((user_of(name)?, name))) {
+            names.entry(id).or_insert_with(|| name.to_owned());
+        }
+        // A login comes first in the list, and a user's own slug is the better name.
+        for Author { id, slug, name } in self.authors.iter().flatten().rev() {
+            let leads_back = |it: &&String| !it.is_empty() && user_of(it) == Some(*id);
+            if let Some(name) = [slug, name].into_iter().find(leads_back) {
+                names.entry(*id).or_insert_with(|| name.clone());
             }
         }
         names
