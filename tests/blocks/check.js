@@ -104,7 +104,9 @@ function losesText(expected, actual) {
 
 const examples = [
   { name: 'sample.md', markdown: readFileSync(join(__dirname, 'sample.md'), 'utf8'), shown: null },
-  ...['spec.rs', 'gfm_table.rs', 'gfm_strikethrough.rs', 'gfm_tasklist.rs', 'blockquotes_tags.rs'].flatMap(examplesIn),
+  ...['spec.rs', 'gfm_table.rs', 'gfm_strikethrough.rs', 'gfm_tasklist.rs'].flatMap(examplesIn),
+  // Any name starts a callout here, as in Obsidian, and is shown as its title.
+  ...examplesIn('blockquotes_tags.rs').map((example) => ({ ...example, shown: example.shown && example.shown.replace('[!Hello]', 'Hello') })),
   // These differ in their text by design, but are as odd as Markdown gets.
   ...['footnotes.rs', 'math.rs', 'table.rs', 'regression.rs'].flatMap(examplesIn).map((example) => ({ ...example, shown: null })),
 ];

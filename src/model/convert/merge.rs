@@ -9,10 +9,10 @@ use similar::{Algorithm, DiffTag, TextMerge, capture_diff_slices};
 
 use super::converter::Converter;
 use super::document::{self, Document, Passage};
-use super::patch::likeness;
+use super::patch::{likeness, patched};
 use super::piece::{self, Piece};
 use super::{Unresolve, keeping_line_ends, with_unix_line_ends};
-use crate::model::render::{self, Math, Part, Rendered, Resolve, delimiter};
+use crate::model::render::{self, Math, Part, Resolve, delimiter};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Merged {
@@ -92,11 +92,15 @@ fn edited<'a>(base: &str, theirs: &str, footnotes: FootnoteStyle, converter: &'a
     let list = list_at
         .filter(|_| footnotes == FootnoteStyle::Markdown && !rendered.notes.is_empty())
         .map(|at| pieces.remove(at));
-    let edits = with_notes(edits(&rendered.parts, pieces), &rendered, list.as_ref());
+    let notes = Vec::from_iter(rendered.notes.iter().zip(note_items(list.as_ref())));
+    let edits = with_notes(edits(&rendered.parts, pieces), notes.clone());
+    let shown =
+        |(note, item): &(&'_ Part, &str)| (note.span.start, render::plain(&note.html), render::plain(item));
+    let edited_notes = Vec::from_iter(notes.iter().map(shown).filter(|(_, old, new)| old != new));
 
     let mut cursor = BaseCursor { base, at: 0, gap: String::new(), removed: false, passages: Vec::new() };
     for edit in edits {
-        let from_source = |text, part: &Part, goal| {
+        let from_source = |text: &str, part: &Part, goal| {
             Passage::from_source(text, Piece::block(part.html.clone()), goal, converter)
         };
         let passage = match edit {
@@ -110,7 +114,14 @@ fn edited<'a>(base: &str, theirs: &str, footnotes: FootnoteStyle, converter: &'a
                 cursor.take(part);
                 Passage::new(Piece::joined(&pieces), converter)
             }
-            PartEdit::Became(part, pieces) => from_source(cursor.take(part), part, Piece::joined(&pieces)),
+            PartEdit::Became(part, pieces) => {
+                // A note that is written inside the part, as `^[this]` is, takes its edit there.
+                let inside = edited_notes.iter().filter(|(start, ..)| part.span.contains(start));
+                let text = inside.fold(cursor.take(part).to_owned(), |text, (_, old, new)| {
+                    patched(&text, old, new, &|_| false)
+                });
+                from_source(&text, part, Piece::joined(&pieces))
+            }
             PartEdit::Note(part, item) => from_source(cursor.take(part), part, item).unchecked(),
             PartEdit::Added(piece) => Passage::new(piece, converter),
         };
@@ -226,18 +237,7 @@ fn likeliest(old: &[String], mut gone: Range<usize>, added: &[String]) -> Vec<Op
 }
 
 /// Adds the definitions of footnotes at their places, each with its item of the site's list.
-fn with_notes<'a>(
-    edits: Vec<PartEdit<'a>>,
-    rendered: &'a Rendered,
-    list: Option<&Piece>,
-) -> Vec<PartEdit<'a>> {
-    let list = list.map_or("", |list| list.verbatim.as_str());
-    let blocks = delimiter::complete_blocks(list).into_iter().skip(1).map(|block| &list[block]);
-    let is_note = |block: &&str| {
-        block.split_once("-->").is_some_and(|(_, html)| html.trim_start().starts_with("<li><span id=\"fn-"))
-    };
-    let items = blocks.filter(is_note);
-    let mut notes: Vec<(&Part, &str)> = rendered.notes.iter().zip(items).collect();
+fn with_notes<'a>(edits: Vec<PartEdit<'a>>, mut notes: Vec<(&'a Part, &str)>) -> Vec<PartEdit<'a>> {
     notes.sort_by_key(|(note, _)| note.span.start);
     let mut notes = notes.into_iter().peekable();
     let note = |(part, item): (&'a Part, &str)| PartEdit::Note(part, Piece::block(item.to_owned()));
@@ -254,4 +254,14 @@ fn with_notes<'a>(
     }
     all.extend(notes.map(note));
     all
+}
+
+/// The items of the site's list of footnotes.
+fn note_items(list: Option<&Piece>) -> Vec<&str> {
+    let list = list.map_or("", |list| list.verbatim.as_str());
+    let blocks = delimiter::complete_blocks(list).into_iter().skip(1).map(|block| &list[block]);
+    let is_note = |block: &&str| {
+        block.split_once("-->").is_some_and(|(_, html)| html.trim_start().starts_with("<li><span id=\"fn-"))
+    };
+    blocks.filter(is_note).collect()
 }

@@ -215,10 +215,12 @@ impl<'a> Renderer<'a> {
             let (name, json, html) = image.block(link.as_deref());
             self.wrap(name, json, &html)
         };
-        match image.share() {
-            Some(share) => Some(self.row_of(vec![(Some(share), block(image.without_size()))])),
-            None => (!image.is_inline()).then(|| block(image)),
-        }
+        let anchor = self.anchor(image.attributes);
+        let block = match image.share() {
+            Some(share) => self.row_of(vec![(Some(share), block(image.without_size()))]),
+            None => (!image.is_inline()).then(|| block(image))?,
+        };
+        Some(joined([anchor, block]))
     }
 
     /// The image and where it leads, if `node` is an image or a link around one.

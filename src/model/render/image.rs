@@ -14,7 +14,7 @@ pub struct Image<'a> {
     alt: String,
     title: &'a str,
     classes: ImageClasses<'a>,
-    attributes: &'a Attributes,
+    pub attributes: &'a Attributes,
     width: Option<String>,
     height: Option<String>,
     /// The element that plays it, if the file is a video or a sound.
@@ -132,15 +132,12 @@ impl<'a> Image<'a> {
         let (size, others) = (size.or(id.map(|_| "full")), self.other_classes());
         let own = ImageClasses { id: None, size, align }.names().into_iter().rev();
         let classes: String = own.chain(others.clone()).map(|class| format!(" {class}")).collect();
-        let html = format!(
-            "<figure class=\"wp-block-image{classes}\"{}>{content}</figure>",
-            self.attributes.id_attribute()
-        );
+        let html = format!("<figure class=\"wp-block-image{classes}\">{content}</figure>");
         if self.is_sized() {
             return ("html", json!({}), html);
         }
         let class = (!others.is_empty()).then(|| others.join(" "));
-        let mut json = json!({"id": id, "sizeSlug": size, "align": align, "anchor": self.attributes.id, "className": class});
+        let mut json = json!({"id": id, "sizeSlug": size, "align": align, "className": class});
         json["linkDestination"] = link.map_or("none", |_| "custom").into();
         ("image", json, html)
     }

@@ -4,6 +4,7 @@ use pulldown_cmark::{HeadingLevel, Tag};
 use serde_json::json;
 
 use super::blocks::{Renderer, joined};
+use super::dialect::attributes::Attributes;
 use super::dialect::callouts::Fold;
 use super::dialect::{contents, emoji};
 use super::inline::Place;
@@ -18,18 +19,24 @@ impl<'a> Renderer<'a> {
     pub(super) fn container(&mut self, node: &'a Node<'a>, container: &Container) -> String {
         let (title, content) = node.title_and_content();
         let title = self.running_text(title);
-        let block = match container {
+        let blocks = match container {
             Container::Callout { kind, label, fold } => {
                 let title = if title.is_empty() { escape::text(label) } else { title };
-                return self.callout(kind, &title, *fold, content);
+                [self.callout(kind, &title, *fold, content), String::new()]
             }
-            Container::Gallery => self.gallery(node, content),
-            Container::Buttons => self.buttons(content),
-            Container::Columns => self.columns(content),
-            Container::Column => self.blocks(content),
-            Container::Group => self.group_block(node, content),
+            Container::Gallery => [self.title(&title), self.gallery(node, content)],
+            Container::Buttons => [self.title(&title), self.buttons(content)],
+            Container::Columns => [self.title(&title), self.columns(content)],
+            Container::Column => [self.title(&title), self.blocks(content)],
+            Container::Group => [self.title(&title), self.group_block(node, content)],
         };
-        joined([self.title(&title), block])
+        joined([self.anchor(node.attributes())].into_iter().chain(blocks))
+    }
+
+    /// An id goes before its block, since old and new editors store one in the block in different ways.
+    pub(super) fn anchor(&self, attributes: &Attributes) -> String {
+        let span = |_| self.wrap("html", json!({}), &format!("<span{}></span>", attributes.id_attribute()));
+        attributes.id.as_ref().map(span).unwrap_or_default()
     }
 
     fn title(&self, words: &str) -> String {
@@ -52,31 +59,35 @@ impl<'a> Renderer<'a> {
     }
 
     fn group_block(&mut self, node: &Node, content: &'a [Node<'a>]) -> String {
-        let attributes = node.attributes();
-        let class = Some(attributes.classes.join(" ")).filter(|class| !class.is_empty());
-        let id = attributes.id_attribute();
+        let class = Some(node.attributes().classes.join(" ")).filter(|class| !class.is_empty());
         let classes = super::blocks::classes("wp-block-group", &class);
-        let html = format!("<div class=\"{classes}\"{id}>{}</div>", self.blocks(content));
-        self.wrap("group", json!({"anchor": attributes.id, "className": class}), &html)
+        let html = format!("<div class=\"{classes}\">{}</div>", self.blocks(content));
+        self.wrap("group", json!({"className": class}), &html)
     }
 
     fn gallery(&mut self, node: &Node, content: &'a [Node<'a>]) -> String {
         let image = |node| {
             let (link, image) = self.linked_image(node)?;
+            let anchor = self.anchor(image.attributes);
             let (name, json, html) = image.without_size().block(link.as_deref());
-            (name == "image").then(|| self.wrap(name, json, &html))
+            (name == "image").then(|| (anchor, self.wrap(name, json, &html)))
         };
         let Some(images) =
             items(content).and_then(|items| items.into_iter().map(image).collect::<Option<Vec<_>>>())
         else {
             return self.blocks(content);
         };
+        let (anchors, images): (Vec<String>, Vec<String>) = images.into_iter().unzip();
         let columns = node.attributes().get("columns").and_then(|count| count.parse::<u8>().ok());
         let columns = columns.map(|count| count.clamp(1, MAX_GALLERY_COLUMNS));
         let count = columns.map_or("default".to_owned(), |count| count.to_string());
         let class = format!("wp-block-gallery has-nested-images columns-{count} is-cropped");
         let html = format!("<figure class=\"{class}\">{}</figure>", joined(images));
-        self.wrap("gallery", json!({"columns": columns, "linkTo": "none"}), &html)
+        joined(anchors.into_iter().chain([self.wrap(
+            "gallery",
+            json!({"columns": columns, "linkTo": "none"}),
+            &html,
+        )]))
     }
 
     fn buttons(&mut self, content: &'a [Node<'a>]) -> String {

@@ -3,7 +3,10 @@
 use std::sync::LazyLock;
 
 use math_core::{LatexToMathML, MathDisplay};
+use regex::Regex;
 use strum::{Display, EnumString, VariantNames};
+
+use super::{pattern, plain};
 
 /// The converter recurses once for each command and each open brace, so both are bounded.
 const MAX_COMMANDS: usize = 300;
@@ -22,6 +25,7 @@ pub enum Math {
 /// The `<math>` element for a formula with its delimiters. The error says what is wrong with the formula.
 pub fn mathml(typed: &str) -> Result<String, String> {
     static CONVERTER: LazyLock<LatexToMathML> = LazyLock::new(LatexToMathML::default);
+    static EMPTY: LazyLock<Regex> = LazyLock::new(|| pattern(r"<([a-z]+)([^<>]*?) ?/>"));
     let delimiters = [
         ("$$", "$$", MathDisplay::Block),
         (r"\[", r"\]", MathDisplay::Block),
@@ -39,5 +43,10 @@ pub fn mathml(typed: &str) -> Result<String, String> {
     }
     let converted =
         CONVERTER.convert_with_local_state(tex, display).map_err(|error| error.error_message())?;
-    Ok(converted.mathml.replace('[', "&#91;"))
+    if plain(&converted.mathml).trim().is_empty() {
+        // The editor would drop it, and call the block invalid.
+        return Err("it draws nothing".to_owned());
+    }
+    // The editor saves `<mspace/>` with an end tag, which would look like an edit.
+    Ok(EMPTY.replace_all(&converted.mathml, "<$1$2></$1>").replace('[', "&#91;"))
 }

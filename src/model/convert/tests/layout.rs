@@ -29,6 +29,7 @@ fn an_editors_words_are_pulled_into_any_dialect() {
         "!!! tip\n    One %%a%% and :tea:\n",
         "One^[A note] and more.\n",
         "One $a^2$ and [[Soup#Stock]]\n\n%%\nprivate\n%%\n",
+        "Tea^[One note] and %%a%% more.\n",
         "Rye\n: One grain\n",
         "> [!tip]- Title\n> One\n",
         "::: gallery\n![One](red kite.png)\n:::\n",

@@ -24,7 +24,7 @@ pub fn spans(text: &str, layout: &Layout) -> Vec<Span> {
         let (before, after) = (&text[..link.start], &text[link.end..]);
         let brackets = link.start + usize::from(text[link.clone()].starts_with('!'));
         let is_index = brackets == link.start
-            && before.ends_with(|c: char| c.is_ascii_alphanumeric() || ")]".contains(c))
+            && before.ends_with(|c: char| c.is_ascii_alphanumeric() || ")[]".contains(c))
             && !before.ends_with("]]");
         let is_label = after.starts_with(['(', '[']) && !after.starts_with("[[");
         let inside = &text[brackets + 2..link.end - 2];

@@ -28,6 +28,7 @@ fn prose_that_resembles_a_dialect_stays_prose() {
         "at 10:100:20, in std::link::x, a:b:c",
         "[sic] (see a b.c) {a, b}",
         "[a](b c) and [d](no such file.pdf)",
+        "[[[a]]]",
         "!!! what a day",
         "import taxes from China",
         "价格*（含税）和运费*（另计）",
@@ -177,10 +178,8 @@ fn sizes_in_every_spelling() {
     assert_holds(&[
         ("![](red kite.png \"Up\" =3x2)", "width=\"3\" height=\"2\"/><figcaption"),
         ("![Summer | 2024](red kite.png)", "alt=\"Summer | 2024\""),
-        (
-            "![](a.png){#fig width=50%}",
-            "style=\"flex-basis:50%\"><figure class=\"wp-block-image\" id=\"fig\">",
-        ),
+        ("![](a.png){width=50%}", "style=\"flex-basis:50%\"><figure class=\"wp-block-image\">"),
+        ("![](a.png){#fig}", "<span id=\"fig\"></span><figure"),
         ("![](a.png){width='1\" onload=\"a'}", "alt=\"\"/>"),
     ]);
 }
