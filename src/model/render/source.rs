@@ -254,7 +254,7 @@ pub struct Layout {
     code: Vec<Span>,
     /// Elements such as `<code>` in running text.
     code_elements: Vec<Span>,
-    html: Vec<Span>,
+    pub html: Vec<Span>,
     /// Where each heading starts.
     headings: Vec<usize>,
     /// Running text, each stretch with the number of its paragraph, heading or cell.

@@ -1,6 +1,7 @@
 //! Obsidian's `%%comments%%`, which are the writer's private notes.
 
 use crate::model::render::dialect::{ends_line, starts_line};
+use crate::model::render::html::{self, Nesting, Token};
 use crate::model::render::scan::Findings;
 use crate::model::render::source::{Layout, Span, covers, is_escaped, merged};
 use crate::model::render::tex;
@@ -10,7 +11,9 @@ pub const MARK: &str = "%%";
 /// Each comment with its marks. `literal` is what is masked already.
 pub fn spans(text: &str, layout: &Layout, literal: &[Span], findings: &mut Findings) -> Vec<Span> {
     let formulas = merged(tex::spans(text, layout));
-    let can_open = |at: usize| layout.leaf_at(at).is_some() && !covers(&formulas, at) && !covers(literal, at);
+    let in_html = html_text(text, &layout.html);
+    let is_shown = |at: usize| layout.leaf_at(at).is_some() || covers(&in_html, at);
+    let can_open = |at: usize| is_shown(at) && !covers(&formulas, at) && !covers(literal, at);
     let marks = text.match_indices(MARK).map(|(at, _)| at);
     let mut marks = marks.filter(|&at| !layout.is_code(at) && !is_escaped(text, at)).peekable();
     let mut found = Vec::new();
@@ -28,6 +31,25 @@ pub fn spans(text: &str, layout: &Layout, literal: &[Span], findings: &mut Findi
         } else if !follows_number(text, open) {
             let hint = "if it starts a comment, end that with %%; else write \\%%";
             findings.warn(open, "this `%%` and the text after it are published".into(), hint);
+        }
+    }
+    found
+}
+
+/// The text in HTML blocks that readers see, apart from code.
+fn html_text(text: &str, blocks: &[Span]) -> Vec<Span> {
+    let mut found = Vec::new();
+    for block in blocks.iter().filter(|&block| text[block.clone()].contains(MARK)) {
+        let mut open = Nesting::default();
+        for (token, span) in html::tokens(&text[block.clone()]) {
+            match token {
+                Token::Start { name, self_closing, .. } => open.start(&name, self_closing, 0),
+                Token::End(name) => _ = open.end(&name),
+                Token::Text(_) if !open.names().any(html::is_code) => {
+                    found.push(block.start + span.start..block.start + span.end)
+                }
+                _ => {}
+            }
         }
     }
     found

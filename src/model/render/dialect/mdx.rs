@@ -16,10 +16,8 @@ static UNSHOWN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn may_be_in(text: &str) -> bool {
-    let has_statement = |word| text.match_indices(word).any(|(at, _)| at == 0 || text[..at].ends_with('\n'));
-    let has_sign = text.contains("{/*")
-        || ["import ", "export "].into_iter().any(|it| text.contains(it) && has_statement(it));
-    has_sign && UNSHOWN.is_match(text)
+    let has_sign = ["{/*", "\nimport ", "\nexport "].iter().any(|sign| text.contains(sign));
+    (has_sign || text.starts_with("import ") || text.starts_with("export ")) && UNSHOWN.is_match(text)
 }
 
 /// The statements and comments in running text. A statement starts a paragraph, or follows another.

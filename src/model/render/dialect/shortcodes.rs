@@ -11,7 +11,7 @@ use crate::model::render::source::{Layout, Span, is_escaped};
 
 /// An opening or closing tag. The attributes must be well formed, so `[see *this* one]` is no tag.
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    let attribute = r#"[\w-]+=(?:"[^"\[\]\n]*"|'[^'\[\]\n]*'|[^\s"'\[\]]+)|[A-Za-z0-9-]+"#;
+    let attribute = r#"[\w-]+=(?:"[^"\[\]\n]*"|'[^'\[\]\n]*'|[^\s"'\[\]]+)|"[^"\[\]\n]*"|[A-Za-z0-9-]+"#;
     pattern(&format!(r"\[/?[A-Za-z][A-Za-z0-9_-]*(?:(?:[ \t]+|[ \t]*\r?\n[ \t]*)(?:{attribute}))* ?/?\]"))
 });
 

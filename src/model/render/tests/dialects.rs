@@ -68,7 +68,7 @@ fn shortcodes_are_stored_as_typed() {
         );
     }
     for typed in [
-        r#"a [button label="2*3*4" path='/_a_/' dir=c:\_b] c"#,
+        r#"a [button label="2*3*4" path='/_a_/' dir=c:\_b "d*e*"] c"#,
         r"a [latex]a_1 \\ b_*c*[/latex]",
         r"[eq]\sum_*a*[/eq]",
     ] {
@@ -97,6 +97,7 @@ fn comments_stay_private_and_are_reported() {
         ("in 2024%%check%%", "<p>in 2024</p>"),
         ("5%% off %%b%%", "<p>5%% off</p>"),
         ("%%\n# b\n\n```\n%%\n```\n<div>![b](b.png)</div>\n%%\n\nc", "<p>c</p>"),
+        ("<div>a%%b%%<code>%%c%%</code></div>", "<div>a<code>%%c%%</code></div>"),
         ("a {/* b */}", "<p>a</p>"),
         (
             "import A from './a'\nimport { B,\n  C } from \"b\";\nexport const d = {\n  e: 1 }\n\nf",
