@@ -63,9 +63,11 @@ impl Finder<'_> {
         match form {
             Form::Path => self.meaning(text, *usage).map(Some),
             Form::Wiki => self.by_name(text, *usage).map(Some),
-            Form::Tentative => {
-                Ok(self.meaning(text, *usage).ok().filter(|it| !matches!(it, Meaning::Doubtful(_))))
-            }
+            Form::Tentative => Ok(match self.meaning(text, *usage) {
+                Err(missing) if text.contains(' ') && is_media(text) => Some(Meaning::Doubtful(missing)),
+                Err(_) | Ok(Meaning::Doubtful(_)) => None,
+                Ok(meaning) => Some(meaning),
+            }),
         }
     }
 

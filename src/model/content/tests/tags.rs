@@ -133,3 +133,11 @@ fn a_post_that_is_live_with_its_wiki_links_as_text_keeps_its_source_hash() {
     assert!(target(&content, "tea").is_empty());
     assert_eq!(only_post(content).source_hash, released);
 }
+
+#[test]
+fn an_image_with_a_space_in_its_path_is_a_warning_if_it_is_missing() {
+    let tea = file("", "![](a cup.png)\n![](a pot.png)");
+    let content = load(&[("content/tea.md", &tea), ("content/a cup.png", "1")]);
+    assert_eq!(target(&content, "tea"), ["content/a cup.png"]);
+    assert_says(&content.warnings, 6, "no file `a pot.png`");
+}
