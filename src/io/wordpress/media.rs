@@ -78,15 +78,14 @@ impl Client {
     pub async fn recorded_uploads<'a>(
         &self,
         recorded: &BTreeMap<&'a str, &Media>,
-    ) -> Result<BTreeMap<&'a str, Option<MediaItem>>> {
+    ) -> Result<BTreeMap<&'a str, Result<Option<MediaItem>>>> {
         let ids: Vec<_> = recorded.values().map(|media| media.id).collect();
         let rows = self.by_id(ROUTE, &ids, &[("context", "view"), STATE], &[HIDDEN_TOO]).await?;
-        let rows: BTreeMap<_, _> = rows.into_iter().map(|(id, row)| Ok((id, row?))).collect::<Result<_>>()?;
         let item = |hash: &str, media: &Media| {
-            let row = rows.get(&media.id)?;
+            let Some(row) = rows.get(&media.id).cloned().transpose()? else { return Ok(None) };
             let is_ours =
                 row["slug"] == slug(hash) || row["source_url"].as_str().is_some_and(|url| url.contains(hash));
-            read_item(row).filter(|item| is_ours || item.media == *media)
+            Ok(read_item(&row).filter(|item| is_ours || item.media == *media))
         };
         Ok(recorded.iter().map(|(&hash, media)| (hash, item(hash, media))).collect())
     }

@@ -63,7 +63,7 @@ impl<'a> Tenures<'a> {
         shared.retain(|(earlier, later)| {
             let create = later.write().filter(|write| write.kind == Kind::Create && write.format > 1);
             let is_after =
-                |create: &Operation| create.attempts[0].at > self.ledger.history(earlier.post).bound_since();
+                |create: &Operation| create.last_tried() > self.ledger.history(earlier.post).bound_since();
             !create.is_some_and(|create| is_after(create) || earlier.until.is_some())
         });
         shared

@@ -126,7 +126,8 @@ impl Settler<'_, '_> {
         let Some(renamed) = self.runner.or_set_aside(renamed, operations().map(|it| &it.post))? else {
             return Ok(());
         };
-        let mut search = DraftSearch::new(&self.runner.journal.world(), post_type);
+        let rows = groups.iter().flat_map(|(_, found)| found).flat_map(|found| &found.rows);
+        let mut search = DraftSearch::new(&self.runner.journal.world(), post_type, rows.chain(&renamed));
         for (group, found) in groups {
             if let Some(mut found) =
                 self.runner.or_set_aside(found, group.iter().map(|it| &it.operation.post))?
@@ -183,12 +184,11 @@ impl Settler<'_, '_> {
                 continue;
             };
             let found =
-                super::media::read(&self.runner.client, self.runner.journal.ledger(), &[&file.hash]).await?;
-            self.record(
-                doubt.operation,
-                doubt.settle_attach(found.get(&file.hash).and_then(Option::as_ref)),
-                None,
-            );
+                super::media::read(&self.runner.client, self.runner.journal.ledger(), &[&file.hash]).await;
+            let item = found.and_then(|mut found| found.remove(&file.hash).unwrap_or(Ok(None)));
+            if let Some(item) = self.runner.or_set_aside(item, [&doubt.operation.post])? {
+                self.record(doubt.operation, doubt.settle_attach(item.as_ref()), None);
+            }
         }
         Ok(())
     }

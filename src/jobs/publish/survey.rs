@@ -101,11 +101,7 @@ impl Survey {
         };
         let claimants: Vec<_> = filed.iter().filter(needs_slug).map(|(post, _)| *post).collect();
         let showing = Vec::from_iter(filed.iter().copied().filter(|(_, step)| shows_references(step)));
-        let hashes = showing.iter().flat_map(|&(post, _)| {
-            let dropped =
-                verify::media::dropped_files(post, ledger.history(&post.id)).map(|file| &*file.hash);
-            post.assets().map(|asset| &*asset.hash).chain(dropped)
-        });
+        let hashes = showing.iter().flat_map(|&(post, _)| files_of(post, ledger));
         let hashes = Vec::from_iter(hashes.filter(|hash| !directory.media.contains_key(*hash)));
         let relied_on = filed.iter().flat_map(|&(post, step)| relied_on(post, step));
         // An upload is attached to its post's row, and is listed at once if that is a stranger's live post.
@@ -147,13 +143,21 @@ impl Survey {
         unsaved.retain(|post, work| work.is_ok() || writing_text.contains(post));
 
         let lost = BTreeSet::from_iter(
-            sightings.iter().filter(|(_, it)| it.is_none()).map(|(hash, _)| hash.clone()),
+            sightings.iter().filter(|(_, it)| matches!(it, Ok(None))).map(|(hash, _)| hash.clone()),
         );
         let has_lost = |post: &Post| post.assets().any(|asset| lost.contains(&asset.hash));
         let lacking = showing.iter().map(|&(post, _)| post).filter(|post| has_lost(post));
         let held_for_text = writing_text.into_iter().filter(|post| unsaved.contains_key(*post));
         let posts = lacking.map(|post| &post.id).chain(held_for_text);
-        let outdated = posts.chain(taken.keys()).cloned().collect();
+        let unread = Vec::from_iter(showing.iter().filter_map(|&(post, _)| {
+            let problem = files_of(post, ledger).find_map(|hash| sightings.get(hash)?.as_ref().err())?;
+            Some((&post.id, problem.clone()))
+        }));
+        let outdated =
+            posts.chain(taken.keys()).chain(unread.iter().map(|(post, _)| *post)).cloned().collect();
+        for (post, problem) in unread {
+            runner.or_set_aside::<()>(Err(problem), [post])?;
+        }
         media::take_in(sightings, &mut runner.journal, directory);
         slugs::note_taken(runner, &claimants, taken);
         autosaves::note(runner, &by_id, unsaved);
@@ -223,6 +227,12 @@ impl<'a> Routes<'a> {
 fn shows_references(step: &Step) -> bool {
     matches!(step.kind, Kind::Publish | Kind::Schedule)
         || [Field::Content, Field::Image].iter().any(|field| step.fields.contains(field))
+}
+
+/// The hashes of the files that a post shows, or has shown.
+fn files_of<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<Item = &'a str> {
+    let dropped = verify::media::dropped_files(post, ledger.history(&post.id));
+    post.assets().map(|asset| &*asset.hash).chain(dropped.map(|file| &*file.hash))
 }
 
 /// The other posts whose addresses a step gives away.

@@ -44,6 +44,10 @@ fn still_wanted(runner: &Runner<'_>) -> Vec<Operation> {
     let world = runner.journal.world();
     let lasts = world.ledger.sound_histories().filter_map(|(_, history)| history.operations().next_back());
     let unsent = lasts.filter(|it| it.attempts.last().and_then(Attempt::fate) == Some(Fate::NotSent));
+    let is_bound = |it: &&Operation| {
+        !it.kind.updates_post()
+            || it.remote_id == world.ledger.binding(&it.post).map(|binding| binding.remote_id)
+    };
     let conflicts = std::cell::LazyCell::new(|| plan::conflicts(&world));
     let is_wanted = |write: &&Operation| {
         let step = world.verdict(&write.post, &conflicts).step;
@@ -52,5 +56,5 @@ fn still_wanted(runner: &Runner<'_>) -> Vec<Operation> {
             && world.post(&write.post).is_some_and(|it| it.links().next().is_some());
         has_links || step.is_some_and(|step| write.upload.is_none() || !step.uploads.is_empty())
     };
-    unsent.filter(is_wanted).cloned().collect()
+    unsent.filter(is_bound).filter(is_wanted).cloned().collect()
 }

@@ -260,7 +260,7 @@ const RESTORE: &str = "restore it from git history; `slotpress audit` names the 
 
 fn note_maker(makers: &mut Makers, operation: &Operation) {
     if let (Kind::Create, Some(row)) = (operation.kind, operation.remote_id) {
-        let made = (operation.attempts[0].at, operation.post.clone());
+        let made = (operation.last_tried(), operation.post.clone());
         makers.entry(row).and_modify(|known| *known = made.clone().max(known.clone())).or_insert(made);
     }
 }

@@ -231,6 +231,11 @@ impl Attempt {
 }
 
 impl Operation {
+    /// When its latest attempt was recorded.
+    pub fn last_tried(&self) -> Time {
+        self.attempts.last().map(|attempt| attempt.at).unwrap_or_default()
+    }
+
     fn ended_as(&self, fate: Fate) -> bool {
         self.attempts.iter().any(|attempt| attempt.fate() == Some(fate))
     }

@@ -68,6 +68,12 @@ impl Identity {
         }
     }
 
+    /// Whether the row has more than a body to show that it is the post's.
+    pub fn is_named_by(&self, row: &Row) -> bool {
+        let named = Row { marks: row.marks.only(&[Field::Slug, Field::Title]), ..row.clone() };
+        !self.is_foreign(&named)
+    }
+
     /// The row must have been read with its slug, title and body.
     pub fn is_foreign(&self, row: &Row) -> bool {
         match (&self.origin, &row.origin) {

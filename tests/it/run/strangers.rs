@@ -1,9 +1,12 @@
 //! After a restored backup, WordPress gives our ids to other people's posts.
 
+use std::time::Duration;
+
 use serde_json::json;
+use slotpress::sandbox::{Call, Canned, Fault, WriteKind};
 
 use super::HELD;
-use crate::support::{Scenario, in_seconds, on_real_site};
+use crate::support::{Scenario, in_seconds, on_real_site, png};
 
 on_real_site!(
     a_strangers_post_is_never_overwritten_or_pulled,
@@ -13,6 +16,9 @@ on_real_site!(
     adopting_says_that_it_is_ours_after_all,
     the_plugin_tells_a_look_alike_from_our_row,
     an_id_that_goes_to_our_own_next_post_stops_only_the_lost_one,
+    a_lost_create_is_found_under_the_id_of_a_lost_post,
+    a_create_from_before_a_restore_keeps_the_id_that_it_gets_after_it,
+    no_upload_is_attached_to_a_strangers_post,
 );
 
 /// Puts a colleague's post in the place of ours, under the same id.
@@ -22,6 +28,13 @@ fn replace_with_memo(s: &Scenario, slug: &str) {
         "UPDATE wp_posts SET post_name = 'secret-memo-{id}', post_title = 'Secret memo',
          post_content = 'Secret words.' WHERE ID = {id}; DELETE FROM wp_postmeta WHERE post_id = {id}"
     ));
+}
+
+/// The next post gets this id again, a second later by the records' clock.
+fn restore_to_before(s: &Scenario, id: u64) {
+    let sql = format!("DELETE FROM wp_posts WHERE ID >= {id}; ALTER TABLE wp_posts AUTO_INCREMENT = {id}");
+    s.site.wordpress().sql(&sql);
+    std::thread::sleep(Duration::from_secs(1));
 }
 
 fn assert_no_secret_in_git(s: &Scenario) {
@@ -107,10 +120,7 @@ fn the_plugin_tells_a_look_alike_from_our_row(s: Scenario) {
 
 fn an_id_that_goes_to_our_own_next_post_stops_only_the_lost_one(s: Scenario) {
     let id = s.publish_tea();
-    s.site
-        .wordpress()
-        .sql(&format!("DELETE FROM wp_posts WHERE ID >= {id}; ALTER TABLE wp_posts AUTO_INCREMENT = {id}"));
-    std::thread::sleep(std::time::Duration::from_secs(1));
+    restore_to_before(&s, id);
     s.post_with("soup", "", "All on tea.");
     s.merge_and_publish().exits(1).says("the site has lost `tea`");
     assert_eq!((s.site.post("soup").id, s.site.states()), (id, vec!["soup publish".to_owned()]));
@@ -119,4 +129,41 @@ fn an_id_that_goes_to_our_own_next_post_stops_only_the_lost_one(s: Scenario) {
     assert_eq!(s.site.states(), ["soup publish", "tea publish"]);
     s.pull();
     s.run(&["audit"]).exits(0);
+}
+
+fn a_lost_create_is_found_under_the_id_of_a_lost_post(s: Scenario) {
+    let id = s.publish_tea();
+    restore_to_before(&s, id);
+    s.proxy.once(WriteKind::Create, Fault::LoseReply);
+    s.post_with("soup", "", "All on tea.");
+    s.merge_and_publish().exits(1).says("the site has lost `tea`");
+    assert_eq!((s.site.post("soup").id, s.site.states()), (id, vec!["soup publish".to_owned()]));
+}
+
+fn a_create_from_before_a_restore_keeps_the_id_that_it_gets_after_it(s: Scenario) {
+    let refuse_soup = |call: &Call| {
+        let is_soup = call.writes.iter().any(|write| write.body["slug"] == "soup");
+        is_soup.then(|| Fault::Reply(Canned::html(429)))
+    };
+    s.configure("", "attempts = 1");
+    s.proxy.set_rule(refuse_soup);
+    s.post("soup", "");
+    let _ = s.merge_and_publish();
+    s.decide(&["hold", "soup", "--reason", "later"]);
+    s.proxy.heal();
+    std::thread::sleep(Duration::from_secs(1));
+    let id = s.publish_tea();
+    restore_to_before(&s, id);
+    s.decide(&["release", "soup"]);
+    s.publish().exits(1).says("the site has lost `tea`");
+    assert_eq!((s.site.post("soup").id, s.site.states()), (id, vec!["soup publish".to_owned()]));
+}
+
+fn no_upload_is_attached_to_a_strangers_post(s: Scenario) {
+    s.publish_tea();
+    replace_with_memo(&s, "tea");
+    s.write("content/cup.png", png(1));
+    s.edit("tea", "All on tea.", "![Cup](cup.png)");
+    s.merge_and_publish().exits(HELD).says("now names another post");
+    assert_eq!(s.site.media(), []);
 }

@@ -10,6 +10,8 @@ on_real_site!(
     a_post_that_the_site_cannot_serve_stops_only_itself,
     reconcile_and_import_read_past_a_post_that_the_site_cannot_serve,
     a_rule_on_replies_is_not_taken_for_a_refusal,
+    forgetting_a_row_that_the_site_cannot_serve_frees_its_post,
+    a_media_item_that_the_site_cannot_serve_stops_only_the_posts_that_show_it,
 );
 on_both_sites!(
     a_failing_route_stops_only_the_posts_that_need_it,
@@ -33,6 +35,17 @@ fn a_post_that_the_site_cannot_serve_stops_only_itself(s: Scenario) {
     assert_eq!(s.site.post("bad").status, "publish");
 }
 
+fn forgetting_a_row_that_the_site_cannot_serve_frees_its_post(s: Scenario) {
+    s.post("tea", "slug: bad\ndraft: true");
+    go(&s).exits(0);
+    plugin(&s, FATAL);
+    s.edit("tea", "slug: bad\ndraft: true\n", "");
+    go(&s).exits(ERROR);
+    s.decide(&["resolve", "tea", "--forget", "--reason", "it cannot be opened"]);
+    s.ci(&["publish"]).exits(0);
+    assert_eq!(s.site.states(), ["bad draft", "tea publish"]);
+}
+
 fn reconcile_and_import_read_past_a_post_that_the_site_cannot_serve(s: Scenario) {
     s.post("bad", "draft: true");
     s.post("good", "");
@@ -44,6 +57,24 @@ fn reconcile_and_import_read_past_a_post_that_the_site_cannot_serve(s: Scenario)
     s.pull();
     s.run(&["import"]).says("a post was left out");
     assert!(s.git(&s.writer, &["ls-files", "content"]).contains("new"));
+}
+
+fn a_media_item_that_the_site_cannot_serve_stops_only_the_posts_that_show_it(s: Scenario) {
+    for (variant, name) in [(1, "bad"), (2, "good")] {
+        s.write(&format!("content/{name}.png"), png(variant));
+        s.post_with(name, "draft: true", &format!("![A]({name}.png)"));
+    }
+    go(&s).exits(0);
+    plugin(
+        &s,
+        "add_filter('rest_prepare_attachment', function ($reply, $item) {
+            if (get_post($item->post_parent)->post_name === 'bad') no_such_function();
+            return $reply;
+        }, 10, 2);",
+    );
+    ["bad", "good"].iter().for_each(|name| s.edit(name, "draft: true\n", ""));
+    go(&s).exits(ERROR).says("bad");
+    assert_eq!(s.site.states(), ["bad draft", "good publish"]);
 }
 
 fn a_failing_route_stops_only_the_posts_that_need_it(s: Scenario) {

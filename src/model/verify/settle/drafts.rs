@@ -9,6 +9,7 @@ use crate::model::ledger::{Candidate, Kind, Operation};
 use crate::model::plan::World;
 use crate::model::site::{Row, slug};
 use crate::model::verify::compare;
+use crate::model::verify::identity::Identity;
 
 const HIGHEST_SUFFIX: u32 = 5;
 
@@ -22,7 +23,7 @@ pub fn likely_slugs(sent: &str) -> impl Iterator<Item = String> {
 /// What rules rows out, for the creates of one type of post.
 #[derive(Default)]
 pub struct DraftSearch {
-    /// The rows that posts are bound to.
+    /// The rows that are other posts'. After a restore, a create can get an id that a post is still bound to.
     pub(super) owned: BTreeSet<RowId>,
     /// The slugs that files and open creates ask for. A row with another's slug is no suffixed copy.
     pub(super) wanted_slugs: BTreeSet<String>,
@@ -31,13 +32,18 @@ pub struct DraftSearch {
 }
 
 impl DraftSearch {
-    pub fn new(world: &World, post_type: &str) -> Self {
+    /// For a search among `rows`.
+    pub fn new<'r>(world: &World, post_type: &str, rows: impl Iterator<Item = &'r Row>) -> Self {
+        let owners = world.ledger.owners();
+        let is_owned = |row: &&Row| {
+            owners.get(&row.id).is_some_and(|owner| Identity::of(world.ledger, owner).is_named_by(row))
+        };
         let open = world.ledger.histories().flat_map(|(_, history)| history.open_operations());
         let creates =
             Vec::from_iter(open.filter(|it| it.kind == Kind::Create && it.about.post_type == post_type));
         let filed = world.posts().filter(|post| post.post_type == post_type).map(|post| &post.slug);
         Self {
-            owned: world.ledger.owners().into_keys().collect(),
+            owned: rows.filter(is_owned).map(|row| row.id).collect(),
             wanted_slugs: filed.chain(creates.iter().map(|it| &it.about.slug)).cloned().collect(),
             open_creates: creates.iter().map(|create| create.sent.clone()).collect(),
         }
