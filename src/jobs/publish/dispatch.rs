@@ -103,7 +103,8 @@ impl Dispatcher<'_, '_> {
                 continue;
             }
             let history = self.runner.journal.ledger().history(&operation.post);
-            let world = self.runner.journal.world();
+            let mut world = self.runner.journal.world();
+            world.horizon = write.not_before().unwrap_or(world.now).max(world.now);
             items.push(Item {
                 expectation: operation
                     .kind

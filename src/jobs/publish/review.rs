@@ -43,7 +43,8 @@ impl Reviewer {
     pub fn suspect_held_posts(&mut self, runner: &Runner) {
         let world = runner.journal.world();
         for (post, history) in world.ledger.sound_histories() {
-            if world.post(post).is_some_and(|file| world.is_held_by_site(post) || world.needs_review(file)) {
+            if world.post(post).is_some_and(|file| world.needs_second_look(post) || world.needs_review(file))
+            {
                 self.suspect(post.clone(), history.drifted_fields());
             }
         }

@@ -160,7 +160,7 @@ impl History {
     }
 
     /// Whether what was last seen on the site may stand in the post's way.
-    pub fn is_held_by_site(&self) -> bool {
+    pub fn has_site_finding(&self) -> bool {
         self.finding(Reason::Drift).is_some() || self.has_more_than_drift()
     }
 

@@ -194,7 +194,7 @@ impl<'a> World<'a> {
         let seen = history.status_on_site();
         let is_take_down = step.is_some_and(|step| {
             // One that only carries out a `keep-git` covers no later change of status.
-            let is_filed = !post.goes_live_at(self.horizon) || seen == history.binding().map(Binding::status);
+            let is_filed = self.is_filed_down(&post.id) || seen == history.binding().map(Binding::status);
             step.kind == Kind::Unpublish
                 && is_filed
                 && (seen.is_some_and(Status::is_released) || seen == step.status)

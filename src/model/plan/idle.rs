@@ -21,7 +21,7 @@ impl World<'_> {
             verdict.step.is_none()
                 && verdict.stop.is_none()
                 && !self.is_removed(id)
-                && !self.is_held_by_site(id)
+                && !self.needs_second_look(id)
                 && !self.post(id).is_some_and(|post| self.needs_review(post))
                 && history.finding(Reason::Stray).is_none()
         };

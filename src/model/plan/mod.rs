@@ -135,6 +135,11 @@ impl<'a> World<'a> {
         self.post(id).is_none() && !self.content.broken.contains_key(id)
     }
 
+    /// Whether the post's file keeps it down by the horizon, whatever status its row has.
+    pub fn is_filed_down(&self, id: &PostId) -> bool {
+        self.post(id).is_some_and(|post| !post.goes_live_at(self.horizon))
+    }
+
     /// Posts, pages, and every other type that has a post on the site.
     pub fn types_in_use(&self) -> BTreeSet<&'a str> {
         let bound = self.posts().filter_map(|post| self.ledger.binding(&post.id));

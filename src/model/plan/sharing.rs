@@ -77,10 +77,10 @@ impl<'a> World<'a> {
     }
 
     /// Whether a run must read the post's row first, since something seen there may stand in its way.
-    pub fn is_held_by_site(&self, id: &PostId) -> bool {
+    pub fn needs_second_look(&self, id: &PostId) -> bool {
         let history = self.ledger.history(id);
         let is_at_rest = || matches!(self.verdict(id, &Conflicts::new()), Verdict { step: None, stop: None });
-        history.is_held_by_site() && (history.has_more_than_drift() || !is_at_rest())
+        history.has_site_finding() && (history.has_more_than_drift() || !is_at_rest())
     }
 }
 

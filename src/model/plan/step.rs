@@ -46,8 +46,13 @@ pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<Po
         return Next::Write(Step { fields, unlinked, makes_terms, ..create });
     };
     let mut changed = changed(&file, binding, world.ledger);
-    let is_outdated =
-        |target| binding.links.get(target).is_some_and(|it| it.is_empty() != unlinked.contains(target));
+    let is_coming = slot.is_some() && post.goes_live_at(world.now);
+    let is_outdated = |target| {
+        binding.links.get(target).is_some_and(|address| {
+            address.is_empty() != unlinked.contains(target)
+                || (is_coming && has_former_slug(address, world.ledger.history(target)))
+        })
+    };
     if post.links().any(is_outdated) {
         changed.insert(Field::Content);
     }
@@ -64,6 +69,13 @@ pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<Po
         }
         _ => situation.draft(),
     }
+}
+
+/// Whether an address ends with a slug that this post, which is not live, had before its present one.
+fn has_former_slug(address: &str, target: &History) -> bool {
+    let last = address.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    target.binding().is_some_and(|binding| binding.link.is_none() && binding.stored.slug() != last)
+        && target.operations().any(|write| write.stored.has(&Field::Slug) && write.stored.slug() == last)
 }
 
 pub fn unschedule(post: &PostId, slot: Option<Time>) -> Step {

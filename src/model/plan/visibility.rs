@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::{Conflicts, World, wanted};
 use crate::model::content::Post;
-use crate::model::fields::Status;
+use crate::model::fields::{Field, Status};
 use crate::model::ids::PostId;
 use crate::model::ledger::Binding;
 use crate::support::clock::Time;
@@ -64,6 +64,7 @@ impl<'a> World<'a> {
                 (Prospect::Live(status), _) => is_open_to_readers(status),
                 // A post that stays a draft gives nothing away, so it needs no write.
                 (_, None) if !is_live => is_linked,
+                (Prospect::Coming(..), _) if self.awaits_slug(target) => false,
                 (Prospect::Coming(_, slot), _) if is_live => is_linked && slot <= self.now,
                 (Prospect::Coming(status, slot), shown) => {
                     is_open_to_readers(status) && Some(slot) <= shown.max(Some(self.now))
@@ -73,6 +74,12 @@ impl<'a> World<'a> {
             }
         };
         post.links().filter(|target| !may_link(target)).cloned().collect()
+    }
+
+    /// Whether the post's row still has an earlier slug than its file, and so an address that will not last.
+    fn awaits_slug(&self, id: &PostId) -> bool {
+        let both = self.post(id).zip(self.ledger.binding(id));
+        both.is_some_and(|(post, it)| it.file.has(&Field::Slug) && it.file.slug() != post.slug)
     }
 
     fn is_due_by(&self, id: &PostId, time: Option<Time>) -> bool {

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::addresses::Moves;
 use super::{Comparison, Likeness, Pair, compare, proof};
+use crate::model::content::Timing;
 use crate::model::fields::{self, Field, Fields, Mark, Marks};
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Evidence, Reason};
@@ -85,6 +86,10 @@ impl ChangedRow {
         let lines =
             disputed.iter().flat_map(|field| describe(field, &binding.stored, &ours, &self.row, names));
         let mut filed = file.only(&disputed);
+        // Until a record fixes it, `slot: now` stands for another date in every run.
+        if pair.is_some_and(|pair| pair.post.timing == Timing::Now) {
+            filed.remove(&Field::Date);
+        }
         if let Some(pair) = pair.filter(|_| disputed.contains(&Field::Status)) {
             filed.set(&Field::Status, pair.post.status_at(world.now).into());
         }

@@ -41,7 +41,7 @@ impl Expectation {
             accepted: history.accepted().clone(),
             identity: Identity::of(world.ledger, post),
             needs_password: world.post(post).is_some_and(wanted::needs_password),
-            is_filed_down: world.post(post).is_some_and(|post| !post.goes_live() || post.expires.is_some()),
+            is_filed_down: world.is_filed_down(post),
             reviews_terms: world.config.approvals > 0,
         })
     }

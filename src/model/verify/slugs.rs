@@ -9,7 +9,7 @@ use crate::model::ledger::{Action, Evidence, History, Kind, Ledger, Reason};
 use crate::model::plan::Step;
 use crate::model::site::{Row, slug};
 
-/// Whether a step sends the post's slug, or makes WordPress look at it again: every save of a public post
+/// Whether a step sends the post's slug, moves it among other pages, or makes WordPress look at it again: every save of a public post
 /// gives it a suffix if any other row, even a draft, has come to share its slug.
 ///
 /// `recent` has the attempts of this pass. The slug was proved free before each that sent it.
@@ -20,7 +20,9 @@ pub fn needs_proof(step: &Step, post: &Post, history: &History, recent: &BTreeSe
         history.operations().filter(|it| it.sent.has(&Field::Slug)).flat_map(|it| &it.attempts);
     let is_just_proved = attempts.any(|attempt| recent.contains(&attempt.nonce));
     let is_public = step.is_public(history.binding()) && step.kind != Kind::Unpublish;
-    step.fields.contains(&Field::Slug) || (is_public && has_it && !is_just_proved)
+    step.fields.contains(&Field::Slug)
+        || (has_it && step.fields.contains(&Field::Parent))
+        || (is_public && has_it && !is_just_proved)
 }
 
 /// A post with no records may be one whose records were lost, and which an editor has since trashed.

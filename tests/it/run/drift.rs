@@ -11,6 +11,8 @@ on_both_sites!(
     a_trashed_post_stays_so_until_git_is_chosen,
     a_deleted_post_comes_back_only_when_forgotten,
     a_draft_changed_after_review_is_not_published,
+    keep_git_does_not_take_down_a_status_that_was_chosen_later,
+    drift_in_the_date_of_a_post_without_one_is_recorded_once,
 );
 
 fn every_managed_field_is_watched_and_its_drift_ends_with_the_cause(s: Scenario) {
@@ -118,4 +120,26 @@ fn the_words_of_a_post_made_private_stay_out_of_git() {
     s.ci(&["reconcile"]).exits(HELD).says("not shown");
     let history = s.git(&s.remote, &["log", "--patch"]);
     assert!(!history.contains("Top secret") && !history.contains("sesame"));
+}
+
+fn keep_git_does_not_take_down_a_status_that_was_chosen_later(s: Scenario) {
+    s.post("tea", "slot: 2041-03-05 07:30\nexpires: 2042-03-05 07:30");
+    s.merge_and_publish().exits(0);
+    s.by_hand("tea", json!({"status": "publish", "date_gmt": "2021-01-01T00:00:00"}));
+    s.ci(&["reconcile"]).exits(HELD);
+    s.resolve(&["tea", "--keep-git"]);
+    s.by_hand("tea", json!({"status": "private"}));
+    s.publish().exits(HELD);
+    assert_eq!(s.site.states(), ["tea private"]);
+}
+
+fn drift_in_the_date_of_a_post_without_one_is_recorded_once(s: Scenario) {
+    s.post("tea", "slot: 2041-03-05 07:30");
+    s.merge_and_publish().exits(0);
+    s.by_hand("tea", json!({"date_gmt": "2040-01-01T00:00:00"}));
+    s.ci(&["reconcile"]).exits(HELD);
+    s.edit("tea", "2041-03-05 07:30", "now");
+    s.merge_and_publish().exits(HELD);
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    s.assert_at_rest(HELD);
 }

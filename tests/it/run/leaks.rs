@@ -13,6 +13,7 @@ on_both_sites!(
     a_child_page_does_not_show_its_parents_slug_early,
     a_link_shows_only_while_its_target_is_live,
     a_link_to_a_post_that_the_site_turns_down_becomes_plain_text,
+    a_link_never_shows_the_slug_that_its_target_has_given_up,
 );
 
 const LATER: &str = "slot: 2041-03-05 07:30";
@@ -106,4 +107,25 @@ fn a_link_to_a_post_that_the_site_turns_down_becomes_plain_text(s: Scenario) {
         s.site.post("tea").content.contains("<p>See the news.</p>") && s.site.post("tea").status == "publish"
     );
     s.assert_at_rest(1);
+}
+
+fn a_link_never_shows_the_slug_that_its_target_has_given_up(s: Scenario) {
+    let slot = in_seconds(86_400);
+    s.post("deal", &format!("date: {slot}\nslug: falcon"));
+    s.post_with("tea", &format!("date: {slot}"), "See [the news](deal.md).");
+    s.merge_and_publish().exits(0);
+    assert!(s.site.post("tea").content.contains("/falcon/"));
+    s.edit("deal", "slug: falcon", "slug: offer");
+    s.edit("deal", &slot, "2021-03-05");
+    s.edit("tea", &slot, "2021-03-05");
+    s.merge_and_publish().exits(0);
+    let (writes, route) = (s.proxy.writes(), format!("/wp/v2/posts/{}", s.site.post("tea").id));
+    let before_release = writes
+        .iter()
+        .filter(|write| write.route == route)
+        .take_while(|write| write.body["status"] != "publish");
+    let last_body = before_release.filter_map(|write| write.body["content"].as_str()).last();
+    assert!(last_body.is_some_and(|body| body.contains("/offer/")), "{last_body:?}");
+    assert_eq!(s.site.states(), ["offer publish", "tea publish"]);
+    s.assert_at_rest(0);
 }

@@ -8,7 +8,8 @@ use crate::support::{Scenario, on_both_sites, on_real_site};
 on_both_sites!(
     a_post_cannot_hide_behind_a_page,
     a_page_cannot_hide_a_live_post,
-    a_page_that_comes_later_is_noticed
+    a_page_that_comes_later_is_noticed,
+    a_page_does_not_move_beside_one_with_its_slug,
 );
 on_real_site!(other_permalinks_let_them_share_a_slug);
 
@@ -42,6 +43,16 @@ fn a_page_that_comes_later_is_noticed(s: Scenario) {
     s.edit("tea", "title:", "draft: true\ntitle:");
     s.merge_and_publish().says("taken down");
     assert_eq!(s.site.states(), ["tea draft", "tea publish"]);
+}
+
+fn a_page_does_not_move_beside_one_with_its_slug(s: Scenario) {
+    s.post("about", "type: page");
+    s.post("team", "type: page\nparent: about\ndraft: true");
+    s.merge_and_publish().exits(0);
+    add(&s, "pages", "team");
+    s.edit("team", "parent: about\ndraft: true\n", "");
+    s.merge_and_publish().exits(HELD).says("slug");
+    assert_eq!(s.site.states(), ["about publish", "team draft", "team publish"]);
 }
 
 fn other_permalinks_let_them_share_a_slug(s: Scenario) {

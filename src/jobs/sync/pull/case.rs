@@ -36,7 +36,7 @@ impl<'a> Case<'a> {
     ) -> Result<Option<Self>> {
         let (composer, history) = (ids.composer(), sources.world.ledger.history(&post.id));
         let sides = Sides::of(Pair::new(post, &row, &composer, sources.world.now), binding, &composer);
-        if sides.theirs.is_empty() && !history.is_held_by_site() && request.resolved.is_none() {
+        if sides.theirs.is_empty() && !history.has_site_finding() && request.resolved.is_none() {
             return Ok(None);
         }
         let refuse = |cause, hint| Err(Problem::new(cause).in_file(&post.path).hint(hint));

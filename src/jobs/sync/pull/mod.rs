@@ -138,7 +138,7 @@ fn sound<'a>(content: &'a Content, conflicts: &Conflicts, id: &PostId) -> Result
 fn changes_nothing(new: &Binding, history: &History) -> bool {
     let is_same =
         |old: &Binding| (&old.about, &old.file, &old.stored) == (&new.about, &new.file, &new.stored);
-    !history.is_held_by_site() && history.binding().is_some_and(is_same)
+    !history.has_site_finding() && history.binding().is_some_and(is_same)
 }
 
 /// The posts that have something to pull, or a hold to end.

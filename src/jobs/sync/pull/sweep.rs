@@ -30,7 +30,7 @@ impl Change {
             changed.remove(&Field::Status);
         }
         if changed.is_empty() {
-            let is_explained = !drifted(&Marks::default()).is_empty() && !history.is_held_by_site();
+            let is_explained = !drifted(&Marks::default()).is_empty() && !history.has_site_finding();
             return if is_explained { Self::NobodysEdit } else { Self::MaybeAnEdit };
         }
         let versions = Versions::of(history, binding);
