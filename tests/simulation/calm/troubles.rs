@@ -21,12 +21,13 @@ pub async fn outlast(world: &Rc<World>) -> Verdict {
     }
     let summary = catch_up(world).await?;
     let checkout = Checkout::of(world);
-    let view = checkout.view(world);
+    let set_aside = summary.problems.keys().chain(summary.left.keys()).cloned().collect();
+    let view = plan::World { set_aside: &set_aside, ..checkout.view(world) };
     let conflicts = plan::conflicts(&view);
     let (troubled, mut has_stopped_one) = (posts(world, &checkout), false);
     for post in &troubled {
         let verdict = view.verdict(post, &conflicts);
-        let is_named = summary.problems.contains_key(post) || summary.left.contains_key(post);
+        let is_named = set_aside.contains(post);
         ensure!(
             is_named || verdict.step.is_none(),
             OnlyItself,
@@ -62,6 +63,7 @@ pub fn posts(world: &World, checkout: &Checkout) -> BTreeSet<PostId> {
                 .into_iter()
                 .chain(history.adoption().and_then(|it| it.remote_id));
             named.into_iter().any(|it| it.0 == *row)
+                || (history.has_open_operation() && world.checker.borrow().is_own(id, *row))
                 || site.post(*row).is_some_and(|row| row.slug.trim_end_matches("__trashed") == article.slug)
         }
         Trouble::RefusedText(text) => article.text == *text,

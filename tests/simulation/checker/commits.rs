@@ -29,6 +29,7 @@ impl Checker {
                 }
                 Parsed::Record(_, Record::Finding(finding)) => {
                     let since = self.records.findings.get(&finding.id).map_or(tick, |(since, _)| *since);
+                    self.records.found_in.entry(finding.id.clone()).or_insert_with(|| Rc::clone(commit));
                     self.records.findings.insert(finding.id.clone(), (since, *finding.clone()));
                 }
             }
@@ -91,6 +92,7 @@ impl Checker {
         self.records.bound.insert(id.clone(), binding.remote_id.0);
         if observation.adopts.is_some() {
             self.see_claim(post, &binding.about)?;
+            self.rows.entry(binding.remote_id.0).or_default().expected = binding.stored.clone();
             site.post(binding.remote_id.0).inspect(|row| self.note_meant(row, &binding.stored));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use slotpress::model::fields::Field;
 use slotpress::model::ids::PostId;
-use slotpress::model::ledger::{Action, Finding, Reason};
+use slotpress::model::ledger::{Action, Finding, Kind, Operation, Reason};
 use slotpress::sandbox::Post;
 
 use super::values::{self, changed, chosen, shows};
@@ -10,10 +10,11 @@ use super::{Checker, Limit, Sent, Verdict, ensure};
 
 impl Checker {
     /// Whether the row that has this id now is one that the post made or was given.
-    pub(super) fn is_own(&self, post: &PostId, row: u64) -> bool {
+    pub fn is_own(&self, post: &PostId, row: u64) -> bool {
         let is_maker = |insert: &&super::inserts::Insert| {
-            let sent = &self.operation(&insert.sent).sent;
-            insert.subject == **post || self.records.operations_of(post).any(|it| it.sent == *sent)
+            let made = self.operation(&insert.sent);
+            let is_twin = |it: &Operation| it.kind == Kind::Create && it.sent == made.sent;
+            insert.subject == **post || self.records.operations_of(post).any(is_twin)
         };
         let mut inserts = self.inserts.iter().filter(|insert| insert.row == row && !insert.is_lost);
         inserts.any(|insert| is_maker(&insert)) || self.records.is_adopted(post, row)
@@ -27,7 +28,8 @@ impl Checker {
     }
 
     pub(super) fn check_owner(&self, post: &PostId, row: &Post) -> Verdict {
-        let is_lookalike = || self.lost.contains(&row.id) && self.resembles(post, row);
+        let had_its_slug = || self.versions(post).any(|it| self.rows[&row.id].slugs.contains(&it.slug));
+        let is_lookalike = || self.lost.contains(&row.id) && (self.resembles(post, row) || had_its_slug());
         let is_own = self.is_own(post, row.id) || self.allows(Limit::Lookalike, is_lookalike());
         ensure!(is_own, EditsSurvive, "`{post}` wrote row {}, which is not its own", row.id);
         Ok(())
@@ -41,11 +43,14 @@ impl Checker {
         {
             let Some(&edited) = row.edits.get(field) else { continue };
             let is_raced = !self.has_plugin && sent.reread.is_some_and(|reread| edited > reread);
+            // A stranger's row can happen to have the slug and the status that the records expect.
+            let is_as_recorded = matches!(field, Field::Slug | Field::Status);
             ensure!(
                 self.is_merged(sent, before, after, field)
                     || (*field == Field::Status && self.is_take_down(sent, before))
                     || self.keeps_git(sent, before, field, edited)
-                    || self.allows(Limit::RacedEdit, is_raced),
+                    || self.allows(Limit::RacedEdit, is_raced)
+                    || self.allows(Limit::Lookalike, is_as_recorded && !self.is_own(post, after.id)),
                 EditsSurvive,
                 "`{post}` overwrote an editor's {field}, {}",
                 chosen(before, field)

@@ -1,6 +1,7 @@
 //! Every stop must have a cause in what happened to that very post.
 
-use slotpress::model::fields::{Field, Fields};
+use chrono::TimeDelta;
+use slotpress::model::fields::{Field, Fields, Marks};
 use slotpress::model::ids::PostId;
 use slotpress::model::ledger::{Action, Fate, Finding, Kind, Operation, Reason};
 use slotpress::model::plan::{Hold, Stop};
@@ -9,7 +10,8 @@ use slotpress::support::clock::Time;
 
 use super::results::Bindings;
 use super::rows::Cause;
-use super::{AttemptId, Checker, Mishap, Promise, Verdict, Violation, ensure};
+use super::{AttemptId, Checker, Limit, Mishap, Promise, Verdict, Violation, ensure};
+use crate::repository::Commit;
 
 /// A stopped post, and the site as it is.
 struct Case<'a> {
@@ -99,7 +101,10 @@ impl Checker {
             Reason::Deleted | Reason::Foreign | Reason::Drift if is_lost => given(true, "a lost row"),
             Reason::Deleted => given(case.row().is_none(), "a deletion"),
             Reason::Drift => {
-                self.why_changed(case, evidence.seen.fields().filter(|it| self.blocks(case, it)))
+                let changed =
+                    self.why_changed(case, evidence.seen.fields().filter(|it| self.blocks(case, it)));
+                changed
+                    .or_else(|| given(self.shows_unproved_write(post, &evidence.seen), "a write of its own"))
             }
             Reason::Foreign => {
                 let row = &self.rows[&case.row()?.id];
@@ -112,10 +117,16 @@ impl Checker {
                 given(is_open, "no password")
             }
             Reason::Undone => {
-                let attempts = self.records.commits.iter();
-                let mut undone = attempts.filter(|(id, _)| evidence.subject.as_deref() == Some(&*id.nonce));
-                let is_saved = undone
-                    .any(|(_, (tick, _))| case.row().is_none_or(|row| self.rows[&row.id].saved > *tick));
+                let is_undone = |nonce: &str| evidence.subject.as_deref() == Some(nonce);
+                let (_, (tick, _)) = self.records.commits.iter().find(|(id, _)| is_undone(&id.nonce))?;
+                let mut attempts = self.records.operations_of(post).flat_map(|it| &it.attempts);
+                let at = attempts.find(|attempt| is_undone(&attempt.nonce))?.at;
+                let row = case.row().map(|row| &self.rows[&row.id]);
+                let is_just_before = |save: &Time| *save >= at - TimeDelta::minutes(1);
+                let is_saved = row.is_none_or(|row| {
+                    row.saved > *tick
+                        || self.allows(Limit::SaveBeforeLostWrite, row.saves.iter().any(is_just_before))
+                });
                 given(!self.has_plugin && is_saved, "a save beside a lost write")
             }
             Reason::SlugTaken => {
@@ -125,6 +136,15 @@ impl Checker {
             }
             Reason::Autosave | Reason::Unproved | Reason::Stray | Reason::Declined => None,
         }
+    }
+
+    /// Whether the row has a value from a write that arrived, and that no read could confirm as a whole.
+    fn shows_unproved_write(&self, post: &PostId, seen: &Marks) -> bool {
+        let unconfirmed = self.records.operations_of(post).filter(|it| !it.is_confirmed());
+        let mut arrived = unconfirmed.filter(|it| self.applied.keys().any(|attempt| attempt.key == it.id));
+        let shows = arrived
+            .any(|it| seen.iter().any(|(field, mark)| it.sent.has(field) && it.sent.get(field) == mark));
+        self.allows(Limit::PartlyShownWrite, !self.has_plugin && shows)
     }
 
     /// Whether git would overwrite a change to this field, or publish it unreviewed.
@@ -151,6 +171,19 @@ impl Checker {
             || (is_to_be_released && (field.taxonomy().is_none() || self.needs_approval))
             || self.records.is_adopted(case.post, row.id)
             || self.must_resend(case.post, field)
+            || self.has_changed_since_acceptance(case.post, field)
+    }
+
+    /// Whether git has changed a field since the finding in which a person accepted the site's value.
+    fn has_changed_since_acceptance(&self, post: &PostId, field: &Field) -> bool {
+        let filed = |commit: &Commit| {
+            let article = commit.articles.get(post)?;
+            Some(if *field == Field::Title { article.title.clone() } else { article.body(&commit.articles) })
+        };
+        matches!(field, Field::Title | Field::Content)
+            && self.records.answered(post, Action::Accept, &self.tip).any(|(_, it)| {
+                it.evidence.seen.has(field) && filed(&self.records.found_in[&it.id]) != filed(&self.tip)
+            })
     }
 
     /// Whether a decision or an altered write may have left this field to be sent again.
@@ -267,6 +300,9 @@ impl Checker {
         let others = || self.versions.keys().filter(|id| *id != post);
         if row.is_some() && others().any(|id| (case.bindings)(id) == row) {
             return Some("a shared row");
+        }
+        if row.is_some_and(|id| self.lost.contains(&id) && !self.is_own(post, id)) {
+            return Some("a lost row");
         }
         let article = self.tip.articles.get(post)?;
         let claims = |id| {

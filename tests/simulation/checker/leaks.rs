@@ -7,6 +7,7 @@ use slotpress::model::ledger::Action;
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
+use super::rows::Row;
 use super::updates::Update;
 use super::values::{self, is_released};
 use super::{Checker, Limit, Sent, Verdict, ensure};
@@ -64,10 +65,11 @@ impl Checker {
         if is_news || values::link(before) != values::link(after) {
             self.check_link(update, shown)?;
         }
-        if is_news || before.parent != after.parent {
+        let is_chosen = self.is_accepted(post, after, &Field::Parent, &sent.commit);
+        if !is_chosen && (is_news || before.parent != after.parent) {
             self.check_parent(update, shown)?;
         }
-        if !is_released(before) {
+        if !is_released(before) && !update.is_out_of_turn {
             self.check_media(update, shown)?;
         }
         Ok(())
@@ -76,8 +78,16 @@ impl Checker {
     fn check_link(&self, update: &Update, shown: Time) -> Verdict {
         let Update { sent, after, .. } = *update;
         let (post, Some(address)) = (&sent.post, values::link(after)) else { return Ok(()) };
-        ensure!(!address.contains("stranger"), NoLeaks, "`{post}` links to {address}");
-        let Some(target) = &sent.commit.articles[post].link else { return Ok(()) };
+        let target = sent.commit.articles[post].link.as_ref();
+        let has_had = |row: &Row| row.slugs.iter().any(|slug| address.contains(slug));
+        let is_adopted =
+            |target| self.rows.iter().any(|(id, row)| has_had(row) && self.records.is_adopted(target, *id));
+        ensure!(
+            !address.contains("stranger") || target.is_some_and(is_adopted),
+            NoLeaks,
+            "`{post}` links to {address}"
+        );
+        let Some(target) = target else { return Ok(()) };
         let is_known = self.was_live(target) || self.is_free_to_go(target, sent, shown);
         ensure!(
             is_known || self.is_blind_to(update, &Field::Content),

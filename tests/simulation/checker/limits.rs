@@ -14,6 +14,10 @@ pub enum Limit {
     AbandonedRow,
     /// An editor unscheduled a post beside a lost unschedule.
     TwinUnschedule,
+    /// A row was saved in the minute before a write whose outcome was lost.
+    SaveBeforeLostWrite,
+    /// A write lost its reply, and the row then showed only a part of it.
+    PartlyShownWrite,
     /// A post was bound to another id's identical draft.
     TwinDraft,
     /// A row that the run could not see had taken the slug.

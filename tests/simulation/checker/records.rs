@@ -16,6 +16,8 @@ pub struct Records {
     pub operations: BTreeMap<RecordId, Operation>,
     /// By id, each with the tick at which it was first committed.
     pub findings: BTreeMap<RecordId, (u64, Finding)>,
+    /// The commit that added each finding.
+    pub(super) found_in: BTreeMap<RecordId, Rc<Commit>>,
     /// By path. One counts in the commits that have it.
     pub(super) decisions: BTreeMap<String, Decision>,
     /// The last text of each runner's record, by path.
@@ -37,6 +39,12 @@ impl Records {
     ) -> impl Iterator<Item = &'a Decision> {
         let fitting = self.decisions.iter().filter(move |(_, it)| it.post == *post && it.action == action);
         fitting.filter(|(path, _)| commit.files.0.contains_key(*path)).map(|(_, decision)| decision)
+    }
+
+    /// Whether a force-push has taken away a `pull`, and so what it had agreed.
+    pub(super) fn has_lost_a_pull(&self, post: &PostId, commit: &Commit) -> bool {
+        let is_pull = |it: &&Decision| it.post == *post && it.action == Action::Bind;
+        self.decisions.values().filter(is_pull).count() > self.decisions(post, Action::Bind, commit).count()
     }
 
     pub(super) fn operations_of<'a>(

@@ -35,6 +35,8 @@ impl Checker {
         let has_status = match row.status {
             Status::Draft => !article.is_due(now),
             Status::Trash => article.is_draft,
+            // A pull can take over an editor's schedule, for any date.
+            Status::Future => row.date > now && article.is_due(row.date) && !article.is_private,
             status if status != article.live_status() => false,
             _ => article.is_due(now) || (article.timing == Timing::Undated && !article.is_draft),
         };
@@ -136,8 +138,12 @@ impl Checker {
         };
         let has_parent = match &article.parent {
             Some(parent) => self.is_own(parent, row.parent) || self.lost.contains(&row.parent),
-            // A file with no parent leaves an adopted row where it is.
-            None => row.parent == 0 || self.records.is_adopted(post, row.id),
+            // A file with no parent leaves an adopted or pulled row where it is.
+            None => {
+                row.parent == 0
+                    || self.records.is_adopted(post, row.id)
+                    || self.records.decisions(post, Action::Bind, commit).next().is_some()
+            }
         };
         let fields = [
             (&Field::Title, row.title == article.title),

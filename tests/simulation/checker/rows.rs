@@ -42,6 +42,10 @@ pub(super) struct Row {
     pub disturbances: BTreeMap<&'static Field, Disturbance>,
     /// The tick at which anything but a write in its turn last saved it.
     pub saved: u64,
+    /// The times of those saves.
+    pub saves: Vec<Time>,
+    /// What an adoption has recorded of the fields that differed, until a write sends them.
+    pub expected: Marks,
     /// The tick at which it last got a slug or a parent.
     pub named: u64,
     /// Every slug that it has had.
@@ -101,6 +105,7 @@ impl Checker {
             let row = self.rows.entry(after.id).or_default();
             row.follow(before, after, tick);
             row.saved = tick;
+            row.saves.push(now);
             changed(before, after, stored).for_each(|field| row.disturb(field, cause, tick));
             // Being a draft is nobody's work until something has been live, and neither is an empty field.
             for (field, blank) in [
@@ -115,6 +120,9 @@ impl Checker {
             for field in
                 changed(before, after, chosen).filter(|it| !matches!(it, Field::Date | Field::Parent))
             {
+                if shows(after, field, &row.expected) {
+                    row.ours.insert(field, chosen(after, field));
+                }
                 match row.ours.get(field) == Some(&chosen(after, field)) {
                     true => row.edits.remove(field),
                     false => row.edits.insert(field, tick),
@@ -125,8 +133,10 @@ impl Checker {
     }
 
     /// An editor has saved or deleted a row, perhaps with no change.
-    pub fn see_save(&mut self, id: u64) {
-        self.rows.entry(id).or_default().saved = self.ticks;
+    pub fn see_save(&mut self, id: u64, now: Time) {
+        let row = self.rows.entry(id).or_default();
+        row.saved = self.ticks;
+        row.saves.push(now);
     }
 
     pub fn see_unlisting(&mut self, id: u64) {
@@ -135,13 +145,27 @@ impl Checker {
 
     /// The site is back as it was at the tick `taken`.
     pub fn see_restore(&mut self, taken: u64, before: &[Post], site: &StandIn, now: Time) {
-        self.applied.retain(|_, tick| *tick < taken);
+        let undone =
+            Vec::from_iter(self.applied.extract_if(.., |_, tick| *tick >= taken).map(|(id, _)| id.key));
         for insert in self.inserts.iter_mut().filter(|insert| insert.tick > taken) {
             insert.is_lost = true;
             self.lost.insert(insert.row);
         }
         self.lost.extend(self.rows.extract_if(.., |id, _| site.post(*id).is_none()).map(|(id, _)| id));
         self.see_changes(Cause::Restore, before, site, now);
+        // To undo only a write that the records do not confirm is to put the row back as they have it.
+        let undone = undone.iter().map(|key| &self.records.operations[key]);
+        for write in undone.clone().filter(|it| !it.is_confirmed()) {
+            let id = write.remote_id.unwrap_or_default().0;
+            let Some((row, stored)) = self.rows.get_mut(&id).zip(site.post(id)) else { continue };
+            let confirmed = undone.clone().filter(|it| it.is_confirmed() && it.remote_id == write.remote_id);
+            for field in FIELDS.into_iter().filter(|field| write.sent.has(field)) {
+                if confirmed.clone().all(|it| !it.sent.has(field)) {
+                    row.edits.remove(field);
+                    row.ours.insert(field, chosen(stored, field));
+                }
+            }
+        }
     }
 
     /// `is_in_turn` is false for a write that the records have given up or moved on from.
@@ -156,7 +180,11 @@ impl Checker {
         let row = self.rows.entry(after.id).or_default();
         row.post = Some(sent.post.clone());
         row.follow(before, after, tick);
-        row.saved = if is_in_turn { row.saved } else { tick };
+        if !is_in_turn {
+            row.saved = tick;
+            row.saves.push(after.modified);
+        }
+        meant.fields().for_each(|field| row.expected.remove(field));
         changed(before, after, chosen).for_each(|field| _ = row.edits.remove(field));
         let changed = Vec::from_iter(changed(before, after, stored));
         for field in FIELDS {

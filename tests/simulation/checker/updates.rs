@@ -22,7 +22,7 @@ pub(super) struct Update<'a> {
     /// The fields that changed after its re-read. Stock WordPress has no compare-and-swap to notice that.
     raced: Vec<&'static Field>,
     /// The records have given it up, or moved on from it.
-    is_out_of_turn: bool,
+    pub is_out_of_turn: bool,
 }
 
 impl Checker {
@@ -73,6 +73,7 @@ impl Checker {
         let (row, filed) = (&self.rows[&update.after.id], Self::filed_terms(update, field));
         let (was, is) = (row.our_terms(field), values::terms(update.after, field));
         row.was_set_back
+            || self.records.has_lost_a_pull(&update.sent.post, &update.sent.commit)
             || row.cause(field) != Some(Cause::Editor)
             || ((&filed - &was).is_subset(&is) && (&was - &filed).is_disjoint(&is))
     }

@@ -64,7 +64,7 @@ pub fn edit_row(world: &World, row: &Post, edit: Edit) {
     world.count(format!("editor {edit:?}"));
     let mut checker = world.checker.borrow_mut();
     checker.see_changes(Cause::Editor, &before, site, now);
-    checker.see_save(id);
+    checker.see_save(id, now);
 }
 
 fn with_first_paragraph(content: &str, words: &str) -> String {
