@@ -1,18 +1,15 @@
 //! `slotpress init`.
 
-use std::fs;
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::io::{self, IsTerminal};
 
 use clap::error::ErrorKind;
 
 use super::{Exit, terminal, workspace};
 use crate::io::git::{Change, Repository};
-use crate::jobs::setup::{self, Answers, Host, Setup};
+use crate::jobs::setup::{self, Answers, Host, Installed, Setup};
 use crate::model::config::{self, Config};
 use crate::report;
 use crate::support::clock::{Clock, SystemClock};
-use crate::support::files::{FileKind, Files};
 use crate::support::problem::{Context, Problem, Result};
 
 #[derive(clap::Args)]
@@ -47,10 +44,7 @@ enum Ci {
 pub fn run(args: &Args) -> Result<Exit> {
     let (repository, now) = (workspace::repository()?, SystemClock.now());
     let setup = choose_setup(args, &repository)?;
-    let wanted = setup.files(&*repository.work_tree(), now)?;
-    let (kept, new): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|file| exists(&repository, &file.path));
-    new.iter().try_for_each(|file| refuse_link(&*repository.work_tree(), &file.path))?;
-    new.iter().try_for_each(|file| create(repository.root(), file))?;
+    let Installed { new, kept } = setup::install(&repository, &setup, now)?;
 
     let files = repository.work_tree();
     let steps = setup::steps_left(&*files, &setup.config, setup.host, now);
@@ -70,10 +64,10 @@ fn choose_setup(args: &Args, repository: &Repository) -> Result<Setup> {
         None => Some(Host::guess(&*files, repository.origin_url().as_deref())),
     };
     let mut source = args.source.as_deref().map(setup::source).transpose()?;
-    if exists(repository, config::FILE) {
+    if setup::exists(repository, config::FILE) {
         return Ok(Setup { config: Config::load(&*files)?, new_config: None, host, source });
     }
-    let branch = args.branch.clone().or_else(|| default_branch(repository));
+    let branch = args.branch.clone().or_else(|| setup::default_branch(repository));
     let mut answers = Answers { folders: setup::existing_blog(&*files), ..Answers::default() };
     answers.branch = branch.unwrap_or(answers.branch);
     answers.url = args.url.clone().unwrap_or(answers.url);
@@ -90,12 +84,6 @@ fn choose_setup(args: &Args, repository: &Repository) -> Result<Setup> {
     }
     let text = answers.config_text()?;
     Ok(Setup { config: Config::parse(&text)?, new_config: Some(text), host, source })
-}
-
-/// Only a clone knows its remote's default branch. Elsewhere, try the usual names, then the current branch.
-fn default_branch(repository: &Repository) -> Option<String> {
-    let usual = || ["main", "master"].into_iter().find(|name| repository.origin_has(name)).map(str::to_owned);
-    repository.origin_head().or_else(usual).or_else(|| repository.current_branch())
 }
 
 /// Asks for what the options leave open.
@@ -149,27 +137,4 @@ fn unused_options(args: &Args, setup: &Setup, kept: &[Change]) -> Vec<Problem> {
         Problem::new(format!("the file exists, so {options} not used")).in_file(path).hint("edit it instead")
     };
     config.into_iter().chain(source_file.map(|path| (path, "--source was"))).map(warning).collect()
-}
-
-/// Also true of an ignored file and of a broken symlink.
-fn exists(repository: &Repository, path: &str) -> bool {
-    repository.root().join(path).symlink_metadata().is_ok()
-}
-
-fn refuse_link(files: &dyn Files, path: &str) -> Result<()> {
-    if files.kind(path) != Some(FileKind::Symlink) {
-        return Ok(());
-    }
-    Err(Problem::new("a folder on the way to this file is a symlink, which git does not follow")
-        .in_file(path)
-        .hint("make it a real folder"))
-}
-
-fn create(root: &Path, file: &Change) -> Result<()> {
-    let path = root.join(&file.path);
-    let write = || {
-        fs::create_dir_all(path.parent().unwrap_or(root))?;
-        fs::File::create_new(&path)?.write_all(file.text.as_bytes())
-    };
-    write().context("cannot write the file").map_err(|problem| problem.in_file(&file.path))
 }

@@ -1,20 +1,9 @@
 //! `slotpress new`.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::Path;
-
 use super::{Exit, terminal, workspace};
-use crate::jobs::workspace::Workspace;
-use crate::model::content::{Post, Timing};
-use crate::model::convert;
-use crate::model::plan::grid;
-use crate::support::clock::Time;
-use crate::support::files::FileKind;
-use crate::support::problem::{Context, Problem, Result};
-use crate::support::text::{both_zones, local_time};
-use crate::support::typed_time;
+use crate::jobs::new;
+use crate::report;
+use crate::support::problem::{Context, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,81 +15,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let workspace = workspace::open(None)?.or_placeholder_site();
-    let broken = workspace.broken_posts();
-    let taken = workspace.worlds().flat_map(|world| grid::taken(&world, &broken)).collect();
-    let timing = timing(args.slot.as_deref(), &workspace, &taken)?;
-    let (text, post) = convert::fresh(&args.title, timing, &workspace.config)?;
-    refuse_collision(&post, &workspace, &broken)?;
+    let post = new::create(&workspace, &args.title, args.slot.as_deref())?;
     let file = workspace.repository.root().join(&post.path);
-    if workspace.files.kind(&post.path) == Some(FileKind::Symlink) {
-        return Err(Problem::new("the path is or runs through a symbolic link").in_file(&post.path));
-    }
-    create(&file, &text).map_err(|problem| problem.in_file(&post.path))?;
     let here = std::env::current_dir().context("the current folder")?;
     terminal::print(&format!("{}\n", file.strip_prefix(here).unwrap_or(&file).display()));
-    terminal::progress(&next_step(timing, &workspace));
+    terminal::progress(&report::new::next_step(post.timing, workspace.now, workspace.config.timezone));
     Ok(Exit::Done)
-}
-
-/// The slot that was asked for, or else the next free one.
-fn timing(asked: Option<&str>, workspace: &Workspace, taken: &BTreeSet<Time>) -> Result<Timing> {
-    let (config, zone) = (&workspace.config, workspace.config.timezone);
-    let free = grid::next_free(config, workspace.now, taken);
-    let slot = match asked {
-        None => return Ok(free.map_or(Timing::Undated, Timing::Slot)),
-        Some(text) if text.trim().eq_ignore_ascii_case("now") => return Ok(Timing::Now),
-        Some(text) => typed_time::parse_time(text, zone)?,
-    };
-    if taken.contains(&slot) {
-        let next = free.map(|free| format!("the next free one is {}; ", local_time(free, zone)));
-        return Err(Problem::new(format!("the slot {} is taken", local_time(slot, zone)))
-            .hint(format!("{}`slotpress calendar` shows what has it", next.unwrap_or_default())));
-    }
-    Ok(Timing::Slot(slot))
-}
-
-/// Refuses an id or slug that is in use. Records count too: a post whose file is gone is still on the site.
-fn refuse_collision(new: &Post, workspace: &Workspace, broken: &[Post]) -> Result<()> {
-    let files = workspace.content.posts.values().chain(broken);
-    let filed = files.map(|post| (&post.id, &post.slug, &post.post_type, post.path.clone()));
-    let recorded =
-        workspace.ledgers.iter().flat_map(|(_, ledger)| ledger.histories()).filter_map(|(id, it)| {
-            let about = it.about()?;
-            Some((id, &about.slug, &about.post_type, format!("`{id}` in the ledger")))
-        });
-    let unread = workspace.content.broken.get(&new.id).and_then(|problems| problems.first()?.file.clone());
-    let unread = unread.map(|path| (&new.id, &new.slug, &new.post_type, path));
-    for (id, slug, post_type, owner) in filed.chain(recorded).chain(unread) {
-        let cause = match (*id == new.id, (slug, post_type) == (&new.slug, &new.post_type)) {
-            (true, _) => format!("the id `{id}` is already that of {owner}"),
-            (_, true) => format!("the slug `{slug}` is already that of {owner}"),
-            _ => continue,
-        };
-        return Err(Problem::new(cause).hint("choose another title; you can edit it in the file afterwards"));
-    }
-    Ok(())
-}
-
-fn create(file: &Path, text: &str) -> Result<()> {
-    file.parent().map_or(Ok(()), fs::create_dir_all).context("cannot make the folder")?;
-    match File::create_new(file) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            Err(Problem::new("the file exists, and is left as it is").hint("choose another title"))
-        }
-        opened => {
-            opened.and_then(|mut file| file.write_all(text.as_bytes())).context("cannot write the file")
-        }
-    }
-}
-
-fn next_step(timing: Timing, workspace: &Workspace) -> String {
-    let when = match timing {
-        Timing::Undated => "It has no `slot`, and stays a draft until you give it one.".to_owned(),
-        Timing::Slot(slot) if slot > workspace.now => {
-            format!("Once merged, it goes live at {}.", both_zones(slot, workspace.config.timezone))
-        }
-        Timing::Now => "It goes live as soon as it is merged.".to_owned(),
-        _ => "Its slot has passed, so it is due as soon as it is merged.".to_owned(),
-    };
-    format!("{when}\nNext: write it, look at `slotpress preview`, then commit it and open a pull request.")
 }

@@ -1,9 +1,11 @@
 //! What commands do. A job joins the model to the outside, and returns values for a report.
 
+pub mod approve;
 pub mod audit;
 pub mod check;
 pub mod doctor;
 pub mod look_up;
+pub mod new;
 pub mod plan;
 pub mod plugin;
 pub mod publish;

@@ -2,7 +2,7 @@
 
 use super::explain::Explanation;
 use super::markdown::{MAX_BYTES, append_section, clipped, code, fenced, fitting};
-use super::status::{PostStatus, SiteStatus};
+use super::status::{Crowd, PostStatus, SiteStatus};
 use crate::model::fields;
 use crate::support::problem::Problem;
 use crate::support::text::{count, local_time, one_line, visible};
@@ -14,18 +14,23 @@ const ADVICE: &str = "In an up-to-date clone, mend the file or run one of the co
 
 /// Empty if no post needs a person or a `sync`.
 pub fn markdown(sites: &[SiteStatus]) -> String {
-    let posts = sites.iter().flat_map(|site| site.posts.iter().map(move |post| (site, post)));
-    let posts = Vec::from_iter(posts.filter(|(_, post)| post.needs_person()));
+    let (mut crowded, mut posts) = (Vec::new(), Vec::new());
+    for site in sites {
+        let (crowds, rest) = site.crowds();
+        crowded.extend(crowds.iter().map(|crowd| crowd_section(site, crowd)));
+        posts.extend(rest.into_iter().filter(|post| post.needs_person()).map(|post| (site, post)));
+    }
     let damaged = Vec::from_iter(sites.iter().filter(|site| !site.problems.is_empty()));
     let edited = Vec::from_iter(sites.iter().filter_map(site_changes));
-    let all = posts.len() + damaged.len() + edited.len();
+    let all = crowded.len() + posts.len() + damaged.len() + edited.len();
     if all == 0 {
         return String::new();
     }
     let ledgers = damaged
         .iter()
         .map(|site| format!("\n### The ledger of {}\n{}", code(&site.site), errors(&site.problems)));
-    let sections = ledgers.chain(posts.iter().map(|(site, post)| section(site, post))).chain(edited);
+    let sections =
+        ledgers.chain(crowded).chain(posts.iter().map(|(site, post)| section(site, post))).chain(edited);
     let mut page = String::new();
     let shown = append_section(
         &mut page,
@@ -54,6 +59,16 @@ fn site_changes(site: &SiteStatus) -> Option<String> {
         block("text", lines),
         block("sh", [visible(&changed.first()?.1.remedy)].into_iter()),
     ))
+}
+
+fn crowd_section(site: &SiteStatus, crowd: &Crowd) -> String {
+    format!(
+        "\n### Held on {}: {}\n{}{}",
+        code(&site.site),
+        crowd.summary,
+        block("text", [format!("  {}", clipped(&crowd.some_ids()))].into_iter()),
+        block("sh", [visible(&crowd.command)].into_iter()),
+    )
 }
 
 fn section(site: &SiteStatus, post: &PostStatus) -> String {

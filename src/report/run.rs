@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::crowds;
 use super::explain::{Explainer, plain};
 use super::status::{Concern, PostStatus, SiteStatus};
 use super::sync::listed;
@@ -85,7 +84,7 @@ impl RunReport {
         self.done.iter().for_each(|(post, kind)| kinds.entry(post).or_default().push(*kind));
         let line = |post: &PostStatus| Some(change(post, kinds.get(post.id.as_str())?, self.status.zone));
         let mut lines: String = self.status.posts.iter().filter_map(line).collect();
-        lines += &crowds::details(&self.status);
+        lines += &self.status.brief_details();
         if !self.unfiled.is_empty() {
             let slugs = Vec::from_iter(self.unfiled.iter().rev().map(|post| slug::readable(&post.slug)));
             lines += &format!(

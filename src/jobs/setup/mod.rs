@@ -1,6 +1,7 @@
-//! What `slotpress init` writes and says. Nothing here touches the disk.
+//! What `slotpress init` writes and says. Only `install` touches the disk.
 
 mod answers;
+mod install;
 mod jobs;
 mod schedule;
 mod source;
@@ -10,6 +11,7 @@ mod tests;
 mod workflows;
 
 pub use answers::{Answers, existing_blog};
+pub use install::{Installed, default_branch, exists, install};
 pub use source::source;
 pub use steps::steps_left;
 pub use workflows::{Host, stale_workflows};

@@ -1,6 +1,7 @@
 //! Each post's state, for `status` and for the end of a run.
 
 mod coming;
+mod crowds;
 mod filter;
 mod terminal;
 
@@ -11,6 +12,7 @@ use chrono_tz::Tz;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use self::crowds::Crowd;
 pub use self::filter::{Filter, Standing};
 use super::explain::{Explainer, Explanation, plain};
 use super::label::Label;

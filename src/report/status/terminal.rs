@@ -3,6 +3,7 @@
 use anstyle::Style;
 
 use super::coming::{self, Event};
+use super::crowds::{self, Crowd};
 use super::{PostStatus, SiteChanges, SiteStatus, details};
 use crate::model::fields;
 use crate::model::plan::State;
@@ -17,11 +18,14 @@ const SHOWN: usize = 15;
 impl SiteStatus {
     /// What needs a person, then what is coming. The posts that are at rest are only counted.
     pub fn overview(&self, now: Time) -> String {
-        let (mut urgent, others): (Vec<_>, Vec<_>) = self.posts.iter().partition(|post| post.needs_person());
+        let (crowds, rest) = self.crowds();
+        let (mut urgent, others): (Vec<_>, Vec<_>) = rest.into_iter().partition(|post| post.needs_person());
         // A post that is about to miss its slot, or just has, matters more than one of years ago.
         urgent.sort_by_key(|post| (post.slot.is_none(), post.slot.map(|slot| (slot - now).abs())));
         let waiting = Vec::from_iter(others.into_iter().filter(|post| post.stop.is_some()));
-        let needs_person = self.explained(&urgent, "--attention") + &details(&self.problems, []);
+        let needs_person = self.explained(&urgent, "--attention")
+            + &details(&self.problems, [])
+            + &crowds::in_brief(&crowds);
         let parts = [
             part("Needs a person", needs_person.trim_start_matches('\n')),
             part("Coming", &self.coming(now)),
@@ -35,7 +39,8 @@ impl SiteStatus {
     /// Every post, with all that is out of the ordinary.
     pub fn list(&self) -> String {
         let (table, changes) = (self.table(&self.posts), self.site_changes(usize::MAX));
-        let text = format!("{table}{}\n{changes}{}", self.details(), self.last_line());
+        let crowds = String::from_iter(self.crowds().0.iter().map(Crowd::text));
+        let text = format!("{table}{}{crowds}\n{changes}{}", self.details(), self.last_line());
         text.trim_start_matches('\n').to_owned()
     }
 

@@ -1,0 +1,144 @@
+//! Which posts a person may approve, and the decisions that say they did.
+
+use std::collections::BTreeSet;
+
+use super::workspace::Workspace;
+use crate::model::config::{self, Config};
+use crate::model::content::{Content, Post};
+use crate::model::ids::PostId;
+use crate::model::ledger::{Action, Decision};
+use crate::model::plan::{self, World};
+use crate::support::clock::Clock;
+use crate::support::problem::{Problem, Result};
+
+pub struct Approval<'a> {
+    pub site: &'a str,
+    pub decision: Decision,
+    /// How many the post has on that site, with this one.
+    pub tally: usize,
+}
+
+/// The person at the keyboard, with what is needed to tell which posts they may approve.
+pub struct Reviewer<'a> {
+    workspace: &'a Workspace,
+    email: String,
+    committed: Content,
+    uncommitted: BTreeSet<String>,
+    conflicts: Vec<plan::Conflicts>,
+}
+
+impl<'a> Reviewer<'a> {
+    pub fn new(workspace: &'a Workspace) -> Result<Self> {
+        Ok(Self {
+            workspace,
+            email: workspace.repository.identity()?.email,
+            committed: content_at(workspace, "HEAD")?,
+            uncommitted: workspace.repository.changed_since("HEAD", "")?,
+            conflicts: workspace.worlds().map(|world| plan::conflicts(&world)).collect(),
+        })
+    }
+
+    /// The posts that the branch changes or breaks. Those that this person has approved already are left
+    /// out, so that `approve --base` can be run again after each push.
+    pub fn changed_posts(&self, base: &str) -> Result<BTreeSet<PostId>> {
+        let before = content_at(self.workspace, &self.workspace.repository.merge_base(base, "HEAD")?)?;
+        let is_changed =
+            |post: &&Post| before.posts.get(&post.id).is_none_or(|old| !needs_same_approval(old, post));
+        let changed: Vec<_> = self.committed.posts.values().filter(is_changed).collect();
+        let unapproved = changed.iter().filter(|post| !self.unapproved_worlds(post).is_empty());
+        let broken = self.committed.broken.iter().filter(|(id, now)| before.broken.get(*id) != Some(now));
+        let ids: BTreeSet<_> =
+            unapproved.map(|post| &post.id).chain(broken.map(|(id, _)| id)).cloned().collect();
+        match (ids.is_empty(), changed.is_empty()) {
+            (false, _) => Ok(ids),
+            (_, true) => Err(Problem::new(format!("no commit since `{base}` changes a post"))),
+            (_, false) => Err(Problem::new("you have already approved every post that this branch changes")),
+        }
+    }
+
+    /// An approval for each site that lacks this person's, and why any post is refused.
+    pub fn approve(&self, ids: &BTreeSet<PostId>, clock: &dyn Clock) -> (Vec<Approval<'a>>, Vec<Problem>) {
+        let (mut approvals, mut refusals) = (Vec::new(), Vec::new());
+        for id in ids {
+            match self.approvable(id) {
+                Ok((post, worlds)) => approvals.extend(worlds.into_iter().map(|world| Approval {
+                    site: &world.site.name,
+                    decision: self.approval(post, clock),
+                    tally: approvers(&world, post).len() + 1,
+                })),
+                Err(problem) => refusals.push(problem),
+            }
+        }
+        (approvals, refusals)
+    }
+
+    /// Checks that this person may approve the post. Gives it with the sites on which it lacks their approval.
+    fn approvable(&self, id: &PostId) -> Result<(&'a Post, Vec<World<'a>>)> {
+        self.workspace.worlds_of(id)?;
+        let post = self.post_without_errors(id)?;
+        let files: Vec<_> = post.own_files().collect();
+        self.check_committed(post, &files)?;
+        let refuse = |cause: String| Problem::new(cause).in_file(&post.path);
+        let author = self.workspace.repository.last_author(&files).map_err(|it| it.in_file(&post.path))?;
+        if author.is_some_and(|author| author.email.to_lowercase() == self.email.to_lowercase()) {
+            let cause =
+                format!("you ({}) were the last to change `{id}` or its images or templates", self.email);
+            return Err(refuse(cause).hint("ask someone else to approve it"));
+        }
+        match self.unapproved_worlds(post) {
+            worlds if worlds.is_empty() => Err(refuse(format!("you have already approved `{id}` as it is"))),
+            worlds => Ok((post, worlds)),
+        }
+    }
+
+    fn post_without_errors(&self, id: &PostId) -> Result<&'a Post> {
+        let content = &self.workspace.content;
+        let conflicts = self.conflicts.iter().filter_map(|conflicts| conflicts.get(id));
+        match content.broken.get(id).into_iter().flatten().chain(conflicts).next() {
+            Some(problem) => {
+                let cause = format!("`{id}` cannot be approved with an error: {}", problem.cause);
+                Err(Problem { cause, ..problem.clone() })
+            }
+            None => {
+                content.posts.get(id).ok_or_else(|| Problem::new(format!("`{id}` has no file to approve")))
+            }
+        }
+    }
+
+    fn check_committed(&self, post: &Post, files: &[&str]) -> Result<()> {
+        let is_as_committed =
+            self.committed.posts.get(&post.id).is_some_and(|old| needs_same_approval(old, post));
+        let edited = files.iter().copied().find(|file| self.uncommitted.contains(*file));
+        // If none of the post's own files is edited, blame the config: its time zone moves the slot.
+        let other = if self.uncommitted.contains(config::FILE) { config::FILE } else { &post.path };
+        let Some(file) = edited.or((!is_as_committed).then_some(other)) else { return Ok(()) };
+        Err(Problem::new(format!("uncommitted changes affect `{}`", post.id))
+            .in_file(file)
+            .hint("an approval is of committed content: commit or stash them first"))
+    }
+
+    fn unapproved_worlds(&self, post: &Post) -> Vec<World<'a>> {
+        let worlds = self.workspace.worlds().filter(|world| post.is_for(&world.site.name));
+        worlds.filter(|world| !approvers(world, post).contains(&self.email.to_lowercase())).collect()
+    }
+
+    fn approval(&self, post: &Post, clock: &dyn Clock) -> Decision {
+        let answers = vec![post.content_hash.clone()];
+        let approval = Decision::new(Action::Approve, &post.id, answers, &self.email, clock);
+        Decision { slot: post.timing.instant(), expires: post.expires, ..approval }
+    }
+}
+
+fn content_at(workspace: &Workspace, rev: &str) -> Result<Content> {
+    let files = workspace.repository.tree(rev)?;
+    Content::load(&*files, Config::load(&*files).as_ref().unwrap_or(&workspace.config))
+}
+
+/// Whether an approval of one version also covers the other.
+fn needs_same_approval(one: &Post, other: &Post) -> bool {
+    (&one.content_hash, one.timing) == (&other.content_hash, other.timing)
+}
+
+fn approvers(world: &World, post: &Post) -> BTreeSet<String> {
+    world.ledger.history(&post.id).approvers(&post.content_hash, post.timing.instant())
+}
