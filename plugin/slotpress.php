@@ -33,7 +33,7 @@ require __DIR__ . '/src/state.php';
 require __DIR__ . '/src/row.php';
 require __DIR__ . '/src/guard.php';
 require __DIR__ . '/src/routes.php';
-require __DIR__ . '/src/source.php';
+require __DIR__ . '/src/labels.php';
 require __DIR__ . '/src/admin.php';
 
 add_action('rest_api_init', 'Slotpress\register');

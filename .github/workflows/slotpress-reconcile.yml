@@ -9,7 +9,7 @@ on:
 permissions: {}
 
 jobs:
-  # Looks for edits made in WordPress and for stray copies. It writes nothing to the site.
+  # Looks for edits made in WordPress and for stray copies. It changes no post.
   reconcile:
     name: reconcile (${{ matrix.site }})
     strategy:

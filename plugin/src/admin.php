@@ -8,21 +8,37 @@ namespace Slotpress;
 
 use WP_Post;
 
-/** The row's own status comes first: it is current, while $planned is as old as the last write. */
-function timing(WP_Post $post, int $planned): string
+function local_time(int $time): string
 {
     $format = (string) get_option('date_format') . ' ' . (string) get_option('time_format') . ' T';
-    $date = (string) wp_date($format, (int) get_post_timestamp($post));
+    return (string) wp_date($format, $time);
+}
+
+/**
+ * The row's own status comes first: it is current, while the label is as old as the last run.
+ *
+ * @param array<array-key, mixed> $label
+ */
+function timing(WP_Post $post, array $label): string
+{
+    [$planned, $expires] = [(int) ($label['live'] ?? 0), (int) ($label['expires'] ?? 0)];
+    $waits_for = (string) ($label['waits_for'] ?? '');
+    $date = local_time((int) get_post_timestamp($post));
+    $until = $expires ? ', until ' . local_time($expires) : '';
     if (in_array($post->post_status, ['publish', 'private'], true)) {
-        return ($post->post_status === 'private' ? 'Private' : 'Live') . ", dated $date";
+        $text = ($post->post_status === 'private' ? 'Private' : 'Live') . ", dated $date$until";
+    } elseif ($post->post_status === 'future') {
+        $text = "Goes live on $date$until";
+    } elseif ($expires && $expires <= time()) {
+        $text = 'Expired on ' . local_time($expires);
+    } elseif (!$planned || $post->post_status === 'trash') {
+        $text = 'Not set to go live';
+    } elseif ($planned <= time()) {
+        $text = 'Not live, but was due on ' . local_time($planned);
+    } else {
+        $text = ($waits_for === '' ? 'Goes live on ' : 'Planned for ') . local_time($planned) . $until;
     }
-    if ($post->post_status === 'future') {
-        return "Goes live on $date";
-    }
-    if (!$planned || $post->post_status === 'trash') {
-        return 'Not set to go live';
-    }
-    return ($planned > time() ? 'Goes live on ' : 'Not live, but was due on ') . (string) wp_date($format, $planned);
+    return $text . (['person' => '. On hold in git', 'approval' => '. Awaits approval in git'][$waits_for] ?? '');
 }
 
 /**
@@ -39,12 +55,12 @@ function add_column(array $columns, string $post_type = 'page'): array
 function print_cell(string $column, $id): void
 {
     $post = $column === 'slotpress' ? get_post((int) $id) : null;
-    $source = $post instanceof WP_Post ? source($post) : null;
-    if ($post instanceof WP_Post && $source) {
+    $label = $post instanceof WP_Post ? label($post) : [];
+    if ($post instanceof WP_Post && $label !== []) {
         printf(
             '<strong>Managed in git</strong><br>%s<br><code style="overflow-wrap: anywhere">%s</code>',
-            esc_html(timing($post, $source['live'])),
-            literal($source['file'])
+            esc_html(timing($post, $label)),
+            literal((string) ($label['file'] ?? ''))
         );
     }
 }
@@ -59,11 +75,11 @@ function literal(string $text): string
 function notice(): string
 {
     $post = get_post();
-    $source = $post instanceof WP_Post && current_user_can('edit_post', $post->ID) ? source($post) : null;
-    if (!$post instanceof WP_Post || !$source) {
+    $label = $post instanceof WP_Post && current_user_can('edit_post', $post->ID) ? label($post) : [];
+    if (!$post instanceof WP_Post || !$label) {
         return '';
     }
-    return "This post is managed in git, in the file {$source['file']}. " . timing($post, $source['live'])
+    return 'This post is managed in git, in the file ' . (string) ($label['file'] ?? '') . '. ' . timing($post, $label)
         . '. Changes made here are not reviewed, and can hold up publishing until they are taken into git.';
 }
 

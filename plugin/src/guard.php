@@ -55,9 +55,6 @@ final class Write
             $body = rest_get_server()->response_to_data($response, false);
             $key->finish($id, (string) wp_json_encode([$body, $response->get_status(), $response->get_headers()]));
         }
-        if ($id && $this->row->post_type) {
-            keep_source($id, $this->request);
-        }
         return $response;
     }
 

@@ -52,15 +52,18 @@ function key_state(WP_REST_Request $request): WP_REST_Response
 function register(): void
 {
     $routes = [
-        '/status' => ['GET', 'status'],
-        '/probe' => ['POST', 'probe'],
-        '/keys/(?P<key>[^/]+)' => ['GET', 'key_state'],
-        '/keys/(?P<key>[^/]+)/close' => ['POST', 'key_state'],
+        ['GET', '/status', 'status', []],
+        ['POST', '/probe', 'probe', []],
+        ['GET', '/keys/(?P<key>[^/]+)', 'key_state', []],
+        ['POST', '/keys/(?P<key>[^/]+)/close', 'key_state', []],
+        ['GET', '/labels', 'list_labels', []],
+        ['POST', '/labels', 'set_labels', ['labels' => LABELS_SCHEMA]],
     ];
-    foreach ($routes as $route => [$method, $callback]) {
+    foreach ($routes as [$method, $route, $callback, $arguments]) {
         register_rest_route('slotpress/v1', $route, [
             'methods' => $method,
             'callback' => "Slotpress\\$callback",
+            'args' => $arguments,
             'permission_callback' => fn (): bool => current_user_can('edit_posts'),
             'allow_batch' => ['v1' => true],
         ]);

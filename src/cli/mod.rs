@@ -89,7 +89,7 @@ enum Command {
     /// Publish what is merged and due, recording each write before it is sent
     #[command(after_help = "Examples:\n  slotpress publish\n  slotpress publish --site blog --wait 30m")]
     Publish(publish::Args),
-    /// Settle open operations, and look for drift and stray copies; writes nothing to the site
+    /// Settle open operations, and look for drift and stray copies; changes no post
     #[command(after_help = "Example:\n  slotpress reconcile --format json")]
     Reconcile(publish::RunArgs),
     /// Show what needs a person, with the commands to choose from, and what is coming

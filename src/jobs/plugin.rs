@@ -14,7 +14,7 @@ macro_rules! parts {
 
 /// The files that the main one requires, by their paths from it.
 const PARTS: &[(&str, &str)] = &parts![
-    "settings", "refusals", "storage", "key", "seo", "state", "row", "guard", "routes", "source", "admin"
+    "settings", "refusals", "storage", "key", "seo", "state", "row", "guard", "routes", "labels", "admin"
 ];
 
 fn main_file() -> String {

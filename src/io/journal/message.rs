@@ -17,15 +17,17 @@ pub fn describe(ledger: &Ledger, agent: &str, idle: Option<Idle>) -> String {
         [(first, _), .., (last, _)] if first != last => {
             counts.iter().map(|(what, n)| format!("{what} ×{n}")).collect()
         }
+        [] => vec!["labels for wp-admin".to_owned()],
         _ => counts.keys().map(|&what| what.to_owned()).collect(),
     };
     let subject = match changes.as_slice() {
         [(first, _), .., (last, _)] if first != last => ledger.site().to_owned(),
         [(post, _), ..] => format!("{}/{post}", ledger.site()),
-        [] => String::new(),
+        [] => ledger.site().to_owned(),
     };
     let mut body: Vec<_> =
         changes.iter().take(MAX_LISTED).map(|(post, change)| format!("{post}: {change}")).collect();
+    body.extend(changes.is_empty().then(|| "No post has changed.".to_owned()));
     if changes.len() > MAX_LISTED {
         body.push(format!("and {} more", changes.len() - MAX_LISTED));
     }

@@ -1,6 +1,7 @@
 //! A runner's copy of the remote tip, and the compare-and-swap by which its records join it.
 
 mod idle;
+mod labels;
 mod message;
 mod notes;
 mod recorded;
@@ -12,6 +13,8 @@ use std::time::Duration;
 use chrono::{SubsecRound, TimeDelta};
 
 pub use idle::is_idle_through;
+use labels::LabelLog;
+pub use labels::RecordedLabels;
 pub use notes::Conclusion;
 pub use recorded::{Intent, Recorded};
 
@@ -37,6 +40,7 @@ pub struct Journal<'a> {
     content: Rc<Content>,
     /// The snapshot's records, with everything noted since.
     ledger: Ledger,
+    labels: LabelLog,
     /// The outcomes of this runner's own requests that are not yet known to be on the remote.
     own_outcomes: Vec<(Time, Conclusion)>,
     /// Pushes in a row that did not land.
@@ -67,6 +71,7 @@ impl<'a> Journal<'a> {
         let (content, ledger) = read(&snapshot, &site)?;
         let (agent, own_outcomes) = (agent.to_owned(), Vec::new());
         Ok(Self {
+            labels: LabelLog::read(&snapshot, &site.name),
             remote,
             clock,
             agent,
@@ -123,6 +128,7 @@ impl<'a> Journal<'a> {
         // The old ones go first, or memory would double.
         (self.content, self.ledger) = (Rc::default(), Ledger::empty(&self.site.name));
         (self.content, self.ledger) = read(&self.snapshot, &self.site)?;
+        self.labels = LabelLog::read(&self.snapshot, &self.site.name);
         for (at, conclusion) in &self.own_outcomes {
             conclusion.apply(&mut self.ledger, &self.agent, *at);
         }
@@ -176,8 +182,8 @@ impl<'a> Journal<'a> {
 
     /// Pushes what has been noted, if anything.
     pub async fn save(&mut self) -> Result<Saved> {
-        let is_saved =
-            self.ledger.unsaved().next().is_none() || self.push(self.world().idle()).await? == Pushed::Landed;
+        let is_saved = (self.ledger.unsaved().next().is_none() && !self.labels.is_unsaved)
+            || self.push(self.world().idle()).await? == Pushed::Landed;
         Ok(if is_saved { Saved::Landed } else { Saved::Overtaken })
     }
 
@@ -210,11 +216,12 @@ impl<'a> Journal<'a> {
             path: filed.path.clone(),
             text: file::record_text(&filed.record),
         };
-        let changes: Vec<_> = self.ledger.unsaved().map(change).collect();
+        let changes: Vec<_> = self.ledger.unsaved().map(change).chain(self.labels.change()).collect();
         let pushed = self.remote.push(&changes, &message::describe(&self.ledger, &self.agent, idle)).await?;
         match &pushed {
             Pushed::Landed => {
                 self.ledger.mark_saved();
+                self.labels.is_unsaved = false;
                 self.own_outcomes.clear();
                 (self.lost_races, self.unanswered) = (0, 0);
                 return Ok(pushed);

@@ -73,7 +73,7 @@ pub(super) struct Harmless<'a> {
     pub route: &'a str,
     pub query: Query<'a>,
     pub header: Option<(&'a str, &'a str)>,
-    pub body: &'static str,
+    pub body: &'a str,
 }
 
 impl Client {
@@ -166,7 +166,7 @@ impl Client {
             if let Some((name, value)) = call.header {
                 request = request.header(name, value);
             }
-            self.exchange(request, Bytes::from_static(call.body.as_bytes())).await
+            self.exchange(request, Bytes::copy_from_slice(call.body.as_bytes())).await
         };
         if let Some(form) = self.form.get() {
             return send(form).await;
@@ -249,7 +249,7 @@ impl Client {
         self.credentials.hide_in(&reply.describe())
     }
 
-    fn unreachable(&self, failure: &Failure) -> Problem {
+    pub(super) fn unreachable(&self, failure: &Failure) -> Problem {
         let (Failure::NotSent(cause) | Failure::NoReply(cause)) = failure;
         Problem::new(format!("no answer from {}: {cause}", self.home))
             .hint("check that the site is up, and its `url` in slotpress.toml")

@@ -6,14 +6,14 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::client::{Client, Harmless, query_string};
+use super::client::{Client, Harmless};
 use super::write::KEY_HEADER;
 use crate::model::ids::{RecordId, RowId};
-use crate::support::clock::{Clock, Time};
+use crate::support::clock::Clock;
 use crate::support::problem::{Context, ProblemKind, Result};
 
 const PROTOCOL: u32 = 1;
-const ROOT: &str = "/slotpress/v1";
+pub(super) const ROOT: &str = "/slotpress/v1";
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct PluginStatus {
@@ -37,24 +37,6 @@ pub enum KeyState {
     Running,
     Done { id: RowId },
     Closed,
-}
-
-/// What wp-admin is to say of a post. It travels as a header, which is no part of what a key stands for, and
-/// which a site without the plugin ignores.
-#[derive(Clone, Debug)]
-pub struct Source(String);
-
-impl Source {
-    /// `None` for a path so long that a server might refuse the whole write for it.
-    pub fn new(file: &str, goes_live: Option<Time>) -> Option<Self> {
-        const MAX_BYTES: usize = 2000;
-        let live = goes_live.map_or(0, |time| time.timestamp()).to_string();
-        Some(query_string(&[("file", file), ("live", &live)])).filter(|it| it.len() <= MAX_BYTES).map(Self)
-    }
-
-    pub(super) fn as_str(&self) -> &str {
-        &self.0
-    }
 }
 
 impl Guard {

@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use super::catalog::{Shape, Taxonomy};
 use super::client::{Client, Harmless, query_string};
 use super::firewall::Barred;
-use super::plugin::Source;
 use super::reply::{Reply, WriteResult};
 use super::{media, posts};
 use crate::io::http::Failure;
@@ -29,7 +28,6 @@ use crate::support::files::Files;
 pub const BATCH_LIMIT: usize = 25;
 pub(super) const KEY_HEADER: &str = "Idempotency-Key";
 const EXPECT_HEADER: &str = "Slotpress-Expect";
-const SOURCE_HEADER: &str = "Slotpress-Source";
 const JSON: &str = "application/json";
 const BATCH_ROUTE: &str = "/batch/v1";
 
@@ -40,7 +38,6 @@ pub enum Write {
         id: Option<RowId>,
         values: Values,
         shape: Shape,
-        source: Option<Source>,
     },
     Term {
         taxonomy: Taxonomy,
@@ -122,11 +119,7 @@ impl Outgoing<'_> {
     fn headers(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let key = (KEY_HEADER, self.write.operation().id.as_str());
         let state = self.reread.and_then(|post| post.state.as_deref());
-        let source = match self.write.payload() {
-            Write::Post { source: Some(source), .. } => Some((SOURCE_HEADER, source.as_str())),
-            _ => None,
-        };
-        [key].into_iter().chain(state.map(|state| (EXPECT_HEADER, state))).chain(source)
+        [key].into_iter().chain(state.map(|state| (EXPECT_HEADER, state)))
     }
 
     fn json(&self) -> Value {

@@ -7,6 +7,7 @@ use chrono::TimeDelta;
 use super::agenda::{Agenda, LookAhead};
 use super::dispatch::{self, Halt, WaveReport};
 use super::keys::{KeysByPost, PluginKeys};
+use super::labels::{self, Ask};
 use super::pace::Pace;
 use super::review::Reviewer;
 use super::runner::{Leads, Runner};
@@ -93,7 +94,7 @@ pub async fn reconcile(runner: &mut Runner<'_>) -> Result<()> {
         shadows::sweep(pass.runner).await?;
         strays::find(pass.runner).await?;
         pass.runner.check_may_go_on()?;
-        if pass.runner.journal.save().await? == Saved::Landed {
+        if labels::save_and_send(pass.runner, Ask::Always).await? == Saved::Landed {
             pass.runner.summary.unfiled = unfiled::find(pass.runner).await;
             return Ok(());
         }
@@ -178,7 +179,8 @@ impl<'r, 'a> Pass<'r, 'a> {
         if !steps.is_empty() {
             return Ok(Round::Replan);
         }
-        Ok(match self.runner.journal.save().await? {
+        let ask = if self.keys.retention().is_some() { Ask::IfNoneOnRecord } else { Ask::IfChanged };
+        Ok(match labels::save_and_send(self.runner, ask).await? {
             Saved::Landed => Round::Done,
             Saved::Overtaken => Round::Overtaken,
         })

@@ -193,7 +193,7 @@ async fn post_write(
     let operation = Operation { remote_id: id, file, links, terms, sent, theirs, ours, ..blank };
     let fields = compare::fields_to_read(&operation, binding);
     let shape = runner.client.shape(&operation.about.post_type, &fields).await?;
-    Ok((operation, Write::Post { id, values, shape, source: super::source::of(runner, step) }))
+    Ok((operation, Write::Post { id, values, shape }))
 }
 
 /// Gives the operation its id, which is that of earlier attempts at the same request if there were any.

@@ -6,6 +6,7 @@ mod conflicts;
 mod forecast;
 pub mod grid;
 mod idle;
+pub mod labels;
 pub mod media_texts;
 mod renames;
 pub mod seo;

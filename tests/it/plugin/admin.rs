@@ -4,18 +4,22 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
+use slotpress::sandbox::{Fault, User};
 
-use super::{POSTS, draft, enforce, keyed};
+use super::{POSTS, draft, enforce};
 use crate::review::browser::Browser;
 use crate::support::{Scenario, Site, on_real_site};
 
 on_real_site!(
     the_list_and_both_editors_say_where_a_post_is_from,
     visitors_learn_nothing_of_the_file,
-    a_strange_source_does_not_fail_its_write,
+    every_bound_post_has_a_true_label_and_is_not_saved_for_it,
+    labels_wait_for_their_record_and_stop_no_post,
+    a_label_is_only_for_its_own_row_and_its_editors,
     the_zip_can_be_uploaded_with_or_without_a_must_use_copy,
 );
 
+const LABELS: &str = "/slotpress/v1/labels";
 const NAME: &str = "<img src=x onerror=document.title=1> &amp; \"é' <!--<script>";
 
 fn log_in(site: &Site, user: &str) -> Browser {
@@ -81,16 +85,96 @@ fn visitors_learn_nothing_of_the_file(s: Scenario) {
     let (visitor, id) = (s.site.visitor(), s.site.post("tea").id);
     let pages = ["/tea/", "/feed/"].map(|path| visitor.open(&format!("{}{path}", s.site.url())));
     let routes =
-        ["_embed", "_fields=meta,slotpress_source"].map(|it| visitor.get(&format!("{POSTS}/{id}?{it}")));
+        ["_embed", "_fields=meta,slotpress_label"].map(|it| visitor.get(&format!("{POSTS}/{id}?{it}")));
     assert!(pages.into_iter().chain(routes).all(|reply| !reply.is(200).text().contains("inner-folder")));
 }
 
-fn a_strange_source_does_not_fail_its_write(site: Site) {
+fn label_requests(s: &Scenario) -> usize {
+    s.proxy.calls().iter().filter(|call| call.route == LABELS).count()
+}
+
+fn every_bound_post_has_a_true_label_and_is_not_saved_for_it(s: Scenario) {
+    let sql = |query| s.site.wordpress().sql(query);
+    sql("SET sql_mode = '';
+         INSERT INTO wp_posts (post_author, post_name, post_title, post_date, post_date_gmt, post_modified_gmt)
+         SELECT 2, CONCAT('old-no-', seq), CONCAT('old-no-', seq), '2020-01-02', '2020-01-02', '2020-01-02'
+         FROM seq_1_to_120");
+    s.post("tea", "slot: 2099-03-05T12:30:00Z\nexpires: 2099-03-06T12:30:00Z");
+    s.post("soup", "");
+    s.merge();
+    s.ci(&["publish"]).exits(0);
+    s.decide(&["import"]);
+    assert_eq!(label_requests(&s), 0);
+    enforce(&s.site);
+    let rows = || sql("SELECT ID, post_modified_gmt FROM wp_posts ORDER BY ID");
+    let before = rows();
+    s.ci(&["reconcile"]).exits(0);
+    assert_eq!(label_requests(&s), 3);
+    assert_eq!(sql("SELECT COUNT(*) FROM wp_postmeta WHERE meta_key = '_slotpress_label'").trim(), "122");
+
+    let mut browser = log_in(&s.site, "editor");
+    let mut cell = |slug: &str| {
+        let id = s.site.post(slug).id;
+        browser.visit(&format!("{}/wp-admin/edit.php?s={slug}", s.site.url()));
+        text_of(&mut browser, &format!("#post-{id} .column-slotpress"))
+    };
+    assert!(cell("old-no-120").ends_with("content/2020/old-no-120.md"));
+    assert!(cell("tea").contains("Goes live on March 5, 2099 7:30 am EST, until March 6"));
+    s.pull();
+    s.git(&s.writer, &["mv", "content/2020/old-no-120.md", "content"]);
+    s.git(&s.writer, &["rm", "content/soup.md"]);
+    s.merge();
+    s.decide(&["hold", "tea", "--reason", "legal"]);
+    s.ci(&["publish"]).exits(0);
+    assert_eq!(label_requests(&s), 5);
+    assert!(cell("old-no-120").ends_with("content/old-no-120.md"));
+    let held = cell("tea");
+    assert!(held.contains("Planned for March 5") && held.contains("On hold in git"), "{held}");
+    assert_eq!((cell("soup"), rows()), (String::new(), before));
+
+    let at_rest = (s.proxy.calls().len(), s.tip());
+    s.ci(&["publish"]).exits(0);
+    assert_eq!((s.proxy.calls().len(), s.tip()), at_rest);
+    sql("DELETE FROM wp_postmeta WHERE meta_key = '_slotpress_label'");
+    s.ci(&["reconcile"]).exits(0);
+    assert_eq!((cell("tea"), s.tip()), (held, at_rest.1));
+    s.pull();
+    s.run(&["audit"]).exits(0);
+}
+
+fn labels_wait_for_their_record_and_stop_no_post(s: Scenario) {
+    enforce(&s.site);
+    s.post("tea", "");
+    s.merge();
+    s.proxy.set_rule(|call| (call.route == LABELS && !call.is_read()).then_some(Fault::Swallow));
+    s.ci(&["publish"]).exits(0).says("left to the next `reconcile`");
+    assert_eq!(s.site.post("tea").status, "publish");
+    s.proxy.set_rule(|_| None);
+    let labels =
+        || s.site.wordpress().sql("SELECT meta_value FROM wp_postmeta WHERE meta_key = '_slotpress_label'");
+    s.ci(&["reconcile"]).exits(0);
+    let first = labels();
+    assert!(first.contains("content/tea.md"));
+
+    s.pull();
+    s.decide(&["hold", "tea", "--reason", "legal"]);
+    s.hook("pre-receive", "exit 1");
+    s.ci(&["publish"]).exits(1);
+    assert_eq!(labels(), first);
+}
+
+fn a_label_is_only_for_its_own_row_and_its_editors(site: Site) {
     let editor = enforce(&site);
-    for (index, source) in ["", "file[]=a&live[]=1", "file=%FF%00&live=soon"].into_iter().enumerate() {
-        let client = keyed(&editor, &format!("strange-source-{index}")).header("slotpress-source", source);
-        client.post(POSTS, draft()).is(201);
-    }
+    let id = editor.post(POSTS, json!({"title": "Theirs", "slug": "theirs"})).id();
+    let label =
+        |slug| json!({"labels": [{"row": id, "mark": "1", "post": "tea", "slug": slug, "title": "Tea"}]});
+    site.visitor().get(LABELS).is(401);
+    editor.post(LABELS, json!({"labels": [{"row": id, "mark": "1", "file": ["a"]}]})).is(400);
+    editor.post(LABELS, label("tea")).has(json!({"skipped": [id]}));
+    site.user(User::Author).post(LABELS, label("theirs")).has(json!({"skipped": [id]}));
+    assert_eq!(editor.get(LABELS).body, json!({"marks": {}}));
+    editor.post(LABELS, label("theirs")).is(200);
+    assert_eq!(editor.get(LABELS).body, json!({"marks": {id.to_string(): "1"}}));
 }
 
 fn the_zip_can_be_uploaded_with_or_without_a_must_use_copy(s: Scenario) {

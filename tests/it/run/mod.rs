@@ -126,7 +126,7 @@ impl Scenario {
     }
 
     /// Makes a script the remote's hook; an empty one accepts everything.
-    fn hook(&self, name: &str, script: &str) {
+    pub fn hook(&self, name: &str, script: &str) {
         let file = self.remote.join("hooks").join(name);
         std::fs::write(&file, format!("#!/bin/sh\n{script}\n")).unwrap();
         std::fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();

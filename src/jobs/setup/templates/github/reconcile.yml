@@ -13,6 +13,6 @@ permissions: {}
 jobs:
 <%- let command = "reconcile" %>
 <%- let job = "reconcile" %>
-  # Looks for edits made in WordPress and for stray copies. It writes nothing to the site.
+  # Looks for edits made in WordPress and for stray copies. It changes no post.
   reconcile:
 <% include "github/job.yml" %>

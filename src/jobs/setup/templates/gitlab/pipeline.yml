@@ -106,7 +106,7 @@ slotpress wait:
   script:
     - exec slotpress publish --site "$SLOTPRESS_SITE" --wait "$SLOTPRESS_WAIT"
 
-# Looks for edits made in WordPress and for stray copies. It writes nothing to the site.
+# Looks for edits made in WordPress and for stray copies. It changes no post.
 slotpress reconcile:
   extends: .slotpress site
   resource_group: slotpress-reconcile-$SLOTPRESS_SITE

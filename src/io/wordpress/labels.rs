@@ -1,0 +1,43 @@
+//! The plugin's labels, which tell wp-admin what is managed in git. `docs/plugin.md` describes the route.
+
+use http::Method;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::{Client, Harmless, PAGE_SIZE};
+use super::plugin::ROOT;
+use crate::io::journal::RecordedLabels;
+use crate::model::plan::labels::LabelMarks;
+use crate::support::problem::{Problem, Result};
+
+#[derive(Deserialize)]
+struct Listed {
+    marks: LabelMarks,
+}
+
+impl Client {
+    /// `None` on a site that keeps no labels. No post waits for the answer, so it is asked for once.
+    pub async fn label_marks(&self) -> Result<Option<LabelMarks>> {
+        let route = &format!("{ROOT}/labels");
+        let read = Harmless { method: Method::GET, route, query: &[], header: None, body: "" };
+        match self.exchange_harmless(&read).await.map_err(|failure| self.unreachable(&failure))? {
+            reply if reply.is_busy() || reply.status >= 500 => Err(self.unreadable(route, &reply)),
+            reply => Ok(reply.json.and_then(|json| Some(serde_json::from_value::<Listed>(json).ok()?.marks))),
+        }
+    }
+
+    /// Setting a label twice does no harm, so a lost reply gets another try.
+    pub async fn send_labels(&self, labels: &RecordedLabels) -> Result<()> {
+        let (route, header) = (&format!("{ROOT}/labels"), Some(("Content-Type", "application/json")));
+        for chunk in labels.changes().chunks(PAGE_SIZE) {
+            let body = &json!({ "labels": chunk }).to_string();
+            let reply = self
+                .send_with_retries(&Harmless { method: Method::POST, route, query: &[], header, body })
+                .await?;
+            if !reply.is_success() {
+                return Err(Problem::new(format!("the site refused them: {}", self.describe(&reply))));
+            }
+        }
+        Ok(())
+    }
+}
