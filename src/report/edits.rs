@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::model::fields::{self, Field};
 use crate::model::ids::{RecordId, UserId};
-use crate::model::ledger::{Decision, Edit};
+use crate::model::ledger::{Decision, Edit, Past};
 use crate::support::clock::Time;
 use crate::support::text::{local_time, visible};
 
@@ -58,19 +58,23 @@ impl Signature {
 }
 
 impl LiveEdit {
-    /// The edits as they stood at `time`, each with the time from which it was live. Fields that were
-    /// changed together become one edit.
-    pub fn all<'a>(edits: impl Iterator<Item = (&'a Edit<'a>, Option<Time>)>, time: Time) -> Vec<Self> {
+    /// The edits as they stood at `time`. Fields that were changed together become one edit.
+    pub fn all<'a>(
+        edits: impl Iterator<Item = &'a Edit<'a>>,
+        past: &Past,
+        time: Time,
+        now: Time,
+    ) -> Vec<Self> {
         let mut all = Vec::<Self>::new();
-        for (edit, live_from) in edits {
+        for edit in edits {
             let (certain, saves) = (edit.since <= time, edit.saves.iter().filter(|save| save.at <= time));
             let facts = Facts {
                 certain,
                 saves: saves.map(|it| Saver { user: it.user, name: it.name.clone(), at: it.at }).collect(),
                 made_after: edit.earliest,
                 found: edit.found,
-                live_from,
-                until: edit.until,
+                live_from: past.live_from(edit, now),
+                until: past.live_until(edit, now),
                 accepted: edit.accepted.map(Signature::of),
                 difference: edit.detail.filter(|_| certain).map(str::to_owned),
                 record: edit.record.clone(),

@@ -60,8 +60,8 @@ impl Story {
         events.sort_by_key(|(place, event)| (event.at, *place));
         let mut events = Vec::from_iter(events.into_iter().map(|(_, event)| event));
         let past = Past::of(history);
-        let live = past.edits.iter().filter_map(|edit| Some((edit, Some(past.live_from(edit, world.now)?))));
-        let edits = LiveEdit::all(live, Time::MAX_UTC);
+        let live = past.edits.iter().filter(|edit| past.live_from(edit, world.now).is_some());
+        let edits = LiveEdit::all(live, &past, Time::MAX_UTC, world.now);
         for edit in &edits {
             let shown_by = events.iter_mut().find(|event| event.record == edit.facts.record);
             shown_by.into_iter().for_each(|event| event.details.extend(edit.lines(world.config.timezone)));

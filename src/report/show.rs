@@ -58,7 +58,7 @@ impl Shown {
             it.field == Field::Status && it.may_be_there_at(at) && Status::named(it.mark.text()).is_live()
         });
         let edits = past.edits.iter().filter(|edit| (is_live || may_be_live) && edit.may_be_there_at(at));
-        let edits = LiveEdit::all(edits.map(|edit| (edit, past.live_from(edit, world.now))), at);
+        let edits = LiveEdit::all(edits, &past, at, world.now);
         let (live, status, summary) = match presence {
             Presence::Live(_, Status::Private) => {
                 (Some(true), Some(Status::Private), "was private".to_owned())

@@ -13,6 +13,9 @@ on_real_site!(
     a_pull_ends_an_edit_that_no_run_had_seen,
     an_edit_outlasts_writes_that_leave_it_in_place,
     revisions_that_cannot_be_read_stop_nothing,
+    a_sync_keeps_who_edited_and_when,
+    an_edit_is_live_no_longer_than_its_post,
+    a_post_that_wordpress_scheduled_is_live_from_its_time,
 );
 
 const UNAPPROVED: &str = "an edit from wp-admin that nobody approved";
@@ -187,4 +190,73 @@ fn revisions_that_cannot_be_read_stop_nothing(s: Scenario) {
         .says(&format!("post held {UNAPPROVED}: title"))
         .says("no revision on record");
     s.run(&["show", "tea", "--at", &before_found]).exits(0).says("may have held");
+}
+
+fn a_sync_keeps_who_edited_and_when(s: Scenario) {
+    s.post_with("rates", "", "We pay five percent.");
+    s.post("tea", "");
+    publish(&s);
+    let before = quiet_second();
+    edit_as_admin(&s, "tea", json!({"title": "Theirs"}));
+    s.ci(&["reconcile"]).exits(3);
+    edit_as_admin(&s, "rates", json!({"content": "We pay fifty percent."}));
+    let during = quiet_second();
+    s.decide(&["sync"]);
+
+    for (post, field, now_has) in [("rates", "content", "fifty percent"), ("tea", "title", "Theirs")] {
+        assert_eq!(shown(&s, post, &before)["edits"], json!([]));
+        let then = shown(&s, post, &during);
+        let [edit] = &then["edits"].as_array().unwrap()[..] else { panic!("{then}") };
+        assert_eq!(
+            (&edit["fields"], &edit["saves"][0]["name"]),
+            (&json!([field]), &json!("admin")),
+            "{then}"
+        );
+        assert!(!has_text(&then, now_has), "{then}");
+        let now = shown(&s, post, "now");
+        assert!(has_text(&now, now_has) && now["edits"] == json!([]) && now["commit"] == s.tip(), "{now}");
+        s.run(&["log", post]).exits(0).says(UNAPPROVED).says("saved by admin");
+    }
+}
+
+fn a_post_that_wordpress_scheduled_is_live_from_its_time(s: Scenario) {
+    let post = json!({"slug": "tea", "title": "Tea", "content": "All on tea.", "status": "future", "date": "2099-01-01T00:00:00"});
+    s.site.editor().post("/wp/v2/posts", post).is(201);
+    // The API schedules nothing that is less than a minute away.
+    let (before, slot) = (quiet_second(), in_seconds(15));
+    let date = slot.replace('T', " ").replace('Z', "");
+    s.site
+        .wordpress()
+        .sql(&format!("UPDATE wp_posts SET post_date_gmt = '{date}', post_modified_gmt = '2020-01-01'"));
+    s.decide(&["sync"]);
+    s.run(&["show", "tea"]).exits(0).says("its status was `future`");
+    while in_seconds(0) <= slot {
+        std::thread::sleep(Duration::from_millis(200));
+    }
+    s.site.wordpress().sql("UPDATE wp_posts SET post_status = 'publish'");
+    for _ in 0..2 {
+        let then = shown(&s, "tea", &slot);
+        assert!(has_text(&then, "All on tea.") && then["edits"] == json!([]), "{then}");
+        assert_eq!(shown(&s, "tea", &before)["live"], json!(false));
+        assert!(!s.run(&["log", "tea"]).exits(0).text().contains(UNAPPROVED));
+        s.ci(&["reconcile"]).exits(0);
+        s.pull();
+    }
+}
+
+fn an_edit_is_live_no_longer_than_its_post(s: Scenario) {
+    s.post("tea", "# live");
+    publish(&s);
+    edit_as_admin(&s, "tea", json!({"title": "Theirs"}));
+    let during = quiet_second();
+    s.edit("tea", "# live", "draft: true");
+    publish(&s);
+    let down = quiet_second();
+    s.decide(&["sync"]);
+
+    let then = shown(&s, "tea", &during);
+    let [edit] = &then["edits"].as_array().unwrap()[..] else { panic!("{then}") };
+    assert!((&*during..&*down).contains(&edit["until"].as_str().unwrap()), "{then}");
+    edit_as_admin(&s, "tea", json!({"author": 1}));
+    s.ci(&["reconcile"]).exits(3).says("its author");
 }

@@ -125,12 +125,27 @@ impl<'a> Past<'a> {
 
     /// The first time at which the post was live with this edit, if it ever was up to `now`.
     pub fn live_from(&self, edit: &Edit, now: Time) -> Option<Time> {
-        let slots = self.stages.iter().filter_map(|stage| stage.version.as_ref()?.binding.about.slot);
-        let changes = self.stages.iter().map(|stage| stage.from).chain(self.edits.iter().map(|it| it.since));
-        let is_live = |time| matches!(self.at(time), Presence::Live(..));
         // An edit that only a `bind` shows ends in the second in which it is first known.
         let is_there = |time| time == edit.since || (time <= now && edit.is_there_at(time));
-        changes.chain(slots).filter(|&time| is_there(time) && is_live(time)).min()
+        self.turns().filter(|&time| is_there(time) && self.is_live_at(time)).min()
+    }
+
+    /// When the edit ended or, if that was sooner, when the post last came down with it.
+    pub fn live_until(&self, edit: &Edit, now: Time) -> Option<Time> {
+        let during = || self.turns().filter(|&time| time <= now && edit.is_there_at(time));
+        let Some(last_live) = during().filter(|&time| self.is_live_at(time)).max() else { return edit.until };
+        during().filter(|&time| time > last_live).min().or(edit.until)
+    }
+
+    /// Every time at which the post may have gone live or come down.
+    fn turns(&self) -> impl Iterator<Item = Time> {
+        let slots = self.stages.iter().filter_map(|stage| stage.version.as_ref()?.binding.about.slot);
+        let edits = self.edits.iter().flat_map(|edit| [edit.since].into_iter().chain(edit.until));
+        self.stages.iter().map(|stage| stage.from).chain(edits).chain(slots)
+    }
+
+    fn is_live_at(&self, time: Time) -> bool {
+        matches!(self.at(time), Presence::Live(..))
     }
 }
 

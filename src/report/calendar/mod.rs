@@ -155,7 +155,8 @@ impl Calendar {
         let is_unsaid = subject.editorial.private && subject.label != Some(Label::Private);
         let private = is_unsaid.then_some("private");
         let held = (subject.is_expiry && subject.label == Some(Label::Held)).then_some("held");
-        Vec::from_iter([site, private, held, subject.note].into_iter().flatten()).join(", ")
+        let slot = (!subject.is_expiry && subject.label == Some(Label::Expired)).then_some("its slot");
+        Vec::from_iter([site, private, held, slot, subject.note].into_iter().flatten()).join(", ")
     }
 }
 

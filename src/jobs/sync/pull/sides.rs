@@ -97,6 +97,10 @@ impl Sides {
             file.set(&Field::Status, self.base.file.get(&Field::Status).clone());
         }
         let mut binding = pair.binding(file);
+        // A draft's author stays watched, even if the file names none.
+        if !binding.is_live() && self.base.stored.has(&Field::Author) {
+            binding.stored.update(&pair.row.marks.only(&[Field::Author]));
+        }
         binding.terms = composed.bound_terms;
         binding.links = if has_same_body { composed.links } else { self.base.links.clone() };
         let unsent = wanted::changed(&pair.file_marks(composer), &binding, composer.ledger);
