@@ -16,6 +16,7 @@ mod naming;
 mod proposal;
 mod pull;
 mod rebind;
+mod reverts;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -206,6 +206,12 @@ impl Finder<'_> {
     }
 }
 
+/// Whether an address that starts at the site's root is a file's too, whichever post has it.
+pub fn names_file(files: &dyn Files, config: &Config, destination: &str, usage: Usage) -> bool {
+    let library = &Library::new(files, config);
+    matches!(Finder { files, config, library, post: "" }.meaning(destination, usage), Ok(Meaning::File(_)))
+}
+
 fn scheme(text: &str) -> Option<&str> {
     let (scheme, _) = text.split_once(':')?;
     let is_scheme = scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));

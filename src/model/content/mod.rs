@@ -32,6 +32,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub use cover::{ALT_KEYS, CAPTION_KEYS, THEMES_COVER_KEYS};
+pub use destination::names_file;
 pub use fingerprint::body_hash;
 pub use header::{object, one_line};
 pub use layout::{default_id, is_markdown, is_skipped, undated};

@@ -3,16 +3,17 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::Unresolve;
 use super::layout;
 use super::piece::{Piece, without_conflict_markers};
 use super::simple::shows_the_same;
 use super::unchecked::{Escapes, unchecked_markdown};
+use super::{IsFile, Unresolve};
 use crate::model::canonical::canonical;
 use crate::model::render::{self, Form, Math, Resolve, Target};
 
 pub struct Converter<'a> {
     pub math: Math,
+    pub is_file: IsFile<'a>,
     resolve: Resolve<'a>,
     unresolve: Unresolve<'a>,
     /// The target behind each destination that `unresolve` gave, so that rendering it again gives the same
@@ -22,7 +23,11 @@ pub struct Converter<'a> {
 
 impl<'a> Converter<'a> {
     pub fn new(math: Math, resolve: Resolve<'a>, unresolve: Unresolve<'a>) -> Self {
-        Self { math, resolve, unresolve, unresolved: RefCell::default() }
+        Self { math, is_file: &|_, _| false, resolve, unresolve, unresolved: RefCell::default() }
+    }
+
+    pub fn among(self, is_file: IsFile<'a>) -> Self {
+        Self { is_file, ..self }
     }
 
     pub fn resolve(&self, destination: &str) -> Option<Target> {

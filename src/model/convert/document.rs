@@ -221,7 +221,7 @@ impl Document<'_> {
         let anchors: HashSet<&str> = scan.anchors.iter().map(String::as_str).collect();
         let is_sound = |Destination { text: destination, usage, form, .. }: &Destination| {
             *form == Form::Tentative
-                || is_address(destination, *usage)
+                || is_address(destination, *usage) && !(self.converter.is_file)(destination, *usage)
                 || self.known_destinations.contains(destination)
                 || self.converter.resolve(destination).is_some()
                 || destination.strip_prefix('#').is_some_and(|anchor| anchors.contains(anchor))

@@ -11,7 +11,7 @@ use super::converter::Converter;
 use super::document::{self, Document, Passage};
 use super::patch::{likeness, patched};
 use super::piece::{self, Piece};
-use super::{Unresolve, keeping_line_ends, with_unix_line_ends};
+use super::{IsFile, Unresolve, keeping_line_ends, with_unix_line_ends};
 use crate::model::render::{self, Math, Part, Resolve, delimiter};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,19 @@ pub fn merge_body(
     unresolve: Unresolve,
     math: Math,
 ) -> Merged {
-    let converter = Converter::new(math, resolve, unresolve);
+    merge_body_among(base, ours, theirs, (resolve, unresolve), math, &|_, _| false)
+}
+
+/// As [`merge_body`]. A block stays block markup if a new address in it would be taken for a file.
+pub fn merge_body_among(
+    base: &str,
+    ours: &str,
+    theirs: &str,
+    (resolve, unresolve): (Resolve, Unresolve),
+    math: Math,
+    is_file: IsFile,
+) -> Merged {
+    let converter = Converter::new(math, resolve, unresolve).among(is_file);
     let base = with_unix_line_ends(base);
     let edited = [FootnoteStyle::Markdown, FootnoteStyle::AsOnTheSite]
         .into_iter()

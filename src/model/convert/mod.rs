@@ -33,13 +33,21 @@ pub use paths::Unfilled;
 pub use tagged::merge_tagged;
 
 use crate::model::canonical::canonical;
-use crate::model::render::Math;
+use crate::model::render::{Math, Usage};
 use crate::support::hash::digest;
 use converter::Converter;
 use simple::{HeadingIds, simple};
 
 /// Maps a URL of the site back to a destination as a file writes it.
 pub type Unresolve<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// Whether a post would take a destination for a file of the repository.
+pub type IsFile<'a> = &'a dyn Fn(&str, Usage) -> bool;
+
+/// As [`to_markdown`]. A block stays block markup if an address in it would be taken for a file.
+pub fn to_markdown_among(html: &str, is_file: IsFile) -> String {
+    document::from_scratch(html, &Converter::new(Math::Tex, &|_| None, &|_| None).among(is_file))
+}
 
 /// Markdown that renders to what `html` shows, and in which `scan` finds no error.
 pub fn to_markdown(html: &str, unresolve: Unresolve) -> String {

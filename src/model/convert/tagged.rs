@@ -5,7 +5,8 @@
 
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
-use super::merge::{Merged, merge_body, three_way};
+use super::IsFile;
+use super::merge::{Merged, merge_body_among, three_way};
 use super::patch::{patched, replacements, words};
 use super::{Unresolve, with_unix_line_ends};
 use crate::model::render::source::Span;
@@ -15,23 +16,30 @@ use crate::model::tags::{Expansion, Inputs};
 /// How many times a body is rendered to judge a spelling. Tags that are still in doubt then give way.
 const MAX_TRIALS: usize = 200;
 
-/// As [`merge_body`], where `inputs` are those that `base` was expanded with.
+/// As [`merge_body_among`], where `inputs` are those that `base` was expanded with.
 pub fn merge_tagged(
     inputs: &Inputs,
     base: &str,
     ours: &str,
     theirs: &str,
-    resolve: Resolve,
-    unresolve: Unresolve,
+    (resolve, unresolve): (Resolve, Unresolve),
     math: Math,
+    is_file: IsFile,
 ) -> Merged {
     let base = with_unix_line_ends(base);
     let expansion = inputs.expand(&base);
     if expansion.replacements.is_empty() {
-        return merge_body(&base, ours, theirs, resolve, unresolve, math);
+        return merge_body_among(&base, ours, theirs, (resolve, unresolve), math, is_file);
     }
-    let edited =
-        merge_body(&expansion.markdown, &expansion.markdown, theirs, resolve, unresolve, math).markdown;
+    let edited = merge_body_among(
+        &expansion.markdown,
+        &expansion.markdown,
+        theirs,
+        (resolve, unresolve),
+        math,
+        is_file,
+    )
+    .markdown;
     if edited == expansion.markdown {
         return Merged { markdown: ours.to_owned(), conflicts: 0 };
     }

@@ -253,6 +253,7 @@ impl Scanner<'_> {
     fn block_markup(&mut self, markup: &str, span: &Span) {
         self.code.push(span.clone());
         self.as_typed.push(span.clone());
+        let first = self.scan.destinations.len();
         let (mut open, mut in_shortcode, mut has_warned) = (Nesting::default(), false, false);
         for (token, within) in html::tokens(markup) {
             let start = span.start + within.start;
@@ -278,6 +279,9 @@ impl Scanner<'_> {
                 Token::Text(_) => {}
             }
         }
+        // In markup from the site, an address that starts at the root is the site's, even if a file has that path.
+        let found = self.scan.destinations.split_off(first);
+        self.scan.destinations.extend(found.into_iter().filter(|it| !it.text.starts_with('/')));
     }
 
     fn addresses(&mut self, attributes: &html::Attributes, offset: usize, form: Form) {

@@ -5,14 +5,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::{Value, json};
 use slotpress::sandbox::{Fault, PluginMode, WriteKind};
 
-use super::{assert_at_rest, editor_replaces, existing, publish};
+use super::{assert_at_rest, editor_replaces, existing, paragraph, publish};
 use crate::plugin::install;
 use crate::support::{Scenario, on_both_sites, on_real_site};
 
 on_both_sites!(
     a_lost_edit_is_replayed_as_it_was,
     edits_and_pulls_change_only_their_words,
-    terms_that_share_a_name_go_by_their_slugs
+    terms_that_share_a_name_go_by_their_slugs,
+    a_link_that_is_also_a_file_stays_the_sites_address
 );
 on_real_site!(the_page_and_its_excerpt_differ_by_the_word_alone);
 
@@ -35,6 +36,28 @@ fn edits_and_pulls_change_only_their_words(s: Scenario) {
         expected = expected.replace(old, new);
         assert_eq!(s.site.post("old").content, expected);
     }
+    assert_at_rest(&s);
+}
+
+fn a_link_that_is_also_a_file_stays_the_sites_address(s: Scenario) {
+    s.write("content/brochure", "A file.");
+    s.write("content/menu", "Another.");
+    s.merge();
+    let linked = paragraph("See <a href=\"/brochure\">this</a>.");
+    existing(
+        &s,
+        "posts",
+        "old",
+        json!({"content": format!("{linked}\n\n{}\n\n{}", paragraph("A wrod."), paragraph("Soup."))}),
+    );
+    s.decide(&["import"]);
+    assert!(s.read("content/2020/old.md").ends_with(&format!("{linked}\n\nA wrod.\n\nSoup.\n")));
+    editor_replaces(&s, "old", "Soup", "<a href=\"/menu\">Soup</a>");
+    s.decide(&["sync"]);
+    let expected = s.site.post("old").content.replace("wrod", "word");
+    s.edit("2020/old", "wrod", "word");
+    publish(&s);
+    assert_eq!((s.site.post("old").content, s.site.media().len()), (expected, 0));
     assert_at_rest(&s);
 }
 

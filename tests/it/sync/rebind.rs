@@ -10,6 +10,9 @@ on_real_site!(
     a_restore_is_undone_with_its_images_terms_and_links,
     an_editors_work_survives_a_rebind,
     what_was_taken_down_stays_down,
+    a_revert_and_a_deletion_are_not_taken_for_a_restore,
+    a_restore_that_left_no_sign_takes_a_persons_word,
+    a_restore_does_not_excuse_what_editors_did_before_it,
     a_refreshed_clone_is_bound_under_its_own_ids,
 );
 
@@ -22,7 +25,11 @@ fn on_each_table(s: &Scenario, sql: &str) {
 
 fn back_up(s: &Scenario) {
     on_each_table(s, "DROP TABLE IF EXISTS old_@; CREATE TABLE old_@ AS SELECT * FROM wp_@;");
-    // WordPress dates a save to the second.
+    next_second();
+}
+
+/// WordPress dates a save to the second.
+fn next_second() {
     std::thread::sleep(std::time::Duration::from_millis(1100));
 }
 
@@ -91,6 +98,9 @@ fn an_editors_work_survives_a_rebind(s: Scenario) {
     existing(&s, "pages", "about", json!({}));
     existing(&s, "posts", "soup", json!({"title": "Their soup", "content": "Thin."}));
     let theirs = s.site.post("soup");
+    let start = head(&s);
+    s.run(&["pull", "--all"]).says("slotpress rebind");
+    assert_eq!(head(&s), start);
     recover(&s, "tea (title)");
     assert_eq!((s.site.post("tea").title.as_str(), s.site.post("soup")), ("Theirs", theirs));
     assert_eq!(s.site.post("rice").status, "publish");
@@ -118,6 +128,65 @@ fn what_was_taken_down_stays_down(s: Scenario) {
     s.decide(&["release", "deleted"]);
     s.ci(&["publish"]).says("deleted");
     assert_eq!(s.site.post("deleted").status, "publish");
+}
+
+fn delete_for_good(s: &Scenario, slug: &str) {
+    s.site.editor().delete(&format!("/wp/v2/posts/{}?force=true", s.site.post(slug).id)).is(200);
+}
+
+fn a_revert_and_a_deletion_are_not_taken_for_a_restore(s: Scenario) {
+    s.post("tea", "");
+    s.post("back", "");
+    publish(&s);
+    let first = s.site.post("tea").content;
+    s.edit("tea", "All on", "More on");
+    s.edit("back", "title:", "draft: true\ntitle:");
+    s.post("newest", "");
+    publish(&s);
+    next_second();
+    editor_sets(&s, "tea", json!({"content": first}));
+    editor_sets(&s, "back", json!({"status": "publish"}));
+    delete_for_good(&s, "newest");
+    s.pull();
+    let start = head(&s);
+    s.run(&["rebind"]).exits(3).says("may have chosen").says("tea (content)").says("rebind --restored");
+    assert_eq!(head(&s), start);
+}
+
+fn a_restore_that_left_no_sign_takes_a_persons_word(s: Scenario) {
+    s.post("kept", "");
+    publish(&s);
+    back_up(&s);
+    s.post("lost", "");
+    publish(&s);
+    restore(&s);
+    s.pull();
+    s.run(&["rebind"]).exits(3).says("no sign of a restore");
+    s.decide(&["rebind", "--restored"]);
+    s.ci(&["publish"]).exits(0);
+    assert_eq!(s.site.states(), ["kept publish", "lost publish"]);
+}
+
+fn a_restore_does_not_excuse_what_editors_did_before_it(s: Scenario) {
+    ["milk", "soup", "tea"].iter().for_each(|name| s.post(name, ""));
+    publish(&s);
+    let first = s.site.post("tea").content;
+    s.edit("tea", "All on", "More on");
+    s.post("newest", "");
+    publish(&s);
+    next_second();
+    editor_sets(&s, "tea", json!({"content": first}));
+    delete_for_good(&s, "newest");
+    s.edit("milk", "All on", "More on");
+    publish(&s);
+    back_up(&s);
+    s.edit("soup", "All on", "More on");
+    s.post("lost", "");
+    publish(&s);
+    restore(&s);
+    recover(&s, "1 post gone, and held");
+    assert_eq!(s.site.states(), ["lost publish", "milk publish", "soup publish", "tea publish"]);
+    assert!(s.site.post("soup").content.contains("More on") && s.site.post("tea").content == first);
 }
 
 fn a_refreshed_clone_is_bound_under_its_own_ids(s: Scenario) {
@@ -161,4 +230,23 @@ fn the_first_run_against_a_clone_says_to_bind() {
     let run = s.ci(&["publish"]);
     run.exits(3).says("12 posts with a slug").says("slotpress import --bind");
     assert!(run.text().lines().count() < 12, "{run}");
+    s.pull();
+    for format in ["text", "markdown"] {
+        let status = s.run(&["status", "--format", format]);
+        status.exits(3).says("12 posts with a slug").says("slotpress import --bind");
+        assert!(status.text().lines().count() < 15, "{status}");
+    }
+    s.run(&["status", "--attention"]).says("tea-no-9").says("slotpress import --bind");
+}
+
+#[test]
+fn reconcile_says_once_that_many_edits_are_to_be_synced() {
+    let s = Scenario::new();
+    let names = ["ale", "gin", "milk", "rum", "soup", "tea"];
+    names.iter().for_each(|name| s.post(name, ""));
+    publish(&s);
+    names.iter().for_each(|name| editor_sets(&s, name, json!({"title": "Theirs"})));
+    let run = s.ci(&["reconcile"]);
+    run.exits(3).says("6 posts changed in WordPress").says("slotpress sync");
+    assert!(run.stdout.lines().count() < 8, "{run}");
 }

@@ -13,7 +13,8 @@ use super::lookup::{Ids, Names};
 use super::proposal::Proposal;
 use super::{Filter, LeftOut, Sources, Texts, keys};
 use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE, edit_link};
-use crate::model::content::{Content, Post};
+use crate::model::config::Config;
+use crate::model::content::{Content, Post, names_file};
 use crate::model::convert;
 use crate::model::fields::{self, Field, Fields, Status};
 use crate::model::ids::{PostId, RowId};
@@ -21,6 +22,7 @@ use crate::model::ledger::{Binding, Decision};
 use crate::model::site::Row;
 use crate::model::verify::Pair;
 use crate::support::clock::Time;
+use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
 use crate::support::text::count;
 
@@ -126,7 +128,9 @@ impl Import<'_> {
             // It may have been made private since it was listed.
             rows.retain(|row| self.admits(row));
             self.names.learn(client, &Vec::from_iter(&rows)).await?;
-            self.posts.par_extend(rows.into_par_iter().map(|row| Converted::of(row, post_type)));
+            let (files, config) = (self.sources.files, self.sources.world.config);
+            self.posts
+                .par_extend(rows.into_par_iter().map(|row| Converted::of(row, post_type, files, config)));
             done += chunk.len();
             let site = &self.sources.world.site.name;
             (self.sources.progress)(&format!(
@@ -201,9 +205,10 @@ impl Import<'_> {
 }
 
 impl Converted {
-    fn of(mut row: Row, post_type: &str) -> Self {
+    fn of(mut row: Row, post_type: &str, files: &dyn Files, config: &Config) -> Self {
         let html = row.values.remove(&Field::Content).unwrap_or_default();
-        let mut text = convert::to_markdown(html.as_str().unwrap_or_default(), &|_| None);
+        let is_file = |destination: &str, usage| names_file(files, config, destination, usage);
+        let mut text = convert::to_markdown_among(html.as_str().unwrap_or_default(), &is_file);
         // Room for the front matter, so that no text has to move to another thread's heap.
         text.reserve_exact(FRONT_MATTER_BYTES);
         text.shrink_to(text.len() + FRONT_MATTER_BYTES);

@@ -9,7 +9,7 @@ use super::front_matter::FrontMatter;
 use super::terms;
 use crate::jobs::sync::keys;
 use crate::jobs::sync::lookup::Names;
-use crate::model::content::{Post, Reference};
+use crate::model::content::{Post, Reference, names_file};
 use crate::model::convert::{self, Merged, Unfilled, merge_tagged};
 use crate::model::fields::{Field, Fields, Mark, Status};
 use crate::model::ids::{PostId, RowId};
@@ -18,10 +18,12 @@ use crate::model::plan::World;
 use crate::model::render::Target;
 use crate::model::site::slug;
 use crate::model::verify::Pair;
+use crate::support::files::Files;
 use crate::support::problem::Result;
 
 pub struct Merge<'a> {
     pub world: World<'a>,
+    pub files: &'a dyn Files,
     pub composer: Composer<'a>,
     pub names: &'a Names,
     pub owners: &'a BTreeMap<RowId, &'a PostId>,
@@ -161,14 +163,16 @@ impl Merge<'_> {
         let destinations: HashMap<_, _> = present.collect();
         let unresolve =
             |url: &str| unfilled.destination(url).or(destinations.get(url).copied()).map(str::to_owned);
+        let is_file =
+            |destination: &str, usage| names_file(self.files, self.world.config, destination, usage);
         merge_tagged(
             &sent.tag_inputs,
             base_text,
             ours,
             row.html(&Field::Content),
-            &resolve,
-            &unresolve,
+            (&resolve, &unresolve),
             sent.math(),
+            &is_file,
         )
     }
 

@@ -79,7 +79,13 @@ pub async fn pull(sources: &Sources<'_>, request: &Pull<'_>) -> Result<Pulled> {
         let posts = cases.iter().flat_map(|case| case.base.iter().map(|base| &base.post).chain([case.post]));
         ids.learn(client, &Vec::from_iter(posts)).await?;
         let owners = sources.world.ledger.owners();
-        let merge = Merge { world: sources.world, composer: ids.composer(), names: &names, owners: &owners };
+        let merge = Merge {
+            world: sources.world,
+            files: sources.files,
+            composer: ids.composer(),
+            names: &names,
+            owners: &owners,
+        };
         cases.iter_mut().for_each(|case| merge.overlook_respelling(case));
         cases = cases.into_iter().filter_map(|case| pulled.take_merge(sources, &merge, case)).collect();
     }
@@ -180,6 +186,10 @@ async fn read_cases<'a>(
         let uncategorized = bound.iter().map(|(_, binding)| binding).copied().filter(lacks_category);
         let uncategorized = uncategorized.filter_map(|it| rows.get(&it.remote_id)?.as_ref().ok());
         ids.learn_defaults(sources.client, uncategorized).await?;
+        let swept = bound.iter().filter(|_| request.is_sweep);
+        let swept =
+            swept.filter_map(|&(post, it)| Some((&post.id, it, rows.get(&it.remote_id)?.as_ref().ok()?)));
+        let revisions = super::reverts::revisions(sources, swept).await;
         for &(post, binding) in bound {
             let row = match rows.get(&binding.remote_id).cloned() {
                 Some(Err(unread)) => {
@@ -193,8 +203,8 @@ async fn read_cases<'a>(
                     continue;
                 }
             };
-            match request.is_sweep.then(|| Change::of(sources.world.ledger.history(&post.id), binding, &row))
-            {
+            let history = sources.world.ledger.history(&post.id);
+            match request.is_sweep.then(|| Change::of(history, binding, &row, revisions.get(&post.id))) {
                 Some(Change::NobodysEdit) => continue,
                 Some(Change::Rollback) => {
                     pulled.lost.push((post.id.clone(), rolled_back(sources, post)));

@@ -4,9 +4,9 @@ use crate::model::fields::{Field, Fields, Marks};
 use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, History};
 use crate::model::plan::World;
-use crate::model::site::Row;
+use crate::model::site::{Revisions, Row};
 use crate::model::verify::compare;
-use crate::model::verify::rollback::Versions;
+use crate::model::verify::rollback::{Signs, Versions};
 
 pub enum Change {
     /// All that differs is what a person has accepted, or that WordPress has published it on schedule.
@@ -23,7 +23,7 @@ pub fn bound_posts<'a>(world: &World<'a>) -> Vec<&'a PostId> {
 }
 
 impl Change {
-    pub fn of(history: &History, binding: &Binding, row: &Row) -> Self {
+    pub fn of(history: &History, binding: &Binding, row: &Row, revisions: Option<&Revisions>) -> Self {
         let drifted = |accepted: &Marks| compare::drifted(binding, accepted, &Fields::new(), &row.marks);
         let mut changed = drifted(history.accepted());
         if compare::went_live(binding, &row.marks) {
@@ -35,7 +35,9 @@ impl Change {
         }
         let versions = Versions::of(history, binding);
         let is_recorded = |field: &Field| versions.have_had(field, row.marks.get(field));
-        match versions.are_ahead_of(row) && !versions.turned_back(row, &changed, is_recorded).is_empty() {
+        let turned_back =
+            versions.turned_back(row, &changed, Signs { revisions, ..Signs::default() }, is_recorded);
+        match turned_back.iter().any(|field| field.is_prose() || versions.are_ahead_of(row)) {
             true => Self::Rollback,
             false => Self::MaybeAnEdit,
         }

@@ -30,6 +30,12 @@ pub enum Place {
     Usurped,
 }
 
+impl Found<'_> {
+    pub fn kept_row(&self) -> Option<&Row> {
+        if let Place::Kept(row) = &self.place { Some(row) } else { None }
+    }
+}
+
 type Bound<'a> = (&'a PostId, &'a Binding);
 
 /// A post whose place is in any doubt is left out, with a problem.

@@ -3,19 +3,23 @@
 //! Uploads and terms need no decision: the run that uses one reads it first, and finds it again by its hash or
 //! its name.
 
+mod bounds;
 mod find;
 mod lost;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::bounds::Bounds;
 use self::find::{Found, Place};
-use super::Sources;
 use super::lookup::Ids;
+use super::{Sources, reverts};
 use crate::model::content::{Post, Timing};
 use crate::model::fields::{Field, Fields, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Decision};
-use crate::model::site::Row;
+use crate::model::site::{Revisions, Row};
 use crate::model::verify::addresses::Moves;
-use crate::model::verify::rollback::{self, Versions};
+use crate::model::verify::rollback::{self, Signs, Versions};
 use crate::model::verify::{Pair, compare};
 use crate::support::problem::{Problem, Result};
 
@@ -36,6 +40,10 @@ pub enum Fate {
     Resent(Fields),
     /// The site has a value of these fields that git never had, and keeps it.
     Differs(Fields),
+    /// The site has an earlier version of these fields, which an editor may have chosen, and keeps it.
+    Reverted(Fields),
+    /// It is gone, and nothing shows that a restore lost it. Nothing is decided.
+    Unexplained,
     /// The next run makes it anew.
     Forgotten,
     /// The site has lost it, and git has no file for it.
@@ -46,14 +54,24 @@ pub enum Fate {
     LiveAgain,
 }
 
+impl Rebound {
+    /// Whether a person must say what happened to some post.
+    pub fn is_in_doubt(&self) -> bool {
+        self.fates.iter().any(|(_, fate)| *fate == Fate::Unexplained)
+    }
+}
+
 struct Rebinding<'a> {
     sources: &'a Sources<'a>,
     ids: Ids<'a>,
     moves: Moves,
+    revisions: BTreeMap<&'a PostId, Revisions>,
+    is_site_restored: bool,
     rebound: Rebound,
 }
 
-pub async fn rebind(sources: &Sources<'_>) -> Result<Rebound> {
+/// `is_restored` is a person's word that there was a restore, for a site that shows no sign of one.
+pub async fn rebind(sources: &Sources<'_>, is_restored: bool) -> Result<Rebound> {
     sources.check_ledger()?;
     let (world, mut rebound) = (sources.world, Rebound::default());
     let mut ids = Ids::new(sources).await?;
@@ -68,9 +86,13 @@ pub async fn rebind(sources: &Sources<'_>) -> Result<Rebound> {
     let uncategorized = filed.iter().filter(|(post, _)| !post.terms.contains_key("categories"));
     ids.learn_defaults(sources.client, uncategorized.map(|(_, row)| *row)).await?;
 
-    let newest_kept =
-        found.iter().filter(|it| matches!(it.place, Place::Kept(_))).map(|it| it.binding.remote_id).max();
-    let mut rebinding = Rebinding { sources, ids, moves: Moves::of(world.ledger, &world.site.url), rebound };
+    let kept = found.iter().filter_map(|it| Some((it.post, it.binding, it.kept_row()?)));
+    let (moves, revisions) =
+        (Moves::of(world.ledger, &world.site.url), reverts::revisions(sources, kept).await);
+    let mut rebinding = Rebinding { sources, ids, moves, revisions, is_site_restored: false, rebound };
+    let undone = BTreeSet::from_iter(found.iter().filter(|it| rebinding.is_undone(it)).map(|it| it.post));
+    let bounds = Bounds::of(world.ledger, &found, |it| undone.contains(it.post));
+    rebinding.is_site_restored = is_restored || !undone.is_empty();
     let head = sources.repository.tree("HEAD")?;
     for found in &found {
         match &found.place {
@@ -82,13 +104,13 @@ pub async fn rebind(sources: &Sources<'_>) -> Result<Rebound> {
                     Err(problem) => rebinding.rebound.problems.push(problem),
                 }
             }
-            // A restore loses only the newest ids, so a gap before one that it kept is somebody's doing.
-            Place::Gone => lost::forget(
-                sources,
-                found,
-                Some(found.binding.remote_id) < newest_kept,
-                &mut rebinding.rebound,
-            ),
+            Place::Gone => {
+                let was_deleted = bounds.prove_deletion(found, world.ledger.history(found.post));
+                match was_deleted || rebinding.is_site_restored || world.is_removed(found.post) {
+                    true => lost::forget(sources, found, was_deleted, &mut rebinding.rebound),
+                    false => rebinding.rebound.fates.push((found.post.clone(), Fate::Unexplained)),
+                }
+            }
             Place::Usurped => lost::forget(sources, found, false, &mut rebinding.rebound),
         }
     }
@@ -103,11 +125,31 @@ fn at(binding: &Binding, row: &Row) -> Binding {
 }
 
 impl Rebinding<'_> {
-    fn keep(&mut self, found: &Found, row: &Row) {
+    fn changed(&self, found: &Found, row: &Row) -> Fields {
         let history = self.sources.world.ledger.history(found.post);
-        let changed = compare::drifted(found.binding, history.accepted(), &Fields::new(), &row.marks);
+        compare::drifted(found.binding, history.accepted(), &Fields::new(), &row.marks)
+    }
+
+    /// Whether the post shows by itself that the site was restored or cloned.
+    fn is_undone(&self, found: &Found) -> bool {
+        match &found.place {
+            Place::Kept(row) => !self.turned_back(found, row, &self.changed(found, row)).is_empty(),
+            Place::Moved(_) | Place::Usurped => true,
+            Place::Gone => false,
+        }
+    }
+
+    fn keep(&mut self, found: &Found, row: &Row) {
+        let changed = self.changed(found, row);
         let resent = self.turned_back(found, row, &changed);
         self.note_if_live_again(found, row, &resent);
+        let versions = Versions::of(self.sources.world.ledger.history(found.post), found.binding);
+        let mut reverted = &versions.earlier_texts(row) - &resent;
+        reverted.retain(|field| changed.contains(field));
+        let changed = &changed - &reverted;
+        if !reverted.is_empty() {
+            self.rebound.fates.push((found.post.clone(), Fate::Reverted(reverted)));
+        }
         if resent.is_empty() {
             self.rebound.kept += 1;
         } else {
@@ -153,7 +195,9 @@ impl Rebinding<'_> {
             versions.have_had(field, row.marks.get(field))
                 || versions.marks(field).any(|mark| self.moves.explain(field, row, mark, file, world.ledger))
         };
-        let mut fields = versions.turned_back(row, changed, is_recorded);
+        let signs =
+            Signs { revisions: self.revisions.get(found.post), is_site_restored: self.is_site_restored };
+        let mut fields = versions.turned_back(row, changed, signs, is_recorded);
         // A draft may be the restore's doing, but the trash is an editor's.
         if rollback::taken_down_as(history) == Some(Status::Trash) && row.status() != Status::Publish {
             fields.remove(&Field::Status);

@@ -9,7 +9,8 @@ use crate::model::tags::tests::{NOTE, expanded, html};
 fn pulled(body: &str, old: &str, new: &str) -> String {
     let found = expanded(body, Generator::Other, NOTE);
     let theirs = html(&found.markdown).replace(old, new);
-    let merged = merge_tagged(&found.inputs, body, body, &theirs, &|_| None, &|_| None, Math::Tex);
+    let merged =
+        merge_tagged(&found.inputs, body, body, &theirs, (&|_| None, &|_| None), Math::Tex, &|_, _| false);
     assert_eq!(merged.conflicts, 0);
     merged.markdown
 }
