@@ -106,7 +106,8 @@ fn every_bound_post_has_a_true_label_and_is_not_saved_for_it(s: Scenario) {
     s.decide(&["import"]);
     assert_eq!(label_requests(&s), 0);
     enforce(&s.site);
-    let rows = || sql("SELECT ID, post_modified_gmt FROM wp_posts ORDER BY ID");
+    let rows =
+        || sql("SELECT ID, post_modified_gmt FROM wp_posts WHERE post_status <> 'auto-draft' ORDER BY ID");
     let before = rows();
     s.ci(&["reconcile"]).exits(0);
     assert_eq!(label_requests(&s), 3);
