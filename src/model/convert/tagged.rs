@@ -5,10 +5,9 @@
 
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
-use super::IsFile;
 use super::merge::{Merged, merge_body_among, three_way};
 use super::patch::{patched, replacements, words};
-use super::{Unresolve, with_unix_line_ends};
+use super::{IsFile, Unresolve, with_unix_line_ends};
 use crate::model::render::source::Span;
 use crate::model::render::{self, Math, Resolve};
 use crate::model::tags::{Expansion, Inputs};
