@@ -62,8 +62,9 @@ impl<'a> Tenures<'a> {
         // After a restored backup, the site itself gives a lost post's id to the next create.
         shared.retain(|(earlier, later)| {
             let create = later.write().filter(|write| write.kind == Kind::Create && write.format > 1);
-            let is_after =
-                |create: &Operation| create.last_tried() > self.ledger.history(earlier.post).bound_since();
+            let is_after = |create: &Operation| {
+                create.confirmed_at() > Some(self.ledger.history(earlier.post).bound_since())
+            };
             !create.is_some_and(|create| is_after(create) || earlier.until.is_some())
         });
         shared

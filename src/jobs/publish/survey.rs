@@ -231,7 +231,7 @@ fn shows_references(step: &Step) -> bool {
 
 /// The hashes of the files that a post shows, or has shown.
 fn files_of<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<Item = &'a str> {
-    let dropped = verify::media::dropped_files(post, ledger.history(&post.id));
+    let dropped = verify::media::dropped_files(post, ledger);
     post.assets().map(|asset| &*asset.hash).chain(dropped.map(|file| &*file.hash))
 }
 

@@ -42,7 +42,7 @@ use crate::support::problem::{Problem, Result};
 /// Keeps a folder within what git hosts list, and a commit's new trees small.
 const RECORDS_PER_FOLDER: usize = 1000;
 
-/// For each row that a create made: when the latest such create was recorded, and for which post.
+/// For each row that a create made: when the latest such create was confirmed, and for which post.
 type Makers = BTreeMap<RowId, (Time, PostId)>;
 
 /// One site's records. Copies share each post's history until they change it.
@@ -259,8 +259,10 @@ impl Ledger {
 const RESTORE: &str = "restore it from git history; `slotpress audit` names the commit that damaged it";
 
 fn note_maker(makers: &mut Makers, operation: &Operation) {
-    if let (Kind::Create, Some(row)) = (operation.kind, operation.remote_id) {
-        let made = (operation.last_tried(), operation.post.clone());
+    if let (Kind::Create, Some(row), Some(at)) =
+        (operation.kind, operation.remote_id, operation.confirmed_at())
+    {
+        let made = (at, operation.post.clone());
         makers.entry(row).and_modify(|known| *known = made.clone().max(known.clone())).or_insert(made);
     }
 }

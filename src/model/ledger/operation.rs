@@ -231,9 +231,10 @@ impl Attempt {
 }
 
 impl Operation {
-    /// When its latest attempt was recorded.
-    pub fn last_tried(&self) -> Time {
-        self.attempts.last().map(|attempt| attempt.at).unwrap_or_default()
+    /// When it was proved applied, and so when its row was last known to be its own.
+    pub fn confirmed_at(&self) -> Option<Time> {
+        let mut ends = self.attempts.iter().filter_map(Attempt::end);
+        ends.find(|end| end.result == Fate::Confirmed).map(|end| end.at)
     }
 
     fn ended_as(&self, fate: Fate) -> bool {

@@ -171,7 +171,7 @@ impl State {
         let proved = operation.remote_id.filter(|_| operation.kind.writes_post() && operation.is_confirmed());
         let Some(remote_id) = proved else { return };
         let binding = self.binding.get_or_insert_with(|| {
-            self.bound_since = operation.last_tried();
+            self.bound_since = operation.confirmed_at().unwrap_or_default();
             Binding { remote_id, origin: operation.origin.clone(), ..Binding::default() }
         });
         if binding.remote_id != remote_id {

@@ -4,7 +4,7 @@
 use crate::model::content::{Featured, Post, Reference};
 use crate::model::fields::{Field, Mark, Marks, Status};
 use crate::model::ids::RowId;
-use crate::model::ledger::{Binding, History, Ledger, UploadedFile};
+use crate::model::ledger::{Action, Binding, History, Ledger, UploadedFile};
 use crate::model::plan::World;
 use crate::model::site::{Directory, MediaItem, Row};
 
@@ -68,9 +68,17 @@ pub fn mended(post: &Post, row: &Row, history: &History, ledger: &Ledger) -> Opt
     broken.map(|asset| (binding, asset.path.clone()))
 }
 
-/// The files that were uploaded or shown for a post, and that its file no longer has.
-pub fn dropped_files<'a>(post: &'a Post, history: &'a History) -> impl Iterator<Item = &'a UploadedFile> {
-    let files = history.operations().filter_map(|it| it.upload.as_ref().or(it.media.as_ref()));
+/// The files that may be attached to a post's row, and that its file does not have: those that were uploaded or
+/// shown for it, and for an adopted row those of every post that has left a row behind.
+pub fn dropped_files<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<Item = &'a UploadedFile> {
+    let has = |history: &History, action| history.decisions().iter().any(|it| it.action == action);
+    let own = ledger.history(&post.id);
+    let others = has(own, Action::Adopt).then(|| ledger.histories()).into_iter().flatten();
+    let others = others
+        .map(|(_, history)| history)
+        .filter(move |it| has(it, Action::Forget) || has(it, Action::Adopt));
+    let writes = others.chain([own]).flat_map(History::operations);
+    let files = writes.filter_map(|it| it.upload.as_ref().or(it.media.as_ref()));
     files.filter(|file| post.assets().all(|asset| asset.hash != file.hash))
 }
 
@@ -89,7 +97,7 @@ pub fn attachments(post: &Post, world: &World, directory: &Directory) -> Vec<Att
         };
         world.posts().filter(is_live).flat_map(Post::assets).any(|asset| asset.hash == hash)
     };
-    let to_hide = dropped_files(post, history).filter(|_| !binding.is_live()).filter_map(|file| {
+    let to_hide = dropped_files(post, world.ledger).filter(|_| !binding.is_live()).filter_map(|file| {
         let item =
             item(&file.hash).filter(|item| item.attached_to == binding.remote_id && !item.is_hidden)?;
         (!is_shown_live(&file.hash)).then(|| Attachment {

@@ -75,12 +75,15 @@ pub fn taken(post: &Post, ledger: &Ledger, rows: &[Row], hidden: usize) -> Optio
     let history = ledger.history(&post.id);
     let slugs = to_look_up(post, ledger);
     let parent = post.parent.as_ref().and_then(|parent| Some(ledger.binding(parent)?.remote_id));
+    // A row that someone has moved stays there through a write that does not send its parent.
+    let moved =
+        history.finding(Reason::Drift).map(|it| &it.evidence.seen).filter(|it| it.has(&Field::Parent));
     let own_id = history.binding().map(|binding| binding.remote_id);
     let is_holder = |row: &&Row| {
         let is_excused =
             row.slug() != post.slug && history.accepted_rows(Reason::SlugTaken).any(|id| id == row.id);
         slugs.iter().any(|slug| slug == row.slug())
-            && row.marks.parent() == parent
+            && (row.marks.parent() == parent || moved.is_some_and(|it| it.parent() == row.marks.parent()))
             && Some(row.id) != own_id
             && !is_excused
     };

@@ -10,6 +10,7 @@ on_both_sites!(
     a_protected_post_never_goes_live_without_a_password,
     a_scheduled_post_that_becomes_protected_leaves_the_schedule,
     an_image_that_its_draft_has_dropped_is_not_listed,
+    an_image_that_an_adopted_draft_had_under_another_id_is_not_listed,
     a_child_page_does_not_show_its_parents_slug_early,
     a_link_shows_only_while_its_target_is_live,
     a_link_to_a_post_that_the_site_turns_down_becomes_plain_text,
@@ -64,6 +65,22 @@ fn an_image_that_its_draft_has_dropped_is_not_listed(s: Scenario) {
         (&json!(s.site.post("results").id), 1)
     );
     s.assert_at_rest(0);
+}
+
+fn an_image_that_an_adopted_draft_had_under_another_id_is_not_listed(s: Scenario) {
+    s.write("content/results.png", png(1));
+    s.post_with("teaser", LATER, "![Q4](results.png)");
+    s.merge_and_publish().exits(0);
+    s.git(&s.writer, &["rm", "content/teaser.md"]);
+    s.merge();
+    s.resolve(&["teaser", "--forget"]);
+    s.post("news", "slug: teaser");
+    s.merge_and_publish().exits(HELD);
+    s.resolve(&["news", "--adopt", &s.site.post("teaser").id.to_string()]);
+    s.publish().exits(HELD);
+    s.resolve(&["news", "--keep-git"]);
+    s.publish().exits(0);
+    assert_eq!((s.site.states(), s.visible("media")), (vec!["teaser publish".into()], json!([])));
 }
 
 fn a_child_page_does_not_show_its_parents_slug_early(s: Scenario) {

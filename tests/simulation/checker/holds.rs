@@ -138,12 +138,11 @@ impl Checker {
         }
     }
 
-    /// Whether the row has a value from a write that arrived, and that no read could confirm as a whole.
+    /// Whether a write of one of these fields arrived, and no read could confirm it as a whole.
     fn shows_unproved_write(&self, post: &PostId, seen: &Marks) -> bool {
         let unconfirmed = self.records.operations_of(post).filter(|it| !it.is_confirmed());
         let mut arrived = unconfirmed.filter(|it| self.applied.keys().any(|attempt| attempt.key == it.id));
-        let shows = arrived
-            .any(|it| seen.iter().any(|(field, mark)| it.sent.has(field) && it.sent.get(field) == mark));
+        let shows = arrived.any(|it| seen.fields().any(|field| it.sent.has(field)));
         self.allows(Limit::PartlyShownWrite, !self.has_plugin && shows)
     }
 

@@ -113,16 +113,15 @@ impl Checker {
 
     /// Media records are listed as soon as the post that they are attached to is live.
     fn check_media(&self, &Update { sent, after, site, .. }: &Update, shown: Time) -> Verdict {
-        for file in site
-            .media()
-            .filter(|it| it.parent == after.id && it.status != Status::Private)
-            .filter_map(|it| it.file.as_ref())
-        {
+        let listed = site.media().filter(|it| it.parent == after.id && it.status != Status::Private);
+        for (id, file) in listed.filter_map(|it| Some((it.id, it.file.as_ref()?))) {
             let shows_it = |image: &str| file.path.contains(image.trim_end_matches(".png"));
             let mut users = sent.commit.articles.iter().filter(|(_, it)| it.image.is_some_and(shows_it));
             let is_early = users.clone().all(|(id, it)| !it.is_due(shown) && !self.was_live(id));
             let user = users.next().filter(|_| is_early && !self.rows[&after.id].was_live);
-            ensure!(user.is_none(), NoLeaks, "`{}` lists the image of {user:?}", sent.post);
+            let is_moved = || self.holders.get(&id).is_some_and(|holder| *holder != after.id);
+            let is_excused = user.is_none() || self.allows(Limit::MovedUpload, is_moved());
+            ensure!(is_excused, NoLeaks, "`{}` lists the image of {user:?}", sent.post);
         }
         Ok(())
     }

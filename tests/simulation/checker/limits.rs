@@ -18,6 +18,8 @@ pub enum Limit {
     SaveBeforeLostWrite,
     /// A write lost its reply, and the row then showed only a part of it.
     PartlyShownWrite,
+    /// An editor deleted a page, whose uploads WordPress then attached to its parent.
+    MovedUpload,
     /// A post was bound to another id's identical draft.
     TwinDraft,
     /// A row that the run could not see had taken the slug.

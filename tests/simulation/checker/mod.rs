@@ -96,6 +96,8 @@ pub struct Checker {
     /// The ids that a restore has set free.
     lost: BTreeSet<u64>,
     inserts: Vec<inserts::Insert>,
+    /// The row that a write last attached each media item to.
+    holders: BTreeMap<u64, u64>,
     limits: RefCell<Vec<Limit>>,
 }
 
@@ -162,6 +164,7 @@ impl Checker {
         );
         let tick = self.tick();
         self.applied.insert(sent.attempt.clone(), tick);
+        self.holders.extend(site.media().filter(|it| it.id == applied.id).map(|it| (it.id, it.parent)));
         self.check_outcomes(self.operation(sent))?;
         if let Some(media) = media {
             return self.check_attach(sent, media, site);

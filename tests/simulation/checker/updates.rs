@@ -155,9 +155,11 @@ impl Checker {
         let (post, sends) = (&sent.post, &self.operation(sent).sent);
         for field in self.differences(post, &sent.commit, after, site) {
             // An editor has made that public already, and it stays theirs.
-            let is_editors = (before.status == after.status || before.status == Status::Publish)
-                && after.status != Status::Future
-                && self.rows[&after.id].is_others(field);
+            let is_editors = after.status != Status::Future
+                && self.rows[&after.id].is_others(field)
+                && (before.status == after.status
+                    || before.status == Status::Publish
+                    || self.is_blind_to(update, &Field::Status));
             let may_merge = field.taxonomy().is_some()
                 && self.rows[&after.id].is_others(field)
                 && (!self.needs_approval || is_editors)
