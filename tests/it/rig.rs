@@ -5,10 +5,11 @@ use std::process::Command;
 use serde_json::json;
 use slotpress::sandbox::{Taxonomy, User};
 
-use crate::support::{Client, Scenario, Site, on_both_sites, on_real_site, png};
+use crate::support::{Client, Gitea, Scenario, Site, on_both_sites, on_real_gitea, on_real_site, png};
 
 on_both_sites!(a_recorded_write_passes_and_shows_in_the_rows);
 on_real_site!(sites_share_no_rows_or_plugins);
+on_real_gitea!(each_user_of_the_forge_has_their_own_rights);
 
 fn runner(s: &Scenario, key: &str) -> Client {
     s.site.editor().at(s.proxy.url()).header("idempotency-key", key)
@@ -118,4 +119,20 @@ fn a_command_is_read_or_killed() {
     assert!(running.is_running());
     running.signal("TERM");
     assert_eq!(running.finish().code, None);
+}
+
+fn each_user_of_the_forge_has_their_own_rights(gitea: Gitea) {
+    for (user, permission) in [("bot", "admin"), ("alice", "write"), ("bob", "write"), ("eve", "read")] {
+        let reply = gitea.get("bot", &format!("collaborators/{user}/permission"));
+        reply.is(200).has(json!({"permission": permission}));
+    }
+    let s = Scenario::new();
+    s.git(&s.writer, &["push", &gitea.remote("team"), "main"]);
+    s.post("brief", "");
+    s.commit();
+    s.git(&s.writer, &["push", &gitea.remote("alice"), "main:brief"]);
+    let number = gitea.propose("alice", "brief");
+    gitea.approve("bob", number);
+    gitea.merge("alice", number, "squash");
+    gitea.get("eve", &format!("pulls/{number}")).has(json!({"merged": true, "user": {"login": "alice"}}));
 }

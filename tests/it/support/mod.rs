@@ -14,12 +14,14 @@
 //! ```
 
 mod client;
+pub mod gitea;
 mod process;
 mod real;
 mod scenario;
 mod site;
 
 pub use client::{Client, Reply};
+pub use gitea::Gitea;
 pub use process::{Finished, Running};
 pub use scenario::Scenario;
 pub use site::Site;
@@ -56,7 +58,20 @@ macro_rules! on_real_site {
     )+};
 }
 
-pub(crate) use {on_both_sites, on_real_site};
+/// Defines `TEST::real_gitea` for each function named, which takes a [`Gitea`].
+macro_rules! on_real_gitea {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            #[test]
+            #[ignore = "needs real Gitea: use tests/run, with micromamba installed"]
+            fn real_gitea() {
+                super::$test($crate::support::Gitea::start());
+            }
+        }
+    )+};
+}
+
+pub(crate) use {on_both_sites, on_real_gitea, on_real_site};
 
 /// A time this many seconds ahead, for a slot or a `date_gmt`.
 pub fn in_seconds(seconds: i64) -> String {
