@@ -143,7 +143,12 @@ impl Repository {
     }
 
     pub fn origin_url(&self) -> Option<String> {
-        self.with_handle(|handle| Some(handle.config_snapshot().string("remote.origin.url")?.to_string()))
+        self.remote_url("origin")
+    }
+
+    pub fn remote_url(&self, remote: &str) -> Option<String> {
+        let key = format!("remote.{remote}.url");
+        self.with_handle(|handle| Some(handle.config_snapshot().string(key.as_str())?.to_string()))
     }
 
     /// Who git would name as the author of a commit made now.

@@ -1,6 +1,7 @@
 //! `slotpress.toml`, validated.
 
 mod authors;
+mod forge;
 mod parse;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use strum::{EnumString, VariantNames};
 use url::Url;
 
 pub use self::authors::{AuthorMap, Mapping};
+pub use self::forge::{ForgeKind, ForgeTable, is_private_channel};
 use crate::model::document::suggest;
 use crate::model::render::Math;
 use crate::support::files::Files;
@@ -52,6 +54,7 @@ pub struct Config {
     pub authors: AuthorMap,
     /// The slugs that several dated files would share, and that therefore keep their date.
     pub dated_slugs: Vec<String>,
+    pub forge: ForgeTable,
     pub sites: BTreeMap<String, Site>,
 }
 

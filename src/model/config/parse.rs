@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{ADD_SITE, AuthorMap, Config, Site, values};
+use super::{ADD_SITE, AuthorMap, Config, ForgeTable, Site, forge, values};
 use crate::model::document::{Member, parse_toml, suggest};
 use crate::support::problem::{Problem, Result};
 
@@ -22,6 +22,7 @@ const TOP_KEYS: &[&str] = &[
     "theme_keys",
     "authors",
     "dated_slugs",
+    "forge",
     "sites",
 ];
 const SITE_KEYS: &[&str] = &[
@@ -75,9 +76,22 @@ pub fn config(text: &str) -> Result<Config> {
         dated_slugs: top.get("dated_slugs", values::slugs)?.unwrap_or_default(),
         theme_keys: top.get("theme_keys", values::key_names)?.unwrap_or_default(),
         authors: top.get("authors", AuthorMap::read)?.unwrap_or_default(),
+        forge: top.get("forge", forge_table)?.unwrap_or_default(),
         branch,
         sites,
     })
+}
+
+fn forge_table(member: &Member) -> Result<ForgeTable> {
+    const KEYS: &[&str] = &["kind", "url"];
+    let fields = member.map().ok_or_else(|| member.must_be("a table").hint("write `[forge]` on a line"))?;
+    if let Some(token) = fields.iter().find(|field| field.key.to_lowercase().contains("token")) {
+        return Err(token
+            .problem(format!("`[forge]` takes no `{}`", token.key))
+            .hint("slotpress reads FORGE_TOKEN; if a secret was committed here, revoke it"));
+    }
+    let table = Table::new(fields, KEYS)?;
+    Ok(ForgeTable { kind: table.get("kind", values::choice)?, url: table.get("url", forge::url)? })
 }
 
 fn ledger_branch(member: &Member, branch: &str, sites: &BTreeMap<String, Site>) -> Result<String> {
