@@ -43,6 +43,7 @@ pub fn of_config(old: &Config, new: &Config) -> (Vec<Alert>, Vec<Change>) {
 
 fn consequence(change: &Change, lowers_approvals: bool) -> Option<&'static str> {
     Some(match change.name.rsplit('.').next()? {
+        _ if change.name.starts_with("forge.") => "Another forge is trusted, and will be sent FORGE_TOKEN",
         "url" if change.old.is_none() => "A site is added, and will be sent the credentials and its posts",
         "url" if change.new.is_none() => "A site is removed; its posts stay as they are",
         "url" => "The site's URL changes, so the credentials and every write go elsewhere",
@@ -83,6 +84,7 @@ fn settings(config: &Config) -> Named {
         theme_keys,
         authors,
         dated_slugs,
+        forge,
         sites: _,
     } = config;
     let grid = Vec::from_iter(slots.iter().map(|slot| slot.format("%R").to_string())).join(", ");
@@ -100,6 +102,8 @@ fn settings(config: &Config) -> Named {
         ("authors", Some(authors.to_string()).filter(|entries| !entries.is_empty())),
         ("dated_slugs", Some(dated_slugs.join(", ")).filter(|slugs| !slugs.is_empty())),
         ("theme_keys", Some(theme_keys.join(", ")).filter(|keys| !keys.is_empty())),
+        ("forge.kind", forge.kind.map(|kind| kind.to_string())),
+        ("forge.url", forge.url.as_ref().map(|url| url.to_string())),
     ];
     values.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
