@@ -1,6 +1,8 @@
 //! `slotpress hold` and `slotpress release`.
 
-use super::{Exit, SiteOption, decision_message, reason, terminal, workspace};
+use super::{Exit, SiteOption, decision_message, reason, workspace};
+use crate::jobs::draft::Draft;
+use crate::jobs::workspace::Workspace;
 use crate::model::ledger::{Action, Decision};
 use crate::model::plan::wanted;
 use crate::support::clock::SystemClock;
@@ -14,7 +16,7 @@ pub struct HoldArgs {
     #[arg(long, value_parser = reason)]
     reason: String,
     #[command(flatten)]
-    site: SiteOption,
+    pub site: SiteOption,
 }
 
 #[derive(clap::Args)]
@@ -25,36 +27,49 @@ pub struct ReleaseArgs {
     #[arg(long, value_parser = reason)]
     reason: Option<String>,
     #[command(flatten)]
-    site: SiteOption,
+    pub site: SiteOption,
 }
 
 pub fn hold(args: &HoldArgs) -> Result<Exit> {
-    let workspace = workspace::open(args.site.name())?;
-    let (post, by) = (workspace.post_id(&args.post)?, workspace.repository.identity()?.email);
+    commit(&args.site, |workspace, by| draft_hold(args, workspace, by))
+}
+
+pub fn release(args: &ReleaseArgs) -> Result<Exit> {
+    commit(&args.site, |workspace, by| draft_release(args, workspace, by))
+}
+
+fn commit(site: &SiteOption, draft: impl Fn(&Workspace, &str) -> Result<Draft>) -> Result<Exit> {
+    let workspace = workspace::open(site.name())?;
+    let draft = draft(&workspace, &workspace.repository.identity()?.email)?;
+    workspace::commit_decisions(&workspace, &draft).map(|()| Exit::Done)
+}
+
+pub fn draft_hold(args: &HoldArgs, workspace: &Workspace, by: &str) -> Result<Draft> {
+    let post = workspace.post_id(&args.post)?;
     let worlds = workspace.worlds_of(&post)?;
     let file = workspace.content.posts.get(&post);
     let hold = || Decision {
         about: file.map(|file| Box::new(wanted::about(file, file.timing.instant()))),
         reason: Some(args.reason.clone()),
-        ..Decision::new(Action::Hold, &post, Vec::new(), &by, &SystemClock)
+        ..Decision::new(Action::Hold, &post, Vec::new(), by, &SystemClock)
     };
     let holds: Vec<_> = worlds.iter().map(|world| (world.site.name.as_str(), hold())).collect();
-    workspace::commit(&workspace, &holds, Vec::new(), &decision_message("Hold", &holds))?;
+    let message = decision_message("Hold", &holds);
+    let mut draft = Draft::new(holds, message);
     if worlds.iter().any(|world| world.ledger.binding(&post).is_some_and(|binding| binding.is_live())) {
         let warning = Problem::new(format!("`{post}` is live and stays so: a hold stops only its changes"));
-        terminal::warning(&warning.hint("to take it down, release it and set `draft: true` in its file"));
+        draft.problems.push(warning.hint("to take it down, release it and set `draft: true` in its file"));
     }
-    Ok(Exit::Done)
+    Ok(draft)
 }
 
-pub fn release(args: &ReleaseArgs) -> Result<Exit> {
-    let workspace = workspace::open(args.site.name())?;
-    let (post, by) = (workspace.post_id(&args.post)?, workspace.repository.identity()?.email);
+pub fn draft_release(args: &ReleaseArgs, workspace: &Workspace, by: &str) -> Result<Draft> {
+    let post = workspace.post_id(&args.post)?;
     let mut releases = Vec::new();
     for world in workspace.worlds_of(&post)? {
         let holds: Vec<_> = world.ledger.history(&post).holds().map(|hold| hold.id.to_string()).collect();
         if !holds.is_empty() {
-            let release = Decision::new(Action::Release, &post, holds, &by, &SystemClock);
+            let release = Decision::new(Action::Release, &post, holds, by, &SystemClock);
             releases.push((world.site.name.as_str(), Decision { reason: args.reason.clone(), ..release }));
         }
     }
@@ -62,6 +77,6 @@ pub fn release(args: &ReleaseArgs) -> Result<Exit> {
         return Err(Problem::new(format!("no person has placed a hold on `{post}`"))
             .hint("a hold for safety ends with `slotpress resolve`; `slotpress status` shows the choices"));
     }
-    workspace::commit(&workspace, &releases, Vec::new(), &decision_message("Release", &releases))?;
-    Ok(Exit::Done)
+    let message = decision_message("Release", &releases);
+    Ok(Draft::new(releases, message))
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Exit, SiteOption, environment, terminal, workspace};
 use crate::io::git::Change;
+use crate::jobs::draft::Draft;
 use crate::jobs::sync::{self, Filter, Sources, Texts};
 use crate::jobs::workspace::Workspace;
 use crate::model::ledger::Decision;
@@ -134,6 +135,13 @@ fn commit_leftovers(workspace: &Workspace, world: &World) -> Result<()> {
         workspace::commit(workspace, &[], files, &format!("Commit the bindings to {}\n", world.site.name))?;
     }
     problems.into_iter().next().map_or(Ok(()), Err)
+}
+
+/// As [`commit_and_report`], for a draft of one site's. It is `in_doubt` if it left something to a person.
+pub fn commit_draft(workspace: &Workspace, site: &str, draft: Draft, in_doubt: bool) -> Result<Exit> {
+    let decisions = draft.decisions.into_iter().map(|(_, decision)| decision).collect();
+    let exit = commit_and_report(workspace, site, (draft.texts, decisions), &draft.message, &draft.problems)?;
+    Ok(if exit == Exit::Done && in_doubt { Exit::Attention } else { exit })
 }
 
 /// Commits what succeeded, and reports what did not.

@@ -4,16 +4,19 @@ mod approve;
 mod audit;
 mod calendar;
 mod check;
+mod comment;
 mod demo;
 mod doctor;
 mod drill;
 mod environment;
+mod forge;
 mod hold;
 mod import;
 mod init;
 mod log;
 mod man;
 mod new;
+mod notify;
 mod plan;
 mod plugin;
 mod preview;
@@ -73,7 +76,7 @@ enum Command {
     Check(check::Args),
     /// Show what merging the work tree would do to each post; needs no network and no secrets
     #[command(
-        after_help = "Examples:\n  slotpress plan\n  slotpress plan --base origin/main --format markdown"
+        after_help = "Examples:\n  slotpress plan\n  slotpress plan --base origin/main --format markdown\n  slotpress plan --base origin/main --comment 17"
     )]
     Plan(plan::Args),
     /// Write one self-contained HTML page of posts as they will be sent
@@ -97,6 +100,11 @@ enum Command {
         after_help = "Examples:\n  git pull && slotpress status\n  slotpress status --state timed --author ann\n  slotpress status --all"
     )]
     Status(status::Args),
+    /// Keep a site's issue on the forge, and turn `/slotpress` comments on it into pull requests
+    #[command(
+        after_help = "Examples:\n  FORGE_TOKEN=... slotpress notify\n  slotpress notify --site blog --after publish --outcome failure"
+    )]
+    Notify(notify::Args),
     /// Tell one post's story from its records and decisions
     #[command(after_help = "Example:\n  slotpress log morning-brief")]
     Log(log::Args),
@@ -140,7 +148,9 @@ enum Command {
     #[command(after_help = "Example:\n  git pull && slotpress pull morning-brief")]
     Pull(pull::Args),
     /// Commit every editor's change, and every post that is new on the site
-    #[command(after_help = "Example:\n  git pull && slotpress sync")]
+    #[command(
+        after_help = "Examples:\n  git pull && slotpress sync\n  FORGE_TOKEN=... slotpress sync --propose"
+    )]
     Sync(sync::Args),
     /// Commit new bindings after a restored backup or a refreshed staging site
     #[command(after_help = "Example:\n  git pull && slotpress rebind --site staging")]
@@ -201,7 +211,8 @@ fn run(command: Command) -> Result<Exit> {
     let decides =
         matches!(command, Command::Approve(_) | Command::Hold(_) | Command::Release(_) | Command::Resolve(_));
     let commits = decides
-        || matches!(command, Command::Import(_) | Command::Pull(_) | Command::Sync(_) | Command::Rebind(_));
+        || matches!(command, Command::Import(_) | Command::Pull(_) | Command::Rebind(_))
+        || matches!(&command, Command::Sync(args) if !args.propose);
     if commits && workspace::resume_commit()? && decides {
         return Ok(Exit::Done);
     }
@@ -216,6 +227,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Publish(args) => publish::publish(args),
         Command::Reconcile(args) => publish::reconcile(args),
         Command::Status(args) => status::run(&args),
+        Command::Notify(args) => notify::run(&args),
         Command::Log(args) => log::run(&args),
         Command::Show(args) => show::run(&args),
         Command::Audit(args) => audit::run(&args),

@@ -1,10 +1,15 @@
 //! `slotpress plan`.
 
-use super::{Exit, SiteOption, terminal, workspace};
+use std::sync::Arc;
+
+use super::{Exit, SiteOption, environment, forge, terminal, workspace};
+use crate::io::forge::{Marker, Thread};
 use crate::jobs::plan::sent_versions;
 use crate::jobs::workspace::Workspace;
+use crate::report::forge::plan_comment;
 use crate::report::plan::{self, Plan, markdown};
-use crate::support::problem::Result;
+use crate::support::files::MemoryFiles;
+use crate::support::problem::{Problem, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +20,12 @@ pub struct Args {
     site: SiteOption,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Also keep the plan as one comment on this pull request; needs FORGE_TOKEN
+    #[arg(long, value_name = "NUMBER", value_parser = clap::value_parser!(u64).range(1..))]
+    comment: Option<u64>,
+    /// How the job's `check` ended: with any word but `success`, the comment says that it failed
+    #[arg(long, value_name = "WORD", requires = "comment")]
+    check: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -27,12 +38,50 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    show(args).inspect_err(|problem| {
-        // CI posts this output on the pull request, which would otherwise show no plan or an outdated one.
+    if let Some(base) = args.comment.and(args.base.as_deref()) {
+        fetch_history(base).iter().for_each(terminal::warning);
+    }
+    let mut page = String::new();
+    let shown = with_plan(args, |plan| {
+        page.extend(args.comment.map(|_| markdown::render(plan)));
+        print(plan, args.format)
+    });
+    // The pull request would otherwise show no plan, or an outdated one.
+    if let Err(problem) = &shown {
+        page = markdown::failure(problem);
         if args.format == Format::Markdown {
-            terminal::print_markdown(&markdown::failure(problem));
+            terminal::print_markdown(&page);
         }
-    })
+    }
+    let Some(number) = args.comment else { return shown };
+    let shown = shown.inspect_err(terminal::error);
+    environment::block_on(comment(args, number, &page)).map(|()| shown.unwrap_or(Exit::Error))
+}
+
+/// A job's checkout has neither the base nor the commits that lead to it.
+fn fetch_history(base: &str) -> Option<Problem> {
+    let repository = workspace::repository().ok()?;
+    repository.merge_base(base, "HEAD").err()?;
+    let wanted = match base.strip_prefix("origin/") {
+        Some(branch) => format!("+refs/heads/{branch}:refs/remotes/{base}"),
+        None => base.to_owned(),
+    };
+    repository.fetch_history("origin", &[&wanted]).err()
+}
+
+async fn comment(args: &Args, number: u64, page: &str) -> Result<()> {
+    let repository = workspace::repository()?;
+    // The pull request's own `[forge]` could send the token anywhere.
+    let trusted = match &args.base {
+        Some(base) => repository.tree(base).unwrap_or_else(|_| Arc::new(MemoryFiles::default())),
+        None => repository.work_tree(),
+    };
+    let forge = forge::find(&repository, &*trusted).await?;
+    let text =
+        plan_comment(page, forge::is_failure(args.check.as_deref()), forge::job_page(&forge).as_deref());
+    forge.keep_comment(Thread::PullRequest(number), &Marker::new("plan"), &text).await?;
+    terminal::progress(&format!("the plan is a comment on {}", forge.reference(Thread::PullRequest(number))));
+    Ok(())
 }
 
 impl Args {
@@ -45,17 +94,17 @@ impl Args {
     }
 }
 
-fn show(args: &Args) -> Result<Exit> {
+fn with_plan(args: &Args, show: impl FnOnce(&Plan) -> Result<Exit>) -> Result<Exit> {
     let Some(rev) = &args.base else {
         let workspace = args.narrowed(workspace::open(args.site.name())?);
         workspace::warn_of_other_branches(&workspace);
         let worlds = Vec::from_iter(workspace.worlds());
         let sent = sent_versions(&workspace.repository, &worlds);
-        return print(&Plan::outstanding(&sent, &worlds, &*workspace.files), args.format);
+        return show(&Plan::outstanding(&sent, &worlds, &*workspace.files));
     };
     let (workspace, base) = workspace::open_with_base(rev, args.site.name())?;
     let workspace = args.narrowed(workspace);
-    print(&Plan::since(&base, &Vec::from_iter(workspace.worlds()), &*workspace.files), args.format)
+    show(&Plan::since(&base, &Vec::from_iter(workspace.worlds()), &*workspace.files))
 }
 
 fn print(plan: &Plan, format: Format) -> Result<Exit> {

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::import::{commit_and_report, only_world, read_site, read_whole_site};
+use super::import::{commit_draft, only_world, read_site, read_whole_site};
 use super::{Exit, SiteOption, decision_message, terminal, workspace};
+use crate::jobs::draft::Draft;
 use crate::jobs::sync::{self, Conflict, Pull, Sources};
+use crate::jobs::workspace::Workspace;
+use crate::model::fields;
+use crate::model::ids::PostId;
 use crate::model::plan::World;
 use crate::report;
-use crate::support::problem::{Context, Result};
+use crate::support::problem::{Context, Problem, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,40 +28,68 @@ pub struct Args {
     #[arg(long)]
     include_private: bool,
     #[command(flatten)]
-    site: SiteOption,
+    pub site: SiteOption,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let workspace = workspace::open(args.site.name())?;
-    let named = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<BTreeSet<_>>>()?;
+    let named = args.named(&workspace)?;
     let has_named = |world: &World| named.iter().any(|id| world.ledger.binding(id).is_some());
     let bound: Vec<_> = workspace.worlds().filter(has_named).collect();
     let world = only_world(&workspace, if bound.is_empty() { workspace.worlds().collect() } else { bound })?;
-    let posts = match args.all {
-        true => sync::bound_posts(&world),
-        false => named.iter().collect(),
+    let read = async |sources: &Sources| draft(args, &named, sources).await;
+    let (mut draft, conflicts) = match args.all {
+        true => read_whole_site(&workspace, world, read)?,
+        false => read_site(&workspace, world, read)?,
     };
+    terminal::print(&draft.report);
+    for Conflict { path, text, problem, .. } in conflicts {
+        std::fs::write(workspace.repository.root().join(&path), text)
+            .context(format!("cannot write {path}"))?;
+        draft.problems.push(problem);
+    }
+    commit_draft(&workspace, &world.site.name, draft, false)
+}
+
+/// A comment has no work tree in which to merge by hand, and lends the job's access to private text to nobody.
+pub async fn draft_for_comment(args: &Args, workspace: &Workspace, sources: &Sources<'_>) -> Result<Draft> {
+    if args.resolved.is_some() || args.include_private {
+        return Err(Problem::new("--resolved and --include-private work only in a clone"));
+    }
+    let (mut draft, conflicts) = draft(args, &args.named(workspace)?, sources).await?;
+    draft.problems.extend(conflicts.into_iter().map(|Conflict { path, fields, command, .. }| {
+        Problem::new(format!("both git and WordPress changed its {}", fields::listed(&fields)))
+            .in_file(path)
+            .hint(format!("choose `resolve --keep-git`, or merge them in a clone with `{command}`"))
+    }));
+    Ok(draft)
+}
+
+impl Args {
+    fn named(&self, workspace: &Workspace) -> Result<BTreeSet<PostId>> {
+        self.posts.iter().map(|name| workspace.post_id(name)).collect()
+    }
+}
+
+async fn draft(
+    args: &Args,
+    named: &BTreeSet<PostId>,
+    sources: &Sources<'_>,
+) -> Result<(Draft, Vec<Conflict>)> {
     let request = Pull {
-        posts,
+        posts: if args.all { sync::bound_posts(&sources.world) } else { named.iter().collect() },
         includes_private: args.include_private,
         is_sweep: args.all,
         resolved: args.resolved.as_deref(),
     };
-    let read = async |sources: &Sources| sync::pull(sources, &request).await;
-    let mut pulled = match args.all {
-        true => read_whole_site(&workspace, world, read)?,
-        false => read_site(&workspace, world, read)?,
-    };
-    terminal::print(&report::sync::pulled(&pulled));
+    let mut pulled = sync::pull(sources, &request).await?;
+    let report = report::sync::pulled(&pulled);
     pulled.problems.extend(report::sync::lost(&pulled));
     pulled.problems.extend(pulled.confidential.into_iter().map(|(_, problem)| problem));
-    for Conflict { path, text, problem, .. } in pulled.conflicts {
-        std::fs::write(workspace.repository.root().join(&path), text)
-            .context(format!("cannot write {path}"))?;
-        pulled.problems.push(problem);
-    }
-    let site = world.site.name.as_str();
-    let message =
-        decision_message("Pull", &Vec::from_iter(pulled.decisions.iter().map(|it| (site, it.clone()))));
-    commit_and_report(&workspace, site, (pulled.texts, pulled.decisions), &message, &pulled.problems)
+    let site = sources.world.site.name.as_str();
+    let decisions = Vec::from_iter(pulled.decisions.into_iter().map(|it| (site, it)));
+    let message = decision_message("Pull", &decisions);
+    let draft =
+        Draft { texts: pulled.texts, report, problems: pulled.problems, ..Draft::new(decisions, message) };
+    Ok((draft, pulled.conflicts))
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::import::{commit_and_report, only_world, read_whole_site};
+use super::import::{commit_draft, only_world, read_whole_site};
 use super::{Exit, SiteOption, terminal, workspace};
-use crate::jobs::sync::{self, Texts};
+use crate::jobs::draft::Draft;
+use crate::jobs::sync::{self, Sources};
 use crate::report;
 use crate::support::problem::Result;
 use crate::support::text::count;
@@ -15,20 +16,25 @@ pub struct Args {
     #[arg(long)]
     restored: bool,
     #[command(flatten)]
-    site: SiteOption,
+    pub site: SiteOption,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let workspace = workspace::open(args.site.name())?;
     let world = only_world(&workspace, workspace.worlds().collect())?;
-    let rebound =
-        read_whole_site(&workspace, world, async |sources| sync::rebind(sources, args.restored).await)?;
-    terminal::print(&report::rebind::text(&rebound));
-    let (site, posts) =
-        (&world.site.name, BTreeSet::from_iter(rebound.decisions.iter().map(|it| &it.post)).len());
+    let (draft, is_in_doubt) =
+        read_whole_site(&workspace, world, async |sources| draft(args, sources).await)?;
+    terminal::print(&draft.report);
+    commit_draft(&workspace, &world.site.name, draft, is_in_doubt)
+}
+
+/// Also says whether it leaves something to a person.
+pub async fn draft(args: &Args, sources: &Sources<'_>) -> Result<(Draft, bool)> {
+    let rebound = sync::rebind(sources, args.restored).await?;
+    let (report, is_in_doubt) = (report::rebind::text(&rebound), rebound.is_in_doubt());
+    let site = sources.world.site.name.as_str();
+    let posts = BTreeSet::from_iter(rebound.decisions.iter().map(|it| &it.post)).len();
     let message = format!("Rebind {} on {site}\n", count(posts, "post"));
-    let is_in_doubt = rebound.is_in_doubt();
-    let exit =
-        commit_and_report(&workspace, site, (Texts::new(), rebound.decisions), &message, &rebound.problems)?;
-    Ok(if exit == Exit::Done && is_in_doubt { Exit::Attention } else { exit })
+    let draft = Draft::new(rebound.decisions.into_iter().map(|it| (site, it)), message);
+    Ok((Draft { report, problems: rebound.problems, ..draft }, is_in_doubt))
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Exit, SiteOption, decision_message, reason, terminal, workspace};
+use super::{Exit, SiteOption, decision_message, reason, workspace};
+use crate::jobs::draft::Draft;
+use crate::jobs::workspace::Workspace;
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Action, Decision, Reason};
 use crate::model::plan::{self, World};
@@ -25,7 +27,7 @@ pub struct Args {
     #[arg(long, value_parser = reason)]
     reason: String,
     #[command(flatten)]
-    site: SiteOption,
+    pub site: SiteOption,
 }
 
 #[derive(clap::Args)]
@@ -67,8 +69,13 @@ impl Choice {
 pub fn run(args: &Args) -> Result<Exit> {
     let workspace = workspace::open(args.site.name())?;
     workspace.config.select(None)?;
+    let draft = draft(args, &workspace, &workspace.repository.identity()?.email)?;
+    workspace::commit_decisions(&workspace, &draft).map(|()| Exit::Done)
+}
+
+pub fn draft(args: &Args, workspace: &Workspace, by: &str) -> Result<Draft> {
     let named = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<BTreeSet<_>>>()?;
-    let (action, by) = (args.choice.action(), workspace.repository.identity()?.email);
+    let action = args.choice.action();
     let (mut decisions, mut unfit, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for world in workspace.worlds() {
         let conflicts = plan::conflicts(&world);
@@ -82,7 +89,7 @@ pub fn run(args: &Args) -> Result<Exit> {
                 Some(answers) => {
                     refuse_owned(args.choice.adopt.map(RowId), &world, id)?;
                     warnings.extend((action == Action::Forget).then(|| still_there(&world, id)).flatten());
-                    let decision = Decision::new(action, id, answers, &by, &SystemClock);
+                    let decision = Decision::new(action, id, answers, by, &SystemClock);
                     let (reason, remote_id) = (Some(args.reason.clone()), args.choice.adopt.map(RowId));
                     decisions.push((world.site.name.as_str(), Decision { reason, remote_id, ..decision }));
                 }
@@ -91,19 +98,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     }
     check_fit(args, &named, &decisions, &unfit)?;
-    workspace::commit(
-        &workspace,
-        &decisions,
-        Vec::new(),
-        &decision_message(&format!("Resolve with --{}:", action.name()), &decisions),
-    )?;
-    warnings.iter().for_each(terminal::warning);
     if args.run.is_some() && !unfit.is_empty() {
         let left =
             format!("--{} does not fit {} of that run", action.name(), count(unfit.len(), "other post"));
-        terminal::warning(&Problem::new(left).hint("`slotpress status` shows their choices"));
+        warnings.push(Problem::new(left).hint("`slotpress status` shows their choices"));
     }
-    Ok(Exit::Done)
+    let message = decision_message(&format!("Resolve with --{}:", action.name()), &decisions);
+    Ok(Draft { problems: warnings, ..Draft::new(decisions, message) })
 }
 
 fn still_there(world: &World, id: &PostId) -> Option<Problem> {

@@ -2,6 +2,7 @@
 
 use super::{environment, terminal};
 use crate::io::git::{Change, Repository, Resumed};
+use crate::jobs::draft::Draft;
 use crate::jobs::plan::{self, Base};
 use crate::jobs::workspace::Workspace;
 use crate::model::config::Site;
@@ -51,6 +52,14 @@ pub fn commit(
         .other_branch_warnings(decisions.iter().map(|(site, _)| *site))
         .iter()
         .for_each(terminal::warning);
+    Ok(())
+}
+
+/// Commits a draft that has only decisions, and warns of its problems.
+pub fn commit_decisions(workspace: &Workspace, draft: &Draft) -> Result<()> {
+    let decisions = Vec::from_iter(draft.decisions.iter().map(|(site, it)| (site.as_str(), it.clone())));
+    commit(workspace, &decisions, Vec::new(), &draft.message)?;
+    draft.problems.iter().for_each(terminal::warning);
     Ok(())
 }
 

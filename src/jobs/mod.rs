@@ -4,6 +4,8 @@ pub mod approve;
 pub mod audit;
 pub mod check;
 pub mod doctor;
+pub mod draft;
+pub mod forge;
 pub mod look_up;
 pub mod new;
 pub mod plan;

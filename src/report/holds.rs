@@ -10,14 +10,67 @@ use crate::support::text::{count, local_time, one_line, visible};
 /// The limit on each code block, so that no post crowds out the others.
 const BLOCK_BYTES: usize = 4_000;
 
-const ADVICE: &str = "In an up-to-date clone, mend the file or run one of the commands, then push or merge.";
+/// The commands that a comment can give.
+const FOR_COMMENTS: [&str; 5] = ["resolve", "hold", "release", "pull", "rebind"];
+
+/// Where the reader is to give a command.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Medium {
+    Terminal,
+    Comment,
+}
 
 /// Empty if no post needs a person or a `sync`.
 pub fn markdown(sites: &[SiteStatus]) -> String {
+    page(sites, Medium::Terminal)
+}
+
+/// As [`markdown`], with the remedies as comments to paste.
+pub fn issue(sites: &[SiteStatus]) -> String {
+    page(sites, Medium::Comment)
+}
+
+impl Medium {
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Terminal => {
+                "In an up-to-date clone, mend the file or run one of the commands, then push or merge."
+            }
+            Self::Comment => {
+                "Mend the file, or paste one of the `/slotpress` lines as a comment here, with your reason in \
+                 place of WHY. If you may write to this repository, it becomes a pull request."
+            }
+        }
+    }
+
+    /// Each command comes with when to choose it, or with nothing. One that was cut short could name another
+    /// post, so each is whole or left out.
+    fn remedies<'a>(self, commands: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+        let (mut comments, mut lines) = (Vec::new(), Vec::new());
+        for (when, run) in commands {
+            let words = run.trim_start_matches("git pull && ").strip_prefix("slotpress ");
+            let is_for_comments =
+                |words: &&str| words.split(' ').next().is_some_and(|it| FOR_COMMENTS.contains(&it));
+            match words.filter(is_for_comments).filter(|_| self == Self::Comment) {
+                // A block of its own has a button that copies it.
+                Some(words) => comments.push(format!(
+                    "\n{}:\n\n{}",
+                    format!("Comment {when}").trim_end(),
+                    fenced("text", &format!("/slotpress {}\n", visible(words)))
+                )),
+                None if when.is_empty() => lines.push(visible(run)),
+                None => lines.push(format!("# {when}\n{}", visible(run))),
+            }
+        }
+        fitting(comments.into_iter(), BLOCK_BYTES).1 + &block("sh", lines.into_iter())
+    }
+}
+
+fn page(sites: &[SiteStatus], medium: Medium) -> String {
     let (mut crowded, mut posts) = (Vec::new(), Vec::new());
     for site in sites {
         let (crowds, rest) = site.crowds();
-        crowded.extend(crowds.iter().map(|crowd| crowd_section(site, crowd)));
+        crowded.extend(crowds.iter().map(|crowd| crowd_section(site, crowd, medium)));
         posts.extend(rest.into_iter().filter(|post| post.needs_person()).map(|post| (site, post)));
     }
     let damaged = Vec::from_iter(sites.iter().filter(|site| !site.problems.is_empty()));
@@ -29,12 +82,14 @@ pub fn markdown(sites: &[SiteStatus]) -> String {
     let ledgers = damaged
         .iter()
         .map(|site| format!("\n### The ledger of {}\n{}", code(&site.site), errors(&site.problems)));
-    let sections =
-        ledgers.chain(crowded).chain(posts.iter().map(|(site, post)| section(site, post))).chain(edited);
+    let sections = ledgers
+        .chain(crowded)
+        .chain(posts.iter().map(|(site, post)| section(site, post, medium)))
+        .chain(edited);
     let mut page = String::new();
     let shown = append_section(
         &mut page,
-        &format!("{} to settle. {ADVICE}\n", count(all, "matter")),
+        &format!("{} to settle. {}\n", count(all, "matter"), medium.advice()),
         sections,
         MAX_BYTES,
     );
@@ -61,20 +116,21 @@ fn site_changes(site: &SiteStatus) -> Option<String> {
     ))
 }
 
-fn crowd_section(site: &SiteStatus, crowd: &Crowd) -> String {
+fn crowd_section(site: &SiteStatus, crowd: &Crowd, medium: Medium) -> String {
     format!(
         "\n### Held on {}: {}\n{}{}",
         code(&site.site),
         crowd.summary,
         block("text", [format!("  {}", clipped(&crowd.some_ids()))].into_iter()),
-        block("sh", [visible(&crowd.command)].into_iter()),
+        medium.remedies([("", crowd.command.as_str())].into_iter()),
     )
 }
 
-fn section(site: &SiteStatus, post: &PostStatus) -> String {
+fn section(site: &SiteStatus, post: &PostStatus, medium: Medium) -> String {
     let state = if post.problems.is_empty() { post.label().name() } else { "has errors" };
     let slot = post.slot.map(|slot| format!(", slot {}", local_time(slot, site.zone))).unwrap_or_default();
-    let explanations: String = post.stop.iter().chain(&post.stray).map(explanation).collect();
+    let explanations: String =
+        post.stop.iter().chain(&post.stray).map(|it| explanation(it, medium)).collect();
     format!(
         "\n### {} on {}: {state}{slot}\n{}{explanations}",
         code(&post.id),
@@ -87,14 +143,12 @@ fn errors(problems: &[Problem]) -> String {
     block("text", problems.iter().map(|problem| format!("error: {}", clipped(&one_line(problem)))))
 }
 
-fn explanation(explanation: &Explanation) -> String {
+fn explanation(explanation: &Explanation, medium: Medium) -> String {
     // The margin keeps a line that starts with `/` from ever reading as one of GitLab's quick actions.
     let margin = |line: &str| if line.starts_with(['-', '+']) { "" } else { "  " };
     let evidence = explanation.evidence.iter().map(|line| format!("{}{}", margin(line), clipped(line)));
-    // A command that was cut short could name another post, so each is whole or left out.
-    let commands =
-        explanation.commands.iter().map(|command| format!("# {}\n{}", command.when, visible(&command.run)));
-    format!("\n{}\n{}{}", code(&explanation.summary), block("diff", evidence), block("sh", commands))
+    let commands = explanation.commands.iter().map(|command| (command.when, command.run.as_str()));
+    format!("\n{}\n{}{}", code(&explanation.summary), block("diff", evidence), medium.remedies(commands))
 }
 
 fn block(language: &str, lines: impl ExactSizeIterator<Item = String>) -> String {
@@ -168,6 +222,20 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_comment_can_give_only_some_commands() {
+        let commands = [
+            ("if so", "slotpress pull '```'"),
+            ("", "git pull && slotpress rebind"),
+            ("else", "slotpress approve a"),
+        ];
+        assert_eq!(
+            Medium::Comment.remedies(commands.into_iter()),
+            "\nComment if so:\n\n````text\n/slotpress pull '```'\n````\n\nComment:\n\n```text\n/slotpress rebind\n```\n\
+             \n```sh\n# else\nslotpress approve a\n```\n"
+        );
     }
 
     #[test]

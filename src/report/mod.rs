@@ -9,6 +9,7 @@ mod columns;
 pub mod doctor;
 pub mod edits;
 pub mod explain;
+pub mod forge;
 pub mod holds;
 pub mod init;
 pub mod label;

@@ -182,7 +182,7 @@ impl Forge {
         };
         let Location { project, api, .. } = &self.location;
         let hint = match reply.status {
-            300..400 => {
+            300..=399 => {
                 "if the repository has moved, give its new address as `url` under `[forge]`".to_owned()
             }
             401 => format!("{TOKEN} is wrong or has expired"),

@@ -2,10 +2,15 @@
 
 mod accounts;
 mod client;
+mod comments;
+mod entry;
 mod location;
+mod threads;
 
 pub use accounts::Account;
 pub use client::{Forge, Reply, TOKEN, segment};
+pub use entry::{Entry, Marker, Thread};
 pub use location::Location;
+pub use threads::NewPullRequest;
 
 pub use crate::model::config::ForgeKind;

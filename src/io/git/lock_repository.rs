@@ -81,7 +81,7 @@ impl LockRepository {
         )))
     }
 
-    fn git(&self) -> Git {
+    pub fn git(&self) -> Git {
         self.repository.git().settings(&NO_HOUSEKEEPING).networked(self.time_limit)
     }
 

@@ -25,7 +25,7 @@ pub use conflicts::{Conflicts, conflicts, slot_owners};
 pub use forecast::{Expected, Forecast, forecast};
 pub use idle::Idle;
 pub use state::State;
-pub use stop::{Blocker, Hold, Stop, Wait, answers, remedies};
+pub use stop::{Blocker, Hold, Stop, Wait, answers, missed_slot, remedies};
 pub use warnings::{filtered_tags, warnings};
 
 use crate::model::config::{Config, Site};

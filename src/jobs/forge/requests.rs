@@ -1,0 +1,165 @@
+//! The commands that writers have left on a site's issue, and the pull request and reply that each gets.
+
+use std::collections::BTreeMap;
+
+use chrono::TimeDelta;
+
+use super::{SiteIssue, Tip, command};
+use crate::io::forge::{Entry, Forge, Marker, NewPullRequest, Thread};
+use crate::io::git::Proposals;
+use crate::jobs::draft::Draft;
+use crate::model::ledger::{Action, Decision, Record};
+use crate::model::plan::{self, World};
+use crate::support::clock::Time;
+use crate::support::problem::{Problem, Result};
+
+/// So that a passer-by's old comment is not obeyed on the day when they become a writer.
+const MAX_AGE: TimeDelta = TimeDelta::days(7);
+/// A forge may stamp a new comment twice.
+const UNEDITED: TimeDelta = TimeDelta::seconds(1);
+
+/// A writer's command that has no reply yet.
+pub struct Request<'a> {
+    forge: &'a Forge,
+    issue: &'a Entry,
+    comment: Entry,
+    written: Time,
+    words: Result<Vec<String>>,
+}
+
+impl SiteIssue<'_> {
+    /// Oldest first. A closed issue counts too: a `release` is wanted when nothing is wrong.
+    pub async fn requests(&self, now: Time) -> Result<Vec<Request<'_>>> {
+        let forge = self.forge;
+        let last_closed = self.issues.iter().rfind(|issue| !issue.is_open);
+        let (mut requests, mut may_write) = (Vec::new(), BTreeMap::new());
+        for issue in last_closed.into_iter().chain(self.issues.iter().filter(|issue| issue.is_open)) {
+            let own_account = forge.own_account().await?;
+            let comments = forge.comments(Thread::Issue(issue.number)).await?;
+            let own = Vec::from_iter(comments.iter().filter(|comment| comment.author.is(own_account)));
+            for comment in &comments {
+                let written = comment.created.filter(|written| now - *written <= MAX_AGE);
+                let Some((written, words)) =
+                    written.and_then(|it| Some((it, command::words(&comment.text)?)))
+                else {
+                    continue;
+                };
+                let marker = reply_marker(comment);
+                if own.iter().any(|reply| marker.is_on(reply, own_account)) {
+                    continue;
+                }
+                let login = &comment.author.login;
+                if !may_write.contains_key(login) {
+                    may_write.insert(login.clone(), forge.may_write(&comment.author).await?);
+                }
+                if may_write[login] {
+                    requests.push(Request { forge, issue, comment: comment.clone(), written, words });
+                }
+            }
+        }
+        Ok(requests)
+    }
+}
+
+fn reply_marker(comment: &Entry) -> Marker {
+    Marker::new(&format!("reply {}", comment.number))
+}
+
+impl Request<'_> {
+    /// Such as `@alice`.
+    pub fn by(&self) -> String {
+        format!("@{}", self.comment.author.login)
+    }
+
+    /// Such as `#7`.
+    pub fn issue(&self) -> String {
+        self.forge.reference(Thread::Issue(self.issue.number))
+    }
+
+    pub fn words(&self) -> Result<&[String]> {
+        if self.comment.updated.is_some_and(|updated| updated - self.written > UNEDITED) {
+            return Err(Problem::new("the comment was edited, and others can do that too")
+                .hint("post the command as a new comment"));
+        }
+        self.words.as_deref().map_err(Clone::clone)
+    }
+
+    /// Refuses a decision on something that its author cannot have seen.
+    pub fn check_is_timely(&self, world: &World, draft: &Draft) -> Result<()> {
+        let is_news = |decision: &&Decision| {
+            // Times are whole seconds. Within the same one, the issue tells what could be seen.
+            let was_shown = || self.issue.text.contains(decision.post.as_str());
+            last_event(world, decision)
+                .is_some_and(|at| at > self.written || at == self.written && !was_shown())
+        };
+        match draft.decisions.iter().map(|(_, decision)| decision).find(is_news) {
+            Some(Decision { post, .. }) => {
+                Err(Problem::new(format!("something has happened to `{post}` since the comment was written"))
+                    .hint("read the issue again, and post a new comment if the command still fits"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn branch(&self) -> String {
+        format!("slotpress/comment-{}", self.comment.number)
+    }
+
+    fn marker(&self) -> Marker {
+        Marker::new(&format!("comment {}", self.comment.number))
+    }
+
+    /// Its pull request, such as `#8`, if a job opened one and did not get to reply.
+    pub async fn earlier_pull_request(&self) -> Result<Option<String>> {
+        let found = self.forge.own_pull_request_from(&self.branch(), &self.marker()).await?;
+        Ok(found.map(|found| self.forge.reference(Thread::PullRequest(found.number))))
+    }
+
+    /// Opens its pull request, with this `text`, and gives the reference to it.
+    pub async fn propose(&self, tip: &Tip, draft: &Draft, text: &str) -> Result<String> {
+        let (branch, world) = (&self.branch(), tip.world());
+        let mut proposals = Proposals::open(&tip.workspace.repository, world.config)?;
+        if proposals.tip(branch).is_some() && proposals.untouched(branch)?.is_none() {
+            return Err(Problem::new(format!(
+                "the branch `{branch}` has a commit that slotpress did not make"
+            ))
+            .hint("post the command as a new comment"));
+        }
+        let message = format!("{}\n\nDecided by {}.", draft.message.trim_end(), self.comment.author.login);
+        let fingerprint = self.comment.number.to_string();
+        let commit = proposals.commit(&tip.commit, &draft.changes(), &message, Some(&fingerprint))?;
+        proposals.push(branch, &commit)?;
+        let new = NewPullRequest { branch, into: &world.site.branch, title: draft.subject(), text };
+        let opened = self.forge.open_pull_request(&self.marker(), &new).await?;
+        Ok(self.forge.reference(Thread::PullRequest(opened.number)))
+    }
+
+    pub async fn reply(&self, text: &str) -> Result<()> {
+        self.forge.keep_comment(Thread::Issue(self.issue.number), &reply_marker(&self.comment), text).await
+    }
+}
+
+/// When the newest thing happened that `decision` could be answering.
+fn last_event(world: &World, decision: &Decision) -> Option<Time> {
+    let history = world.ledger.history(&decision.post);
+    match decision.action {
+        Action::Hold | Action::Approve => None,
+        Action::Release => history.holds().map(|hold| hold.at).max(),
+        Action::Adopt
+        | Action::Absent
+        | Action::KeepGit
+        | Action::Retry
+        | Action::Accept
+        | Action::Forget
+        | Action::Bind => {
+            let recorded = history.records().iter().filter_map(|filed| match &filed.record {
+                Record::Operation(operation) => operation.attempts.last().map(|attempt| attempt.at),
+                Record::Finding(finding) => Some(finding.at),
+                Record::Observation(_) => None,
+            });
+            let slot = world.post(&decision.post).and_then(|post| post.timing.instant());
+            let missed = slot.filter(|slot| decision.is_answer_to(&plan::missed_slot(*slot)));
+            recorded.chain(missed.zip(world.config.max_late).map(|(slot, grace)| slot + grace)).max()
+        }
+    }
+}
