@@ -10,6 +10,7 @@ mod contract;
 mod demo;
 mod doctor;
 mod drill;
+mod forge;
 mod format;
 mod git;
 mod history;

@@ -88,7 +88,8 @@ impl Request<'_> {
     pub fn check_is_timely(&self, world: &World, draft: &Draft) -> Result<()> {
         let is_news = |decision: &&Decision| {
             // Times are whole seconds. Within the same one, the issue tells what could be seen.
-            let was_shown = || self.issue.text.contains(decision.post.as_str());
+            let was_shown =
+                || self.issue.text.split([' ', '`', ':', ',', '\n']).any(|it| it == &*decision.post);
             last_event(world, decision)
                 .is_some_and(|at| at > self.written || at == self.written && !was_shown())
         };

@@ -1,0 +1,127 @@
+//! `/slotpress …` in a comment.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use http::Method;
+use serde_json::json;
+
+use super::mock::reply;
+use super::on_every_forge;
+use super::rig::{Fault, Rig, only};
+
+on_every_forge!(
+    a_writers_comment_becomes_one_pull_request,
+    a_comment_answers_only_what_its_author_saw,
+    holds_pulls_and_rebinds_come_from_comments,
+);
+
+impl Rig {
+    /// Git and an editor both change a live post's title.
+    fn cause_drift(&self, post: &str) {
+        self.retitle(post, "The editor's");
+        self.s.pull();
+        self.s.edit(post, "About", "Git's");
+        self.s.merge();
+        self.job("publish").exits(3);
+    }
+
+    /// Gives the place for comments on the issue that this opens.
+    fn hold_tea(&self) -> String {
+        self.publish_new(&["tea", "soup"]);
+        self.cause_drift("tea");
+        self.job("notify").exits(0);
+        self.on_issue(only(self.open_issues()).number)
+    }
+
+    /// Gives the newest comment after a `notify`.
+    #[track_caller]
+    fn ask(&self, place: &str, command: &str) -> String {
+        self.comment("alice", place, command);
+        self.job("notify").exits(0);
+        self.comments(place).pop().unwrap().text
+    }
+}
+
+fn a_writers_comment_becomes_one_pull_request(r: Rig) {
+    let place = r.hold_tea();
+    let issue = only(r.open_issues()).text;
+    let remedy = issue.lines().find(|line| line.starts_with("/slotpress resolve tea --keep-git")).unwrap();
+    let command = remedy.replace("WHY", "$(touch ran) [skip ci]");
+    r.comment("eve", &place, &command);
+    r.comment("alice", &place, &format!("> {command}\n\nShall we?"));
+    r.job("notify").exits(0);
+    assert_eq!((r.open_pulls().len(), r.comments(&place).len()), (0, 2));
+
+    // The first job hears nothing of its pull request, and cannot reply.
+    r.comment("alice", &place, &command);
+    r.once(Method::POST, r.word("/merge_requests", "/pulls"), Fault::LoseReply);
+    r.once(Method::POST, r.word("/notes", "/comments"), Fault::Answer(reply(500, json!({}))));
+    let checkout = r.s.checkout();
+    r.run_in(&checkout, "notify").exits(1);
+    r.assert_faults_happened();
+    assert_eq!(r.s.git(&checkout, &["status", "--porcelain"]), "");
+    let pull = only(r.open_pulls());
+    let commit = r.tip_of(&pull);
+    for _ in 0..2 {
+        r.job("notify").exits(0);
+    }
+    let comments = r.comments(&place);
+    assert_eq!((comments.len(), r.tip_of(&only(r.open_pulls()))), (4, commit.clone()));
+    assert!(comments[3].text.contains(&format!("@alice, that is now {}{}", r.word("!", "#"), pull.number)));
+    let decision = r.s.git(&r.s.remote, &["show", "--format=", &commit]);
+    assert!(decision.contains("by = \"@alice\"") && decision.contains("$(touch ran)"), "{decision}");
+    assert!(!r.s.git(&r.s.remote, &["log", "-1", &commit]).contains("skip ci"));
+
+    r.merge(&pull);
+    r.job("publish").exits(0);
+    r.job("notify").exits(0);
+    assert_eq!((r.open_issues().len(), r.open_pulls().len()), (0, 0));
+    assert_eq!(r.s.site.post("tea").title, "Git's tea");
+}
+
+fn a_comment_answers_only_what_its_author_saw(r: Rig) {
+    let place = r.hold_tea();
+    r.comment("alice", &place, "/slotpress resolve soup --keep-git --reason early");
+    r.cause_drift("soup");
+    r.job("notify").exits(0).says("something has happened to `soup` since the comment was written");
+
+    let id = r.comment("alice", &place, "Thanks");
+    sleep(Duration::from_millis(2100));
+    r.edit_comment("bot", &place, id, "/slotpress resolve tea --keep-git --reason forged");
+    r.job("notify").exits(0).says("the comment was edited");
+
+    for (command, why) in [
+        ("/slotpress publish", "unrecognized subcommand"),
+        ("/slotpress resolve tea --keep-git", "--reason"),
+        ("/slotpress resolve tea --absent --reason wrong", "does not answer what stops `tea`"),
+        ("/slotpress hold tea --site staging --reason wrong", "about the site `blog`"),
+        ("/slotpress pull tea --include-private", "only in a clone"),
+        ("/slotpress pull tea", "both git and WordPress changed its title"),
+    ] {
+        let reply = r.ask(&place, command);
+        assert!(reply.contains("made no pull request") && reply.contains(why), "{reply}");
+    }
+    assert!(r.open_pulls().is_empty());
+}
+
+fn holds_pulls_and_rebinds_come_from_comments(r: Rig) {
+    r.publish_new(&["tea"]);
+    r.retitle("tea", "The editor's");
+    r.job("reconcile").exits(3);
+    r.job("notify").exits(0);
+    let place = r.on_issue(only(r.open_issues()).number);
+    r.ask(&place, "/slotpress pull tea");
+    r.merge(&only(r.open_pulls()));
+    assert!(r.s.read("content/tea.md").contains("The editor's"));
+
+    // From here on the issue is closed.
+    assert!(r.ask(&place, "/slotpress rebind").contains("Nothing to rebind"));
+    assert!(r.open_issues().is_empty());
+    assert!(r.ask(&place, "/slotpress hold tea --reason \"legal check\"").contains("is live and stays so"));
+    r.merge(&only(r.open_pulls()));
+    r.s.run(&["status"]).exits(0).says("held by @alice");
+    r.ask(&place, "/slotpress release tea");
+    r.merge(&only(r.open_pulls()));
+    assert_eq!(r.s.run(&["status", "--format", "json"]).json()["posts"][0]["state"], "published");
+}
