@@ -1,6 +1,7 @@
 //! What the commands that talk to a forge share: finding it, and the page of the job.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::environment::variable;
 use crate::io::forge::{Forge, ForgeKind};
@@ -10,15 +11,14 @@ use crate::support::clock::SystemClock;
 use crate::support::files::Files;
 use crate::support::problem::Result;
 
-/// The forge that the config in `files` names. If that is broken, which is worth reporting there, only CI's
+/// The forge that the config in `files` names. If that cannot be read, which is worth reporting there, only CI's
 /// variables count: the remote may be on a host that the token is not meant for.
-pub async fn find(repository: &Repository, files: &dyn Files) -> Result<Forge> {
+pub async fn find(repository: &Repository, files: Result<Arc<dyn Files>>) -> Result<Forge> {
     let find = async |config: &Config| Forge::find(config, repository, &variable, Rc::new(SystemClock)).await;
     let defaults = Config::parse("timezone = 'UTC'")?;
-    match Config::load(files) {
-        Ok(config) => find(&config).await,
-        Err(_) if files.kind(config::FILE).is_none() => find(&defaults).await,
-        Err(broken) => find(&Config { remote: None, ..defaults }).await.or(Err(broken)),
+    match files.and_then(|files| files.kind(config::FILE).map(|_| Config::load(&*files)).transpose()) {
+        Ok(config) => find(&config.unwrap_or(defaults)).await,
+        Err(unreadable) => find(&Config { remote: None, ..defaults }).await.or(Err(unreadable)),
     }
 }
 

@@ -36,7 +36,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         (Err(broken), None) => return Err(broken),
     };
     environment::block_on(async {
-        let (forge, mut problems) = (forge::find(&repository, &*files).await?, Vec::new());
+        let (forge, mut problems) = (forge::find(&repository, Ok(files)).await?, Vec::new());
         for site in &sites {
             let failed = args.notify(&forge, &repository, site, &mut problems).await.err();
             problems.extend(failed);

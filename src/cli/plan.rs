@@ -1,14 +1,11 @@
 //! `slotpress plan`.
 
-use std::sync::Arc;
-
 use super::{Exit, SiteOption, environment, forge, terminal, workspace};
 use crate::io::forge::{Marker, Thread};
 use crate::jobs::plan::sent_versions;
 use crate::jobs::workspace::Workspace;
 use crate::report::forge::plan_comment;
 use crate::report::plan::{self, Plan, markdown};
-use crate::support::files::MemoryFiles;
 use crate::support::problem::{Problem, Result};
 
 #[derive(clap::Args)]
@@ -72,11 +69,8 @@ fn fetch_history(base: &str) -> Option<Problem> {
 async fn comment(args: &Args, number: u64, page: &str) -> Result<()> {
     let repository = workspace::repository()?;
     // The pull request's own `[forge]` could send the token anywhere.
-    let trusted = match &args.base {
-        Some(base) => repository.tree(base).unwrap_or_else(|_| Arc::new(MemoryFiles::default())),
-        None => repository.work_tree(),
-    };
-    let forge = forge::find(&repository, &*trusted).await?;
+    let trusted = args.base.as_ref().map_or_else(|| Ok(repository.work_tree()), |base| repository.tree(base));
+    let forge = forge::find(&repository, trusted).await?;
     let text =
         plan_comment(page, forge::is_failure(args.check.as_deref()), forge::job_page(&forge).as_deref());
     forge.keep_comment(Thread::PullRequest(number), &Marker::new("plan"), &text).await?;

@@ -87,7 +87,7 @@ async fn propose(args: &Args) -> Result<Exit> {
     let [site] = config.select(args.site.name())?[..] else {
         return Err(Problem::new("this reads one site at a time").hint("add --site with its name"));
     };
-    let forge = forge::find(&repository, &*files).await?;
+    let forge = forge::find(&repository, Ok(files)).await?;
     let tip = Tip::fetch(&repository, &site.name, SystemClock.now()).await?;
     let client = environment::client(tip.world().site)?;
     let proposal = match EditsProposal::find(&forge, &tip).await? {

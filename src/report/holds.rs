@@ -74,7 +74,7 @@ fn page(sites: &[SiteStatus], medium: Medium) -> String {
         posts.extend(rest.into_iter().filter(|post| post.needs_person()).map(|post| (site, post)));
     }
     let damaged = Vec::from_iter(sites.iter().filter(|site| !site.problems.is_empty()));
-    let edited = Vec::from_iter(sites.iter().filter_map(site_changes));
+    let edited = Vec::from_iter(sites.iter().filter_map(|site| site_changes(site, medium)));
     let all = crowded.len() + posts.len() + damaged.len() + edited.len();
     if all == 0 {
         return String::new();
@@ -101,18 +101,20 @@ fn page(sites: &[SiteStatus], medium: Medium) -> String {
 }
 
 /// They hold nothing, but `reconcile` exits 3 for them, and its issue must say why.
-fn site_changes(site: &SiteStatus) -> Option<String> {
+fn site_changes(site: &SiteStatus, medium: Medium) -> Option<String> {
     let changed =
         Vec::from_iter(site.posts.iter().filter_map(|it| Some((&it.id, it.site_changes.as_ref()?))));
     let lines = changed
         .iter()
         .map(|(id, it)| format!("  {}", clipped(&format!("{id}: {}", fields::listed(&it.fields)))));
+    let pull = (medium == Medium::Comment).then_some(("to take them now", "slotpress pull --all"));
+    let remedies = pull.into_iter().chain([("", changed.first()?.1.remedy.as_str())]);
     Some(format!(
         "\n### {} changed in WordPress on {}\n\nNothing waits for this.\n{}{}",
         count(changed.len(), "post"),
         code(&site.site),
         block("text", lines),
-        block("sh", [visible(&changed.first()?.1.remedy)].into_iter()),
+        medium.remedies(remedies),
     ))
 }
 

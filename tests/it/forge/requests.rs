@@ -110,8 +110,9 @@ fn holds_pulls_and_rebinds_come_from_comments(r: Rig) {
     r.retitle("tea", "The editor's");
     r.job("reconcile").exits(3);
     r.job("notify").exits(0);
-    let place = r.on_issue(only(r.open_issues()).number);
-    r.ask(&place, "/slotpress pull tea");
+    let issue = only(r.open_issues());
+    let place = r.on_issue(issue.number);
+    r.ask(&place, issue.text.lines().find(|line| line.starts_with("/slotpress pull")).unwrap());
     r.merge(&only(r.open_pulls()));
     assert!(r.s.read("content/tea.md").contains("The editor's"));
 

@@ -13,6 +13,9 @@ use super::mock::Mock;
 use crate::support::gitea::patiently;
 use crate::support::{Client, Finished, Gitea, Reply, Scenario};
 
+/// A push waits for the mirror, and a write is sent only within half of `settle` after it began.
+const SLOW_PUSHES: &str = "settle = '10m'";
+
 pub enum Fault {
     /// The forge acts, and its reply is lost.
     LoseReply,
@@ -77,7 +80,7 @@ impl Rig {
             }
         });
         let rig = Self { s: Scenario::new(), kind, front: front.unwrap(), faults, gitea };
-        rig.s.configure(&format!("forge = {{ kind = '{kind}', url = '{}' }}", rig.home()), "");
+        rig.s.configure(&format!("forge = {{ kind = '{kind}', url = '{}' }}", rig.home()), SLOW_PUSHES);
         rig.s.merge();
         rig
     }
