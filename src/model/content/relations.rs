@@ -164,6 +164,8 @@ fn collisions(sources: &[Source], config: &Config) -> Vec<(usize, Problem)> {
     });
     let posts =
         sources.iter().enumerate().filter_map(|(position, source)| Some((source.post.as_deref()?, position)));
+    // A page whose parent cannot be found has no address to share.
+    let posts = posts.filter(|&(post, position)| post.parent.is_some() || sources[position].parent.is_none());
     let slugs =
         posts.flat_map(|(post, position)| addresses(post, config).map(move |address| (address, position)));
     let same_slugs =

@@ -76,8 +76,8 @@ pub fn taken(post: &Post, ledger: &Ledger, rows: &[Row], hidden: usize) -> Optio
     let slugs = to_look_up(post, ledger);
     let parent = post.parent.as_ref().and_then(|parent| Some(ledger.binding(parent)?.remote_id));
     // A row that someone has moved stays there through a write that does not send its parent.
-    let moved =
-        history.finding(Reason::Drift).map(|it| &it.evidence.seen).filter(|it| it.has(&Field::Parent));
+    let seen = history.finding(Reason::Drift).map(|it| &it.evidence.seen);
+    let moved = seen.into_iter().chain([history.accepted()]).find(|it| it.has(&Field::Parent));
     let own_id = history.binding().map(|binding| binding.remote_id);
     let is_holder = |row: &&Row| {
         let is_excused =

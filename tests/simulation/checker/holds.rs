@@ -99,7 +99,10 @@ impl Checker {
         let given = |has_cause: bool, cause: &str| has_cause.then(|| cause.to_owned());
         match evidence.reason {
             Reason::Deleted | Reason::Foreign | Reason::Drift if is_lost => given(true, "a lost row"),
-            Reason::Deleted => given(case.row().is_none(), "a deletion"),
+            Reason::Deleted => {
+                let was_lost = case.row().is_some_and(|row| self.lost.contains(&row.id));
+                given(case.row().is_none(), "a deletion").or(given(was_lost, "a lost row"))
+            }
             Reason::Drift => {
                 let changed =
                     self.why_changed(case, evidence.seen.fields().filter(|it| self.blocks(case, it)));

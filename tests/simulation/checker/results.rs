@@ -67,7 +67,8 @@ impl Checker {
         site: &StandIn,
     ) -> bool {
         let row = bindings(other).and_then(|id| site.post(id));
-        self.tip.articles[page].parent.as_ref() == Some(other) && !row.is_some_and(values::is_released)
+        self.tip.articles[page].parent.as_ref() == Some(other)
+            && !row.is_some_and(|row| matches!(row.status, Status::Publish | Status::Private))
     }
 
     fn check_link_leads_there(&self, post: &PostId, row: &Post, target: Option<&Post>) -> Verdict {

@@ -92,6 +92,7 @@ fn slugs_collide_within_a_type_a_parent_and_a_site() {
     };
     assert_stopped(&pair("", "sites: shop"), "a", 1, "also that of content/b.md");
     assert_eq!(pair("", "").broken["b"].len(), 1);
+    assert_eq!(ids(&pair("type: page", "type: page\nparent: gone")), ["a", "top"]);
     for (a, b) in
         [("", "type: page"), ("sites: blog", "sites: shop"), ("type: page", "type: page\nparent: top")]
     {
