@@ -231,6 +231,12 @@ impl State {
                 evidence.seen.fields().for_each(|field| binding.file.set(field, Mark::Unsent));
             }
             Some(binding) if is_accepted => {
+                // Git's newer text now counts as sent, so the row's return to the older one must be drift.
+                for (field, filed) in evidence.file.iter().filter(|(field, _)| field.is_prose()) {
+                    if filed != binding.file.get(field) {
+                        binding.stored.set(field, Mark::Unsent);
+                    }
+                }
                 binding.file.update(&evidence.file);
                 self.unmatched.clear();
                 if evidence.seen.has(&Field::Content) {

@@ -11,6 +11,7 @@ on_both_sites!(
     a_trashed_post_stays_so_until_git_is_chosen,
     a_deleted_post_comes_back_only_when_forgotten,
     a_draft_changed_after_review_is_not_published,
+    an_accepted_change_that_is_undone_does_not_hide_gits,
     keep_git_does_not_take_down_a_status_that_was_chosen_later,
     drift_in_the_date_of_a_post_without_one_is_recorded_once,
 );
@@ -142,4 +143,18 @@ fn drift_in_the_date_of_a_post_without_one_is_recorded_once(s: Scenario) {
     s.merge_and_publish().exits(HELD);
     std::thread::sleep(std::time::Duration::from_secs(1));
     s.assert_at_rest(HELD);
+}
+
+fn an_accepted_change_that_is_undone_does_not_hide_gits(s: Scenario) {
+    s.publish_tea();
+    s.by_hand("tea", json!({"title": "Theirs"}));
+    s.edit("tea", "About tea", "Ours");
+    s.merge_and_publish().exits(HELD);
+    s.resolve(&["tea", "--accept"]);
+    s.ci(&["reconcile"]).exits(0);
+    s.by_hand("tea", json!({"title": "About tea"}));
+    s.ci(&["reconcile"]).exits(HELD).says("title");
+    s.resolve(&["tea", "--keep-git"]);
+    s.publish().exits(0);
+    assert_eq!(s.site.post("tea").title, "Ours");
 }

@@ -90,11 +90,19 @@ impl Checker {
         let Some(target) = target else { return Ok(()) };
         let is_known = self.was_live(target) || self.is_free_to_go(target, sent, shown);
         ensure!(
-            is_known || self.is_blind_to(update, &Field::Content),
+            is_known
+                || self.is_blind_to(update, &Field::Content)
+                || self.allows(Limit::AcceptedLink, self.has_accepted_body(sent)),
             NoLeaks,
             "`{post}` shows the address of `{target}`, which is not live"
         );
         Ok(())
+    }
+
+    fn has_accepted_body(&self, sent: &Sent) -> bool {
+        let mut accepted = self.records.answered(&sent.post, Action::Accept, &sent.commit);
+        !self.operation(sent).sent.has(&Field::Content)
+            && accepted.any(|(_, it)| it.evidence.seen.has(&Field::Content))
     }
 
     /// A page's address holds its parent's slug.

@@ -20,6 +20,10 @@ pub enum Limit {
     PartlyShownWrite,
     /// An editor deleted a page, whose uploads WordPress then attached to its parent.
     MovedUpload,
+    /// A person accepted a body that has a link.
+    AcceptedLink,
+    /// After a restore, an adopted row had another term under a lost term's id.
+    ReusedTerm,
     /// A post was bound to another id's identical draft.
     TwinDraft,
     /// A row that the run could not see had taken the slug.

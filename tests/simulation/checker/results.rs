@@ -135,7 +135,9 @@ impl Checker {
         let has_terms = |field, filed: &BTreeSet<String>| {
             let names = term_names(row, field, site);
             let filed = BTreeSet::from_iter(filed.iter().filter(|name| *name != "Uncategorized").cloned());
-            names == filed || (is_draft && names.is_subset(&filed))
+            names == filed
+                || (is_draft && names.is_subset(&filed))
+                || self.allows(Limit::ReusedTerm, self.has_reused_term(post, row, field, &(&filed - &names)))
         };
         let has_parent = match &article.parent {
             Some(parent) => self.is_own(parent, row.parent) || self.lost.contains(&row.parent),
@@ -159,6 +161,17 @@ impl Checker {
             !is_as_filed && !self.is_accepted(post, row, field, commit)
         };
         fields.into_iter().filter(differs).map(|(field, _)| field).collect()
+    }
+
+    /// Whether an adopted row has, in place of one of these terms, another with the id that it once had.
+    fn has_reused_term(&self, post: &PostId, row: &Post, field: &Field, lacking: &BTreeSet<String>) -> bool {
+        let made = self
+            .records
+            .operations
+            .values()
+            .filter(|it| it.term.as_ref().is_some_and(|term| lacking.contains(&term.name)));
+        self.records.is_adopted(post, row.id)
+            && made.filter_map(|it| it.remote_id).any(|id| values::terms(row, field).contains(&id.0))
     }
 
     /// Whether a person has accepted this very value, in a finding or as the site altered it.

@@ -151,7 +151,10 @@ impl Checker {
             insert.is_lost = true;
             self.lost.insert(insert.row);
         }
-        self.lost.extend(self.rows.extract_if(.., |id, _| site.post(*id).is_none()).map(|(id, _)| id));
+        // An older backup can still bring back a row that an editor had deleted.
+        let is_deleted = |id: u64| self.inserts.iter().any(|insert| insert.row == id && !insert.is_lost);
+        let gone = self.rows.extract_if(.., |id, _| site.post(*id).is_none() && !is_deleted(*id));
+        self.lost.extend(gone.map(|(id, _)| id));
         self.see_changes(Cause::Restore, before, site, now);
         // To undo only a write that the records do not confirm is to put the row back as they have it.
         let undone = undone.iter().map(|key| &self.records.operations[key]);

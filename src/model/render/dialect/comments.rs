@@ -12,7 +12,9 @@ pub const MARK: &str = "%%";
 pub fn spans(text: &str, layout: &Layout, literal: &[Span], findings: &mut Findings) -> Vec<Span> {
     let formulas = merged(tex::spans(text, layout));
     let in_html = html_text(text, &layout.html);
-    let is_shown = |at: usize| layout.leaf_at(at).is_some() || covers(&in_html, at);
+    // The trial parse has no text for a link's title, or for a cell beyond a table's last column.
+    let stands_apart = |at: usize| text[..at].ends_with([' ', '\t', '|']) && !covers(&layout.html, at);
+    let is_shown = |at: usize| layout.leaf_at(at).is_some() || covers(&in_html, at) || stands_apart(at);
     let can_open = |at: usize| is_shown(at) && !covers(&formulas, at) && !covers(literal, at);
     let marks = text.match_indices(MARK).map(|(at, _)| at);
     let mut marks = marks.filter(|&at| !layout.is_code(at) && !is_escaped(text, at)).peekable();

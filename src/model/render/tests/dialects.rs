@@ -107,7 +107,14 @@ fn comments_stay_private_and_are_reported() {
         assert_eq!(html(markdown), shown);
         assert!(!warned(markdown).is_empty() && scan(markdown).destinations.is_empty(), "{markdown}");
     }
-    assert!(!html("!!! note\n\n    a %%secret%%").contains("secret"));
+    for markdown in [
+        "!!! note\n\n    a %%secret%%",
+        "| a |\n|---|\n| `x|y` %%secret%% |",
+        "| a |\n|---|\n| x |%%secret%% |",
+        "[a](https://example.com \"b %%secret%%\")",
+    ] {
+        assert!(!html(markdown).contains("secret"), "{markdown}");
+    }
     assert_eq!(warned("%%a\nb%%\n\n%%c%% <Chart data={d} />"), [1, 4, 4]);
     assert_eq!(scan("a\n\n%%\nno end").faults.len(), 1);
 }
