@@ -3,6 +3,7 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::{Exit, SiteOption, terminal, workspace};
+use crate::jobs::proposed;
 use crate::report::calendar::{Calendar, Period};
 use crate::support::problem::Result;
 use crate::support::text::count;
@@ -50,7 +51,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         (.., Format::Html) => Period::UpcomingMonths,
         _ => Period::Upcoming,
     };
-    let calendar = Calendar::of(&Vec::from_iter(workspace.worlds()), &workspace.broken_posts(), period);
+    let (worlds, proposed) = (Vec::from_iter(workspace.worlds()), proposed::posts(&workspace)?);
+    let calendar = Calendar::of(&worlds, &workspace.broken_posts(), &proposed, period);
     match args.format {
         Format::Text => terminal::print(&calendar.merged().text()),
         Format::Json => terminal::print_json(&calendar.json())?,

@@ -25,7 +25,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         Format::Json => terminal::print_json(&diagnostics)?,
         Format::Text => {
             if environment::variable("GITHUB_ACTIONS").is_some() {
-                terminal::print_verbatim(&report::check::annotations(&diagnostics));
+                let repository = workspace::repository().ok();
+                let full_path =
+                    |path: &str| repository.as_ref().map_or(path.to_owned(), |it| it.full_path(path));
+                terminal::print_verbatim(&report::check::annotations(&diagnostics, full_path));
             }
             terminal::print(&report::check::text(&diagnostics));
         }

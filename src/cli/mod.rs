@@ -68,7 +68,7 @@ enum Command {
     Demo(demo::Args),
     /// Start a post, at the next free slot
     #[command(
-        after_help = "Examples:\n  slotpress new \"Morning brief\"\n  slotpress new \"Year in review\" --slot \"2027-12-31 09:00\""
+        after_help = "Examples:\n  slotpress new \"Morning brief\"\n  slotpress new \"Year in review\" --slot \"2027-12-31 09:00\"\n  slotpress new Rates --id rates-0305 --body - --format json < rates.md"
     )]
     New(new::Args),
     /// Validate the config, the posts and the ledger in the work tree

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::workspace::Workspace;
+use crate::io::git::{FileCommit, Identity};
 use crate::model::config::{self, Config};
 use crate::model::content::{Content, Post};
 use crate::model::ids::PostId;
@@ -22,6 +23,7 @@ pub struct Approval<'a> {
 pub struct Reviewer<'a> {
     workspace: &'a Workspace,
     email: String,
+    name: String,
     committed: Content,
     uncommitted: BTreeSet<String>,
     conflicts: Vec<plan::Conflicts>,
@@ -29,9 +31,11 @@ pub struct Reviewer<'a> {
 
 impl<'a> Reviewer<'a> {
     pub fn new(workspace: &'a Workspace) -> Result<Self> {
+        let Identity { name, email } = workspace.repository.identity()?;
         Ok(Self {
             workspace,
-            email: workspace.repository.identity()?.email,
+            email,
+            name,
             committed: content_at(workspace, "HEAD")?,
             uncommitted: workspace.repository.changed_since("HEAD", "")?,
             conflicts: workspace.worlds().map(|world| plan::conflicts(&world)).collect(),
@@ -79,8 +83,7 @@ impl<'a> Reviewer<'a> {
         let files: Vec<_> = post.own_files().collect();
         self.check_committed(post, &files)?;
         let refuse = |cause: String| Problem::new(cause).in_file(&post.path);
-        let author = self.workspace.repository.last_author(&files).map_err(|it| it.in_file(&post.path))?;
-        if author.is_some_and(|author| author.email.to_lowercase() == self.email.to_lowercase()) {
+        if self.changed_last(&files).map_err(|it| it.in_file(&post.path))? {
             let cause =
                 format!("you ({}) were the last to change `{id}` or its images or templates", self.email);
             return Err(refuse(cause).hint("ask someone else to approve it"));
@@ -89,6 +92,30 @@ impl<'a> Reviewer<'a> {
             worlds if worlds.is_empty() => Err(refuse(format!("you have already approved `{id}` as it is"))),
             worlds => Ok((post, worlds)),
         }
+    }
+
+    /// Whether this person made the last change to `files`. A forge's squash may have put a private address in
+    /// place of theirs, and then their name, or their own commit of the same file, gives them away.
+    fn changed_last(&self, files: &[&str]) -> Result<bool> {
+        let repository = &self.workspace.repository;
+        let Some(FileCommit { commit, author }) = repository.last_change("HEAD", files)? else {
+            return Ok(false);
+        };
+        let is_same = |one: &str, other: &str| one.to_lowercase() == other.to_lowercase();
+        let Some(login) = private_login(&author.email) else {
+            return Ok(is_same(&author.email, &self.email));
+        };
+        let own_login = private_login(&self.email).or(self.email.split('@').next()).unwrap_or_default();
+        if is_same(&author.name, &self.name) || is_same(login, &self.name) || is_same(login, own_login) {
+            return Ok(true);
+        }
+        for file in files {
+            let is_in_it = repository.last_change("HEAD", &[file])?.is_some_and(|it| it.commit == commit);
+            if is_in_it && repository.has_written(&self.email, &commit, file)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn post_without_errors(&self, id: &PostId) -> Result<&'a Post> {
@@ -127,6 +154,13 @@ impl<'a> Reviewer<'a> {
         let approval = Decision::new(Action::Approve, &post.id, answers, &self.email, clock);
         Decision { slot: post.timing.instant(), expires: post.expires, ..approval }
     }
+}
+
+/// The account in an address such as `7+ann@users.noreply.github.com` or `7-ann@users.noreply.gitlab.com`.
+fn private_login(email: &str) -> Option<&str> {
+    let (local, _) = email.split_once('@').filter(|(_, host)| host.split('.').any(|it| it == "noreply"))?;
+    let numbered = local.split_once(['+', '-']).filter(|(id, _)| id.parse::<u64>().is_ok());
+    Some(numbered.map_or(local, |(_, login)| login))
 }
 
 fn content_at(workspace: &Workspace, rev: &str) -> Result<Content> {

@@ -10,6 +10,7 @@ pub mod look_up;
 pub mod new;
 pub mod plan;
 pub mod plugin;
+pub mod proposed;
 pub mod publish;
 pub mod setup;
 pub mod show;

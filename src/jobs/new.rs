@@ -5,28 +5,72 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+use super::proposed;
 use super::workspace::Workspace;
-use crate::model::content::{Post, Timing};
+use crate::io::git::Repository;
+use crate::model::content::{MAX_POST_BYTES, Post, Timing};
 use crate::model::convert;
 use crate::model::plan::grid;
 use crate::support::clock::Time;
-use crate::support::files::FileKind;
+use crate::support::files::{FileKind, composed, too_large};
 use crate::support::problem::{Context, Problem, Result};
 use crate::support::text::local_time;
 use crate::support::typed_time;
 
-/// Writes the file, and gives the post that it holds. `slot` is as a person typed it.
-pub fn create(workspace: &Workspace, title: &str, slot: Option<&str>) -> Result<Post> {
-    let broken = workspace.broken_posts();
-    let taken = workspace.worlds().flat_map(|world| grid::taken(&world, &broken)).collect();
-    let (text, post) = convert::fresh(title, timing(slot, workspace, &taken)?, &workspace.config)?;
+/// What a writer asks for.
+pub struct Request<'a> {
+    pub title: &'a str,
+    /// As a person typed it.
+    pub slot: Option<&'a str>,
+    /// With this, the request can be repeated.
+    pub id: Option<&'a str>,
+    pub body: &'a str,
+}
+
+pub struct Outcome {
+    pub post: Post,
+    /// False if a post had the id already, and nothing was written.
+    pub is_new: bool,
+    /// The other branch that has the post.
+    pub branch: Option<String>,
+}
+
+/// Waits until no other `new` is at work in this work tree, and keeps the others waiting while the file lives.
+pub fn take_turn(repository: &Repository) -> Result<File> {
+    let file = File::create(repository.git_folder().join("slotpress-new"));
+    file.and_then(|file| file.lock().map(|()| file)).context("cannot lock the repository")
+}
+
+/// Writes the file, unless there is a post with the id that was asked for.
+pub fn create(workspace: &Workspace, request: &Request) -> Result<Outcome> {
+    let (broken, proposed) = (workspace.broken_posts(), proposed::posts(workspace)?);
+    let here = workspace.content.posts.values().chain(&broken).map(|post| (post, None));
+    let mut known = here.chain(proposed.iter().map(|it| (&it.post, Some(&it.branch))));
+    let id = request.id.map(|id| composed(id.trim()));
+    if let Some((post, branch)) = known.find(|(post, _)| Some(post.id.as_str()) == id.as_deref()) {
+        return Ok(Outcome { post: post.clone(), is_new: false, branch: branch.cloned() });
+    }
+    let taken = workspace.worlds().flat_map(|world| grid::taken(&world, &broken));
+    let taken = taken.chain(proposed.iter().filter_map(|it| it.post.timing.claim())).collect();
+    let timing = timing(request.slot, workspace, &taken)?;
+    let (head, post) = convert::fresh(request.title, id.as_deref(), timing, &workspace.config)?;
     refuse_collision(&post, workspace, &broken)?;
     if workspace.files.kind(&post.path) == Some(FileKind::Symlink) {
         return Err(Problem::new("the path is or runs through a symbolic link").in_file(&post.path));
     }
+    let text = with_body(head, request.body)?;
     write(&workspace.repository.root().join(&post.path), &text)
         .map_err(|problem| problem.in_file(&post.path))?;
-    Ok(post)
+    Ok(Outcome { post, is_new: true, branch: None })
+}
+
+fn with_body(head: String, body: &str) -> Result<String> {
+    let body = body.trim_start_matches('\n').trim_end();
+    let text = if body.is_empty() { head } else { format!("{head}{body}\n") };
+    if text.len() as u64 > MAX_POST_BYTES {
+        return Err(too_large("the body", MAX_POST_BYTES));
+    }
+    Ok(text)
 }
 
 /// The slot that was asked for, or else the next free one.

@@ -18,8 +18,12 @@ pub fn text(found: &Diagnostics) -> String {
     format!("{warnings}{}{posts} checked, {total}\n", errors.concat())
 }
 
-pub fn annotations(found: &Diagnostics) -> String {
-    found.warnings.iter().map(annotation::warning).chain(found.errors.iter().map(annotation::error)).collect()
+/// `full_path` gives a file's path from the top of the repository, as GitHub wants it.
+pub fn annotations(found: &Diagnostics, full_path: impl Fn(&str) -> String) -> String {
+    let placed =
+        |problem: &Problem| Problem { file: problem.file.as_deref().map(&full_path), ..problem.clone() };
+    let warnings = found.warnings.iter().map(|it| annotation::warning(&placed(it)));
+    warnings.chain(found.errors.iter().map(|it| annotation::error(&placed(it)))).collect()
 }
 
 fn missing_template(MissingTemplate { tag, errors }: &MissingTemplate) -> String {

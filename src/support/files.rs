@@ -20,7 +20,15 @@ pub struct FileEntry {
     pub kind: FileKind,
 }
 
-/// Paths start at the top of the repository and use `/`. No method follows a symlink, at any level.
+/// What git holds in place of a file that is in Git LFS.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pointer {
+    /// Of the file's bytes, in hex.
+    pub sha256: String,
+    pub size: u64,
+}
+
+/// Paths start at the config's folder and use `/`. No method follows a symlink, at any level.
 pub trait Files: Send + Sync {
     /// Everything but folders below `folder` (`""` is the top), sorted by path. Empty if it is missing.
     fn list(&self, folder: &str) -> Result<Vec<FileEntry>>;
@@ -30,6 +38,11 @@ pub trait Files: Send + Sync {
 
     /// Refuses a file of more than `limit` bytes without reading it whole.
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>>;
+
+    /// `Some` if the file is in Git LFS, so that reading it may take a download.
+    fn pointer(&self, _path: &str) -> Option<Pointer> {
+        None
+    }
 
     /// Git's id of the file, if it is known without reading. Files with the same id have the same bytes.
     fn object_id(&self, _path: &str) -> Option<Vec<u8>> {

@@ -9,7 +9,7 @@ pub type Result<T, E = Problem> = std::result::Result<T, E>;
 /// A cause, where it is, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Problem {
-    /// From the top of the repository.
+    /// From the config's folder.
     pub file: Option<String>,
     /// Counted from 1.
     pub line: Option<usize>,

@@ -20,6 +20,7 @@ mod log;
 mod plugin;
 mod proxy;
 mod render;
+mod repositories;
 mod review;
 mod rig;
 mod run;

@@ -119,7 +119,7 @@ impl Repository {
         let mut entries = String::new();
         for (path, text) in beneath_edits {
             let store = self.git().args(["hash-object", "-w", "--stdin", "--path", path]).input(*text);
-            entries += &format!("100644 {}\t{path}\0", store.run(FAILED)?.trim());
+            entries += &format!("100644 {}\t{}\0", store.run(FAILED)?.trim(), self.full_path(path));
         }
         self.commit_paths(
             &texts.keys().flat_map(|path| [path, "\0"]).collect::<String>(),
@@ -166,8 +166,10 @@ impl Repository {
         let status = self.git().args(status).run(FAILED)?;
         let edited: HashSet<_> = status.split('\0').filter_map(|line| line.get(3..)).collect();
         let head = self.target("HEAD").map(|head| self.files_of(head)).transpose()?;
-        let is_committed = |path| !edited.contains(path) && head.iter().any(|head| head.kind(path).is_some());
-        match replaced.into_iter().find(|(path, _)| !is_committed(**path)) {
+        let is_committed = |path: &str| {
+            !edited.contains(&*self.full_path(path)) && head.iter().any(|head| head.kind(path).is_some())
+        };
+        match replaced.into_iter().find(|(path, _)| !is_committed(path)) {
             Some((path, _)) => Err(Problem::new("the file has uncommitted changes, which would be lost")
                 .in_file(*path)
                 .hint("commit or stash them first")),

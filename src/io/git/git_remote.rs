@@ -11,7 +11,7 @@ use super::lock_repository::{LockRepository, PushMode, RefUpdate, fast_forward};
 use super::marker::Markers;
 use super::overlay::LEDGER;
 use super::remote_state::{Branches, RemoteState};
-use super::replies::{PushReply, branch_ref};
+use super::replies::{PushReply, asks_for_signature, branch_ref};
 use super::watched::Watched;
 use super::{Change, Pushed, Remote, Repository, Snapshot};
 use crate::model::config::Config;
@@ -168,7 +168,7 @@ impl GitRemote {
                 .hint(format!(
                     "commit it again, after `git fetch {} {} && git checkout FETCH_HEAD -- {}`",
                     self.lock_repository.name(),
-                    super::marker::of_site(&self.site),
+                    super::marker::of_site(&self.lock_repository.repository, &self.site),
                     file.path
                 ))
         });
@@ -213,7 +213,9 @@ impl GitRemote {
         let watched = Arc::new(Watched::new(repository.files_of(tip)?, config.clone()));
         let files = repository.with_records(watched.clone(), ledger_tip)?;
         let mut snapshot = Snapshot::new(tip.to_string(), config, files);
-        if let Some(marked) = markers(&state, &self.site, &branches).recall(&mut self.lock_repository)? {
+        if let Some(marked) =
+            markers(repository, &state, &self.site, &branches).recall(&mut self.lock_repository)?
+        {
             snapshot = snapshot.with_marker(&*marked.files, &marked.folder, ledger.is_some())?;
         }
         (self.lost, self.carried) = (snapshot.lost.clone(), snapshot.carried.clone());
@@ -312,7 +314,8 @@ impl GitRemote {
     fn plan_stands(&mut self, base: &RemoteState, now: &RemoteState, branches: &Branches) -> bool {
         let records = |state: &RemoteState| {
             let ledger_tip = branches.ledger.as_ref().map(|branch| state.listing.tip(branch));
-            (state.branches(&self.site).ok(), ledger_tip, markers(state, &self.site, branches).positions())
+            let markers = markers(&self.lock_repository.repository, state, &self.site, branches);
+            (state.branches(&self.site).ok(), ledger_tip, markers.positions())
         };
         let tips = base.listing.tip(&branches.publishing).zip(now.listing.tip(&branches.publishing));
         let Some(((from, to), watched)) = tips.zip(self.watched.as_ref()) else { return false };
@@ -336,7 +339,7 @@ impl GitRemote {
         branches: &Branches,
         commit: Option<ObjectId>,
     ) -> Result<Vec<RefUpdate>> {
-        markers(base, &self.site, branches).updates(&self.lock_repository.repository, commit, &self.carried)
+        markers(&self.lock_repository.repository, base, &self.site, branches).updates(commit, &self.carried)
     }
 
     /// Pushes `commit` with its markers, on condition that the branches which the run read are still where `base`
@@ -400,12 +403,19 @@ impl GitRemote {
             return Problem::new(format!("cannot commit the records on `{branch}`: {words}"))
                 .hint("finish, commit or stash what git names, then run again");
         };
+        let problem =
+            Problem::new(format!("the git remote `{remote}` refused the push to `{branch}`: {words}"));
+        if asks_for_signature(words) {
+            return problem.hint(format!(
+                "a rule wants signed commits on `{branch}`: let the job bypass it, give the job a signing key \
+                 and set `commit.gpgSign`, or keep records on a `ledger_branch` without that rule"
+            ));
+        }
         let other_way = match branches.ledger {
             Some(_) => "or choose another `ledger_branch`",
             None => "past its branch protection, or set `ledger_branch` to keep records on another branch",
         };
-        Problem::new(format!("the git remote `{remote}` refused the push to `{branch}`: {words}"))
-            .hint(format!("let the job's git credentials write to `{branch}` {other_way}"))
+        problem.hint(format!("let the job's git credentials write to `{branch}` {other_way}"))
     }
 
     /// Waits for git on another thread, so that signals and requests in flight are still served.
@@ -433,8 +443,13 @@ impl Remote for GitRemote {
     }
 }
 
-fn markers<'a>(state: &'a RemoteState, site: &'a str, branches: &'a Branches) -> Markers<'a> {
-    Markers { listing: &state.listing, site, branches }
+fn markers<'a>(
+    repository: &Repository,
+    state: &'a RemoteState,
+    site: &'a str,
+    branches: &'a Branches,
+) -> Markers<'a> {
+    Markers { repository: repository.clone(), listing: &state.listing, site, branches }
 }
 
 /// The branches that a run reads and does not push to.

@@ -7,7 +7,7 @@ use gix::diff::tree::recorder::Change as TreeChange;
 use gix::objs::TreeRefIter;
 
 use super::repository::UNSHALLOW;
-use super::tree::prefix;
+use super::tree::{prefix, subtree};
 use super::{Identity, Repository};
 use crate::support::problem::{Context, Problem, Result};
 
@@ -59,7 +59,7 @@ impl Repository {
     pub fn changes(&self, from: &str, to: &str, folder: &str) -> Result<ChangedPaths> {
         let (from, to) = (self.commit_id(from)?, self.commit_id(to)?);
         let mut changes = ChangedPaths::default();
-        for file in self.with_handle(|handle| diff(handle, Some(from), to, folder))? {
+        for file in self.with_handle(|handle| diff(handle, Some(from), to, &Scope::of(self, folder)))? {
             match file {
                 FileChange { old: None, path, .. } => changes.added.push(path),
                 FileChange { new: None, path, .. } => changes.removed.push(path),
@@ -71,11 +71,24 @@ impl Repository {
 
     /// The paths below `folder` at which the work tree, untracked files included, differs from `rev`.
     pub fn changed_since(&self, rev: &str, folder: &str) -> Result<BTreeSet<String>> {
-        let (commit, below) = (self.resolve(rev)?, format!(":(top,literal){folder}"));
+        let (commit, below) = (self.resolve(rev)?, self.pathspec(folder));
         let list = |command: &[&str]| self.git().args(command).args(["-z", "--", &below]).run(UNREADABLE);
-        let tracked = list(&["--no-optional-locks", "diff", "--name-only", "--no-renames", &commit])?;
+        let tracked =
+            list(&["--no-optional-locks", "diff", "--name-only", "--no-renames", "--relative", &commit])?;
         let untracked = list(&["ls-files", "--others", "--exclude-standard"])?;
         Ok((tracked + &untracked).split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// Whether a commit by `email` that this clone has, or once had on a branch, holds `path` as `rev` does.
+    pub fn has_written(&self, email: &str, rev: &str, path: &str) -> Result<bool> {
+        let Some(blob) = self.tree(rev)?.object_id(path) else { return Ok(false) };
+        let commits = self
+            .git()
+            .args(["rev-list", "--all", "--reflog", "--full-history", "--no-merges", "--fixed-strings", "-i"])
+            .args([format!("--author=<{email}>"), "--".to_owned(), self.pathspec(path)])
+            .run(UNREADABLE)?;
+        let has_it = |commit| self.tree(commit).ok()?.object_id(path).filter(|id| *id == blob);
+        Ok(commits.lines().any(|commit| has_it(commit).is_some()))
     }
 
     /// Who last changed any of `paths`, as of HEAD; `None` if none was ever committed.
@@ -85,7 +98,7 @@ impl Repository {
 
     /// The last commit up to `rev` that changed any of `paths`.
     pub fn last_change(&self, rev: &str, paths: &[&str]) -> Result<Option<FileCommit>> {
-        let paths = paths.iter().map(|path| format!(":(top,literal){path}"));
+        let paths = paths.iter().map(|path| self.pathspec(path));
         let last = self
             .git()
             .args(["rev-list", "--ignore-missing", "--max-count=1", "--end-of-options", rev, "--"])
@@ -125,7 +138,7 @@ impl Repository {
         let log = self
             .git()
             .args(["rev-list", &format!("--skip={skip}"), &format!("--max-count={count}"), "HEAD", "--"])
-            .args([format!(":(top,literal){path}")])
+            .args([self.pathspec(path)])
             .run(UNREADABLE)?;
         let version = |commit: &str| {
             let id = self.commit_id(commit)?;
@@ -145,9 +158,9 @@ impl Repository {
         folder: &str,
     ) -> Result<impl Iterator<Item = Result<Revision>> + use<>> {
         let listed = self.list_commits(tips, known)?;
-        let (mut handle, folder) = (self.new_handle(), folder.to_owned());
+        let (mut handle, scope) = (self.new_handle(), Scope::of(self, folder));
         handle.object_cache_size(TREE_CACHE_BYTES);
-        Ok(listed.into_iter().map(move |(commit, parents)| revision(&handle, commit, &parents, &folder)))
+        Ok(listed.into_iter().map(move |(commit, parents)| revision(&handle, commit, &parents, &scope)))
     }
 
     /// The commit of every ref in this clone.
@@ -171,15 +184,28 @@ impl Repository {
     }
 }
 
+/// The folder of the blog's in which commits are compared.
+struct Scope {
+    full_path: String,
+    /// What its files' paths start with, from the blog's folder.
+    prefix: String,
+}
+
+impl Scope {
+    fn of(repository: &Repository, folder: &str) -> Self {
+        Self { full_path: repository.full_path(folder), prefix: prefix(folder) }
+    }
+}
+
 fn revision(
     handle: &gix::Repository,
     commit: ObjectId,
     parents: &[ObjectId],
-    folder: &str,
+    scope: &Scope,
 ) -> Result<Revision> {
-    let mut changes = diff(handle, parents.first().copied(), commit, folder)?;
+    let mut changes = diff(handle, parents.first().copied(), commit, scope)?;
     for &merged in parents.iter().skip(1) {
-        changes.extend(diff(handle, Some(merged), commit, folder)?.into_iter().filter(|it| it.old.is_some()));
+        changes.extend(diff(handle, Some(merged), commit, scope)?.into_iter().filter(|it| it.old.is_some()));
     }
     let read = |id: Option<ObjectId>| {
         id.map(|id| handle.find_blob(id).map(|blob| blob.data.clone())).transpose().context(UNREADABLE)
@@ -207,21 +233,22 @@ fn author(handle: &gix::Repository, commit: ObjectId) -> Result<Identity> {
     Ok(Identity { name: author.name.to_string(), email: author.email.to_string() })
 }
 
-/// The files and symlinks below `folder` whose content differs, sorted by path.
+/// The files and symlinks in `scope` whose content differs, sorted by path.
 fn diff(
     handle: &gix::Repository,
     from: Option<ObjectId>,
     to: ObjectId,
-    folder: &str,
+    scope: &Scope,
 ) -> Result<Vec<FileChange<ObjectId>>> {
-    let [old, new] = [from, Some(to)].map(|commit| subtree(handle, commit, folder).context(UNREADABLE));
+    let [old, new] =
+        [from, Some(to)].map(|commit| subtree(handle, commit, &scope.full_path).context(UNREADABLE));
     let (old, new) = (old?, new?);
     let [old, new] = [&old, &new].map(|tree| TreeRefIter::from_bytes(&tree.data, handle.object_hash()));
     let mut recorder = gix::diff::tree::Recorder::default();
     gix::diff::tree(old, new, gix::diff::tree::State::default(), &handle.objects, &mut recorder)
         .context(UNREADABLE)?;
-    let prefix = prefix(folder);
-    let mut files: Vec<_> = recorder.records.into_iter().filter_map(|change| file(&prefix, change)).collect();
+    let mut files: Vec<_> =
+        recorder.records.into_iter().filter_map(|change| file(&scope.prefix, change)).collect();
     files.sort_by(|one, other| one.path.cmp(&other.path));
     Ok(files)
 }
@@ -236,21 +263,4 @@ fn file(prefix: &str, change: TreeChange) -> Option<FileChange<ObjectId>> {
         }
     };
     (old != new).then(|| FileChange { path: format!("{prefix}{path}"), old, new })
-}
-
-/// The tree of `folder` in a commit: empty if either is missing.
-fn subtree<'a>(
-    handle: &'a gix::Repository,
-    commit: Option<ObjectId>,
-    folder: &str,
-) -> gix::Result<gix::Tree<'a>> {
-    let Some(commit) = commit else { return Ok(handle.empty_tree()) };
-    let root = handle.find_commit(commit)?.tree()?;
-    if folder.is_empty() {
-        return Ok(root);
-    }
-    match root.lookup_entry(folder.split('/'))? {
-        Some(entry) if entry.mode().is_tree() => handle.find_tree(entry.object_id()),
-        _ => Ok(handle.empty_tree()),
-    }
 }

@@ -73,7 +73,12 @@ impl LockRepository {
         let mut lost = Lost::new();
         for site in config.sites.values() {
             let branches = Branches::of(site, config);
-            let markers = Markers { listing, site: &site.name, branches: &branches };
+            let markers = Markers {
+                repository: self.repository.clone(),
+                listing,
+                site: &site.name,
+                branches: &branches,
+            };
             let Some(tip) = listing.tip(&site.branch).filter(|_| !markers.positions().is_empty()) else {
                 continue;
             };

@@ -29,13 +29,14 @@ pub const SITE_MARKERS: &str = "refs/slotpress/sites/";
 /// A clone's copies of the remote's markers, for offline commands.
 pub const SEEN: &str = "refs/slotpress/seen/";
 
-/// The full name of a site's marker.
-pub fn of_site(site: &str) -> String {
-    format!("{SITE_MARKERS}{}", file::stem(site))
+/// The full name of a site's marker. Blogs in different folders may have sites of the same name.
+pub fn of_site(repository: &Repository, site: &str) -> String {
+    format!("{SITE_MARKERS}{}", file::stem(&repository.full_path(site)))
 }
 
 /// One site's markers, as the remote listed them.
 pub struct Markers<'a> {
+    pub repository: Repository,
     pub listing: &'a RefListing,
     pub site: &'a str,
     pub branches: &'a Branches,
@@ -50,7 +51,7 @@ pub struct Marked {
 
 impl Markers<'_> {
     fn of_site(&self) -> String {
-        of_site(self.site)
+        of_site(&self.repository, self.site)
     }
 
     fn of_ledger_branch(&self) -> Option<String> {
@@ -75,7 +76,7 @@ impl Markers<'_> {
     /// Fetches the markers that differ from the branches, whose tips must be here. Mostly there are none.
     pub fn recall(&self, lock_repository: &mut LockRepository) -> Result<Option<Marked>> {
         let listed = |name: String| Some((*self.listing.refs.get(&name)?, name));
-        let repository = lock_repository.repository.clone();
+        let repository = &self.repository;
         let mut fetch = |(commit, name): (ObjectId, String)| {
             lock_repository.fetch_marker(&name, commit).and_then(|()| repository.files_of(commit))
         };
@@ -104,17 +105,12 @@ impl Markers<'_> {
 
     /// The updates that make the markers remember `commit`, as the tip of the branch for records. `carried`
     /// are the decisions that the publishing branch has lost and cannot be given back.
-    pub fn updates(
-        &self,
-        repository: &Repository,
-        commit: Option<ObjectId>,
-        carried: &[Change],
-    ) -> Result<Vec<RefUpdate>> {
+    pub fn updates(&self, commit: Option<ObjectId>, carried: &[Change]) -> Result<Vec<RefUpdate>> {
         let published = match self.branches.ledger {
             Some(_) => self.listing.tip(&self.branches.publishing),
             None => commit,
         };
-        let own = self.build(&repository.new_handle(), published, carried)?;
+        let own = self.build(&self.repository.new_handle(), published, carried)?;
         let targets = [Some(self.of_site()).zip(own), self.of_ledger_branch().zip(commit)];
         let update = |(name, to)| RefUpdate { from: self.listing.refs.get(&name).copied(), name, to };
         Ok(targets.into_iter().flatten().map(update).collect())
@@ -127,7 +123,7 @@ impl Markers<'_> {
         published: Option<ObjectId>,
         carried: &[Change],
     ) -> Result<Option<ObjectId>> {
-        let folder = format!("{LEDGER}/{}", self.site);
+        let folder = self.repository.full_path(&format!("{LEDGER}/{}", self.site));
         // Naming the retired markers says that their records are taken over, so no later run fetches them.
         let retired: String = self.retired().map(|(_, commit)| format!("\nIncludes: {commit}")).collect();
         let build = || -> gix::Result<Option<ObjectId>> {
@@ -142,7 +138,11 @@ impl Markers<'_> {
                 tree.upsert(folder.as_str(), EntryKind::Tree, ledger)?;
             }
             for Change { path, text } in carried {
-                tree.upsert(path.as_str(), EntryKind::Blob, handle.write_blob(text)?)?;
+                tree.upsert(
+                    self.repository.full_path(path).as_str(),
+                    EntryKind::Blob,
+                    handle.write_blob(text)?,
+                )?;
             }
             let nobody = gix::actor::SignatureRef {
                 name: "slotpress".into(),

@@ -5,10 +5,12 @@
 //! fetches content and pushes records, and [`GitRemote`] implements it.
 
 mod blobs;
+mod branches;
 mod commit;
 mod git_remote;
 mod history;
 mod ledger_branch;
+mod lfs;
 mod lock_repository;
 mod losses;
 mod marker;
@@ -27,6 +29,7 @@ mod unfinished;
 mod watched;
 mod work_tree;
 
+pub use branches::OtherBranch;
 pub use commit::Resumed;
 pub use git_remote::GitRemote;
 pub use history::{ChangedPaths, FileChange, FileCommit, RESTORED, Revision};

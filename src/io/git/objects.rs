@@ -9,7 +9,7 @@ use gix::odb::memory::Storage;
 use gix::odb::pack::data::{Version, entry::Header, header};
 use gix::zlib::{Compression, stream::deflate};
 
-use super::{Change, Repository, seal};
+use super::{Change, Repository};
 use crate::support::problem::{Context, Result};
 
 const FAILED: &str = "cannot commit the records";
@@ -29,7 +29,7 @@ impl Repository {
     ) -> Result<ObjectId> {
         let mut handle = self.new_handle().with_object_memory();
         handle.committer_or_set_fallback("slotpress", "slotpress@invalid").context(FAILED)?;
-        let commit = commit_in_memory(&handle, parent, changes, message, publishing_tip);
+        let commit = commit_in_memory(self, &handle, parent, changes, message, publishing_tip);
         let commit = commit.map_err(|error| error.probable_cause().to_string()).context(FAILED)?;
         let objects = handle.objects.take_object_memory().unwrap_or_default();
         if objects.len() < PACK_FROM {
@@ -46,6 +46,7 @@ impl Repository {
 }
 
 fn commit_in_memory(
+    repository: &Repository,
     handle: &gix::Repository,
     parent: Option<ObjectId>,
     changes: &[Change],
@@ -55,7 +56,11 @@ fn commit_in_memory(
     let base = parent.map(|parent| handle.find_commit(parent)?.tree()).transpose()?;
     let mut tree = base.unwrap_or_else(|| handle.empty_tree()).edit()?;
     for change in changes {
-        tree.upsert(change.path.as_str(), EntryKind::Blob, handle.write_blob(&change.text)?)?;
+        tree.upsert(
+            repository.full_path(&change.path).as_str(),
+            EntryKind::Blob,
+            handle.write_blob(&change.text)?,
+        )?;
     }
     // gix's own time is that of opening the repository, which is long ago after a wait.
     let now = gix::date::Time::now_utc().to_string();
@@ -63,7 +68,7 @@ fn commit_in_memory(
         gix::actor::SignatureRef { time: &now, ..handle.committer().transpose()?.unwrap_or_default() };
     let author = gix::actor::SignatureRef { time: &now, ..handle.author().transpose()?.unwrap_or(committer) };
     let tree = tree.write()?.detach();
-    let message = seal::apply(message.replace('\0', " ").trim_end(), tree, publishing_tip) + "\n";
+    let message = repository.seal(message.replace('\0', " ").trim_end(), tree, publishing_tip) + "\n";
     let commit = handle.new_commit_as(committer, author, message, tree, parent)?;
     let signs = handle.config_snapshot().boolean("commit.gpgSign") == Some(true);
     Ok(if signs { commit.signed()?.id } else { commit.id })

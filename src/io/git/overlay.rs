@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Change;
 use crate::model::ledger::file::Name;
 use crate::model::ledger::restore::keeps_facts;
-use crate::support::files::{FileEntry, FileKind, Files, MemoryFiles};
+use crate::support::files::{FileEntry, FileKind, Files, MemoryFiles, Pointer};
 use crate::support::problem::Result;
 
 pub const LEDGER: &str = "ledger";
@@ -100,6 +100,10 @@ impl Files for Overlay {
             return Ok(record);
         }
         Ok(self.base.read(path, limit).ok().filter(|own| is_later(own, &record)).unwrap_or(record))
+    }
+
+    fn pointer(&self, path: &str) -> Option<Pointer> {
+        self.base.pointer(path)
     }
 
     fn object_id(&self, path: &str) -> Option<Vec<u8>> {

@@ -35,10 +35,10 @@ pub struct Git {
     limit: Duration,
 }
 
-pub struct Output {
+pub struct Output<Printed = String> {
     /// `None` if git was ended by a signal or for taking too long.
     pub code: Option<i32>,
-    pub stdout: String,
+    pub stdout: Printed,
     /// Git's messages, already cleaned for showing by [`presentable`].
     pub stderr: String,
 }
@@ -72,6 +72,11 @@ impl Git {
     /// Settings for this call alone. They go before the subcommand.
     pub fn settings(self, settings: &[&str]) -> Self {
         self.args(settings.iter().flat_map(|setting| ["-c", setting]))
+    }
+
+    pub fn without(mut self, variable: &str) -> Self {
+        self.command.env_remove(variable);
+        self
     }
 
     pub fn index_file(mut self, file: &Path) -> Self {
@@ -111,7 +116,12 @@ impl Git {
     }
 
     /// Runs git, and leaves the exit code to the caller. An error means that git could not be run at all.
-    pub fn output(mut self) -> Result<Output> {
+    pub fn output(self) -> Result<Output> {
+        let Output { code, stdout, stderr } = self.binary_output()?;
+        Ok(Output { code, stdout: String::from_utf8_lossy(&stdout).into_owned(), stderr })
+    }
+
+    pub fn binary_output(mut self) -> Result<Output<Vec<u8>>> {
         let piped = self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let started = piped.spawn().context("cannot run git");
         let mut child = started.map_err(|problem| problem.hint("install git, and put it on the PATH"))?;
@@ -119,10 +129,10 @@ impl Git {
         else {
             end(child);
             let stderr = format!("git was ended after {}", humantime::format_duration(self.limit));
-            return Ok(Output { code: None, stdout: String::new(), stderr });
+            return Ok(Output { code: None, stdout: Vec::new(), stderr });
         };
         let code = child.wait().context("cannot wait for git")?.code();
-        Ok(Output { code, stdout, stderr: presentable(&stderr) })
+        Ok(Output { code, stdout, stderr: presentable(&String::from_utf8_lossy(&stderr)) })
     }
 }
 
@@ -140,7 +150,7 @@ impl Output {
 }
 
 /// Feeds and drains the child's pipes on threads, so that the caller can stop waiting.
-fn exchange_on_threads(child: &mut Child, input: Vec<u8>) -> mpsc::Receiver<(String, String)> {
+fn exchange_on_threads(child: &mut Child, input: Vec<u8>) -> mpsc::Receiver<(Vec<u8>, Vec<u8>)> {
     let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
     let (sender, receiver) = mpsc::channel();
     if let Some(mut stdin) = stdin.filter(|_| !input.is_empty()) {
@@ -151,13 +161,13 @@ fn exchange_on_threads(child: &mut Child, input: Vec<u8>) -> mpsc::Receiver<(Str
     receiver
 }
 
-fn drain(pipe: Option<impl Read>) -> String {
+fn drain(pipe: Option<impl Read>) -> Vec<u8> {
     let mut bytes = Vec::new();
     if let Some(mut pipe) = pipe {
         // A broken pipe means that git has died, which its exit code tells.
         pipe.read_to_end(&mut bytes).ok();
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    bytes
 }
 
 /// Ends git and, where it leads a process group, helpers such as ssh. Any of them may be gone already.

@@ -20,6 +20,13 @@ const DENIALS: [&str; 10] = [
     "not allowed to push",
 ];
 
+/// How GitHub, GitLab and Gitea refuse a commit that is not signed.
+const SIGNATURE_RULES: [&str; 3] = ["verified signature", "must be signed", "unverified commit"];
+
+pub fn asks_for_signature(refusal: &str) -> bool {
+    SIGNATURE_RULES.iter().any(|words| refusal.to_lowercase().contains(words))
+}
+
 /// A remote's refs at one moment.
 #[derive(Clone, Debug, Default)]
 pub struct RefListing {

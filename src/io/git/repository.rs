@@ -8,8 +8,9 @@ use gix::ObjectId;
 
 use super::blobs::Blobs;
 use super::process::Git;
-use super::tree::TreeFiles;
+use super::tree::{TreeFiles, prefix};
 use super::work_tree::WorkTree;
+use crate::model::config;
 use crate::support::files::Files;
 use crate::support::problem::{Context, Problem, Result};
 
@@ -20,11 +21,14 @@ const DELTA_CACHE: &str = "core.deltaBaseCacheLimit=8m";
 pub const UNSHALLOW: &str =
     "run `git fetch --unshallow`; in CI, set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)";
 
-/// A clone with a work tree. Copies are cheap.
+/// A clone with a work tree, as seen from the blog's folder: every path starts there. Copies are cheap.
 #[derive(Clone)]
 pub struct Repository(Arc<RepositoryInner>);
 
 struct RepositoryInner {
+    top: PathBuf,
+    /// From `top` to `root`, with `/`; empty if they are the same.
+    folder: String,
     root: PathBuf,
     store: gix::ThreadSafeRepository,
     /// A gix handle serves one thread at a time. Idle ones are kept for their caches.
@@ -55,33 +59,57 @@ impl fmt::Display for Identity {
 }
 
 impl Repository {
-    /// The repository that holds `folder`.
+    /// The repository that holds `folder`. The blog is in the nearest folder with a config, or else at the top.
     pub fn discover(folder: &Path) -> Result<Self> {
-        let (root, git_folder) = locate(folder)?;
+        let Location { top, git_folder, below } = locate(folder)?;
         if git_folder.join("reftable").is_dir() {
             return Err(Problem::new(
                 "the repository keeps its refs in reftable, which slotpress cannot read",
             )
             .hint("run `git refs migrate --ref-format=files`, or clone with `--ref-format=files`"));
         }
-        Self::open(root, Settings::User)
+        let mut folders = std::iter::successors(Some(&*below), |it| Some(it.rsplit_once('/')?.0));
+        let blog = folders.find(|it| top.join(it).join(config::FILE).exists()).unwrap_or_default();
+        Self::open(top.clone(), blog, Settings::User)
     }
 
-    /// Opens the repository at `root` as trusted: git has just made it, or applied its `safe.directory` rule.
-    pub(super) fn open(root: PathBuf, settings: Settings) -> Result<Self> {
+    /// Opens the repository at `top` as trusted: git has just made it, or applied its `safe.directory` rule.
+    pub(super) fn open(top: PathBuf, folder: &str, settings: Settings) -> Result<Self> {
         let options = match settings {
             Settings::User => gix::open::Options::default(),
             Settings::Isolated => gix::open::Options::isolated(),
         };
-        let opened = options.with_trust(gix::sec::Trust::Full).config_overrides([DELTA_CACHE]).open(&root);
+        let opened = options.with_trust(gix::sec::Trust::Full).config_overrides([DELTA_CACHE]).open(&top);
         let handle = opened.context("cannot open the git repository")?;
         refuse_partial_clone(&handle)?;
         let store = handle.into_sync();
         let blobs = Blobs::new(Arc::clone(&store.objects));
-        Ok(Self(Arc::new(RepositoryInner { root, store, idle: Mutex::default(), blobs, settings })))
+        let root = if folder.is_empty() { top.clone() } else { top.join(folder) };
+        let (folder, idle) = (folder.to_owned(), Mutex::default());
+        Ok(Self(Arc::new(RepositoryInner { top, folder, root, store, idle, blobs, settings })))
     }
 
     /// The top of the work tree.
+    pub fn top(&self) -> &Path {
+        &self.0.top
+    }
+
+    /// The blog's folder, from the top of the repository; empty if the blog is at the top.
+    pub fn folder(&self) -> &str {
+        &self.0.folder
+    }
+
+    /// A path of the blog's, as it is written from the top of the repository.
+    pub fn full_path(&self, path: &str) -> String {
+        if path.is_empty() { self.folder().to_owned() } else { prefix(self.folder()) + path }
+    }
+
+    /// Names `path`, and all below it, to a git command.
+    pub(super) fn pathspec(&self, path: &str) -> String {
+        format!(":(top,literal){}", self.full_path(path))
+    }
+
+    /// The blog's folder in the work tree.
     pub fn root(&self) -> &Path {
         &self.0.root
     }
@@ -94,7 +122,7 @@ impl Repository {
     /// The files that `git add --all` would keep. The result caches its listings, so call this again after
     /// writing a file.
     pub fn work_tree(&self) -> Arc<dyn Files> {
-        Arc::new(WorkTree::new(self.root()))
+        Arc::new(WorkTree::new(self))
     }
 
     /// The id of the commit that `rev` names.
@@ -208,14 +236,27 @@ impl Repository {
     }
 }
 
-/// The top of the work tree, and the git folder that all its linked work trees share.
-fn locate(folder: &Path) -> Result<(PathBuf, PathBuf)> {
+/// Where a folder is in its repository.
+struct Location {
+    top: PathBuf,
+    /// The one that all linked work trees share.
+    git_folder: PathBuf,
+    /// The way from `top` to the folder.
+    below: String,
+}
+
+fn locate(folder: &Path) -> Result<Location> {
     if !folder.is_dir() {
         return Err(Problem::new(format!("{} is not a folder", folder.display())));
     }
-    let output = Git::at(folder).args(["rev-parse", "--show-toplevel", "--git-common-dir"]).output()?;
-    match output.stdout.trim_end_matches('\n').split_once('\n') {
-        Some((root, git_folder)) if output.succeeded() => Ok((root.into(), folder.join(git_folder))),
+    let query = ["rev-parse", "--show-toplevel", "--git-common-dir", "--show-prefix"];
+    let output = Git::at(folder).args(query).output()?;
+    match Vec::from_iter(output.stdout.lines())[..] {
+        [top, git_folder, below] if output.succeeded() => Ok(Location {
+            top: top.into(),
+            git_folder: folder.join(git_folder),
+            below: below.trim_end_matches('/').to_owned(),
+        }),
         _ if output.stderr.contains("not a git repository") => {
             Err(Problem::new(format!("{} is not inside a git repository", folder.display()))
                 .hint("change to your blog's folder, or start one with `git init` and `slotpress init`"))

@@ -26,7 +26,7 @@ impl ScratchClone {
             git(path, &["config", "maintenance.auto", "false"])?;
         }
         git(&root, &["remote", "add", "origin", "../remote.git"])?;
-        Ok(Self { repository: Repository::open(root, Settings::Isolated)?, remote })
+        Ok(Self { repository: Repository::open(root, "", Settings::Isolated)?, remote })
     }
 
     /// Commits files and gets them onto the remote, as a merged pull request does.

@@ -6,8 +6,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use gix::ObjectId;
 use gix::objs::tree::EntryKind;
 
-use super::Repository;
-use crate::support::files::{self, FileEntry, FileKind, Files};
+use super::{Repository, lfs};
+use crate::support::files::{self, FileEntry, FileKind, Files, Pointer};
 use crate::support::problem::{Context, Problem, Result};
 
 pub struct TreeFiles {
@@ -38,8 +38,8 @@ impl TreeNode {
 
 impl TreeFiles {
     pub fn of_commit(repository: &Repository, commit: ObjectId) -> Result<Self> {
-        let root =
-            repository.with_handle(|handle| handle.find_commit(commit)?.tree_id().map(|id| id.detach()));
+        let root = repository
+            .with_handle(|handle| subtree(handle, Some(commit), repository.folder()).map(|it| it.id));
         let root = root.context(format_args!("cannot read commit {commit}"))?;
         Ok(Self { repository: repository.clone(), root, folders: RwLock::default() })
     }
@@ -117,7 +117,12 @@ impl Files for TreeFiles {
             _ => return Err(not_a_file(path, None)),
         };
         let bytes = self.repository.blobs().read(id, limit).map_err(|problem| problem.in_file(path))?;
-        bytes.ok_or_else(|| files::too_large(path, limit))
+        lfs::resolve(&self.repository, path, bytes.ok_or_else(|| files::too_large(path, limit))?, limit)
+    }
+
+    fn pointer(&self, path: &str) -> Option<Pointer> {
+        let TreeNode::Leaf(FileKind::File, id) = self.find(path).ok()?? else { return None };
+        lfs::parse(&self.repository.blobs().read(id, lfs::MAX_POINTER_BYTES).ok()??)
     }
 
     fn object_id(&self, path: &str) -> Option<Vec<u8>> {
@@ -125,6 +130,23 @@ impl Files for TreeFiles {
             TreeNode::Leaf(FileKind::File, id) => Some(id.as_bytes().to_vec()),
             _ => None,
         }
+    }
+}
+
+/// The tree of `folder` in a commit: empty if either is missing.
+pub fn subtree<'a>(
+    handle: &'a gix::Repository,
+    commit: Option<ObjectId>,
+    folder: &str,
+) -> gix::Result<gix::Tree<'a>> {
+    let Some(commit) = commit else { return Ok(handle.empty_tree()) };
+    let root = handle.find_commit(commit)?.tree()?;
+    if folder.is_empty() {
+        return Ok(root);
+    }
+    match root.lookup_entry(folder.split('/'))? {
+        Some(entry) if entry.mode().is_tree() => handle.find_tree(entry.object_id()),
+        _ => Ok(handle.empty_tree()),
     }
 }
 

@@ -7,7 +7,7 @@ use super::overlay::in_ledger;
 use crate::model::config::{self, Config};
 use crate::model::content::{is_markdown, is_skipped};
 use crate::model::ledger::file::ROOT;
-use crate::support::files::{FileEntry, FileKind, Files};
+use crate::support::files::{FileEntry, FileKind, Files, Pointer};
 use crate::support::problem::Result;
 
 /// A publishing branch's files, which note every path that is asked for, found or not.
@@ -61,6 +61,11 @@ impl Files for Watched {
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
         self.note(path);
         self.files.read(path, limit)
+    }
+
+    fn pointer(&self, path: &str) -> Option<Pointer> {
+        self.note(path);
+        self.files.pointer(path)
     }
 
     fn object_id(&self, path: &str) -> Option<Vec<u8>> {

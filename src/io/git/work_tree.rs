@@ -3,17 +3,20 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::process::Git;
+use super::overlay::in_ledger;
 use super::tree::{not_a_file, prefix};
-use crate::support::files::{self, FileEntry, FileKind, Files};
+use super::{Repository, lfs};
+use crate::model::config;
+use crate::model::content::is_markdown;
+use crate::support::files::{self, FileEntry, FileKind, Files, Pointer};
 use crate::support::problem::{Context, Problem, Result};
 
 /// Tracked and untracked files, without ignored ones: those never reach the remote.
 pub struct WorkTree {
-    root: PathBuf,
+    repository: Repository,
     /// The listing of each top-level folder that was asked for, so that the rest of a large repository is
     /// never walked.
     listings: Mutex<HashMap<String, Arc<Scanned>>>,
@@ -24,8 +27,8 @@ type KindsByPath = BTreeMap<String, FileKind>;
 type Scanned = OnceLock<Result<Arc<KindsByPath>>>;
 
 impl WorkTree {
-    pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), listings: Mutex::default() }
+    pub fn new(repository: &Repository) -> Self {
+        Self { repository: repository.clone(), listings: Mutex::default() }
     }
 
     fn listing_for(&self, path: &str) -> Result<Arc<KindsByPath>> {
@@ -40,9 +43,11 @@ impl WorkTree {
 
     /// Lists one top-level folder. Git says which paths count, and the disk says what is at each now.
     fn scan(&self, top: &str) -> Result<KindsByPath> {
-        let known = Git::at(&self.root)
+        let known = self
+            .repository
+            .git()
             .args(["ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard", "--"])
-            .args([format!(":(top,literal){top}")])
+            .args([self.repository.pathspec(top)])
             .run("cannot list the work tree")?;
         let mut linked = HashMap::new();
         let mut entries = Vec::new();
@@ -52,10 +57,10 @@ impl WorkTree {
             let is_repository = facts.contains(" 160000 ") || path.ends_with('/');
             let path = path.trim_end_matches('/');
             let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-            if *linked.entry(folder).or_insert_with(|| crosses_link(&self.root, folder)) {
+            if *linked.entry(folder).or_insert_with(|| crosses_link(self.repository.root(), folder)) {
                 continue;
             }
-            let kind = match fs::symlink_metadata(self.root.join(path)) {
+            let kind = match fs::symlink_metadata(self.repository.root().join(path)) {
                 Ok(found) if found.is_symlink() => FileKind::Symlink,
                 Ok(found) if found.is_file() => FileKind::File,
                 _ if is_repository => FileKind::Other,
@@ -68,6 +73,27 @@ impl WorkTree {
             entries.push((path.to_owned(), kind));
         }
         Ok(entries.into_iter().collect())
+    }
+
+    /// Takes out the carriage returns that git would, so that a file hashes as it does in a commit. Posts, the
+    /// config and records are read as text, whatever their line ends.
+    fn with_gits_line_ends(&self, path: &str, bytes: Vec<u8>) -> Vec<u8> {
+        let is_read_as_text = is_markdown(path) || in_ledger(path) || path == config::FILE;
+        if is_read_as_text || bytes.contains(&0) || memchr::memmem::find(&bytes, b"\r\n").is_none() {
+            return bytes;
+        }
+        let ask =
+            |args: &[&str]| self.repository.git().args(args).output().map(|it| it.stdout).unwrap_or_default();
+        let kind = self.repository.with_handle(gix::Repository::object_hash);
+        let is_id_of = |id: &str, bytes: &[u8]| {
+            gix::objs::compute_hash(kind, gix::objs::Kind::Blob, bytes)
+                .is_ok_and(|it| it.to_string() == id.trim())
+        };
+        let plain = gix::bstr::ByteSlice::replace(bytes.as_slice(), "\r\n", "\n");
+        // Git leaves them in a file that was committed with them.
+        let is_converted = is_id_of(&ask(&["hash-object", "--", path]), &plain)
+            && !is_id_of(&ask(&["rev-parse", "--verify", "--quiet", &format!(":./{path}")]), &bytes);
+        if is_converted { plain } else { bytes }
     }
 
     fn find(&self, path: &str) -> Result<Option<FileKind>> {
@@ -102,15 +128,22 @@ impl Files for WorkTree {
     fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
         match self.find(path)? {
             Some(FileKind::File) => {}
-            None if !path.contains("..") && self.root.join(path).is_file() => {
+            None if !path.contains("..") && self.repository.root().join(path).is_file() => {
                 return Err(
                     files::missing(path).hint("git ignores this file, or spells its name another way")
                 );
             }
             kind => return Err(not_a_file(path, kind)),
         }
-        let bytes = read_up_to(&self.root.join(path), limit).context("cannot read the file");
-        bytes.map_err(|problem| problem.in_file(path))?.ok_or_else(|| files::too_large(path, limit))
+        let bytes = read_up_to(&self.repository.root().join(path), limit).context("cannot read the file");
+        let bytes =
+            bytes.map_err(|problem| problem.in_file(path))?.ok_or_else(|| files::too_large(path, limit))?;
+        lfs::resolve(&self.repository, path, self.with_gits_line_ends(path, bytes), limit)
+    }
+
+    fn pointer(&self, path: &str) -> Option<Pointer> {
+        self.kind(path).filter(|kind| *kind == FileKind::File)?;
+        lfs::parse(&read_up_to(&self.repository.root().join(path), lfs::MAX_POINTER_BYTES).ok()??)
     }
 }
 

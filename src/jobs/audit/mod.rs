@@ -11,7 +11,7 @@ mod trail;
 mod version;
 mod walk;
 
-pub use proposal::tampering;
+pub use proposal::{tampering, without_runners_records};
 use serde::Serialize;
 pub use walk::audit;
 

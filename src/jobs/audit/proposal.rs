@@ -28,9 +28,29 @@ type Edits = BTreeMap<String, LedgerEdit>;
 /// base with `base`.
 pub fn tampering(repository: &Repository, base: &str, own_config: &Config) -> Result<Vec<Problem>> {
     let fork = repository.merge_base(base, "HEAD")?;
-    let (before, after, tip) = (repository.tree(&fork)?, repository.work_tree(), repository.tree(base)?);
+    let edits = unexplained_edits(repository, base, &fork, own_config)?;
+    Ok(edits.iter().filter_map(|(path, edit)| edit.problem(path, short(&fork))).collect())
+}
+
+/// Those of the changed `paths` that are not just a run's own records, as a branch from staging has them.
+pub fn without_runners_records(
+    repository: &Repository,
+    base: &str,
+    own_config: &Config,
+    mut paths: Vec<String>,
+) -> Result<Vec<String>> {
+    if !paths.is_empty() {
+        let edits = unexplained_edits(repository, base, &repository.merge_base(base, "HEAD")?, own_config)?;
+        let files = repository.work_tree();
+        paths.retain(|path| edits.contains_key(path) || FileVersion::read(&*files, path).is_none());
+    }
+    Ok(paths)
+}
+
+fn unexplained_edits(repository: &Repository, base: &str, fork: &str, own_config: &Config) -> Result<Edits> {
+    let (before, after, tip) = (repository.tree(fork)?, repository.work_tree(), repository.tree(base)?);
     let mut edits = Edits::new();
-    for path in repository.changed_since(&fork, ROOT)? {
+    for path in repository.changed_since(fork, ROOT)? {
         let edit = LedgerEdit::between(&*before, &*after, &path);
         edits
             .extend(edit.filter(|edit| edit.new != FileVersion::read(&*tip, &path)).map(|edit| (path, edit)));
@@ -40,7 +60,7 @@ pub fn tampering(repository: &Repository, base: &str, own_config: &Config) -> Re
     if edits.values().any(|edit| edit.new.is_some()) {
         drop_runners_edits(repository, base, &config, &mut edits)?;
     }
-    Ok(edits.iter().filter_map(|(path, edit)| edit.problem(path, short(&fork))).collect())
+    Ok(edits)
 }
 
 /// Drops the edits that only bring in a version which a runner wrote, on this branch or another.

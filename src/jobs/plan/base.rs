@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use crate::io::git::Repository;
+use crate::jobs::audit::without_runners_records;
 use crate::jobs::workspace::Workspace;
 use crate::model::config::{self, Config};
 use crate::model::content::{Content, Post};
@@ -27,7 +28,7 @@ pub struct Base {
     pub untouched: HashSet<PostId>,
     /// The decisions that the branch adds, by site name and post id, oldest first.
     pub added_decisions: BTreeMap<(String, PostId), Vec<Decision>>,
-    /// Paths in the ledger that the change touches, other than by adding a decision.
+    /// Paths in the ledger that the change touches, other than by adding a decision or a run's own record.
     pub touched_records: Vec<String>,
 }
 
@@ -70,7 +71,9 @@ pub fn workspace_and_base(
         || repository.changed_since(&commit, ""),
     );
     let workspace = workspace?;
-    base(&workspace, commit, changed?).map(|base| (workspace, base))
+    let base = base(&workspace, commit, changed?)?;
+    let touched_records = without_runners_records(&repository, rev, &workspace.config, base.touched_records)?;
+    Ok((workspace, Base { touched_records, ..base }))
 }
 
 fn base(workspace: &Workspace, commit: String, changed: BTreeSet<String>) -> Result<Base> {

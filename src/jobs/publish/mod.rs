@@ -107,5 +107,6 @@ pub async fn run<'a>(seams: Seams<'a>, site: &str, agent: &str, job: Job) -> Res
     let world = runner.journal.world();
     let written = runner.summary.done.iter().filter_map(|(post, _)| world.post(post));
     runner.summary.warnings.extend(seo::warning(&world, written));
+    runner.summary.warnings.extend(world.content.submodules.iter().cloned());
     Ok(runner.finish(worked).await)
 }

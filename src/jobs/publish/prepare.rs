@@ -11,7 +11,7 @@ use super::runner::Runner;
 use super::shared::Makers;
 use crate::io::journal::Intent;
 use crate::io::wordpress::Write;
-use crate::model::content::Post;
+use crate::model::content::{MAX_ASSET_BYTES, Post};
 use crate::model::fields::{Field, Mark, Marks};
 use crate::model::ids::{PostId, RecordId};
 use crate::model::ledger::{FORMAT, Kind, Operation, UploadedFile};
@@ -45,6 +45,10 @@ struct ComposedStep<'a> {
 impl<'a> ComposedStep<'a> {
     fn of(step: &'a Step, posts: &'a BTreeMap<PostId, Post>, composer: &Composer) -> Result<Self> {
         let post = posts.get(&step.post).filter(|_| step.kind != Kind::Unschedule);
+        // A download comes before the record, so that a slow or failed one costs no attempt.
+        for asset in step.uploads.iter().filter(|asset| composer.files.pointer(&asset.path).is_some()) {
+            composer.files.read(&asset.path, MAX_ASSET_BYTES)?;
+        }
         let composed = post.map(|post| {
             Composer { unlinked: &step.unlinked, ..*composer }.compose(post, step.slot, &step.fields)
         });

@@ -3,6 +3,7 @@
 mod authors;
 mod forge;
 mod parse;
+pub mod slots;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -29,7 +30,7 @@ const ADD_SITE: &str = "add a `[sites.blog]` table with `url = \"https://blog.ex
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     pub timezone: Tz,
-    /// The folder of posts, without a trailing slash; empty for the top of the repository.
+    /// The folder of posts, without a trailing slash; empty for the config's own.
     pub content: String,
     /// The folder that `/rooted` image paths start from.
     pub static_folder: Option<String>,
@@ -45,8 +46,10 @@ pub struct Config {
     pub ledger_branch: Option<String>,
     /// How many approvals a post needs before it goes live.
     pub approvals: usize,
-    /// The times of day at which posts usually go live (the grid), sorted.
+    /// The times of day at which posts usually go live, on whichever days, sorted.
     pub slots: Vec<NaiveTime>,
+    /// Those times, each with its weekdays.
+    pub grid: slots::Grid,
     /// A post whose slot was missed by more than this is held; `None` for no limit.
     pub max_late: Option<Duration>,
     /// The keys of front matter that a theme reads, as they were written.

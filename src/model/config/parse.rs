@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{ADD_SITE, AuthorMap, Config, ForgeTable, Site, forge, values};
+use super::{ADD_SITE, AuthorMap, Config, ForgeTable, Site, forge, slots, values};
 use crate::model::document::{Member, parse_toml, suggest};
 use crate::support::problem::{Problem, Result};
 
@@ -58,6 +58,7 @@ pub fn config(text: &str) -> Result<Config> {
     let branch = top.get("branch", values::git_name)?.unwrap_or_else(|| "main".into());
     let sites = top.get("sites", |member| sites(member, &branch))?.unwrap_or_default();
     let remote = top.get("remote", values::git_name)?.unwrap_or_else(|| "origin".into());
+    let grid = top.get("slots", slots::read)?.unwrap_or_default();
     Ok(Config {
         timezone: top.get("timezone", values::timezone)?.ok_or_else(|| {
             Problem::new("`timezone` is missing")
@@ -71,7 +72,8 @@ pub fn config(text: &str) -> Result<Config> {
         remote: (remote != "none").then_some(remote),
         ledger_branch: top.get("ledger_branch", |member| ledger_branch(member, &branch, &sites))?,
         approvals: top.get("approvals", |member| values::count(member, 0..=20))?.unwrap_or(0),
-        slots: top.get("slots", values::grid)?.unwrap_or_default(),
+        slots: grid.keys().copied().collect(),
+        grid,
         max_late: top.get("max_late", |member| values::duration(member, "1s", "365d"))?,
         dated_slugs: top.get("dated_slugs", values::slugs)?.unwrap_or_default(),
         theme_keys: top.get("theme_keys", values::key_names)?.unwrap_or_default(),

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
-use chrono::NaiveTime;
 use chrono_tz::{TZ_VARIANTS, Tz};
 use strum::VariantNames;
 use url::{Host, Url};
@@ -13,7 +12,6 @@ use url::{Host, Url};
 use crate::model::document::{Member, closest, suggest};
 use crate::support::path::join_path;
 use crate::support::problem::Result;
-use crate::support::typed_time::parse_clock;
 
 pub fn timezone(member: &Member) -> Result<Tz> {
     let name = member.text()?.replace(' ', "_");
@@ -145,20 +143,6 @@ pub fn count(member: &Member, range: RangeInclusive<usize>) -> Result<usize> {
 pub fn choice<T: FromStr + VariantNames>(member: &Member) -> Result<T> {
     let word = member.text()?;
     word.parse().map_err(|_| member.must_be(&T::VARIANTS.join(" or ")).hint(suggest(word, T::VARIANTS)))
-}
-
-/// The times of day in `slots`, sorted and without repeats.
-pub fn grid(member: &Member) -> Result<Vec<NaiveTime>> {
-    let time = |item: &Member| {
-        let refusal = || {
-            member.must_be("times of day").at_line(item.line).hint("write `slots = [\"07:30\", \"14:30\"]`")
-        };
-        item.scalar().and_then(parse_clock).ok_or_else(refusal)
-    };
-    let mut times = member.items().map(time).collect::<Result<Vec<_>>>()?;
-    times.sort();
-    times.dedup();
-    Ok(times)
 }
 
 pub fn slugs(member: &Member) -> Result<Vec<String>> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{Asset, MAX_ASSET_BYTES};
 use crate::support::files::{FileKind, Files};
-use crate::support::hash::digest;
+use crate::support::hash::{digest, shortened};
 use crate::support::path::extension;
 use crate::support::problem::{Problem, Result};
 
@@ -83,6 +83,10 @@ impl<'a> Assets<'a> {
         if self.files.kind(path) != Some(FileKind::File) {
             return refuse("is a symlink or a submodule, or is inside one", "commit the file itself");
         }
+        if let Some(pointer) = self.files.pointer(path).filter(|it| (1..=MAX_ASSET_BYTES).contains(&it.size))
+        {
+            return Ok(shortened(&pointer.sha256));
+        }
         let bytes = self.files.read(path, MAX_ASSET_BYTES);
         let bytes = bytes.map_err(|problem| Problem {
             file: None,
@@ -91,9 +95,10 @@ impl<'a> Assets<'a> {
         })?;
         match bytes.as_slice() {
             [] => refuse("is empty", "commit the real file"),
-            _ if bytes.starts_with(b"version https://git-lfs.github.com/spec/") => {
-                refuse("is a Git LFS pointer, not the file", "take it out of LFS, or link to it by its URL")
-            }
+            _ if bytes.starts_with(b"version https://git-lfs.github.com/spec/") => refuse(
+                "is a Git LFS pointer that cannot be followed",
+                "add the file again, with no LFS extension",
+            ),
             _ => Ok(digest(bytes)),
         }
     }

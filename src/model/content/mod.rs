@@ -24,6 +24,7 @@ mod settings;
 mod slug;
 mod source;
 mod split;
+mod submodules;
 mod svg;
 mod terms;
 #[cfg(test)]
@@ -69,6 +70,8 @@ pub struct Content {
     pub broken: BTreeMap<PostId, Vec<Problem>>,
     /// Problems that stop no post.
     pub warnings: Vec<Problem>,
+    /// Those of `warnings` that say where posts may be hidden from every run.
+    pub submodules: Vec<Problem>,
     pub links: Vec<Link>,
     /// The tags without a template, each with the path of a post that it stops.
     pub unknown_tags: Vec<(String, UnknownTag)>,
@@ -131,7 +134,9 @@ impl Content {
         content.summarize("not posts, since they are not Markdown", unread);
         content
             .summarize("folders of drafts, since their `_index.md` says so", draft_folders.iter().copied());
-        if entries.is_empty() {
+        content.submodules = submodules::warnings(files, config, &entries);
+        content.warnings.extend_from_slice(&content.submodules);
+        if entries.is_empty() && content.submodules.is_empty() {
             let warning = Problem::new(format!("there are no files in `{}/`", config.content));
             content
                 .warnings

@@ -12,27 +12,37 @@ use crate::support::problem::{Problem, Result};
 use crate::support::typed_time::parse_time;
 
 /// The text of a file for a post with this title and timing, and the post that it loads as, which has its
-/// path.
-pub fn fresh(title: &str, timing: Timing, config: &Config) -> Result<(String, Post)> {
+/// path. Without `id`, the file's name gives the id.
+pub fn fresh(title: &str, id: Option<&str>, timing: Timing, config: &Config) -> Result<(String, Post)> {
     let title = one_line(title);
     let slug = percent_decode_str(&slugify(&title)).decode_utf8_lossy().into_owned();
     let is_safe = |c: &char| c.is_alphanumeric() || "-_".contains(*c) || !(c.is_ascii() || c.is_control());
     let name: String = slug.chars().filter(is_safe).collect();
-    let attempt = |name: &str, slug: Option<&str>, timing| {
-        let keys = [("title", title.as_str().into()), ("slug", slug.into()), ("slot", slot(timing, config))];
+    let attempt = |name: &str, slug: Option<&str>, id: Option<&str>, timing| {
+        let keys = [
+            ("title", title.as_str().into()),
+            ("id", id.into()),
+            ("slug", slug.into()),
+            ("slot", slot(timing, config)),
+        ];
         let (path, text) = (join_path(&config.content, &format!("{name}.md"))?, yaml(&keys) + "\n");
         let content = Content::load(&MemoryFiles::from_iter([(path, text.clone())]), config).ok()?;
         let post = content.posts.into_values().next()?;
-        (post.timing == timing && !is_device(name)).then_some((text, post))
+        (post.timing == timing && id.is_none_or(|id| post.id.as_str() == id) && !is_device(name))
+            .then_some((text, post))
     };
     // A name can mean something else: `readme` is no post, a leading date publishes, `feed` is reserved.
     let other = format!("post-{name}");
     let mut names = [(&name, None), (&other, Some(slug.as_str())), (&other, None)].into_iter();
     let plain =
-        names.find(|&(file, slug)| !name.is_empty() && attempt(file, slug, Timing::Undated).is_some());
-    plain.and_then(|(file, slug)| attempt(file, slug, timing)).ok_or_else(|| {
+        names.find(|&(file, slug)| !name.is_empty() && attempt(file, slug, None, Timing::Undated).is_some());
+    let (file, slug) = plain.ok_or_else(|| {
         Problem::new("no file name can be made of this title")
             .hint("give it a few words; you can edit it later")
+    })?;
+    attempt(file, slug, id, timing).ok_or_else(|| match id {
+        Some(_) => Problem::new("a post cannot have this id").hint("use letters, digits and `-`"),
+        None => Problem::new("a post cannot have this slot"),
     })
 }
 
@@ -66,15 +76,15 @@ mod tests {
             ("2031-03-05 results", "post-2031-03-05-results", "2031-03-05-results"),
             ("Feed", "post-feed", "post-feed"),
         ] {
-            let (_, post) = fresh(title, Timing::Now, &berlin()).unwrap();
+            let (_, post) = fresh(title, None, Timing::Now, &berlin()).unwrap();
             assert_eq!((&*post.title, post.path, &*post.slug), (title, format!("content/{name}.md"), slug));
         }
-        assert!(fresh("?!", Timing::Undated, &berlin()).is_err());
+        assert!(fresh("?!", None, Timing::Undated, &berlin()).is_err());
     }
 
     #[test]
     fn a_title_cannot_add_a_key() {
-        let (text, post) = fresh("Tea\nslot: now\n---", Timing::Undated, &berlin()).unwrap();
+        let (text, post) = fresh("Tea\nslot: now\n---", None, Timing::Undated, &berlin()).unwrap();
         assert_eq!(
             (text.as_str(), post.timing),
             ("---\ntitle: \"Tea slot: now ---\"\n---\n\n", Timing::Undated)

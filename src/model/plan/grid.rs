@@ -1,8 +1,8 @@
-//! The daily grid of slots, and which of them are taken.
+//! The grid of slots, and which of them are taken.
 
 use std::collections::BTreeSet;
 
-use chrono::{NaiveDate, TimeZone};
+use chrono::{Datelike, NaiveDate, TimeZone};
 
 use super::{World, slot_owners};
 use crate::model::config::Config;
@@ -13,7 +13,8 @@ use crate::support::clock::Time;
 /// A time that a clock change skips is no slot that day, and one that it repeats counts the first time.
 pub fn slots_on(day: NaiveDate, config: &Config) -> impl Iterator<Item = Time> + use<'_> {
     let instant = move |clock| config.timezone.from_local_datetime(&day.and_time(clock)).earliest();
-    config.slots.iter().copied().filter_map(instant).map(|time| time.to_utc())
+    let times = config.grid.iter().filter(move |(_, days)| days.contains(day.weekday()));
+    times.map(|(&clock, _)| clock).filter_map(instant).map(|time| time.to_utc())
 }
 
 /// The time of a post that was written in WordPress, or is on its schedule. Its `date` claims no slot, so
@@ -33,7 +34,7 @@ pub fn taken(world: &World, broken: &[Post]) -> BTreeSet<Time> {
 
 /// `None` without a grid.
 pub fn next_free(config: &Config, now: Time, taken: &BTreeSet<Time>) -> Option<Time> {
-    config.slots.first()?;
+    config.grid.first_key_value()?;
     let days = now.with_timezone(&config.timezone).date_naive().iter_days();
     days.flat_map(|day| slots_on(day, config)).find(|slot| *slot > now && !taken.contains(slot))
 }
@@ -62,6 +63,9 @@ mod tests {
     fn the_next_free_slot_is_neither_past_nor_taken_nor_skipped() {
         let taken = BTreeSet::from([utc("2031-03-29T06:30")]);
         assert_eq!(next_free(&berlin(), utc("2031-03-29T01:30"), &taken), Some(utc("2031-03-30T05:30")));
-        assert_eq!(next_free(&Config { slots: Vec::new(), ..berlin() }, Time::default(), &taken), None);
+        assert_eq!(
+            next_free(&Config { grid: Default::default(), ..berlin() }, Time::default(), &taken),
+            None
+        );
     }
 }

@@ -12,11 +12,12 @@ use serde::Serialize;
 
 use super::label::Label;
 use super::status::{Editorial, PostStatus};
+use crate::jobs::proposed::Proposed;
 use crate::model::content::Post;
 use crate::model::ids::PostId;
 use crate::model::plan::{self, State, World, grid};
 use crate::support::clock::Time;
-use crate::support::text::count;
+use crate::support::text::{count, visible};
 
 /// How many days of free slots are shown when no period is asked for.
 const DEFAULT_DAYS: usize = 14;
@@ -57,14 +58,16 @@ struct Slot {
 #[derive(Clone, Debug, Serialize)]
 struct Subject {
     site: String,
-    /// `free`, `error` or the post's state.
+    /// `free`, `proposed`, `error` or the post's state.
     state: &'static str,
     id: Option<String>,
     title: Option<String>,
     note: Option<&'static str>,
+    /// The other branch that claims the slot.
+    branch: Option<String>,
     #[serde(flatten)]
     editorial: Editorial,
-    /// `None` for a free slot.
+    /// `None` for a free or a proposed slot.
     #[serde(skip)]
     label: Option<Label>,
     /// It stands at its expiry, which takes no slot.
@@ -76,10 +79,11 @@ struct Subject {
 }
 
 const FREE: &str = "free";
+const PROPOSED: &str = "proposed";
 
 impl Calendar {
     /// `worlds` is not empty. `broken` is what could be read of the files with errors.
-    pub fn of(worlds: &[World], broken: &[Post], period: Period) -> Self {
+    pub fn of(worlds: &[World], broken: &[Post], proposed: &[Proposed], period: Period) -> Self {
         let World { config, now, .. } = worlds[0];
         let (mut timed, mut untimed) = (Vec::new(), Vec::new());
         for (time, post) in worlds.iter().flat_map(|world| posts(world, broken)) {
@@ -93,9 +97,10 @@ impl Calendar {
                 None => untimed.push(post),
             }
         }
+        timed.extend(worlds.iter().flat_map(|world| claims(world, proposed)));
         let busy = timed.iter().map(|post| post.local.date_naive());
         let dates = period.dates(now.with_timezone(&config.timezone).date_naive(), busy);
-        let free = worlds.iter().flat_map(|world| free_slots(world, broken, &dates));
+        let free = worlds.iter().flat_map(|world| free_slots(world, broken, proposed, &dates));
         let mut days: BTreeMap<_, _> = dates.iter().map(|&date| (date, Vec::new())).collect();
         for slot in timed.into_iter().chain(free) {
             if let Some(day) = days.get_mut(&slot.local.date_naive()) {
@@ -156,7 +161,9 @@ impl Calendar {
         let private = is_unsaid.then_some("private");
         let held = (subject.is_expiry && subject.label == Some(Label::Held)).then_some("held");
         let slot = (!subject.is_expiry && subject.label == Some(Label::Expired)).then_some("its slot");
-        Vec::from_iter([site, private, held, slot, subject.note].into_iter().flatten()).join(", ")
+        let branch = subject.branch.as_ref().map(|branch| format!("on {}", visible(branch)));
+        Vec::from_iter([site, private, held, slot, subject.note, branch.as_deref()].into_iter().flatten())
+            .join(", ")
     }
 }
 
@@ -208,8 +215,8 @@ impl Slot {
 impl Subject {
     fn free(world: &World) -> Self {
         let (site, site_url) = (world.site.name.clone(), world.site.url.to_string());
-        let (id, title, note, editorial, label, is_expiry) = Default::default();
-        Self { site, state: FREE, id, title, note, editorial, label, is_expiry, site_url }
+        let (id, title, note, branch, editorial, label, is_expiry) = Default::default();
+        Self { site, state: FREE, id, title, note, branch, editorial, label, is_expiry, site_url }
     }
 
     fn name(&self) -> Option<&str> {
@@ -219,13 +226,31 @@ impl Subject {
     fn word(&self) -> &'static str {
         match self.label {
             Some(label) if self.is_expiry && label != Label::Expired => "expires",
-            label => label.map_or(FREE, Label::name),
+            label => label.map_or(self.state, Label::name),
         }
     }
 }
 
-fn free_slots(world: &World, broken: &[Post], dates: &BTreeSet<NaiveDate>) -> Vec<Slot> {
-    let taken = grid::taken(world, broken);
+/// The slots that other branches claim on this site.
+fn claims(world: &World, proposed: &[Proposed]) -> Vec<Slot> {
+    let slot = |Proposed { branch, post }: &Proposed| {
+        let time = post.timing.claim().filter(|_| post.is_for(&world.site.name))?;
+        let (id, title, branch) = (Some(post.id.to_string()), Some(post.title.clone()), Some(branch.clone()));
+        let editorial = Editorial { author: post.author.clone(), ..Editorial::default() };
+        let subject = Subject { state: PROPOSED, id, title, branch, editorial, ..Subject::free(world) };
+        Some(Slot::new(time, world.config.timezone, subject))
+    };
+    proposed.iter().filter_map(slot).collect()
+}
+
+fn free_slots(
+    world: &World,
+    broken: &[Post],
+    proposed: &[Proposed],
+    dates: &BTreeSet<NaiveDate>,
+) -> Vec<Slot> {
+    let mut taken = grid::taken(world, broken);
+    taken.extend(claims(world, proposed).iter().map(|claim| claim.slot));
     let slots = dates.iter().flat_map(|&date| grid::slots_on(date, world.config));
     slots
         .filter(|slot| *slot > world.now && !taken.contains(slot))

@@ -79,7 +79,8 @@ fn settings(config: &Config) -> Named {
         remote,
         ledger_branch,
         approvals,
-        slots,
+        slots: _,
+        grid,
         max_late,
         theme_keys,
         authors,
@@ -87,7 +88,9 @@ fn settings(config: &Config) -> Named {
         forge,
         sites: _,
     } = config;
-    let grid = Vec::from_iter(slots.iter().map(|slot| slot.format("%R").to_string())).join(", ");
+    let grid =
+        Vec::from_iter(grid.iter().map(|(&time, &days)| crate::model::config::slots::spell(time, days)))
+            .join(", ");
     let values = [
         ("timezone", Some(timezone.to_string())),
         ("content", Some(format!("{content}/"))),

@@ -7,3 +7,4 @@ mod pages;
 mod plan;
 mod preview;
 mod status;
+mod writers;
