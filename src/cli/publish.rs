@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Exit, Format, SiteOption, environment, terminal, workspace};
 use crate::io::git::GitRemote;
 use crate::io::journal;
-use crate::jobs::publish::{self, Job, Seams};
+use crate::jobs::publish::{self, ForgeAccess, Job, Seams};
 use crate::report::run::{RunJson, RunReport};
 use crate::support::clock::{Clock, SystemClock};
 use crate::support::interrupt::Interrupt;
@@ -110,9 +110,11 @@ async fn run_site(
         terminal::print(&format!("{site}: nothing to do\n"));
         return Ok(None);
     }
+    let repository = remote.repository().clone();
+    let forge = Some(ForgeAccess { repository: &repository, env: &environment::variable });
     let (connect, progress) = (&environment::connect, &terminal::progress);
     let seams =
-        Seams { remote, clock: Rc::new(SystemClock), connect, interrupt: interrupt.clone(), progress };
+        Seams { remote, clock: Rc::new(SystemClock), connect, interrupt: interrupt.clone(), progress, forge };
     let run = publish::run(seams, &site, agent, job).await?;
     run.summary.warnings.iter().for_each(terminal::warning);
     let report = RunReport::of(&run.journal.world(), run.summary, job);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::workspace::Workspace;
 use crate::io::git::{FileCommit, Identity};
-use crate::model::config::{self, Config};
+use crate::model::config::{self, ApprovalSource, Config};
 use crate::model::content::{Content, Post};
 use crate::model::ids::PostId;
 use crate::model::ledger::{Action, Decision};
@@ -31,6 +31,10 @@ pub struct Reviewer<'a> {
 
 impl<'a> Reviewer<'a> {
     pub fn new(workspace: &'a Workspace) -> Result<Self> {
+        if workspace.config.approvals_from == ApprovalSource::Reviews {
+            return Err(Problem::new("only reviews count here, since `approvals_from` is \"reviews\"")
+                .hint("approve the pull request on the forge"));
+        }
         let Identity { name, email } = workspace.repository.identity()?;
         Ok(Self {
             workspace,
@@ -68,7 +72,7 @@ impl<'a> Reviewer<'a> {
                 Ok((post, worlds)) => approvals.extend(worlds.into_iter().map(|world| Approval {
                     site: &world.site.name,
                     decision: self.approval(post, clock),
-                    tally: approvers(&world, post).len() + 1,
+                    tally: world.approvers(post).len() + 1,
                 })),
                 Err(problem) => refusals.push(problem),
             }
@@ -146,7 +150,7 @@ impl<'a> Reviewer<'a> {
 
     fn unapproved_worlds(&self, post: &Post) -> Vec<World<'a>> {
         let worlds = self.workspace.worlds().filter(|world| post.is_for(&world.site.name));
-        worlds.filter(|world| !approvers(world, post).contains(&self.email.to_lowercase())).collect()
+        worlds.filter(|world| !world.approvers(post).contains(&self.email.to_lowercase())).collect()
     }
 
     fn approval(&self, post: &Post, clock: &dyn Clock) -> Decision {
@@ -171,8 +175,4 @@ fn content_at(workspace: &Workspace, rev: &str) -> Result<Content> {
 /// Whether an approval of one version also covers the other.
 fn needs_same_approval(one: &Post, other: &Post) -> bool {
     (&one.content_hash, one.timing) == (&other.content_hash, other.timing)
-}
-
-fn approvers(world: &World, post: &Post) -> BTreeSet<String> {
-    world.ledger.history(&post.id).approvers(&post.content_hash, post.timing.instant())
 }

@@ -1,7 +1,7 @@
 //! Finds in git's history the file that a post's site had at some time.
 
 use crate::io::git::{FileCommit, Repository, UNSHALLOW};
-use crate::model::config::Config;
+use crate::model::config::{ApprovalSource, Config};
 use crate::model::content::{self, Content, Post};
 use crate::model::fields::{Field, Fields};
 use crate::model::ids::PostId;
@@ -21,6 +21,8 @@ pub struct OldFile {
     pub change: Option<FileCommit>,
     /// The fields in which the file was ahead of the site, as after a pull that merged.
     pub unsent: Fields,
+    /// What counted as an approval in that commit.
+    pub approvals_from: ApprovalSource,
 }
 
 pub fn old_file(repository: &Repository, world: &World, id: &PostId, version: &Version) -> Result<OldFile> {
@@ -40,12 +42,14 @@ pub fn old_file(repository: &Repository, world: &World, id: &PostId, version: &V
     let own = commit.as_deref().and_then(|commit| read(repository, commit, id));
     let (post, text) = own.into_iter().chain(others).next().ok_or_else(|| lacking(repository, &commit))?;
     let resolved = commit.as_deref().and_then(|commit| repository.resolve(commit).ok());
+    let config = resolved.as_ref().and_then(|commit| Config::load(&*repository.tree(commit).ok()?).ok());
+    let approvals_from = config.as_ref().unwrap_or(world.config).approvals_from;
     let change = resolved.and_then(|commit| repository.last_change(&commit, &[&post.path]).ok().flatten());
     let (about, unsent) = match version.write() {
         Some(write) => (write.about.clone(), Fields::new()),
         None => (wanted::about(&post, post.timing.instant()), unsent(&post, world, version)),
     };
-    Ok(OldFile { commit, path: post.path, text, about, change, unsent })
+    Ok(OldFile { commit, path: post.path, text, about, change, unsent, approvals_from })
 }
 
 /// The post in a commit, wherever its file then was, and that file's text.

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::model::fields::{self, Field};
 use crate::model::ids::{RecordId, UserId};
-use crate::model::ledger::{Decision, Edit, Past};
+use crate::model::ledger::{Decision, Edit, Past, ReviewProof};
 use crate::support::clock::Time;
 use crate::support::text::{local_time, visible};
 
@@ -45,15 +45,25 @@ pub struct Saver {
 pub struct Signature {
     pub by: String,
     pub at: Time,
+    /// For a review on a forge: where it was given, and the commit that it saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
 }
 
 impl Signature {
     pub fn of(decision: &Decision) -> Self {
-        Self { by: decision.by.clone(), at: decision.at }
+        Self { by: decision.by.clone(), at: decision.at, pull_request: None, commit: None }
+    }
+
+    pub fn of_review(ReviewProof { by, at, pull_request, commit, .. }: &ReviewProof) -> Self {
+        Self { by: by.clone(), at: *at, pull_request: Some(*pull_request), commit: Some(commit.clone()) }
     }
 
     pub fn text(&self, zone: Tz) -> String {
-        format!("{} at {}", visible(&self.by), local_time(self.at, zone))
+        let place = self.pull_request.map(|number| format!(" in pull request {number}")).unwrap_or_default();
+        format!("{} at {}{place}", visible(&self.by), local_time(self.at, zone))
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::io::wordpress::edit_link;
+use crate::model::config::ApprovalSource;
 use crate::model::fields::{self, Field};
 use crate::model::ids::PostId;
 use crate::model::ledger::{Action, Attempt, Candidate, Finding, History, Kind, Operation, Reason};
@@ -221,6 +222,11 @@ impl Explainer<'_> {
 
     fn approvals(&self, given: usize, needed: usize) -> Explanation {
         let summary = format!("its present content has {given} of {}", count(needed, "approval"));
+        if self.world.config.approvals_from == ApprovalSource::Reviews {
+            let how = "a run counts a writer's review of the pull request that changed it; if that is merged, \
+                       open another that touches the file, and have it approved";
+            return Explanation { evidence: vec![how.to_owned()], ..plain("approvals", summary) };
+        }
         Explanation {
             commands: vec![self.command("approve", "", "as a reviewer")],
             ..plain("approvals", summary)

@@ -13,7 +13,7 @@ use crate::jobs::audit::short;
 use crate::model::fields;
 use crate::model::ids::{PostId, RecordId};
 use crate::model::ledger::{
-    Action, Attempt, Decision, Fate, Finding, Kind, Operation, Outcome, Past, Reason, Record,
+    Action, Attempt, Decision, Fate, Finding, Kind, Operation, Outcome, Past, Reason, Record, Review,
 };
 use crate::model::plan::{self, World};
 use crate::support::clock::Time;
@@ -31,7 +31,8 @@ pub struct Story {
 #[derive(Serialize)]
 pub struct Event {
     pub at: Time,
-    /// A fixed word: `intent`, an outcome, a finding's reason, `ended`, `verified` or a decision's action.
+    /// A fixed word: `intent`, an outcome, a finding's reason, `ended`, `verified`, `review`, `withdrawn` or a
+    /// decision's action.
     pub event: &'static str,
     /// A run, or a person.
     pub by: String,
@@ -132,6 +133,7 @@ impl Teller<'_> {
                 attempts.flat_map(|(attempt, number)| self.attempt(operation, attempt, number)).collect()
             }
             Record::Finding(finding) => self.finding(finding),
+            Record::Review(record) => review(record),
             Record::Observation(seen) => {
                 let summary = format!("post {} on the site: {}", seen.binding.remote_id, seen.detail);
                 vec![Event { style: GOOD, ..Event::new(seen.at, "verified", &seen.agent, &seen.id, summary) }]
@@ -230,6 +232,18 @@ impl Teller<'_> {
         let event = Event::new(decision.at, decision.action.name(), &decision.by, &decision.id, summary);
         Event { style: STRONG, ..event }.with(&reason)
     }
+}
+
+fn review(Review { id, agent, at, withdrawn, approval, .. }: &Review) -> Vec<Event> {
+    let (number, by) = (approval.pull_request, text::visible(&approval.by));
+    let [hash, commit] = [&approval.content_hash, &approval.commit].map(|it| text::visible(short(it)));
+    let summary = format!("approved content {hash} in pull request {number}, at commit {commit}");
+    let found =
+        Event::new(approval.at.min(*at), "review", &by, id, summary).with([&format!("recorded by {agent}")]);
+    let end = withdrawn.map(|at| {
+        Event::new(at, "withdrawn", "a run", id, format!("the forge did not bear out the review by {by}"))
+    });
+    std::iter::once(Event { style: STRONG, ..found }).chain(end).collect()
 }
 
 fn applied(operation: &Operation) -> String {

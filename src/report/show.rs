@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::edits::{LiveEdit, Signature};
 use crate::jobs::show::OldFile;
+use crate::model::config::ApprovalSource;
 use crate::model::fields::{self, Field, Fields, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Past, Presence, Version};
@@ -91,7 +92,15 @@ impl Shown {
         if let Presence::Live(version, _) = presence {
             let file = read(version);
             let about = file.as_ref().map_or(&version.binding.about, |file| &file.about);
-            shown.approvals = history.approvals(about, at).into_iter().map(Signature::of).collect();
+            shown.approvals = match file.as_ref().map_or(world.config.approvals_from, |it| it.approvals_from)
+            {
+                ApprovalSource::Commits => {
+                    history.approvals(about, at).into_iter().map(Signature::of).collect()
+                }
+                ApprovalSource::Reviews => {
+                    history.reviews_of(about, at).into_iter().map(Signature::of_review).collect()
+                }
+            };
             shown.title = Some(about.title.clone());
             shown.add(version, file);
         }

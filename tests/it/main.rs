@@ -2,6 +2,7 @@
 //!
 //! Tests that need real WordPress are ignored here; `tests/run` starts a site and includes them.
 
+mod approvals_from_reviews;
 mod approve;
 mod audit;
 mod check;

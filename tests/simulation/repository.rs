@@ -145,6 +145,7 @@ fn describe(parsed: &Parsed) -> String {
                     format!("{reason:?} {seen:?} {:?}, ended {:?}", it.evidence.candidates, it.ended)
                 }
                 Record::Observation(it) => it.detail.clone(),
+                Record::Review(it) => it.approval.by.clone(),
             };
             format!("{}.{number} {} {:.6}: {detail}", record.post(), record.kind_name(), record.id())
         }

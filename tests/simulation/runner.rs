@@ -96,6 +96,7 @@ impl Runner {
             connect: &|site| self.connect(site),
             interrupt: self.interrupt.clone(),
             progress: &|_| {},
+            forge: None,
         };
         let summary = self
             .unless_killed(Box::pin(publish::run(seams, SITE, &self.agent, job)))

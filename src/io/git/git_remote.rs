@@ -83,6 +83,10 @@ impl GitRemote {
         Ok(remotes)
     }
 
+    pub fn repository(&self) -> &Repository {
+        &self.lock_repository.repository
+    }
+
     pub fn site(&self) -> &str {
         &self.site
     }

@@ -119,17 +119,21 @@ impl LockRepository {
         if self.remote.is_none() || self.fetched.contains(&commit) {
             return Ok(());
         }
+        self.fetch_history(&[&commit.to_string()], depth as u32)?;
+        self.fetched.insert(commit);
+        Ok(())
+    }
+
+    /// Fetches commits or refs, and moves no ref here. `depth` counts only in a shallow clone.
+    pub fn fetch_history(&self, sources: &[&str], depth: u32) -> Result<()> {
         let output = self
             .git()
             .args(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"])
-            .args(self.repository.is_shallow().then(|| format!("--depth={}", depth as u32)))
-            .args(["--", self.name(), &commit.to_string()])
+            .args(self.repository.is_shallow().then(|| format!("--depth={depth}")))
+            .args(["--", self.name()])
+            .args(sources)
             .output()?;
-        if !output.succeeded() {
-            return Err(self.unreachable(&output));
-        }
-        self.fetched.insert(commit);
-        Ok(())
+        if output.succeeded() { Ok(()) } else { Err(self.unreachable(&output)) }
     }
 
     fn tracking_ref(&self, branch: &str) -> String {

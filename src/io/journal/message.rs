@@ -51,5 +51,7 @@ fn change(filed: &Filed) -> String {
             )
         }
         Record::Observation(_) => "verified".to_owned(),
+        Record::Review(review) if review.withdrawn.is_some() => "review withdrawn".to_owned(),
+        Record::Review(_) => "review found".to_owned(),
     }
 }

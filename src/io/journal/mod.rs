@@ -6,6 +6,7 @@ mod message;
 mod notes;
 mod recorded;
 mod restore;
+mod reviews;
 
 use std::rc::Rc;
 use std::time::Duration;

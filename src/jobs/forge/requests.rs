@@ -156,7 +156,7 @@ fn last_event(world: &World, decision: &Decision) -> Option<Time> {
             let recorded = history.records().iter().filter_map(|filed| match &filed.record {
                 Record::Operation(operation) => operation.attempts.last().map(|attempt| attempt.at),
                 Record::Finding(finding) => Some(finding.at),
-                Record::Observation(_) => None,
+                Record::Observation(_) | Record::Review(_) => None,
             });
             let slot = world.post(&decision.post).and_then(|post| post.timing.instant());
             let missed = slot.filter(|slot| decision.is_answer_to(&plan::missed_slot(*slot)));

@@ -23,6 +23,12 @@ pub struct LookAhead {
     pub last_slot: Time,
 }
 
+impl LookAhead {
+    pub fn horizon(self, now: Time) -> Time {
+        (now + self.lead).min(self.last_slot).max(now)
+    }
+}
+
 #[derive(Default)]
 pub struct Agenda {
     /// The posts that had a step when all were last planned.
@@ -38,6 +44,11 @@ impl Agenda {
         self.excepted.extend(posts);
     }
 
+    /// These steps were not tried, so a take-down among them may be given again.
+    pub fn take_back(&mut self, steps: &[Step]) {
+        steps.iter().for_each(|step| _ = self.excepted.remove(&step.post));
+    }
+
     /// `replays` are the open operations that may be sent again.
     pub fn next_steps(
         &mut self,
@@ -46,8 +57,8 @@ impl Agenda {
         replays: &BTreeSet<RecordId>,
     ) -> Vec<Step> {
         let (mut world, summary) = (runner.journal.world(), &runner.summary);
-        if let Some(LookAhead { lead, last_slot }) = look_ahead {
-            world.horizon = (world.now + lead).min(last_slot).max(world.now);
+        if let Some(ahead) = look_ahead {
+            world.horizon = ahead.horizon(world.now);
         }
         let set_aside = summary.problems.keys().chain(summary.left.keys()).cloned().collect();
         let world = World { set_aside: &set_aside, ..world };

@@ -5,10 +5,12 @@
 
 mod adopt;
 mod agenda;
+mod approvals;
 mod autosaves;
 mod bodies;
 mod describe;
 mod dispatch;
+mod inquiry;
 mod keys;
 mod labels;
 mod media;
@@ -36,7 +38,7 @@ use std::time::Duration;
 
 use self::runner::Runner;
 pub use self::unfiled::Unfiled;
-use crate::io::git::Remote;
+use crate::io::git::{Remote, Repository};
 use crate::io::http::Transport;
 use crate::io::journal::Journal;
 use crate::io::wordpress::Credentials;
@@ -58,6 +60,15 @@ pub struct Seams<'a> {
     pub connect: &'a dyn Fn(&Site) -> Result<Connection>,
     pub interrupt: Interrupt,
     pub progress: &'a dyn Fn(&str),
+    /// Without it, no review can be confirmed.
+    pub forge: Option<ForgeAccess<'a>>,
+}
+
+/// What it takes to find the forge, and to read the commits that were reviewed there.
+#[derive(Clone, Copy)]
+pub struct ForgeAccess<'a> {
+    pub repository: &'a Repository,
+    pub env: &'a dyn Fn(&str) -> Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::TimeDelta;
 
 use super::agenda::{Agenda, LookAhead};
+use super::approvals::Approvals;
 use super::dispatch::{self, Halt, WaveReport};
 use super::keys::{KeysByPost, PluginKeys};
 use super::labels::{self, Ask};
@@ -45,6 +46,7 @@ struct Pass<'r, 'a> {
 #[derive(Default)]
 struct TipParts {
     agenda: Agenda,
+    approvals: Approvals,
     directory: Directory,
     survey: Survey,
     reviewer: Reviewer,
@@ -138,6 +140,10 @@ impl<'r, 'a> Pass<'r, 'a> {
             Some(_) => Vec::new(),
             None => self.parts.agenda.next_steps(self.runner, look_ahead, &self.keys.replays()),
         };
+        if self.parts.approvals.confirm(self.runner, &steps, look_ahead).await {
+            self.parts.agenda.take_back(&steps);
+            return Ok(Round::Replan);
+        }
         // Any pause comes before the record, since a record's time to be sent is short.
         if let Some(resume) = self.resume_time(&steps, pace) {
             if resume - self.runner.clock.now() > LONGEST_PAUSE {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Run, Seams, Summary};
+use super::{ForgeAccess, Run, Seams, Summary};
 use crate::io::journal::Journal;
 use crate::io::wordpress::{Client, SiteClock};
 use crate::model::fields::Fields;
@@ -27,6 +27,7 @@ pub struct Runner<'a> {
     pub summary: Summary,
     /// The attempts that the present pass has recorded.
     pub attempts: BTreeSet<Nonce>,
+    pub forge: Option<ForgeAccess<'a>>,
     progress: &'a dyn Fn(&str),
 }
 
@@ -48,7 +49,7 @@ impl Leads {
 
 impl<'a> Runner<'a> {
     pub async fn start(seams: Seams<'a>, site: &str, agent: &str) -> Result<Self> {
-        let Seams { remote, clock, connect, interrupt, progress } = seams;
+        let Seams { remote, clock, connect, interrupt, progress, forge } = seams;
         let clocks = Rc::new(SiteClock::new(clock));
         let clock: Rc<dyn Clock> = clocks.clone();
         let journal = Journal::open(remote, site, agent, Rc::clone(&clock)).await?;
@@ -59,7 +60,7 @@ impl<'a> Runner<'a> {
                 .setting(Rc::clone(&clocks)),
         );
         let (summary, attempts) = Default::default();
-        Ok(Self { journal, client, clock, clocks, interrupt, summary, attempts, progress })
+        Ok(Self { journal, client, clock, clocks, interrupt, summary, attempts, forge, progress })
     }
 
     /// After an error, this still tries to push the outcomes that only this runner knows.

@@ -46,6 +46,7 @@ pub struct Config {
     pub ledger_branch: Option<String>,
     /// How many approvals a post needs before it goes live.
     pub approvals: usize,
+    pub approvals_from: ApprovalSource,
     /// The times of day at which posts usually go live, on whichever days, sorted.
     pub slots: Vec<NaiveTime>,
     /// Those times, each with its weekdays.
@@ -68,6 +69,17 @@ pub enum IdSource {
     #[default]
     Name,
     Path,
+}
+
+/// What counts as an approval.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames, strum::Display)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum ApprovalSource {
+    /// The decisions that `approve` commits.
+    #[default]
+    Commits,
+    /// Reviews of pull requests, as the forge reports them.
+    Reviews,
 }
 
 /// One `[sites.NAME]` table.

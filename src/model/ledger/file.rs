@@ -83,6 +83,7 @@ impl<'a> Name<'a> {
             (_, None, _) => return Err(Problem::new("this is not the name of a record")),
             (_, Some(number), "finding") => Parsed::Record(number, Record::Finding(typed(text)?)),
             (_, Some(number), "observation") => Parsed::Record(number, Record::Observation(typed(text)?)),
+            (_, Some(number), "review") => Parsed::Record(number, Record::Review(typed(text)?)),
             (_, Some(number), _) => Parsed::Record(number, Record::Operation(typed(text)?)),
         };
         let (format, post) = match &parsed {
@@ -91,6 +92,7 @@ impl<'a> Name<'a> {
                 return Err(Problem::new("the operation has no attempt"));
             }
             Parsed::Record(_, Record::Operation(record)) => (record.format, record.post.as_str()),
+            Parsed::Record(_, Record::Review(record)) => (record.format, record.post.as_str()),
             Parsed::Record(_, Record::Finding(record)) => (record.format, record.post.as_str()),
             Parsed::Record(_, Record::Observation(record)) => (record.format, record.post.as_str()),
         };
@@ -129,6 +131,7 @@ pub fn record_text(record: &Record) -> String {
         Record::Operation(operation) => text(operation),
         Record::Finding(finding) => text(finding),
         Record::Observation(observation) => text(observation),
+        Record::Review(review) => text(review),
     }
 }
 

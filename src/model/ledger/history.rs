@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::decision::{Action, Decision};
 use super::operation::{Attempt, Fate, Kind, Operation};
 use super::record::{About, Binding, Evidence, Finding, Reason, Record};
+use super::review::{Review, ReviewProof};
 use super::state::State;
 use crate::model::fields::{Field, Fields, Marks, Status};
 use crate::model::ids::{RecordId, RowId};
@@ -31,6 +32,7 @@ pub struct History {
     /// Oldest first.
     pub(super) decisions: Vec<Decision>,
     pub(super) state: State,
+    pub(super) doubts_reviews: bool,
 }
 
 impl History {
@@ -174,7 +176,10 @@ impl History {
     /// Whether `import --bind` found the row to differ from the file, and no run has recorded that as drift yet.
     pub fn has_unrecorded_drift(&self) -> bool {
         self.decisions.iter().any(|decision| decision.id == *self.basis() && !decision.differs.is_empty())
-            && self.records.iter().all(|filed| filed.record.after() != self.basis())
+            && self
+                .records
+                .iter()
+                .all(|filed| filed.record.after() != self.basis() || filed.record.review().is_some())
     }
 
     /// The write that the site stored differently, while nobody has answered that.
@@ -217,6 +222,16 @@ impl History {
     fn approvers_where(&self, fits: impl Fn(&Decision) -> bool) -> BTreeSet<String> {
         let approvals = self.decisions.iter().filter(|it| it.action == Action::Approve && fits(it));
         approvals.map(|approval| approval.by.to_lowercase()).collect()
+    }
+
+    pub fn reviews(&self) -> impl Iterator<Item = &Review> {
+        self.records.iter().filter_map(|filed| filed.record.review())
+    }
+
+    /// The people with a review that stands, and `fits`.
+    pub fn reviewers(&self, fits: impl Fn(&ReviewProof) -> bool) -> BTreeSet<String> {
+        let standing = self.reviews().filter(|it| it.withdrawn.is_none() && !self.doubts_reviews);
+        standing.filter(|it| fits(&it.approval)).map(|it| it.approval.by.to_lowercase()).collect()
     }
 
     /// What a decision to adopt must name: the open create's attempt, else the basis.

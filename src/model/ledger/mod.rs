@@ -9,6 +9,7 @@ mod past;
 mod reader;
 mod record;
 pub mod restore;
+mod review;
 mod save;
 mod state;
 mod terms;
@@ -27,6 +28,7 @@ pub use past::{Past, Presence, Version};
 pub use record::{
     About, Binding, Candidate, Evidence, FORMAT, Finding, Observation, Reason, Record, SlotKind, watched,
 };
+pub use review::{Review, ReviewProof};
 pub use save::Save;
 pub use state::{Cause, Moment};
 pub use terms::{BoundTerm, BoundTerms, fold};
@@ -227,6 +229,11 @@ impl Ledger {
         let history = self.history_mut(&decision.post);
         history.decisions.push(decision);
         history.refold();
+    }
+
+    /// Stops the post's reviews from counting in this copy, since the forge could not be asked about them.
+    pub fn doubt_reviews(&mut self, post: &PostId) {
+        self.history_mut(post).doubts_reviews = true;
     }
 
     /// Lets `change` add facts to a record. If it adds any, the record is unsaved again.

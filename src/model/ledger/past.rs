@@ -5,6 +5,7 @@ use super::edits::{Edit, Edits};
 use super::history::History;
 use super::operation::{Fate, Operation};
 use super::record::{About, Binding, Finding, Reason, Record, SlotKind};
+use super::review::ReviewProof;
 use super::state::{Cause, State};
 use crate::model::fields::{Field, Status, parse_rest_date};
 use crate::support::clock::Time;
@@ -68,6 +69,7 @@ impl<'a> Past<'a> {
                         let agrees = last.is_none_or(|it| has_other_values(&it.binding, &seen.binding));
                         (seen.at, agrees || seen.adopts.is_some())
                     }
+                    Record::Review(_) => return,
                     Record::Finding(finding) => {
                         return match finding.evidence.reason {
                             Reason::Drift => edits.take_finding(finding, history),
@@ -169,6 +171,15 @@ impl History {
         };
         let approvals = self.approvers(&about.content_hash, slot).into_iter().filter_map(first_by);
         approvals.filter(|approval| approval.at <= time).collect()
+    }
+
+    /// The same for reviews on a forge.
+    pub fn reviews_of(&self, about: &About, time: Time) -> Vec<&ReviewProof> {
+        let standing = self.reviews().filter(|it| it.withdrawn.is_none_or(|withdrawn| time < withdrawn));
+        let mut proofs = Vec::from_iter(standing.map(|review| &review.approval));
+        let mut people = std::collections::BTreeSet::new();
+        proofs.retain(|it| it.content_hash == about.content_hash && it.at <= time && people.insert(&it.by));
+        proofs
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::operation::Operation;
+use super::review::Review;
 use super::save::Save;
 use super::terms::BoundTerm;
 use crate::model::fields::{Field, Fields, Mark, Marks, Status};
@@ -19,6 +20,7 @@ pub enum Record {
     Operation(Box<Operation>),
     Finding(Box<Finding>),
     Observation(Box<Observation>),
+    Review(Box<Review>),
 }
 
 /// What a post's file said of itself when a record was made.
@@ -191,6 +193,7 @@ impl Record {
         match self {
             Self::Operation(record) => (&record.id, &record.post, &record.after),
             Self::Finding(record) => (&record.id, &record.post, &record.after),
+            Self::Review(record) => (&record.id, &record.post, &record.after),
             Self::Observation(record) => (&record.id, &record.post, &record.after),
         }
     }
@@ -200,6 +203,14 @@ impl Record {
             Self::Operation(operation) => operation.kind.name(),
             Self::Finding(_) => "finding",
             Self::Observation(_) => "observation",
+            Self::Review(_) => "review",
+        }
+    }
+
+    pub fn review(&self) -> Option<&Review> {
+        match self {
+            Self::Review(review) => Some(review),
+            _ => None,
         }
     }
 

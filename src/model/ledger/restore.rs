@@ -109,6 +109,7 @@ fn was_acted_on(decision: &Decision, history: &History) -> bool {
     for filed in history.records() {
         match &filed.record {
             Record::Observation(it) if it.adopts.as_ref() == Some(&decision.id) => return true,
+            Record::Review(_) => continue,
             _ if decision.action == Action::Adopt => continue,
             _ if is_answered => return true,
             _ => is_answered = decision.is_answer_to(filed.record.id()),

@@ -95,6 +95,7 @@ impl State {
                 Record::Operation(operation) => state.apply_operation(index, operation, history),
                 Record::Finding(finding) => state.apply_finding(index, finding, history),
                 Record::Observation(observation) => state.apply_observation(observation, history),
+                Record::Review(_) => {}
             }
             after_each(&state, Cause::Record(filed));
         }

@@ -79,7 +79,7 @@ fn in_record(record: &Record) -> Vec<(Time, BoundTerm)> {
             None => dated(operation.attempts[0].at, &operation.terms),
         },
         Record::Observation(observation) => dated(observation.at, &observation.binding.terms),
-        Record::Finding(_) => Vec::new(),
+        Record::Finding(_) | Record::Review(_) => Vec::new(),
     }
 }
 

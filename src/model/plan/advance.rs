@@ -82,7 +82,7 @@ impl<'a> World<'a> {
                 .unconfirmed_tries(&post.content_hash)
                 .any(|tried| self.given_up(tried, history).is_some())
             || self.missed_slot(post, history).is_some()
-            || self.approvals_given(post, history) < self.config.approvals
+            || self.lacks_approvals(post)
     }
 
     /// The stop for a write that the site has rejected for good, or whose budget is spent.
@@ -122,10 +122,10 @@ impl<'a> World<'a> {
             return Err(Stop::Held(Hold::Late(slot)));
         }
         let needed = self.config.approvals;
-        let mut given = self.approvals_given(post, history);
+        let mut given = self.approvers(post).len();
         if let Some(expires) = post.expires.filter(|_| step.kind == Kind::Unpublish && post.goes_live()) {
             // A later edit that awaits approval does not call off an approved expiry.
-            given = given.max(history.approvers_of_expiry(expires).len());
+            given = given.max(self.approvers_of_expiry(post, expires).len());
         }
         if step.kind == Kind::Unpublish && given >= needed {
             return Ok(());
@@ -161,10 +161,6 @@ impl<'a> World<'a> {
         // A post that WordPress was to publish itself may be live already; only a read can tell.
         let is_ours = !history.binding().is_some_and(Binding::is_scheduled);
         (is_ours && !is_excused && self.now > slot + max_late).then_some(slot)
-    }
-
-    fn approvals_given(&self, post: &Post, history: &History) -> usize {
-        history.approvers(&post.content_hash, post.timing.instant()).len()
     }
 
     /// Another post that this step needs first. A create needs no links, so posts can link in a circle.

@@ -1,6 +1,7 @@
 //! Pure: the posts, their records and the time give each post's next write, or why there is none.
 
 mod advance;
+mod approvals;
 mod compose;
 mod conflicts;
 mod forecast;

@@ -40,7 +40,7 @@ impl Identity {
                         identity.add([&it.evidence.seen]);
                     }
                 }
-                Record::Finding(_) => {}
+                Record::Finding(_) | Record::Review(_) => {}
             }
         }
         identity

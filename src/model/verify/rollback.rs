@@ -50,7 +50,7 @@ impl<'a> Versions<'a> {
                 is_whole: it.kind == Kind::Create,
             }),
             Record::Observation(it) => Some(whole(&it.binding)),
-            Record::Finding(_) => None,
+            Record::Finding(_) | Record::Review(_) => None,
         });
         let decided = history.decisions().iter().flat_map(|decision| &decision.binding).map(whole);
         Self { all: recorded.chain(decided).collect(), binding }

@@ -51,6 +51,7 @@ fn consequence(change: &Change, lowers_approvals: bool) -> Option<&'static str> 
             "Another variable will be sent as a credential"
         }
         "approvals" if lowers_approvals => "Fewer approvals are needed",
+        "approvals_from" => "Something else counts as an approval",
         "timezone" => "The time zone changes, which moves every time that names none",
         "branch" => "Another branch is published",
         "remote" | "ledger_branch" => "The records go to another place",
@@ -79,6 +80,7 @@ fn settings(config: &Config) -> Named {
         remote,
         ledger_branch,
         approvals,
+        approvals_from,
         slots: _,
         grid,
         max_late,
@@ -100,6 +102,7 @@ fn settings(config: &Config) -> Named {
         ("remote", remote.clone().or(Some("none".to_owned()))),
         ("ledger_branch", ledger_branch.clone()),
         ("approvals", Some(approvals.to_string())),
+        ("approvals_from", Some(approvals_from.to_string())),
         ("slots", Some(grid).filter(|grid| !grid.is_empty())),
         ("max_late", max_late.map(duration)),
         ("authors", Some(authors.to_string()).filter(|entries| !entries.is_empty())),

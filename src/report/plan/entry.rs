@@ -104,10 +104,9 @@ impl<'a> Entry<'a> {
         let (stop, errors) = stop.transpose().map_or_else(|errors| (None, errors), |stop| (stop, Vec::new()));
         let slot = post.and_then(|post| wanted::instant(post, history, world.now));
         let (needed, editorial) = (world.config.approvals, Editorial::of(world, id));
-        let approvals = post.filter(|_| needed > 0).map(|post| Approvals {
-            needed,
-            given: Vec::from_iter(history.approvers(&post.content_hash, post.timing.instant())),
-        });
+        let approvals = post
+            .filter(|_| needed > 0)
+            .map(|post| Approvals { needed, given: Vec::from_iter(world.approvers(post)) });
         Self {
             id,
             site: &world.site.name,

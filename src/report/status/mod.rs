@@ -185,12 +185,11 @@ impl Editorial {
         // What an editor took down stays down.
         let has_been_live = live.is_some() || history.binding().is_some_and(|binding| binding.is_live());
         let awaited = post.filter(|post| !has_been_live && post.goes_live_at(world.now));
-        let approvals = |post: &Post| history.approvers(&post.content_hash, post.timing.instant()).len();
         Self {
             author: post.and_then(|post| post.author.clone()),
             private: live.or(post.map(Post::named_status)) == Some(Status::Private),
             goes_live: awaited.and_then(|post| wanted::instant(post, history, world.now)),
-            lacks_approvals: awaited.is_some_and(|post| approvals(post) < world.config.approvals),
+            lacks_approvals: awaited.is_some_and(|post| world.lacks_approvals(post)),
             expires: post.filter(|post| post.goes_live()).and_then(|post| post.expires),
             has_expired: post.is_some_and(|post| post.has_expired(world.now)),
             is_live: live.is_some(),

@@ -236,8 +236,13 @@ impl Scenario {
 
     fn assert_recorded_first(&self, tip: &str, writes: &[Write]) {
         let mut grep = isolated("git", self.home.path(), &self.remote);
-        let ledger =
-            grep.args(["grep", "-h", ""]).args(tip.lines()).args(["--", "ledger"]).output().unwrap().stdout;
+        let ledger = grep
+            .args(["grep", "-h", ""])
+            .args(tip.lines())
+            .args(["--", "ledger", "*/ledger/*"])
+            .output()
+            .unwrap()
+            .stdout;
         let ledger = String::from_utf8_lossy(&ledger);
         for write in writes {
             let recorded = write.key.as_ref().is_some_and(|key| !key.is_empty() && ledger.contains(key));

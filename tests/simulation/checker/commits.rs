@@ -27,6 +27,7 @@ impl Checker {
                 Parsed::Record(_, Record::Observation(observation)) => {
                     self.see_observation(observation, site)?
                 }
+                Parsed::Record(_, Record::Review(_)) => unreachable!("the simulated world has no forge"),
                 Parsed::Record(_, Record::Finding(finding)) => {
                     let since = self.records.findings.get(&finding.id).map_or(tick, |(since, _)| *since);
                     self.records.found_in.entry(finding.id.clone()).or_insert_with(|| Rc::clone(commit));

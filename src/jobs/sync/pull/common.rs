@@ -54,7 +54,7 @@ fn before<'a>(mut write: &'a Operation, field: &Field, history: &'a History) -> 
         write = match &history.records().iter().rfind(|it| *it.record.id() == write.after)?.record {
             Record::Operation(earlier) => earlier,
             Record::Observation(observation) => return Some(of_binding(&observation.binding)),
-            Record::Finding(_) => return None,
+            Record::Finding(_) | Record::Review(_) => return None,
         };
         if write.sent.has(field) || write.kind == Kind::Create {
             return Some((filed(write, field), write.stored.get(field)));
