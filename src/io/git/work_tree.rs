@@ -87,7 +87,7 @@ impl WorkTree {
         let kind = self.repository.with_handle(gix::Repository::object_hash);
         let is_id_of = |id: &str, bytes: &[u8]| {
             gix::objs::compute_hash(kind, gix::objs::Kind::Blob, bytes)
-                .is_ok_and(|it| it.to_string() == id.trim())
+                .is_ok_and(|it| gix::ObjectId::from_hex(id.trim().as_bytes()).is_ok_and(|id| id == it))
         };
         let plain = gix::bstr::ByteSlice::replace(bytes.as_slice(), "\r\n", "\n");
         // Git leaves them in a file that was committed with them.
