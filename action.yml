@@ -18,19 +18,19 @@ runs:
         echo "source=$source" >>"$GITHUB_OUTPUT"
         echo "key=slotpress-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-${source#*#}" >>"$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache/restore@v6
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/slotpress
         key: ${{ steps.pin.outputs.key }}
     - shell: bash
       env:
         SLOTPRESS_SOURCE: ${{ steps.pin.outputs.source }}
-      run: |
+      run: | # zizmor: ignore[github-env] the folder is fixed, and putting it on the PATH is the point
         bash "$GITHUB_ACTION_PATH/.github/slotpress/install.sh" into "$RUNNER_TEMP/slotpress"
         echo "$RUNNER_TEMP/slotpress/bin" >>"$GITHUB_PATH"
     # Now, since a job that fails later would save nothing.
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v6
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/slotpress
         key: ${{ steps.pin.outputs.key }}

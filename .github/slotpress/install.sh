@@ -31,11 +31,24 @@ pin() {
   echo "$url#${ref%%[[:space:]]*}"
 }
 
+checksum() {
+  openssl dgst -sha256 -r "$1" | cut -d ' ' -f 1
+}
+
+# A download is hashed again. A build has no checksum to compare with, so only its commit is.
+is_installed() {
+  [[ -x $folder/bin/slotpress ]] || return
+  case $id in
+    sha256=*) [[ $(checksum "$folder/bin/slotpress") == "${id#sha256=}" ]] ;;
+    *) [[ -f $folder/id && $(<"$folder/id") == "$id" ]] ;;
+  esac
+}
+
 download() {
   local url=$1 wanted=$2 found
   curl --fail --silent --show-error --location --retry 3 --output "$scratch/slotpress" --url "$url"
-  found=$(openssl dgst -sha256 -r "$scratch/slotpress")
-  [[ ${found%% *} == "$wanted" ]] || fail "the download's SHA-256 is ${found%% *}, not $wanted" \
+  found=$(checksum "$scratch/slotpress")
+  [[ $found == "$wanted" ]] || fail "the download's SHA-256 is $found, not $wanted" \
     "compare the address and the checksum with the release's SHA256SUMS"
   install "$scratch/slotpress" "$folder/bin/slotpress"
 }
@@ -56,12 +69,14 @@ fi
 
 folder=$2
 id=${source#*#}
-[[ ! -x $folder/bin/slotpress || ! -f $folder/id || $(<"$folder/id") != "$id" ]] || exit 0
+if is_installed; then
+  exit
+fi
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir -p "$folder/bin"
-rm -f "$folder/id"
+rm -f "$folder/id" "$folder/bin/slotpress"
 case $id in
   sha256=*) download "${source%%#*}" "${id#sha256=}" ;;
   *) build "${source%%#*}" "$id" ;;

@@ -8,33 +8,28 @@ on:
 
 permissions: {}
 
+# `publish` acts on a merge at once. It waits for no slot, and never queues behind a job that does.
+# `wait` stays for the slots that are near, and looks for new merges every minute. With none near, it ends at once.
 jobs:
-  # Acts on a merge at once. It waits for no slot, and never queues behind a job that does.
-  publish:
-    if: github.event_name != 'schedule'
-    name: publish (${{ matrix.site }})
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - { site: "blog", branch: "main", wait: 40m }
+  publish-1:
+    if: github.event_name == 'workflow_dispatch' || github.event_name == 'push' && github.ref_name == 'main'
+    name: publish (blog)
     runs-on: ubuntu-latest
-    timeout-minutes: 150
     concurrency:
-      group: slotpress-publish-${{ matrix.site }}
-      cancel-in-progress: false
+      group: slotpress-publish-blog
+    timeout-minutes: 150
     environment:
-      name: slotpress-${{ matrix.site }}
+      name: slotpress-blog
       deployment: false
     permissions:
       contents: write
       issues: write
-    env:
-      SLOTPRESS_SITE: ${{ matrix.site }}
-      SLOTPRESS_BRANCH: ${{ matrix.branch }}
+      pull-requests: write
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          persist-credentials: true
+          token: ${{ secrets.FORGE_TOKEN || github.token }}
           # Optional: unlike the job's token, a deploy key can be let past branch protection.
           ssh-key: ${{ secrets.SLOTPRESS_DEPLOY_KEY }}
       - uses: ./.github/slotpress
@@ -44,44 +39,39 @@ jobs:
       - id: run
         name: Run publish
         env:
-          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
-        run: exec slotpress publish --site "$SLOTPRESS_SITE"
-      - name: Open, update or close the site's issue
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+        run: exec slotpress publish --site blog
+      - name: Keep the site's issue, and answer its comments
         if: ${{ !cancelled() }}
         env:
-          SLOTPRESS_API_TOKEN: ${{ github.token }}
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
+          WP_USER: ${{ secrets.WP_USER }}
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
           OUTCOME: ${{ steps.run.outcome }}
-        run: bash .github/slotpress/report.sh issue "$SLOTPRESS_SITE" "$SLOTPRESS_BRANCH" publish "$OUTCOME"
+        run: slotpress notify --site blog --after publish --outcome "$OUTCOME"
 
-  # Stays for the slots that are near, and looks for new merges every minute. With none near, it ends at once.
-  wait:
-    needs: publish
-    if: ${{ !cancelled() }}
-    name: wait (${{ matrix.site }})
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - { site: "blog", branch: "main", wait: 40m }
+  wait-1:
+    needs: publish-1
+    if: ${{ !cancelled() && (github.event_name != 'push' || github.ref_name == 'main') }}
+    name: wait (blog)
     runs-on: ubuntu-latest
-    timeout-minutes: 150
     concurrency:
-      group: slotpress-wait-${{ matrix.site }}
-      cancel-in-progress: false
+      group: slotpress-wait-blog
+    timeout-minutes: 150
     environment:
-      name: slotpress-${{ matrix.site }}
+      name: slotpress-blog
       deployment: false
     permissions:
       contents: write
       issues: write
-    env:
-      SLOTPRESS_SITE: ${{ matrix.site }}
-      SLOTPRESS_BRANCH: ${{ matrix.branch }}
-      SLOTPRESS_WAIT: ${{ matrix.wait }}
+      pull-requests: write
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          persist-credentials: true
+          token: ${{ secrets.FORGE_TOKEN || github.token }}
           # Optional: unlike the job's token, a deploy key can be let past branch protection.
           ssh-key: ${{ secrets.SLOTPRESS_DEPLOY_KEY }}
       - uses: ./.github/slotpress
@@ -91,12 +81,15 @@ jobs:
       - id: run
         name: Run publish
         env:
-          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
-        run: exec slotpress publish --site "$SLOTPRESS_SITE" --wait "$SLOTPRESS_WAIT"
-      - name: Open, update or close the site's issue
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+        run: exec slotpress publish --site blog --wait 40m
+      - name: Keep the site's issue, and answer its comments
         if: ${{ !cancelled() }}
         env:
-          SLOTPRESS_API_TOKEN: ${{ github.token }}
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
+          WP_USER: ${{ secrets.WP_USER }}
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
           OUTCOME: ${{ steps.run.outcome }}
-        run: bash .github/slotpress/report.sh issue "$SLOTPRESS_SITE" "$SLOTPRESS_BRANCH" publish "$OUTCOME"
+        run: slotpress notify --site blog --after publish --outcome "$OUTCOME"

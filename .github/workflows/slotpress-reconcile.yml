@@ -8,32 +8,26 @@ on:
 
 permissions: {}
 
+# Looks for stray copies and for edits made in WordPress, which it proposes. It changes no post.
 jobs:
-  # Looks for edits made in WordPress and for stray copies. It changes no post.
-  reconcile:
-    name: reconcile (${{ matrix.site }})
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - { site: "blog", branch: "main", wait: 40m }
+  reconcile-1:
+    name: reconcile (blog)
     runs-on: ubuntu-latest
-    timeout-minutes: 150
     concurrency:
-      group: slotpress-reconcile-${{ matrix.site }}
-      cancel-in-progress: false
+      group: slotpress-reconcile-blog
+    timeout-minutes: 150
     environment:
-      name: slotpress-${{ matrix.site }}
+      name: slotpress-blog
       deployment: false
     permissions:
       contents: write
       issues: write
-    env:
-      SLOTPRESS_SITE: ${{ matrix.site }}
-      SLOTPRESS_BRANCH: ${{ matrix.branch }}
+      pull-requests: write
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          persist-credentials: true
+          token: ${{ secrets.FORGE_TOKEN || github.token }}
           # Optional: unlike the job's token, a deploy key can be let past branch protection.
           ssh-key: ${{ secrets.SLOTPRESS_DEPLOY_KEY }}
       - uses: ./.github/slotpress
@@ -43,12 +37,22 @@ jobs:
       - id: run
         name: Run reconcile
         env:
-          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
-        run: exec slotpress reconcile --site "$SLOTPRESS_SITE"
-      - name: Open, update or close the site's issue
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+        run: exec slotpress reconcile --site blog
+      - name: Propose the editors' changes
         if: ${{ !cancelled() }}
         env:
-          SLOTPRESS_API_TOKEN: ${{ github.token }}
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
+          WP_USER: ${{ secrets.WP_USER }}
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+        run: slotpress sync --propose --site blog
+      - name: Keep the site's issue, and answer its comments
+        if: ${{ !cancelled() }}
+        env:
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
+          WP_USER: ${{ secrets.WP_USER }}
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
           OUTCOME: ${{ steps.run.outcome }}
-        run: bash .github/slotpress/report.sh issue "$SLOTPRESS_SITE" "$SLOTPRESS_BRANCH" reconcile "$OUTCOME"
+        run: slotpress notify --site blog --after reconcile --outcome "$OUTCOME"

@@ -1,6 +1,7 @@
 //! `slotpress init`.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use clap::error::ErrorKind;
 
@@ -26,7 +27,10 @@ pub struct Args {
     /// The branch to publish [default: the remote's default branch, else the current one]
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
-    /// Whose workflows to write [default: gitlab if the repository looks like it, else github]
+    /// How many reviews of its pull request a post needs before it goes live
+    #[arg(long, value_name = "N")]
+    approvals: Option<usize>,
+    /// Whose workflows to write [default: gitlab or gitea if the repository looks like it, else github]
     #[arg(long, value_enum)]
     ci: Option<Ci>,
     /// Where jobs get slotpress: GIT_URL#REF to build it, or URL#sha256=HEX for a binary
@@ -38,41 +42,51 @@ pub struct Args {
 enum Ci {
     Github,
     Gitlab,
+    /// Also Forgejo
+    Gitea,
     None,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let (repository, now) = (workspace::repository()?, SystemClock.now());
     let setup = choose_setup(args, &repository)?;
-    let Installed { new, kept } = setup::install(&repository, &setup, now)?;
+    let whole = repository.at_top()?;
+    let Installed { new, kept } = setup::install(&whole, &setup, now)?;
 
-    let files = repository.work_tree();
-    let steps = setup::steps_left(&*files, &setup.config, setup.host, now);
+    let top = whole.work_tree();
+    let steps = setup::steps_left(&*top, &setup, now);
     terminal::print(&report::init::text(&new, &kept, &steps));
-    let stale = setup::stale_workflows(&*files, &setup.config, now);
+    let stale = setup::stale_workflows(&*top, &setup.config, &setup.folder, now);
     unused_options(args, &setup, &kept).iter().chain(&stale).for_each(terminal::warning);
     Ok(Exit::Done)
 }
 
 /// Works out what to write, from the options, an existing config and the user's answers.
 fn choose_setup(args: &Args, repository: &Repository) -> Result<Setup> {
-    let files = repository.work_tree();
+    let top = repository.at_top()?.work_tree();
+    let has_config = setup::exists(repository, config::FILE);
+    let existing = has_config.then(|| Config::load(&*repository.work_tree())).transpose()?;
+    let named_host = existing.as_ref().and_then(|config| config.forge.kind).map(Host::from);
     let host = match args.ci {
         Some(Ci::Github) => Some(Host::Github),
         Some(Ci::Gitlab) => Some(Host::Gitlab),
+        Some(Ci::Gitea) => Some(Host::Gitea),
         Some(Ci::None) => None,
-        None => Some(Host::guess(&*files, repository.origin_url().as_deref())),
+        None => Some(named_host.unwrap_or_else(|| Host::guess(&*top, repository.origin_url().as_deref()))),
     };
     let mut source = args.source.as_deref().map(setup::source).transpose()?;
-    if setup::exists(repository, config::FILE) {
-        return Ok(Setup { config: Config::load(&*files)?, new_config: None, host, source });
+    if let Some(config) = existing {
+        let folder = repository.folder().to_owned();
+        return Ok(Setup { config, folder, new_config: None, host, source });
     }
+    let folder = current_folder(repository)?;
     let branch = args.branch.clone().or_else(|| setup::default_branch(repository));
-    let mut answers = Answers { folders: setup::existing_blog(&*files), ..Answers::default() };
+    let mut answers = Answers { folders: setup::existing_blog(&*top, &folder), ..Answers::default() };
     answers.branch = branch.unwrap_or(answers.branch);
     answers.url = args.url.clone().unwrap_or(answers.url);
     answers.timezone = args.timezone.clone().unwrap_or(answers.timezone);
     answers.slots = args.slots.clone().unwrap_or_default();
+    answers.approvals = args.approvals.unwrap_or_default();
     answers.config_text()?;
     if args.url.is_none() || args.timezone.is_none() {
         answers = interview(args, answers)?;
@@ -83,7 +97,15 @@ fn choose_setup(args: &Args, repository: &Repository) -> Result<Setup> {
         }
     }
     let text = answers.config_text()?;
-    Ok(Setup { config: Config::parse(&text)?, new_config: Some(text), host, source })
+    Ok(Setup { config: Config::parse(&text)?, folder, new_config: Some(text), host, source })
+}
+
+/// The current folder's path from the top of the repository, which is where a new blog goes.
+fn current_folder(repository: &Repository) -> Result<String> {
+    let resolved = |path: &Path| path.canonicalize().context("the current folder");
+    let (here, top) = (resolved(Path::new("."))?, resolved(repository.top())?);
+    let parts = here.strip_prefix(top).context("the current folder")?.iter();
+    Ok(Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/"))
 }
 
 /// Asks for what the options leave open.
@@ -109,6 +131,12 @@ fn interview(args: &Args, mut answers: Answers) -> Result<Answers> {
             })
         })?;
     }
+    if args.approvals.is_none() {
+        answers = ask("How many reviews must approve a post? (Enter for none)", |count| {
+            let approvals = if count.is_empty() { 0 } else { count.parse().context("not a whole number")? };
+            checked(Answers { approvals, ..answers.clone() })
+        })?;
+    }
     Ok(answers)
 }
 
@@ -127,10 +155,17 @@ fn ask<T>(question: &str, read: impl Fn(&str) -> Result<T>) -> Result<T> {
 
 /// Warns of options that had no effect, since the file that they go into exists already.
 fn unused_options(args: &Args, setup: &Setup, kept: &[Change]) -> Vec<Problem> {
-    let describes_config =
-        args.url.is_some() || args.timezone.is_some() || args.slots.is_some() || args.branch.is_some();
-    let config = (describes_config && setup.new_config.is_none())
-        .then(|| (config::FILE.to_owned(), "--url, --timezone, --slots and --branch were"));
+    let describes_config = args.url.is_some()
+        || args.timezone.is_some()
+        || args.slots.is_some()
+        || args.branch.is_some()
+        || args.approvals.is_some();
+    let config = (describes_config && setup.new_config.is_none()).then(|| {
+        (
+            setup::within(&setup.folder, config::FILE),
+            "--url, --timezone, --slots, --branch and --approvals were",
+        )
+    });
     let source_file =
         setup.host.map(Host::source_file).filter(|path| kept.iter().any(|file| file.path == *path));
     let warning = |(path, options): (String, &str)| {

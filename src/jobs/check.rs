@@ -58,12 +58,14 @@ pub fn posts_and_records(workspace: &Workspace) -> Diagnostics {
 /// [`posts_and_records`], with advice on the set-up. With a `base` revision, a record or decision that the
 /// branch has changed is an error too.
 pub fn everything(workspace: &Workspace, base: Option<&str>) -> Diagnostics {
-    let Workspace { repository, config, files, content, now, .. } = workspace;
+    let Workspace { repository, config, content, now, .. } = workspace;
     let mut found = posts_and_records(workspace);
     found.warnings.extend(content.order_warnings(*now));
     found.warnings.extend(content.math_warning(config));
     found.warnings.extend(plan::filtered_tags(content));
-    found.warnings.extend(setup::stale_workflows(&**files, config, *now));
+    if let Ok(whole) = repository.at_top() {
+        found.warnings.extend(setup::stale_workflows(&*whole.work_tree(), config, repository.folder(), *now));
+    }
     found.warnings.extend(workspace.worlds().flat_map(|world| plan::warnings(&world)));
     if let Some(base) = base {
         found

@@ -73,6 +73,55 @@ fn a_side_branch_is_not_published_for_want_of_a_remote_head() {
 }
 
 #[test]
+fn approvals_come_from_reviews() {
+    let s = Scenario::new();
+    let folder = empty_repository(&s, "main");
+    s.run_in(&folder, &with(&["--approvals", "21"])).exits(1).says("whole number");
+    s.run_in(&folder, &with(&["--approvals", "1"])).exits(0);
+    let config = fs::read_to_string(folder.join("slotpress.toml")).unwrap();
+    assert!(config.contains("approvals = 1\napprovals_from = \"reviews\"\n"), "{config}");
+    s.run_in(&folder, &["check"]).exits(0);
+}
+
+#[test]
+fn each_blog_in_a_subfolder_gets_workflows_of_its_own_at_the_top() {
+    let s = Scenario::new();
+    let top = empty_repository(&s, "main");
+    let init = |name: &str| {
+        fs::create_dir_all(top.join(name)).unwrap();
+        s.run_in(&top.join(name), &INIT)
+    };
+    init("sites/tea").exits(0).says("wrote sites/tea/slotpress.toml");
+    init("news").exits(0).says("wrote .github/workflows/slotpress-publish-news.yml");
+    init("sites/tea/content").exits(0).says("kept  .github/workflows/slotpress-publish-sites-tea.yml");
+    init("$(reboot)").exits(1).says("cannot name the folder");
+
+    let config = top.join("news/slotpress.toml");
+    fs::write(&config, format!("slots = ['07:30']\n{}", fs::read_to_string(&config).unwrap())).unwrap();
+    s.run_in(&top.join("news"), &["check"])
+        .exits(0)
+        .says("../.github/workflows/slotpress-publish-news.yml:2");
+    assert!(!s.run_in(&top.join("sites/tea"), &["check"]).exits(0).text().contains("have changed"));
+}
+
+#[test]
+fn workflows_go_where_gitea_or_forgejo_reads_them() {
+    let s = Scenario::new();
+    s.write(".github/workflows/tests.yml", "on: push\n");
+    s.run(&["init", "--ci", "gitea", "--source", "https://example.com/s.git"])
+        .exits(0)
+        .says("wrote .gitea/workflows/slotpress-notify.yml")
+        .says("Gitea ignores .github/workflows")
+        .says("each job builds slotpress");
+    s.git(&s.writer, &["clean", "--force", "-d"]);
+    s.write(".forgejo/workflows/tests.yml", "on: push\n");
+    s.run(&["init"]).exits(0).says("wrote .forgejo/workflows/slotpress-notify.yml");
+    s.git(&s.writer, &["clean", "--force", "-d"]);
+    s.configure("forge.kind = 'gitea'", "");
+    s.run(&["init"]).exits(0).says("wrote .gitea/workflows/slotpress-review.yml");
+}
+
+#[test]
 fn a_bad_answer_writes_nothing() {
     let s = Scenario::new();
     let folder = empty_repository(&s, "main");
@@ -101,7 +150,7 @@ fn a_local_lock_gets_no_workflows() {
 fn a_terminal_is_asked_until_the_answers_are_right() {
     let s = Scenario::new();
     let folder = empty_repository(&s, "main");
-    let answers = "blog\nhttps://example.com\nAsia/Tokyo\n08:00\nhttps://example.com/s.git\n";
+    let answers = "blog\nhttps://example.com\nAsia/Tokyo\n08:00\nmany\n2\nhttps://example.com/s.git\n";
     let mut typing = Command::new("sh");
     typing.args([
         "-c",
@@ -111,6 +160,8 @@ fn a_terminal_is_asked_until_the_answers_are_right() {
     typing.env("BINARY", env!("CARGO_BIN_EXE_slotpress")).current_dir(&folder);
     s.start(&mut typing).finish().exits(0).says("a full address");
     let read = |path| fs::read_to_string(folder.join(path)).unwrap();
-    assert!(read("slotpress.toml").starts_with("timezone = \"Asia/Tokyo\"\nslots = [\"08:00\"]"));
+    assert!(
+        read("slotpress.toml").starts_with("timezone = \"Asia/Tokyo\"\nslots = [\"08:00\"]\napprovals = 2")
+    );
     assert_eq!(read(".github/slotpress/source"), "https://example.com/s.git\n");
 }

@@ -89,6 +89,15 @@ impl Repository {
         Ok(Self(Arc::new(RepositoryInner { top, folder, root, store, idle, blobs, settings })))
     }
 
+    /// The same repository, with every path starting at its top.
+    pub fn at_top(&self) -> Result<Self> {
+        if self.folder().is_empty() {
+            Ok(self.clone())
+        } else {
+            Self::open(self.0.top.clone(), "", self.0.settings)
+        }
+    }
+
     /// The top of the work tree.
     pub fn top(&self) -> &Path {
         &self.0.top

@@ -1,14 +1,15 @@
 //! The message of a ledger commit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use crate::model::config::Config;
 use crate::model::ledger::{Filed, Ledger, Record, file};
 use crate::model::plan::Idle;
 
 const MAX_LISTED: usize = 50;
 
 /// Names posts by their file stems, so that no text of a post's reaches the message.
-pub fn describe(ledger: &Ledger, agent: &str, idle: Option<Idle>) -> String {
+pub fn describe(ledger: &Ledger, config: &Config, agent: &str, idle: Option<Idle>) -> String {
     let changes: Vec<_> =
         ledger.unsaved().map(|filed| (file::stem(filed.record.post()), change(filed))).collect();
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
@@ -32,7 +33,15 @@ pub fn describe(ledger: &Ledger, agent: &str, idle: Option<Idle>) -> String {
         body.push(format!("and {} more", changes.len() - MAX_LISTED));
     }
     let idle = idle.map(|idle| super::idle::trailers(ledger.site(), idle)).unwrap_or_default();
-    format!("{subject}: {}\n\n{}\n\n[skip ci]\n\nAgent: {agent}\n{idle}", summary.join(", "), body.join("\n"))
+    let skip = skip_ci(config);
+    format!("{subject}: {}\n\n{}\n\n{skip}Agent: {agent}\n{idle}", summary.join(", "), body.join("\n"))
+}
+
+/// The paragraph that spares the team's CI a run, unless one publishing branch may be merged into another. There
+/// it would also stop that pull request's review, and the `publish` after a squash that quotes it.
+pub fn skip_ci(config: &Config) -> &'static str {
+    let branches = BTreeSet::from_iter(config.sites.values().map(|site| &site.branch));
+    if branches.len() > 1 && config.ledger_branch.is_none() { "" } else { "[skip ci]\n\n" }
 }
 
 fn change(filed: &Filed) -> String {

@@ -218,7 +218,8 @@ impl<'a> Journal<'a> {
             text: file::record_text(&filed.record),
         };
         let changes: Vec<_> = self.ledger.unsaved().map(change).chain(self.labels.change()).collect();
-        let pushed = self.remote.push(&changes, &message::describe(&self.ledger, &self.agent, idle)).await?;
+        let message = message::describe(&self.ledger, &self.snapshot.config, &self.agent, idle);
+        let pushed = self.remote.push(&changes, &message).await?;
         match &pushed {
             Pushed::Landed => {
                 self.ledger.mark_saved();

@@ -17,9 +17,10 @@ pub async fn make_whole(
     while !snapshot.lost.is_empty() {
         let files = snapshot.lost.len();
         let message = format!(
-            "{site}: restore {}\n\nThe marker has them, and the branch had lost them.\n\n[skip ci]\n\n\
+            "{site}: restore {}\n\nThe marker has them, and the branch had lost them.\n\n{}\
              Agent: {agent}\n{RESTORED} {files}",
-            count(files, "ledger file")
+            count(files, "ledger file"),
+            super::message::skip_ci(&snapshot.config)
         );
         let why = match remote.push(&snapshot.lost, &message).await? {
             Pushed::Landed => return Ok(Snapshot { lost: Vec::new(), ..snapshot }),

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use super::within;
+use super::workflows::has_folder;
 use crate::model::config::Config;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
@@ -35,6 +37,7 @@ pub struct Answers {
     pub timezone: String,
     pub slots: Vec<String>,
     pub branch: String,
+    pub approvals: usize,
     pub folders: Option<Folders>,
 }
 
@@ -42,7 +45,7 @@ pub struct Answers {
 impl Default for Answers {
     fn default() -> Self {
         let (url, timezone, branch) = ("https://example.com".into(), "UTC".into(), "main".into());
-        Self { url, timezone, slots: Vec::new(), branch, folders: None }
+        Self { url, timezone, slots: Vec::new(), branch, approvals: 0, folders: None }
     }
 }
 
@@ -64,6 +67,9 @@ impl Answers {
                 toml::Value::Array(self.slots.iter().map(|slot| quoted(slot)).collect())
             );
         }
+        if self.approvals > 0 {
+            let _ = writeln!(text, "approvals = {}\napprovals_from = \"reviews\"", self.approvals);
+        }
         let _ = writeln!(text, "\n[sites.blog]\nurl = {}", quoted(&self.url));
         // The file does not exist yet, so the error names no file or line.
         Config::parse(&text).map_err(|problem| Problem { file: None, line: None, ..problem })?;
@@ -71,10 +77,10 @@ impl Answers {
     }
 }
 
-/// Where a Hugo, Zola, Jekyll or Hexo blog in this repository keeps its posts.
-pub fn existing_blog(files: &dyn Files) -> Option<Folders> {
-    let is_hugo_or_zola = HUGO_AND_ZOLA_CONFIGS.iter().any(|path| files.kind(path).is_some());
+/// Where a Hugo, Zola, Jekyll or Hexo blog in this `folder` of the repository keeps its posts.
+pub fn existing_blog(top: &dyn Files, folder: &str) -> Option<Folders> {
+    let is_hugo_or_zola = HUGO_AND_ZOLA_CONFIGS.iter().any(|path| top.kind(&within(folder, path)).is_some());
     let mut layouts =
         JEKYLL_AND_HEXO.into_iter().chain(HUGO_AND_ZOLA.into_iter().filter(|_| is_hugo_or_zola));
-    layouts.find(|(content, _)| files.list(content).is_ok_and(|entries| !entries.is_empty()))
+    layouts.find(|(content, _)| has_folder(top, &within(folder, content)))
 }

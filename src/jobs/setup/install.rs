@@ -16,6 +16,7 @@ pub struct Installed {
     pub kept: Vec<Change>,
 }
 
+/// `repository` is seen from its top, where the paths of a setup start.
 pub fn install(repository: &Repository, setup: &Setup, now: Time) -> Result<Installed> {
     let wanted = setup.files(&*repository.work_tree(), now)?;
     let (kept, new): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|file| exists(repository, &file.path));

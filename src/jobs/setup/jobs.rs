@@ -2,12 +2,13 @@
 //!
 //! Names go into YAML and into expressions unescaped: the config admits no quote or backslash in them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::schedule::{self, CiSchedule};
 use crate::model::config::{Config, Site};
+use crate::model::ledger;
 use crate::support::clock::Time;
 use crate::support::hash::digest;
 
@@ -18,13 +19,15 @@ pub const STAMP: &str = "# Made for config ";
 pub struct Jobs {
     /// The config has no site. The workflows then show an example site, and run only by hand.
     pub is_inert: bool,
+    /// The blog's folder in the repository; empty at the top.
+    pub folder: String,
     pub sites: Vec<SiteJob>,
     pub schedule: CiSchedule,
     /// The [`STAMP`] line, with a hash of the settings that the workflows depend on.
     pub stamp: String,
 }
 
-/// One site's entry in the CI job matrix.
+/// What one site's jobs are given.
 #[derive(Serialize)]
 pub struct SiteJob {
     #[serde(rename = "site")]
@@ -38,7 +41,7 @@ pub struct SiteJob {
 }
 
 impl Jobs {
-    pub fn of(config: &Config, now: Time) -> Self {
+    pub fn of(config: &Config, folder: &str, now: Time) -> Self {
         let (mut config, is_inert) = (config.clone(), config.sites.is_empty());
         if is_inert {
             let example = Config::parse("timezone = 'UTC'\n[sites.blog]\nurl = 'https://example.com'");
@@ -60,7 +63,7 @@ impl Jobs {
         let rows = Vec::from_iter(sites.iter().map(|site| (site, &site.secrets)));
         let facts = json(&(is_inert, config.timezone.name(), &config.slots, rows));
         let stamp = format!("{STAMP}{}", &digest(&facts)[..12]);
-        Self { is_inert, sites, schedule: CiSchedule::of(&config, now), stamp }
+        Self { is_inert, folder: folder.to_owned(), sites, schedule: CiSchedule::of(&config, now), stamp }
     }
 
     pub fn branches(&self) -> Vec<&str> {
@@ -72,25 +75,25 @@ impl Jobs {
         json(&Vec::from_iter(self.branches().iter().map(|branch| branch.replace('+', r"\+"))))
     }
 
-    /// The job matrix as JSON: the sites of one branch, or all sites.
-    pub fn matrix(&self, branch: Option<&str>) -> String {
-        json(&Vec::from_iter(self.sites.iter().filter(|site| branch.is_none_or(|name| site.branch == name))))
+    /// The files whose change starts `publish`, as a JSON list of patterns, unless that is all of them.
+    ///
+    /// Where one publishing branch may be merged into another, a commit of records does not say `[skip ci]`.
+    pub fn path_filter(&self) -> Option<String> {
+        let inside = |pattern: &str| within(&self.folder, pattern);
+        let records = inside(ledger::file::ROOT);
+        let patterns = [inside("**"), format!("!{records}/**"), format!("{records}/*/decisions/**")];
+        (self.branches().len() > 1 || !self.folder.is_empty()).then(|| json(&patterns))
     }
 
-    /// Each variable, with an expression that gives its secret only to the sites that use it.
-    pub fn github_secrets(&self) -> Vec<(&str, String)> {
-        let mut users: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-        for site in &self.sites {
-            for name in &site.secrets {
-                users.entry(name).or_default().insert(format!("matrix.site == '{}'", site.name));
-            }
-        }
-        let expression = |name, tests: BTreeSet<String>| match tests.len() == self.sites.len() {
-            true => format!("secrets.{name}"),
-            false => format!("({}) && secrets.{name} || ''", Vec::from_iter(tests).join(" || ")),
-        };
-        users.into_iter().map(|(name, tests)| (name, expression(name, tests))).collect()
+    /// Ends the name of a workflow or a job, to tell it from those of another blog in the repository.
+    pub fn place(&self) -> String {
+        if self.folder.is_empty() { String::new() } else { format!(" in {}", self.folder) }
     }
+}
+
+/// The path, from the top of the repository, of a file in the blog's `folder`.
+pub fn within(folder: &str, path: &str) -> String {
+    if folder.is_empty() { path.to_owned() } else { format!("{folder}/{path}") }
 }
 
 fn json(value: &impl Serialize) -> String {

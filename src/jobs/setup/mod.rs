@@ -3,6 +3,7 @@
 mod answers;
 mod install;
 mod jobs;
+mod pins;
 mod schedule;
 mod source;
 mod steps;
@@ -12,6 +13,7 @@ mod workflows;
 
 pub use answers::{Answers, existing_blog};
 pub use install::{Installed, default_branch, exists, install};
+pub use jobs::within;
 pub use source::source;
 pub use steps::steps_left;
 pub use workflows::{Host, stale_workflows};
@@ -27,6 +29,8 @@ use workflows::file;
 /// The choices that `init` has gathered, from which its files follow.
 pub struct Setup {
     pub config: Config,
+    /// The blog's folder in the repository; empty at the top.
+    pub folder: String,
     /// The config's text, if the repository has none yet.
     pub new_config: Option<String>,
     /// The CI host to write workflows for, if any.
@@ -36,20 +40,22 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Every file that a repository with these `existing` ones should have.
-    pub fn files(&self, existing: &dyn Files, now: Time) -> Result<Vec<Change>> {
+    /// Every file that a repository with these files at its `top` should have, by its path from there.
+    pub fn files(&self, top: &dyn Files, now: Time) -> Result<Vec<Change>> {
+        let inside = |path: &str| within(&self.folder, path);
         let mut files = Vec::new();
         if let Some(text) = &self.new_config {
-            files.push(file(config::FILE, text));
-            let entries = existing.list(&self.config.content)?;
+            files.push(file(inside(config::FILE), text));
+            let content = inside(&self.config.content);
+            let entries = top.list(&content)?;
             if !entries.iter().any(|entry| entry.path.ends_with(".md") || entry.path.ends_with(".markdown")) {
-                let path = format!("{}/hello-from-git.md", self.config.content);
-                files.push(file(path, include_str!("templates/sample.md")));
+                files.push(file(format!("{content}/hello-from-git.md"), include_str!("templates/sample.md")));
             }
         }
-        files.push(file(format!("{}/README.md", ledger::file::ROOT), include_str!("templates/ledger.md")));
+        let ledger = inside(ledger::file::ROOT);
+        files.push(file(format!("{ledger}/README.md"), include_str!("templates/ledger.md")));
         if let Some(host) = self.host {
-            files.extend(host.files(&self.config, now)?);
+            files.extend(host.files(top, &self.config, &self.folder, now)?);
             files.extend(self.source.iter().map(|source| file(host.source_file(), format!("{source}\n"))));
         }
         Ok(files)

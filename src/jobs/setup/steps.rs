@@ -1,14 +1,20 @@
 //! What is left for a person to do after `init`.
 
+use std::collections::BTreeSet;
+
+use super::Setup;
 use super::jobs::{Jobs, SiteJob};
-use super::workflows::{GITLAB_ENTRY, GITLAB_PIPELINE, Host};
-use crate::model::config::Config;
+use super::workflows::{GITEA_WORKFLOWS, GITHUB_WORKFLOWS, GITLAB_ENTRY, Host, gitlab_pipeline, has_folder};
 use crate::support::clock::Time;
 use crate::support::files::{Files, read_text};
 
-/// The steps in order, given the repository's files once `init` has written its own.
-pub fn steps_left(files: &dyn Files, config: &Config, host: Option<Host>, now: Time) -> Vec<String> {
-    let jobs = Jobs::of(config, now);
+/// How many schedules a project may have on GitLab.com's Free plan.
+const FREE_SCHEDULES: usize = 10;
+
+/// The steps in order, given the files at the repository's top once `init` has written its own.
+pub fn steps_left(files: &dyn Files, setup: &Setup, now: Time) -> Vec<String> {
+    let (config, host) = (&setup.config, setup.host);
+    let jobs = Jobs::of(config, &setup.folder, now);
     if jobs.is_inert {
         return vec![
             "Add a site to slotpress.toml, delete the workflows, and run `slotpress init` again.".into(),
@@ -26,8 +32,14 @@ pub fn steps_left(files: &dyn Files, config: &Config, host: Option<Host>, now: T
                 .into(),
         );
     }
-    if host == Some(Host::Gitlab) {
-        steps.extend(gitlab(files, &jobs));
+    steps.extend(match host {
+        Some(Host::Github) => github(),
+        Some(Host::Gitlab) => gitlab(files, &jobs),
+        Some(Host::Gitea) => gitea(files, &jobs),
+        None => Vec::new(),
+    });
+    if let Some(host) = host {
+        steps.extend(uncached_build(files, host));
     }
     let branches = jobs.branches().join(" and ");
     steps.push(format!(
@@ -51,43 +63,102 @@ fn secrets(site: &SiteJob, jobs: &Jobs, host: Option<Host>) -> String {
         Some(Host::Gitlab) => format!(
             "Under Settings > CI/CD > Variables, add {names},\nprotected, for the environment `slotpress-{site}`."
         ),
+        Some(Host::Gitea) => format!(
+            "Under Settings > Actions > Secrets, add {names}.\n(Anyone who can push a branch can read those.)"
+        ),
         None => format!("Set {names} wherever `slotpress publish` runs for the site `{site}`."),
     }
+}
+
+fn github() -> Vec<String> {
+    vec![
+        "Under Settings > Actions > General, allow GitHub Actions to create pull requests.\n\
+         (Or add a bot account's token to the environment as FORGE_TOKEN: then their checks start by themselves.)"
+            .to_owned(),
+    ]
 }
 
 /// What GitLab needs set up by hand: a token, the schedules, and perhaps an `include`.
 fn gitlab(files: &dyn Files, jobs: &Jobs) -> Vec<String> {
     let publish = jobs.schedule.publish.iter().map(|cron| ("publish", &cron.line));
-    let schedules = publish.chain([("reconcile", &jobs.schedule.reconcile)]);
-    let schedules: String =
-        schedules.map(|(name, line)| format!("\n  slotpress {name:9}   {line}")).collect();
+    let schedules = Vec::from_iter(publish.chain([("reconcile", &jobs.schedule.reconcile)]));
+    let lines: String =
+        schedules.iter().map(|(name, line)| format!("\n  slotpress {name:9}   {line}")).collect();
+    let mut scheduling = format!(
+        "Under Build > Pipeline schedules, add these descriptions and patterns, in UTC:{lines}\n\
+         Each of them also answers comments. For quicker answers, add one described as `slotpress notify`."
+    );
+    if schedules.len() > FREE_SCHEDULES {
+        scheduling += &format!(
+            "\nGitLab.com's Free plan allows {FREE_SCHEDULES}: there, set `release = \"wordpress\"`, which needs two."
+        );
+    }
     let mut steps = vec![
-        "Make an access token with the api and write_repository scopes, and add it as SLOTPRESS_API_TOKEN,\n\
+        "Make an access token with the api and write_repository scopes, and add it as FORGE_TOKEN,\n\
          protected and masked, for the environments `slotpress-*`."
             .to_owned(),
-        format!("Under Build > Pipeline schedules, add these descriptions and patterns, in UTC:{schedules}"),
+        scheduling,
     ];
-    if !read_text(files, GITLAB_ENTRY, 1 << 20).is_ok_and(|text| text.contains(GITLAB_PIPELINE)) {
+    let pipeline = gitlab_pipeline(&jobs.folder);
+    if !read_text(files, GITLAB_ENTRY, 1 << 20).is_ok_and(|text| text.contains(&pipeline)) {
         steps.push(format!(
-            "In {GITLAB_ENTRY}, add `- local: {GITLAB_PIPELINE}` under `include:`.\n\
-             Its jobs are in the stages `test` and `deploy`."
+            "In {GITLAB_ENTRY}, add `- local: {pipeline}` under `include:`.\n\
+             Its jobs are in the stages `test` and `deploy`. Give each job of your own that has no rules\n\
+             `extends: .not on slotpress schedules`, or those schedules run it too."
         ));
     }
     steps
 }
 
+fn gitea(files: &dyn Files, jobs: &Jobs) -> Vec<String> {
+    let mut steps = vec![
+        "Make a bot account an administrator of the repository, and add its token as the secret FORGE_TOKEN,\n\
+         with the scopes write:repository, write:issue and read:user."
+            .to_owned(),
+        "Turn on Actions for the repository, with a runner that has the label `ubuntu-latest`.".to_owned(),
+    ];
+    let names = Vec::from_iter(jobs.sites.iter().flat_map(|site| &site.secrets));
+    if BTreeSet::from_iter(&names).len() < names.len() {
+        steps.push(
+            "Sites that name the same secret get the same value. To part them, set `user_env` and `password_env`."
+                .to_owned(),
+        );
+    }
+    if has_folder(files, GITHUB_WORKFLOWS) && has_folder(files, GITEA_WORKFLOWS) {
+        steps.push(format!(
+            "Gitea ignores {GITHUB_WORKFLOWS} now that {GITEA_WORKFLOWS} exists. Move the workflows that it should run."
+        ));
+    }
+    steps
+}
+
+/// Only GitHub keeps a pull request's cache away from the jobs that have secrets.
+fn uncached_build(files: &dyn Files, host: Host) -> Option<String> {
+    let path = host.source_file();
+    let is_built = read_text(files, &path, 1 << 20).is_ok_and(|source| !source.contains("#sha256="));
+    (is_built && host != Host::Github).then(|| {
+        format!(
+            "Put a binary's URL#sha256=HEX in {path}. As it stands, each job builds slotpress,\n\
+             which takes Rust and several minutes."
+        )
+    })
+}
+
 /// Says how to protect the publishing branches, and still let runners push their records.
 fn protection(branches: &str, ledger_branch: Option<&str>, host: Option<Host>) -> String {
     let way_past = match host {
-        Some(Host::Github) => "put a deploy key on the bypass list and store it as SLOTPRESS_DEPLOY_KEY",
+        Some(Host::Github) => {
+            "store a deploy key as SLOTPRESS_DEPLOY_KEY and let it bypass the review.\nA bypass covers a whole ruleset, so block force pushes in a second one"
+        }
         Some(Host::Gitlab) => "let the token's user push",
+        Some(Host::Gitea) => "put the bot alone on the list of those who may push",
         None => "let the runner push",
     };
     let records = match ledger_branch {
         Some(ledger) => {
             format!("Records go to {ledger}: let the jobs push to it, and let nobody delete or rewrite it.")
         }
-        None => format!("Records go there too, so {way_past},\nor set `ledger_branch` in slotpress.toml."),
+        None => format!("Records go there too, so {way_past}.\nOr set `ledger_branch` in slotpress.toml."),
     };
     format!("Turn on branch protection for {branches}: require a review, and forbid force pushes.\n{records}")
 }

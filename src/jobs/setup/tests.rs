@@ -16,7 +16,8 @@ fn this_repository_has_the_files_that_init_writes() {
     let read =
         |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
     let config = Config::parse(&read(config::FILE)).unwrap();
-    let setup = Setup { config, new_config: None, host: Some(Host::Github), source: None };
+    let setup =
+        Setup { config, folder: String::new(), new_config: None, host: Some(Host::Github), source: None };
     for Change { path, text } in setup.files(&MemoryFiles::default(), now()).unwrap() {
         assert_eq!(read(&path), text, "delete {path}, and run `cargo run init`");
     }
@@ -24,7 +25,7 @@ fn this_repository_has_the_files_that_init_writes() {
 
 #[test]
 fn a_generators_folder_of_posts_is_noticed() {
-    let content = |paths| existing_blog(&with_files(paths));
+    let content = |paths| existing_blog(&with_files(paths), "");
     assert_eq!(
         content(&["hugo.toml", "content/about.md", "content/posts/a.md"]),
         Some(("content/posts", "static"))
@@ -74,11 +75,36 @@ fn a_workflow_goes_stale_only_with_what_it_depends_on() {
         Config::parse(&format!("timezone = 'UTC'\n{top}\n[sites.a]\nurl = 'https://example.com'\n{site}"))
             .unwrap()
     };
-    let written = Host::Gitlab.files(&config("", ""), now()).unwrap();
+    let written = Host::Gitlab.files(&MemoryFiles::default(), &config("", ""), "", now()).unwrap();
     let files: MemoryFiles = written.into_iter().map(|file| (file.path, file.text)).collect();
-    let is_stale = |top, site| !stale_workflows(&files, &config(top, site), now()).is_empty();
+    let is_stale = |top, site| !stale_workflows(&files, &config(top, site), "", now()).is_empty();
     assert!(!is_stale("approvals = 1\nledger_branch = 'records'", "timeout = '5s'"));
     assert!(is_stale("slots = ['07:30']", "") && is_stale("branch = 'live'", ""));
     assert!(is_stale("", "token_env = 'TOKEN'") && is_stale("", "release = 'wordpress'"));
     assert!(is_stale("", "[sites.b]\nurl = 'https://example.org'"));
+}
+
+#[test]
+fn the_host_is_guessed_from_the_files_before_the_address() {
+    let guess = |paths, url| Host::guess(&with_files(paths), Some(url));
+    assert_eq!(guess(&[], "git@codeberg.org:team/blog.git"), Host::Gitea);
+    assert_eq!(guess(&[], "https://gitlab.example.com/team/blog"), Host::Gitlab);
+    assert_eq!(guess(&[], "https://github.com/team/gitea-blog"), Host::Github);
+    assert_eq!(guess(&[".forgejo/workflows/ci.yml"], "https://git.example.com/team/blog"), Host::Gitea);
+    assert_eq!(
+        guess(&[".gitlab-ci.yml", ".github/slotpress/install.sh"], "https://gitlab.com/a/b"),
+        Host::Github
+    );
+}
+
+#[test]
+fn every_public_action_is_pinned_to_a_commit() {
+    let config = Config::parse("timezone = 'UTC'\n[sites.a]\nurl = 'https://example.com'").unwrap();
+    let pinned = regex::Regex::new(r"uses: (\./\S+|[\w/-]+@[0-9a-f]{40} # v\S+)$").unwrap();
+    for host in [Host::Github, Host::Gitea] {
+        let files = host.files(&MemoryFiles::default(), &config, "", now()).unwrap();
+        let uses =
+            Vec::from_iter(files.iter().flat_map(|file| file.text.lines()).filter(|it| it.contains("uses:")));
+        assert!(uses.len() > 4 && uses.iter().all(|line| pinned.is_match(line)), "{uses:#?}");
+    }
 }

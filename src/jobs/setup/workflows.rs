@@ -3,61 +3,96 @@
 use askama::Template;
 
 use super::jobs::{Jobs, STAMP};
+use super::pins;
 use crate::io::git::Change;
-use crate::model::config::{self, Config};
+use crate::model::config::{self, Config, ForgeKind};
 use crate::support::clock::Time;
 use crate::support::files::{Files, read_text};
 use crate::support::problem::{Context, Problem, Result};
 
 pub const GITLAB_ENTRY: &str = ".gitlab-ci.yml";
-pub const GITLAB_PIPELINE: &str = ".gitlab/slotpress/pipeline.yml";
-const GITHUB_REVIEW: &str = ".github/workflows/slotpress-review.yml";
-const GITHUB_PUBLISH: &str = ".github/workflows/slotpress-publish.yml";
-const GITHUB_RECONCILE: &str = ".github/workflows/slotpress-reconcile.yml";
+pub const GITHUB_WORKFLOWS: &str = ".github/workflows";
+pub const GITEA_WORKFLOWS: &str = ".gitea/workflows";
+/// Where this exists, Forgejo reads no other folder.
+const FORGEJO_WORKFLOWS: &str = ".forgejo/workflows";
+const WORKFLOWS: [&str; 4] = ["review", "publish", "reconcile", "notify"];
 
 const ACTION: &str = include_str!("../../../action.yml");
-const SCRIPTS: [(&str, &str); 3] = [
-    ("install.sh", include_str!("../../../.github/slotpress/install.sh")),
-    ("report.sh", include_str!("../../../.github/slotpress/report.sh")),
-    ("review.sh", include_str!("../../../.github/slotpress/review.sh")),
-];
+const INSTALL: &str = include_str!("../../../.github/slotpress/install.sh");
 
 /// A CI service that `init` can write workflows for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Host {
     Github,
     Gitlab,
+    /// Also Forgejo.
+    Gitea,
 }
 
-macro_rules! templates {
+impl From<ForgeKind> for Host {
+    fn from(kind: ForgeKind) -> Self {
+        match kind {
+            ForgeKind::GitHub => Self::Github,
+            ForgeKind::GitLab => Self::Gitlab,
+            ForgeKind::Gitea => Self::Gitea,
+        }
+    }
+}
+
+/// Workflows in the syntax that GitHub and Gitea share.
+macro_rules! workflows {
     ($($name:ident = $path:literal),+ $(,)?) => {$(
         #[derive(Template)]
         #[template(path = $path, config = "src/jobs/setup/askama.toml", escape = "none")]
         struct $name<'a> {
             jobs: &'a Jobs,
+            on_github: bool,
         }
     )+};
 }
 
-templates! {
-    Review = "github/review.yml",
-    Publish = "github/publish.yml",
-    Reconcile = "github/reconcile.yml",
-    Pipeline = "gitlab/pipeline.yml",
+workflows! {
+    Review = "actions/review.yml",
+    Publish = "actions/publish.yml",
+    Reconcile = "actions/reconcile.yml",
+    Notify = "actions/notify.yml",
+}
+
+#[derive(Template)]
+#[template(path = "gitlab/pipeline.yml", config = "src/jobs/setup/askama.toml", escape = "none")]
+struct Pipeline<'a> {
+    jobs: &'a Jobs,
 }
 
 impl Host {
-    /// The likely host, going by the repository's files and its remote's address.
-    pub fn guess(files: &dyn Files, remote_url: Option<&str>) -> Self {
-        let has = |path| files.kind(path).is_some();
-        let looks_like_gitlab = has(GITLAB_ENTRY) || remote_url.is_some_and(|url| url.contains("gitlab"));
-        if looks_like_gitlab && !has(GITHUB_PUBLISH) { Self::Gitlab } else { Self::Github }
+    /// The likely host, going by the files at the repository's top and by its remote's address.
+    pub fn guess(top: &dyn Files, remote_url: Option<&str>) -> Self {
+        let has = |path: &str| top.kind(path).is_some();
+        let is_at =
+            |names: &[&str]| names.iter().any(|name| remote_url.is_some_and(|url| url.contains(name)));
+        let is_set_up = |host: &Self| has(&format!("{}/install.sh", host.folder()));
+        if let Some(host) = [Self::Github, Self::Gitlab, Self::Gitea].into_iter().find(is_set_up) {
+            host
+        } else if has(GITLAB_ENTRY) {
+            Self::Gitlab
+        } else if has_folder(top, GITEA_WORKFLOWS) || has_folder(top, FORGEJO_WORKFLOWS) {
+            Self::Gitea
+        } else if is_at(&["github.com"]) {
+            Self::Github
+        } else if is_at(&["gitlab"]) {
+            Self::Gitlab
+        } else if is_at(&["gitea", "forgejo", "codeberg.org"]) {
+            Self::Gitea
+        } else {
+            Self::Github
+        }
     }
 
     fn folder(self) -> &'static str {
         match self {
             Self::Github => ".github/slotpress",
             Self::Gitlab => ".gitlab/slotpress",
+            Self::Gitea => ".gitea/slotpress",
         }
     }
 
@@ -66,41 +101,92 @@ impl Host {
         format!("{}/source", self.folder())
     }
 
-    pub fn files(self, config: &Config, now: Time) -> Result<Vec<Change>> {
+    /// The files for the blog in `folder`, by their paths from the repository's `top`.
+    pub fn files(self, top: &dyn Files, config: &Config, folder: &str, now: Time) -> Result<Vec<Change>> {
         check_remote(config)?;
-        let (jobs, folder) = (&Jobs::of(config, now), self.folder());
+        check_folder(folder)?;
+        let (jobs, ours) = (&Jobs::of(config, folder, now), self.folder());
         let mut files = match self {
-            Self::Github => vec![
-                render(GITHUB_REVIEW, &Review { jobs })?,
-                render(GITHUB_PUBLISH, &Publish { jobs })?,
-                render(GITHUB_RECONCILE, &Reconcile { jobs })?,
-                // Unlike the original, the copy of the action is in the same folder as its scripts.
-                file(format!("{folder}/action.yml"), ACTION.replace(&format!("/{folder}/"), "/")),
-            ],
-            Self::Gitlab => vec![
-                file(GITLAB_ENTRY, format!("include:\n  - local: {GITLAB_PIPELINE}\n")),
-                render(GITLAB_PIPELINE, &Pipeline { jobs })?,
-            ],
+            Self::Github => {
+                // Unlike the original, the copy of the action is in the same folder as its script.
+                let action = file(format!("{ours}/action.yml"), ACTION.replace(&format!("/{ours}/"), "/"));
+                [workflows(GITHUB_WORKFLOWS, jobs, true)?, vec![action]].concat()
+            }
+            Self::Gitea if has_folder(top, FORGEJO_WORKFLOWS) => workflows(FORGEJO_WORKFLOWS, jobs, false)?,
+            Self::Gitea => workflows(GITEA_WORKFLOWS, jobs, false)?,
+            Self::Gitlab => {
+                let pipeline = gitlab_pipeline(folder);
+                let entry = file(GITLAB_ENTRY, format!("include:\n  - local: {pipeline}\n"));
+                vec![entry, rendered(pipeline, Pipeline { jobs }.render())?]
+            }
         };
-        files.extend(SCRIPTS.map(|(name, text)| file(format!("{folder}/{name}"), text)));
+        files.push(file(format!("{ours}/install.sh"), INSTALL));
         Ok(files)
     }
 }
 
+pub fn has_folder(files: &dyn Files, path: &str) -> bool {
+    files.list(path).is_ok_and(|entries| !entries.is_empty())
+}
+
+fn workflows(home: &str, jobs: &Jobs, on_github: bool) -> Result<Vec<Change>> {
+    let texts = [
+        Review { jobs, on_github }.render(),
+        Publish { jobs, on_github }.render(),
+        Reconcile { jobs, on_github }.render(),
+        Notify { jobs, on_github }.render(),
+    ];
+    workflow_paths(home, &jobs.folder)
+        .into_iter()
+        .zip(texts)
+        .map(|(path, text)| rendered(path, text))
+        .collect()
+}
+
+fn workflow_paths(home: &str, folder: &str) -> [String; 4] {
+    WORKFLOWS.map(|name| format!("{home}/slotpress-{name}{}.yml", suffix(folder)))
+}
+
+pub fn gitlab_pipeline(folder: &str) -> String {
+    format!("{}/pipeline{}.yml", Host::Gitlab.folder(), suffix(folder))
+}
+
+/// Ends a file's name, so that each blog in a repository has workflows of its own.
+fn suffix(folder: &str) -> String {
+    folder.split(['/', ' ']).filter(|part| !part.is_empty()).map(|part| format!("-{part}")).collect()
+}
+
 /// A warning for each workflow that was made for other sites, branches or slots than the config now has.
-pub fn stale_workflows(files: &dyn Files, config: &Config, now: Time) -> Vec<Problem> {
-    let stamp = Jobs::of(config, now).stamp;
-    let warning = |path| {
-        let text = read_text(files, path, 1 << 20).ok()?;
+pub fn stale_workflows(top: &dyn Files, config: &Config, folder: &str, now: Time) -> Vec<Problem> {
+    let stamp = Jobs::of(config, folder, now).stamp;
+    let warning = |path: String| {
+        let text = read_text(top, &path, 1 << 20).ok()?;
         let line = text.lines().position(|line| line.starts_with(STAMP) && line.trim_end() != stamp)?;
         let cause =
             format!("the sites, branches or slots of {} have changed since this was written", config::FILE);
-        Some(Problem::new(cause).in_file(path).at_line(line + 1).hint("delete it, and run `slotpress init`"))
+        let from_blog = format!("{}{path}", "../".repeat(folder.split_terminator('/').count()));
+        Some(
+            Problem::new(cause)
+                .in_file(&from_blog)
+                .at_line(line + 1)
+                .hint("delete it, and run `slotpress init`"),
+        )
     };
-    [GITHUB_REVIEW, GITHUB_PUBLISH, GITHUB_RECONCILE, GITLAB_PIPELINE]
+    [GITHUB_WORKFLOWS, GITEA_WORKFLOWS, FORGEJO_WORKFLOWS]
         .into_iter()
+        .flat_map(|home| workflow_paths(home, folder))
+        .chain([gitlab_pipeline(folder)])
         .filter_map(warning)
         .collect()
+}
+
+/// Refuses a name that YAML, a shell or a path pattern would take for something else.
+fn check_folder(folder: &str) -> Result<()> {
+    if folder.chars().all(|letter| letter.is_alphanumeric() || " -_./".contains(letter)) {
+        return Ok(());
+    }
+    Err(Problem::new(format!("a workflow cannot name the folder {folder:?}"))
+        .hint("rename it with letters, digits, spaces and `-_.`, or pass `--ci none`"))
 }
 
 /// Refuses a `remote` setting that cannot work in a CI job.
@@ -113,8 +199,9 @@ fn check_remote(config: &Config) -> Result<()> {
     Err(Problem::new(cause).in_file(config::FILE).hint("remove `remote`, or pass `--ci none`"))
 }
 
-fn render(path: &str, template: &impl Template) -> Result<Change> {
-    Ok(file(path, template.render().context(path)? + "\n"))
+fn rendered(path: String, text: askama::Result<String>) -> Result<Change> {
+    let text = text.context(&path)?;
+    Ok(file(path, text + "\n"))
 }
 
 pub(super) fn file(path: impl Into<String>, text: impl Into<String>) -> Change {

@@ -23,8 +23,11 @@ pub fn evaluate(expression: &str, context: &Variables) -> String {
         truth(value(left) != value(right))
     } else if let Some(operand) = expression.strip_prefix('!') {
         truth(value(operand).is_empty())
-    } else if let Some(inner) = expression.trim_start_matches("fromJSON").strip_prefix('(') {
+    } else if let Some(inner) = expression.strip_prefix('(') {
         value(inner.strip_suffix(')').unwrap())
+    } else if let Some(arguments) = expression.strip_prefix("contains(") {
+        let (text, part) = arguments.strip_suffix(')').unwrap().split_once(',').unwrap();
+        truth(value(text).contains(&value(part)))
     } else if let Some(text) = expression.strip_prefix('\'') {
         text.strip_suffix('\'').unwrap().to_owned()
     } else {

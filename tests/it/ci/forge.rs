@@ -1,72 +1,95 @@
-//! As much of GitHub and GitLab as the jobs talk to: comments, issues, a download and git over HTTP.
+//! What the jobs talk to: the mock of GitHub's or GitLab's API, and git over HTTP.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use http::Method;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+use slotpress::io::forge::ForgeKind;
 use slotpress::io::http::{Request, Response};
 use slotpress::sandbox::Loopback;
 
-pub const TOKEN: &str = "forge-token-4711";
-pub const BOT: &str = "github-actions[bot]";
+use crate::forge::mock::Mock;
+use crate::support::{Client, Reply};
 
-/// Stands for a release binary, and is quicker to hash.
-const BINARY: &str = concat!("#!/bin/sh\nexec '", env!("CARGO_BIN_EXE_slotpress"), "' \"$@\"\n");
-
-/// A comment on pull request 7, or an issue.
-#[derive(Clone, Debug)]
-pub struct Note {
-    pub author: &'static str,
-    pub text: String,
-    pub is_open: bool,
-}
-
-#[derive(Default)]
-pub struct Notes {
-    pub comments: Vec<Note>,
-    pub issues: Vec<Note>,
-    pub downloads: usize,
-}
+pub const TOKEN: &str = "token-of-bot";
+/// The number of the pull request from the branch `proposal`, which is open from the start.
+pub const PROPOSAL: &str = "1";
 
 pub struct Forge {
     server: Loopback,
-    notes: Arc<Mutex<Notes>>,
+    is_gitlab: bool,
 }
 
 impl Forge {
-    pub fn start(remote: &Path) -> Self {
-        let (notes, remote) = (Arc::<Mutex<Notes>>::default(), PathBuf::from(remote));
-        let shared = notes.clone();
+    pub fn start(host: &str, remote: &Path) -> Self {
+        let kind = host.parse().unwrap();
+        let (mock, remote) = (Mutex::new(Mock::new(kind)), PathBuf::from(remote));
         let server = Loopback::start(move |request| {
             Some(match request.uri().path().strip_prefix("/team/blog.git") {
                 Some(path) => git(&remote, path, &request),
-                None => api(&mut shared.lock().unwrap(), &request),
+                None => mock.lock().unwrap().serve(&request),
             })
         });
-        Self { server: server.unwrap(), notes }
+        let forge = Self { server: server.unwrap(), is_gitlab: kind == ForgeKind::GitLab };
+        let [route, head, base] =
+            forge.word(["merge_requests", "source_branch", "target_branch"], ["pulls", "head", "base"]);
+        forge.call(Method::POST, route, json!({"title": "A post", head: "proposal", base: "main"})).is(201);
+        forge
     }
 
     pub fn url(&self) -> &str {
         self.server.url()
     }
 
-    pub fn source(&self) -> String {
-        format!("{}/download#sha256={}", self.url(), hex::encode(Sha256::digest(BINARY)))
+    pub fn api(&self) -> String {
+        format!("{}/api/{}", self.url(), self.word("v4", "v3"))
     }
 
-    pub fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap()
-    }
-
-    /// The texts of the bot's open issues.
     pub fn open_issues(&self) -> Vec<String> {
-        let notes = self.notes();
-        notes.issues.iter().filter(|it| it.is_open && it.author == BOT).map(|it| it.text.clone()).collect()
+        let issues = self.list(self.word("issues?state=opened", "issues?state=open"));
+        issues.iter().filter(|issue| issue["pull_request"].is_null()).map(text).collect()
     }
+
+    /// All but the [`PROPOSAL`].
+    pub fn open_pull_requests(&self) -> Vec<String> {
+        let pulls = self.list(self.word("merge_requests?state=opened", "pulls?state=open"));
+        pulls.iter().map(text).filter(|text| !text.is_empty()).collect()
+    }
+
+    pub fn comments_on_proposal(&self) -> Vec<String> {
+        let route =
+            self.word(format!("merge_requests/{PROPOSAL}/notes"), format!("issues/{PROPOSAL}/comments"));
+        self.list(&route).iter().map(text).collect()
+    }
+
+    /// A writer comments on the newest issue.
+    pub fn comment(&self, text: &str) {
+        let number = &self.list("issues")[0][self.word("iid", "number")];
+        let route = format!("issues/{number}/{}", self.word("notes", "comments"));
+        self.call(Method::POST, &route, json!({"body": text})).is(201);
+    }
+
+    fn word<T>(&self, on_gitlab: T, on_github: T) -> T {
+        if self.is_gitlab { on_gitlab } else { on_github }
+    }
+
+    fn list(&self, route: &str) -> Vec<Value> {
+        serde_json::from_value(self.call(Method::GET, route, Value::Null).is(200).body).unwrap()
+    }
+
+    fn call(&self, method: Method, route: &str, body: Value) -> Reply {
+        let url = format!("{}/{}/{route}", self.api(), self.word("projects/team%2Fblog", "repos/team/blog"));
+        let alice = Client::new(self.url()).header("authorization", "Bearer token-of-alice");
+        alice.exchange(method, &url, body.to_string().into()).unwrap()
+    }
+}
+
+fn text(entry: &Value) -> String {
+    entry["body"].as_str().or(entry["description"].as_str()).unwrap_or_default().to_owned()
 }
 
 fn reply(status: u16, body: impl Into<Vec<u8>>) -> Response {
@@ -75,63 +98,6 @@ fn reply(status: u16, body: impl Into<Vec<u8>>) -> Response {
 
 fn header<'a>(request: &'a Request, name: &str) -> &'a str {
     request.headers().get(name).map_or("", |value| value.to_str().unwrap())
-}
-
-fn api(notes: &mut Notes, request: &Request) -> Response {
-    let path = Vec::from_iter(request.uri().path().split('/').skip(1));
-    if path == ["download"] {
-        notes.downloads += 1;
-        return reply(200, BINARY);
-    } else if header(request, "authorization") != format!("Bearer {TOKEN}") {
-        return reply(401, "");
-    }
-    let (list, id, field) = match path.as_slice() {
-        ["user"] => return reply(200, json!({"username": BOT}).to_string()),
-        ["repos", "team", "blog", "issues", "7", "comments"] => (&mut notes.comments, &[][..], "body"),
-        ["repos", "team", "blog", "issues", "comments", id @ ..] => (&mut notes.comments, id, "body"),
-        ["repos", "team", "blog", "issues", id @ ..] => (&mut notes.issues, id, "body"),
-        ["projects", "1", "merge_requests", "7", "notes", id @ ..] => (&mut notes.comments, id, "body"),
-        ["projects", "1", "issues", id @ ..] => (&mut notes.issues, id, "description"),
-        _ => return reply(404, ""),
-    };
-    let is_github = path[0] == "repos";
-    let body: Value = serde_json::from_slice(request.body()).unwrap_or_default();
-    let text = body[field].as_str().map(str::to_owned);
-    match (request.method().as_str(), id, is_github) {
-        ("GET", [], _) => return reply(200, page(list, request, field, is_github).to_string()),
-        ("POST", [], _) => list.push(Note { author: BOT, text: text.unwrap(), is_open: true }),
-        ("PATCH", [id], true) | ("PUT", [id], false) => {
-            let note = &mut list[id.parse::<usize>().unwrap() - 1];
-            note.text = text.unwrap_or(note.text.clone());
-            note.is_open &=
-                if is_github { body["state"] != "closed" } else { body["state_event"] != "close" };
-        }
-        _ => return reply(405, ""),
-    }
-    reply(200, "{}")
-}
-
-/// An issue is addressed by its number in the project, which is not its `id`.
-fn page(list: &[Note], request: &Request, field: &str, is_github: bool) -> Value {
-    let page: usize = request.uri().query().unwrap().rsplit_once("&page=").unwrap().1.parse().unwrap();
-    let entry = |(note, number): (&Note, usize)| {
-        let mut entry = match is_github {
-            true => json!({"id": number, field: note.text, "user": {"login": note.author}}),
-            false => json!({"id": number, field: note.text, "author": {"username": note.author}}),
-        };
-        if request.uri().path().ends_with("/issues") {
-            entry[if is_github { "number" } else { "iid" }] = entry["id"].take();
-            entry["id"] = json!(9000 + number);
-        }
-        entry
-    };
-    list.iter()
-        .zip(1..)
-        .filter(|(note, _)| note.is_open)
-        .skip((page - 1) * 100)
-        .take(100)
-        .map(entry)
-        .collect()
 }
 
 fn git(remote: &Path, path: &str, request: &Request) -> Response {

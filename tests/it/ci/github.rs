@@ -5,50 +5,55 @@ use std::fs;
 use serde_json::Value;
 
 use super::expression::{evaluate, expand};
-use super::forge::TOKEN;
+use super::forge::{PROPOSAL, TOKEN};
 use super::{Ci, Event, Job, Variables, entries, variables};
 
-/// One job for each row of the matrix.
+/// One job for each site whose condition holds.
 pub fn run(ci: &Ci, name: &str, event: Event) -> Vec<Job> {
     let file = if name == "wait" { "publish" } else { name };
-    let job = &ci.yaml(&format!(".github/workflows/slotpress-{file}.yml"))["jobs"][name];
+    let workflow = ci.yaml(&format!(".github/workflows/slotpress-{file}.yml"));
     let context = context(ci, event);
-    if job["if"].as_str().is_some_and(|condition| !holds(condition, &context)) {
-        return Vec::new();
-    }
-    let rows = match &job["strategy"]["matrix"]["include"] {
-        Value::String(expression) => serde_json::from_str(&expand(expression, &context)).unwrap(),
-        Value::Array(rows) => rows.clone(),
-        _ => vec![Value::Null],
+    assert!(workflow["on"].get(&context["github.event_name"]).is_some(), "the event starts no {name}");
+    let starts = |(id, job): &(&String, &Value)| {
+        id.starts_with(name) && job["if"].as_str().is_none_or(|condition| holds(condition, &context))
     };
-    let run_row = |row: &Value| {
+    let run_job = |(_, job): (&String, &Value)| {
         let mut runner = Runner::new(ci, event, context.clone());
-        runner.context.extend(entries(row).map(|(key, value)| (format!("matrix.{key}"), value)));
         let env = runner.expanded(&job["env"]);
         runner.job.env.extend(env);
         runner.steps(&job["steps"]);
         runner.job.plan = fs::read_to_string(&runner.job.env["GITHUB_STEP_SUMMARY"]).unwrap_or_default();
         runner.job
     };
-    rows.iter().map(run_row).collect()
+    workflow["jobs"].as_object().unwrap().iter().filter(starts).map(run_job).collect()
 }
 
 fn context(ci: &Ci, event: Event) -> Variables {
-    let (name, head) = match event {
-        Event::Push(_) => ("push", ""),
-        Event::Schedule => ("schedule", ""),
-        Event::Proposal => ("pull_request", "team/blog"),
-        Event::Fork => ("pull_request", "stranger/blog"),
+    let pull_request = |head| {
+        variables([
+            ("github.base_ref", "main"),
+            ("github.event.pull_request.number", PROPOSAL),
+            ("github.event.pull_request.head.repo.full_name", head),
+        ])
+    };
+    let (name, details) = match event {
+        Event::Push(_) => ("push", Variables::new()),
+        Event::Schedule => ("schedule", Variables::new()),
+        Event::Proposal => ("pull_request", pull_request("team/blog")),
+        Event::Fork => ("pull_request", pull_request("stranger/blog")),
+        Event::Queue => {
+            ("merge_group", variables([("github.event.merge_group.base_ref", "refs/heads/main")]))
+        }
+        Event::Comment => ("issue_comment", variables([("github.event.comment.body", "/slotpress rebind")])),
     };
     let mut context = variables([
         ("github.event_name", name),
         ("github.ref_name", event.branch()),
-        ("github.base_ref", "main"),
+        ("github.server_url", "https://github.com"),
         ("github.repository", "team/blog"),
         ("github.token", TOKEN),
-        ("github.event.pull_request.number", "7"),
-        ("github.event.pull_request.head.repo.full_name", head),
     ]);
+    context.extend(details);
     context.extend(ci.secrets.iter().map(|(name, value)| (format!("secrets.{name}"), value.clone())));
     context
 }
@@ -70,7 +75,7 @@ impl<'a> Runner<'a> {
         let temp = job.env["HOME"].clone();
         job.env.extend(variables([
             ("GITHUB_ACTIONS", "true"),
-            ("GITHUB_API_URL", ci.forge.url()),
+            ("GITHUB_API_URL", &ci.forge.api()),
             ("GITHUB_SERVER_URL", ci.forge.url()),
             ("GITHUB_REPOSITORY", "team/blog"),
             ("GITHUB_RUN_ID", "42"),
@@ -102,7 +107,7 @@ impl<'a> Runner<'a> {
             } else {
                 "failure"
             };
-            self.job.is_green &= outcome != "failure";
+            self.job.is_green &= outcome != "failure" || step["continue-on-error"] == true;
             self.context
                 .insert(format!("steps.{}.outcome", step["id"].as_str().unwrap_or("")), outcome.into());
         }
@@ -116,7 +121,8 @@ impl<'a> Runner<'a> {
                 self.job.check_out(self.ci, self.event, with.contains_key("fetch-depth"))
             }
             Some("actions/upload-artifact") => {
-                self.job.preview = fs::read_to_string(&with["path"]).unwrap_or_default()
+                self.job.preview =
+                    fs::read_to_string(format!("{}/preview.html", with["path"])).unwrap_or_default()
             }
             Some("actions/cache/restore" | "actions/cache/save") => {}
             Some(folder) => {

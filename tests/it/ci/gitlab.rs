@@ -5,7 +5,7 @@ use std::fs;
 use regex::Regex;
 use serde_json::Value;
 
-use super::forge::TOKEN;
+use super::forge::{PROPOSAL, TOKEN};
 use super::{Ci, Event, Job, Variables, entries, variables};
 
 /// One job for each row of the matrix that a rule admits.
@@ -36,24 +36,27 @@ fn extended(pipeline: &Value, name: &str) -> Value {
 
 fn predefined(ci: &Ci, name: &str, event: Event) -> Variables {
     let url = ci.forge.url();
+    let schedule = name.replace("wait", "publish").replace("sync", "reconcile");
     let mut env = variables([
         ("GITLAB_CI", "true"),
-        ("CI_API_V4_URL", url),
-        ("CI_PROJECT_ID", "1"),
+        ("CI_API_V4_URL", &ci.forge.api()),
+        ("CI_SERVER_URL", url),
+        ("CI_PROJECT_PATH", "team/blog"),
         ("CI_PROJECT_URL", &format!("{url}/team/blog")),
         ("CI_JOB_ID", "42"),
         ("CI_JOB_URL", &format!("{url}/team/blog/-/jobs/42")),
     ]);
     env.extend(match event {
         Event::Push(branch) => variables([("CI_PIPELINE_SOURCE", "push"), ("CI_COMMIT_BRANCH", branch)]),
-        Event::Schedule => variables([
+        Event::Schedule | Event::Comment => variables([
             ("CI_PIPELINE_SOURCE", "schedule"),
             ("CI_COMMIT_BRANCH", "main"),
-            ("CI_PIPELINE_SCHEDULE_DESCRIPTION", &format!("slotpress {}", name.replace("wait", "publish"))),
+            ("CI_PIPELINE_SCHEDULE_DESCRIPTION", &format!("slotpress {schedule}")),
         ]),
+        Event::Queue => panic!("only GitHub has such an event"),
         Event::Proposal | Event::Fork => variables([
             ("CI_PIPELINE_SOURCE", "merge_request_event"),
-            ("CI_MERGE_REQUEST_IID", "7"),
+            ("CI_MERGE_REQUEST_IID", PROPOSAL),
             ("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main"),
             ("CI_MERGE_REQUEST_DIFF_BASE_SHA", &ci.s.tip()),
             ("SLOTPRESS_COMMENT_TOKEN", if event == Event::Fork { "" } else { TOKEN }),
@@ -81,15 +84,21 @@ fn run_row(ci: &Ci, definition: &Value, event: Event, env: Variables) -> Job {
     job.env.extend(env);
     job.env.insert("CI_PROJECT_DIR".into(), job.folder.display().to_string());
     if definition["environment"].is_object() {
-        job.env.extend(ci.secrets.clone().into_iter().chain(variables([("SLOTPRESS_API_TOKEN", TOKEN)])));
+        assert!(
+            definition["cache"].is_null(),
+            "a merge request can write to the cache of a job with secrets"
+        );
+        job.env.extend(ci.secrets.clone().into_iter().chain(variables([("FORGE_TOKEN", TOKEN)])));
     }
     let script = |keys: &[&str]| {
-        let lines = keys.iter().flat_map(|key| definition[key].as_array().unwrap());
+        let lines = keys.iter().filter_map(|key| definition[key].as_array()).flatten();
         lines.map(|line| format!("{}\n", line.as_str().unwrap())).collect::<String>()
     };
     job.is_green = job.shell(ci, &script(&["before_script", "script"]), &Variables::new()) == Some(0);
     let status = variables([("CI_JOB_STATUS", if job.is_green { "success" } else { "failed" })]);
-    assert_eq!(job.shell(ci, &script(&["after_script"]), &status), Some(0), "{}", job.log);
+    let after = job.shell(ci, &script(&["after_script"]), &status);
+    let is_installed = job.folder.join(".slotpress-cache/bin/slotpress").exists();
+    assert_eq!(after == Some(0), is_installed, "{}", job.log);
     if let Some(artifact) = definition["artifacts"]["paths"][0].as_str() {
         let read = |name| fs::read_to_string(job.folder.join(artifact).join(name)).unwrap_or_default();
         (job.plan, job.preview) = (read("plan.md"), read("preview.html"));

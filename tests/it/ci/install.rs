@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::forge::Forge;
+use super::release::Release;
 use crate::support::{Finished, Scenario};
 
 fn install(s: &Scenario, source: &str) -> Finished {
@@ -15,12 +15,16 @@ fn install(s: &Scenario, source: &str) -> Finished {
 #[test]
 fn a_binary_is_downloaded_once_and_only_with_its_checksum() {
     let s = Scenario::new();
-    let forge = Forge::start(&s.remote);
-    install(&s, &format!("{}/download#sha256={}", forge.url(), "0".repeat(64))).exits(1).says("SHA-256 is");
-    assert!(!s.writer.with_file_name("cache/bin/slotpress").exists());
-    install(&s, &forge.source()).exits(0).says(env!("CARGO_PKG_VERSION"));
-    install(&s, &format!("{}\r\n", forge.source())).exits(0);
-    assert_eq!(forge.notes().downloads, 2);
+    let (release, binary) = (Release::start(), s.writer.with_file_name("cache/bin/slotpress"));
+    install(&s, &format!("{}#sha256={}", release.url(), "0".repeat(64))).exits(1).says("SHA-256 is");
+    assert!(!binary.exists());
+    install(&s, &release.source()).exits(0).says(env!("CARGO_PKG_VERSION"));
+    install(&s, &format!("{}\r\n", release.source())).exits(0);
+    assert_eq!(release.downloads(), 2);
+
+    std::fs::write(&binary, "#!/bin/sh\necho something else\n").unwrap();
+    install(&s, &release.source()).exits(0).says(env!("CARGO_PKG_VERSION"));
+    assert_eq!(release.downloads(), 3);
 }
 
 #[test]

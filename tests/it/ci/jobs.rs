@@ -5,13 +5,9 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::Event::{Fork, Proposal, Push, Schedule};
-use super::forge::{BOT, Note};
-use super::{Ci, variables};
+use super::Event::{Comment, Fork, Proposal, Push, Queue, Schedule};
+use super::{Ci, GREEN, RED, variables};
 use crate::support::{Scenario, Site, in_seconds};
-
-const GREEN: bool = true;
-const RED: bool = false;
 
 /// Defines `TEST::github` and `TEST::gitlab` for each function named.
 macro_rules! on_both_hosts {
@@ -62,7 +58,7 @@ fn a_new_repository_publishes_its_sample_and_a_timed_post(s: Scenario, host: &'s
     ci.run("wait", Schedule, GREEN);
     ci.run("reconcile", Schedule, GREEN);
     assert_eq!(ci.s.site.states(), ["hello-from-git publish", "soon publish"]);
-    assert!(ci.forge.notes().issues.is_empty());
+    assert!(ci.forge.open_issues().is_empty());
 }
 
 fn a_hold_is_one_issue_whose_command_closes_it(s: Scenario, host: &'static str) {
@@ -73,7 +69,12 @@ fn a_hold_is_one_issue_whose_command_closes_it(s: Scenario, host: &'static str) 
     ci.s.site.editor().update("posts", ci.s.site.post("brief").id, json!({"title": "By @editor"}));
     ci.run("reconcile", Schedule, RED);
     let [issue] = ci.forge.open_issues().try_into().unwrap();
-    assert!(issue.contains("brief: title") && issue.contains("slotpress sync"), "{issue}");
+    assert!(issue.contains("brief: title"), "{issue}");
+    if host == "gitlab" {
+        ci.run("sync", Schedule, GREEN);
+    }
+    let [edits] = ci.forge.open_pull_requests().try_into().unwrap();
+    assert!(edits.contains("made in WordPress"), "{edits}");
     ci.run("publish", Push("main"), GREEN);
     ci.s.edit("brief", "About", "More about");
     ci.s.merge();
@@ -81,16 +82,20 @@ fn a_hold_is_one_issue_whose_command_closes_it(s: Scenario, host: &'static str) 
     let [issue] = ci.forge.open_issues().try_into().unwrap();
     assert!(issue.contains("`brief` on `blog`: held") && issue.contains("By @editor"), "{issue}");
 
-    let copy = |author| Note { author, text: issue.clone(), is_open: true };
-    ci.forge.notes().issues.extend([copy("stranger"), copy(BOT)]);
-    ci.run("publish", Push("main"), RED);
-    let open = |ci: &Ci| Vec::from_iter(ci.forge.notes().issues.iter().map(|issue| issue.is_open));
-    assert_eq!(open(&ci), [true, true, false]);
-
-    let command = issue.lines().find(|line| line.contains("--keep-git")).unwrap();
-    ci.s.decide(&Vec::from_iter(command.split(' ').skip(1)));
+    // Records hold whole seconds, and a comment must be later than the hold.
+    std::thread::sleep(Duration::from_secs(1));
+    ci.forge.comment(
+        issue.lines().find(|line| line.starts_with("/slotpress") && line.contains("--keep-git")).unwrap(),
+    );
+    ci.run("notify", Comment, GREEN);
+    assert_eq!(ci.forge.open_pull_requests().len(), 2);
+    ci.s.pull();
+    let branches = ci.s.git(&ci.s.writer, &["branch", "--remotes", "--list", "origin/slotpress/*"]);
+    let decision = branches.lines().find(|name| !name.contains("sync")).unwrap();
+    ci.s.git(&ci.s.writer, &["merge", "--squash", decision.trim()]);
+    ci.s.merge();
     ci.run("publish", Push("main"), GREEN);
-    assert_eq!(open(&ci), [false, true, false]);
+    assert!(ci.forge.open_issues().is_empty());
 }
 
 fn a_review_keeps_one_comment_and_serves_forks(s: Scenario, host: &'static str) {
@@ -103,18 +108,16 @@ fn a_review_keeps_one_comment_and_serves_forks(s: Scenario, host: &'static str) 
     propose("title: First");
     let job = ci.run("review", Fork, GREEN);
     assert!(job.plan.contains("First") && job.preview.contains("All on brief."), "{}", job.log);
-    assert!(ci.forge.notes().comments.is_empty() && !job.env.contains_key("WP_APP_PASSWORD"));
+    assert!(ci.forge.comments_on_proposal().is_empty() && !job.env.contains_key("WP_APP_PASSWORD"));
 
-    let look_alike = Note { author: "stranger", text: "<!-- slotpress plan -->".into(), is_open: true };
-    ci.forge.notes().comments = vec![look_alike; 100];
     ci.run("review", Proposal, GREEN);
-    assert!(ci.forge.notes().comments[100].text.contains("First"));
+    let [comment] = ci.forge.comments_on_proposal().try_into().unwrap();
+    assert!(comment.contains("First") && !comment.contains("The check failed"), "{comment}");
 
     propose("slot: teatime");
     ci.run("review", Proposal, RED);
-    let comments = ci.forge.notes().comments.clone();
-    assert_eq!((comments.len(), comments[0].text.as_str()), (101, "<!-- slotpress plan -->"));
-    assert!(comments[100].text.contains("The check failed") && !comments[100].text.contains("First"));
+    let [comment] = ci.forge.comments_on_proposal().try_into().unwrap();
+    assert!(comment.contains("The check failed") && !comment.contains("First"), "{comment}");
 }
 
 fn a_failed_run_is_an_issue_until_that_command_succeeds(s: Scenario, host: &'static str) {
@@ -155,7 +158,6 @@ fn each_site_runs_on_its_own_branch_with_its_own_secrets(s: Scenario, host: &'st
     assert_eq!((staging.post("trial").status.as_str(), ci.s.site.posts().len()), ("publish", 0));
 
     // A schedule checks out the default branch, yet the issue is about the site's own.
-    ci.forge.notes().issues.clear();
     assert_eq!(Vec::from_iter(ci.run_all("wait", Schedule).iter().map(|job| job.is_green)), [GREEN, RED]);
     let [issue] = ci.forge.open_issues().try_into().unwrap();
     assert!(issue.contains("slotpress resolve taken --site staging --adopt"), "{issue}");
@@ -187,5 +189,34 @@ fn a_job_with_no_source_says_so(s: Scenario, host: &'static str) {
     ci.s.merge();
     let job = ci.run("publish", Push("main"), RED);
     assert!(job.log.contains("nothing says where slotpress comes from"), "{}", job.log);
-    assert_eq!(ci.forge.open_issues().len(), 1, "{}", job.log);
+}
+
+#[test]
+fn a_merge_queue_gets_its_check_and_no_comment() {
+    let ci = Ci::new(Scenario::new(), "github");
+    for (front_matter, is_green) in [("title: Queued", GREEN), ("slot: teatime", RED)] {
+        ci.s.post("brief", front_matter);
+        ci.s.commit();
+        ci.s.git(&ci.s.writer, &["push", "origin", "HEAD:proposal"]);
+        assert_eq!(ci.run("review", Queue, is_green).plan.contains("Queued"), is_green);
+    }
+    assert!(ci.forge.comments_on_proposal().is_empty());
+}
+
+#[test]
+fn records_skip_ci_unless_their_branch_may_be_merged_into_another() {
+    let staging = "[sites.staging]\nurl = 'https://staging.example.com'\nbranch = 'next'";
+    for (top, sites, branch, skips) in [
+        ("", "", "main", true),
+        ("", staging, "main", false),
+        ("ledger_branch = 'records'", staging, "records", true),
+    ] {
+        let s = Scenario::new();
+        s.configure(top, sites);
+        s.post("brief", "");
+        s.merge();
+        s.ci(&["publish", "--site", "blog"]).exits(0);
+        let message = s.git(&s.remote, &["log", "-1", "--format=%B", branch]);
+        assert!(message.contains("Agent: ") && message.contains("[skip ci]") == skips, "{message}");
+    }
 }

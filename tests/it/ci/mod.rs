@@ -2,10 +2,13 @@
 
 mod expression;
 mod forge;
+mod gitea;
 mod github;
 mod gitlab;
 mod install;
 mod jobs;
+mod release;
+mod runner;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,6 +19,10 @@ use tempfile::TempDir;
 
 use crate::support::{Running, Scenario};
 use forge::Forge;
+use release::Release;
+
+const GREEN: bool = true;
+const RED: bool = false;
 
 type Variables = BTreeMap<String, String>;
 
@@ -24,6 +31,7 @@ struct Ci {
     s: Scenario,
     host: &'static str,
     forge: Forge,
+    _release: Release,
     secrets: Variables,
     /// Called while a script that has `--wait` in it runs.
     meanwhile: fn(&Ci, &Running),
@@ -36,6 +44,10 @@ enum Event {
     /// A pull request from the branch `proposal`.
     Proposal,
     Fork,
+    /// GitHub's merge queue tries `proposal`.
+    Queue,
+    /// On an issue. GitLab takes a schedule for that.
+    Comment,
 }
 
 struct Job {
@@ -51,11 +63,12 @@ struct Job {
 
 impl Ci {
     fn new(s: Scenario, host: &'static str) -> Self {
-        let forge = Forge::start(&s.remote);
-        s.run(&["init", "--ci", host, "--source", &forge.source()]).exits(0);
+        let (forge, release) = (Forge::start(host, &s.remote), Release::start());
+        s.git(&s.remote, &["config", "receive.advertisePushOptions", "true"]);
+        s.run(&["init", "--ci", host, "--source", &release.source()]).exits(0);
         s.merge();
         let secrets = variables([("WP_USER", s.user.login()), ("WP_APP_PASSWORD", s.site.password(s.user))]);
-        Self { s, host, forge, secrets, meanwhile: |_, _| {} }
+        Self { s, host, forge, _release: release, secrets, meanwhile: |_, _| {} }
     }
 
     fn run_all(&self, name: &str, event: Event) -> Vec<Job> {
@@ -80,8 +93,8 @@ impl Event {
     fn branch(self) -> &'static str {
         match self {
             Self::Push(branch) => branch,
-            Self::Schedule => "main",
-            Self::Proposal | Self::Fork => "proposal",
+            Self::Schedule | Self::Comment => "main",
+            Self::Proposal | Self::Fork | Self::Queue => "proposal",
         }
     }
 }

@@ -3,7 +3,7 @@
 mod client;
 mod edits;
 mod issue;
-mod mock;
+pub mod mock;
 mod plan;
 mod requests;
 mod rig;

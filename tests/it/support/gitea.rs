@@ -132,10 +132,16 @@ impl Gitea {
         self.post(user, &format!("pulls/{number}/reviews"), json!({"event": "APPROVED"})).is(200);
     }
 
-    /// `style` is `merge`, `squash` or `rebase`. Waits while Gitea is still working out whether it can.
+    /// `style` is `merge`, `squash` or `rebase`.
     #[track_caller]
     pub fn merge(&self, user: &str, number: u64, style: &str) {
-        let merge = || self.post(user, &format!("pulls/{number}/merge"), json!({"Do": style}));
+        self.merge_as(user, number, json!({"Do": style}));
+    }
+
+    /// Waits while Gitea is still working out whether it can merge.
+    #[track_caller]
+    pub fn merge_as(&self, user: &str, number: u64, options: Value) {
+        let merge = || self.post(user, &format!("pulls/{number}/merge"), options.clone());
         patiently(merge, |reply| !reply.text().contains("try again later")).is(200);
     }
 }

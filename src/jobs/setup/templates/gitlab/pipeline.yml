@@ -1,24 +1,36 @@
 <% include "header.yml" %>
+<%- let place = jobs.place() %>
 
-.slotpress:
-  # Git, curl and OpenSSL for every job, and cargo for the one that builds slotpress.
+# With any rule here, your own jobs run in a merge request's pipeline too, which is the one that decides a merge.
+# A `workflow:` in .gitlab-ci.yml takes the place of this one.
+workflow:
+  rules:
+    - when: always
+
+# For jobs of your own that have no rules: with `extends: .not on slotpress schedules`, they stay out of ours.
+.not on slotpress schedules:
+  rules:
+    - if: $CI_PIPELINE_SCHEDULE_DESCRIPTION =~ /^slotpress/
+      when: never
+    - when: on_success
+
+.slotpress<{ place }>:
+  # Git, curl and OpenSSL for every job, and cargo for one that builds slotpress.
   image: rust:1.95-bookworm
   inherit:
     default: [tags]
   variables:
     GIT_STRATEGY: clone
-  cache:
-    key: slotpress
-    paths: [.slotpress-cache]
-    when: always
   before_script:
     - &install |
-      command -v jq >/dev/null || { apt-get update -qq; apt-get install -qq jq; }
       bash .gitlab/slotpress/install.sh into "$CI_PROJECT_DIR/.slotpress-cache"
       export PATH="$CI_PROJECT_DIR/.slotpress-cache/bin:$PATH"
+<%- if !jobs.folder.is_empty() %>
+      cd "./<{ jobs.folder }>"
+<%- endif %>
 
-slotpress review:
-  extends: .slotpress
+slotpress review<{ place }>:
+  extends: .slotpress<{ place }>
   stage: test
   needs: []
   interruptible: true
@@ -34,23 +46,30 @@ slotpress review:
 <%- endif %>
   variables:
     GIT_DEPTH: "0"
-  script:
-    - bash .gitlab/slotpress/review.sh "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD}" .slotpress-review
+  # Only this job has a cache. A merge request can put any file there, so no job with secrets may read it.
+  cache:
+    key: slotpress-review
+    paths: [.slotpress-cache]
+    when: always
+  # Only the check decides the result: a reviewer needs the plan most when something is wrong.
   # A job's own token cannot comment. Without another, the merge request links to the plan and the preview.
-  after_script:
+  script:
     - |
-      if [ -n "${SLOTPRESS_COMMENT_TOKEN:-}" ] && [ -f .slotpress-review/plan.md ]; then
-        export SLOTPRESS_API_TOKEN="$SLOTPRESS_COMMENT_TOKEN"
-        bash .gitlab/slotpress/report.sh comment "$CI_MERGE_REQUEST_IID" .slotpress-review/plan.md
-      fi
+      base=${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD} out=$CI_PROJECT_DIR/.slotpress-review check=success
+      slotpress check --base "$base" || check=failure
+      mkdir -p "$out"
+      FORGE_TOKEN=${SLOTPRESS_COMMENT_TOKEN:-} slotpress plan --base "$base" --format markdown \
+        ${SLOTPRESS_COMMENT_TOKEN:+--comment "$CI_MERGE_REQUEST_IID" --check "$check"} >"$out/plan.md" || true
+      slotpress preview --base "$base" --out "$out/preview.html" || true
+      [ "$check" = success ]
   artifacts:
     expose_as: Plan and preview
     paths: [.slotpress-review/]
     when: always
     expire_in: 14 days
 
-.slotpress site:
-  extends: .slotpress
+.slotpress site<{ place }>:
+  extends: .slotpress<{ place }>
   stage: deploy
   needs: []
   interruptible: false
@@ -68,21 +87,24 @@ slotpress review:
     exit_codes: 3
   before_script:
     - *install
-    # Git reads the token from the environment, so that no file or address holds it.
+    # Git reads the token from the environment, so that no file or address holds it. Records start no pipeline.
     - |
-      : "${SLOTPRESS_API_TOKEN:?is not set: add a token with the api and write_repository scopes as a CI/CD variable}"
+      : "${FORGE_TOKEN:?is not set: add a token with the api and write_repository scopes as a CI/CD variable}"
       git remote set-url origin "${CI_PROJECT_URL%%://*}://slotpress@${CI_PROJECT_URL#*://}.git"
       git config --replace-all credential.helper ""
-      git config --add credential.helper "!echo \"password=\$SLOTPRESS_API_TOKEN\" #"
+      git config --add credential.helper "!echo \"password=\$FORGE_TOKEN\" #"
+      git config push.pushOption ci.skip
   after_script:
     - |
-      export PATH="$CI_PROJECT_DIR/.slotpress-cache/bin:$PATH"
-      [ "$CI_JOB_STATUS" = canceled ] ||
-        bash .gitlab/slotpress/report.sh issue "$SLOTPRESS_SITE" "$SLOTPRESS_BRANCH" "$SLOTPRESS_COMMAND" "$CI_JOB_STATUS"
+<%- if !jobs.folder.is_empty() %>
+      cd "./<{ jobs.folder }>"
+<%- endif %>
+      [ "$CI_JOB_STATUS" = canceled ] || "$CI_PROJECT_DIR/.slotpress-cache/bin/slotpress" notify \
+        --site "$SLOTPRESS_SITE" --after "$SLOTPRESS_COMMAND" --outcome "$CI_JOB_STATUS"
 
 # Acts on a merge at once. It waits for no slot, and never queues behind a job that does.
-slotpress publish:
-  extends: .slotpress site
+slotpress publish<{ place }>:
+  extends: .slotpress site<{ place }>
   resource_group: slotpress-publish-$SLOTPRESS_SITE
   rules:
     - if: $CI_PIPELINE_SOURCE =~ /^(<% if !jobs.is_inert %>push|<% endif %>web)$/ && $CI_COMMIT_BRANCH == $SLOTPRESS_BRANCH
@@ -92,11 +114,11 @@ slotpress publish:
     - exec slotpress publish --site "$SLOTPRESS_SITE"
 
 # Stays for the slots that are near, and looks for new merges every minute. With none near, it ends at once.
-slotpress wait:
-  extends: .slotpress site
+slotpress wait<{ place }>:
+  extends: .slotpress site<{ place }>
   resource_group: slotpress-wait-$SLOTPRESS_SITE
   needs:
-    - { job: slotpress publish, optional: true, artifacts: false }
+    - { job: slotpress publish<{ place }>, optional: true, artifacts: false }
   rules:
     - if: $CI_PIPELINE_SOURCE =~ /^(<% if !jobs.is_inert %>push|<% endif %>web)$/ && $CI_COMMIT_BRANCH == $SLOTPRESS_BRANCH
       when: always
@@ -107,8 +129,8 @@ slotpress wait:
     - exec slotpress publish --site "$SLOTPRESS_SITE" --wait "$SLOTPRESS_WAIT"
 
 # Looks for edits made in WordPress and for stray copies. It changes no post.
-slotpress reconcile:
-  extends: .slotpress site
+slotpress reconcile<{ place }>:
+  extends: .slotpress site<{ place }>
   resource_group: slotpress-reconcile-$SLOTPRESS_SITE
   rules:
     - if: $CI_PIPELINE_SCHEDULE_DESCRIPTION == "slotpress reconcile"
@@ -116,3 +138,26 @@ slotpress reconcile:
     SLOTPRESS_COMMAND: reconcile
   script:
     - exec slotpress reconcile --site "$SLOTPRESS_SITE"
+
+# Keeps one merge request with the editors' changes.
+slotpress sync<{ place }>:
+  extends: .slotpress site<{ place }>
+  resource_group: slotpress-sync-$SLOTPRESS_SITE
+  needs:
+    - { job: slotpress reconcile<{ place }>, artifacts: false }
+  rules:
+    - if: $CI_PIPELINE_SCHEDULE_DESCRIPTION == "slotpress reconcile"
+      when: always
+  script:
+    - slotpress sync --propose --site "$SLOTPRESS_SITE"
+  after_script: []
+
+# No comment starts a pipeline, so a schedule reads them. So does the end of each `publish`, `wait` and `reconcile`.
+slotpress notify<{ place }>:
+  extends: .slotpress site<{ place }>
+  resource_group: slotpress-notify-$SLOTPRESS_SITE
+  rules:
+    - if: $CI_PIPELINE_SCHEDULE_DESCRIPTION == "slotpress notify"
+  script:
+    - slotpress notify --site "$SLOTPRESS_SITE"
+  after_script: []
