@@ -206,9 +206,15 @@ impl<'r, 'a> Pass<'r, 'a> {
 
     async fn send_wave(&mut self, intents: Vec<Intent<Write>>, pace: &mut Pace) -> Result<Round> {
         self.runner.say(&format!("recording {}", describe(&intents)));
+        let fetched = self.runner.journal.snapshot().commit.clone();
         let Some(wave) = self.runner.journal.record(intents, self.keys.retention()).await? else {
             return Ok(Round::Overtaken);
         };
+        // A push that landed without a reply has made the journal read the ledger again, which has only the
+        // recorded addresses of uploads.
+        if self.runner.journal.snapshot().commit != fetched {
+            self.parts.directory.media.clear();
+        }
         self.keys.forget_replays();
         self.runner.attempts.extend(wave.iter().map(|write| write.nonce().clone()));
         let posts = wave.iter().map(|write| write.operation().post.clone()).collect();

@@ -33,7 +33,7 @@ use crate::model::config::{Config, Site};
 use crate::model::content::{Asset, Content, Post};
 use crate::model::fields::{Field, Fields, Status};
 use crate::model::ids::{PostId, RecordId};
-use crate::model::ledger::{Binding, History, Kind, Ledger, Operation, Reason, file};
+use crate::model::ledger::{Action, Binding, History, Kind, Ledger, Operation, Reason, file};
 use crate::support::clock::Time;
 use crate::support::problem::Problem;
 
@@ -191,6 +191,8 @@ impl<'a> World<'a> {
             return Verdict { step: None, stop: Some(Stop::Broken(vec![damage.clone()])) };
         }
         let broken = self.content.broken.get(id).cloned().or_else(|| Some(vec![conflicts.get(id)?.clone()]));
+        // A `forget` waits for the open write, so that is then what a person must hear of.
+        let broken = broken.filter(|_| open.is_none() || !history.decided(Action::Forget, history.basis()));
         let stop = broken.map(Stop::Broken).or_else(|| self.unsettled(open?));
         let step = match (stop, self.post(id)) {
             (Some(stop), _) => Err(Some(stop)),

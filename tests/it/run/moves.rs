@@ -12,6 +12,7 @@ on_real_site!(
     a_converted_image_goes_out_under_its_new_address,
     an_optimisers_rewrite_is_no_drift,
     a_deleted_image_is_noticed_and_mended,
+    a_push_without_a_reply_does_not_bring_back_a_deleted_image,
 );
 on_both_sites!(a_restored_post_keeps_its_date);
 
@@ -97,6 +98,18 @@ fn a_deleted_image_is_noticed_and_mended(s: Scenario) {
     assert_eq!(s.stored("cover")["featured_media"], json!(media.id));
     assert!(s.site.post("old").content.contains(&format!("wp-image-{}", media.id)));
     s.ci(&["reconcile"]).exits(0);
+}
+
+fn a_push_without_a_reply_does_not_bring_back_a_deleted_image(s: Scenario) {
+    publish_with_image(&s);
+    s.site.editor().delete(&format!("/wp/v2/media/{}?force=true", s.site.media()[0].id)).is(200);
+    s.git(&s.writer, &["rm", "content/old.md"]);
+    s.post_with("new", "", "A new ![A](a.png)");
+    s.merge();
+    s.hook("reference-transaction", "[ \"$1\" != committed ] || ! mkdir once || kill -KILL $PPID");
+    s.publish().exits(0);
+    let [media] = s.site.media().try_into().unwrap();
+    assert!(s.site.post("new").content.contains(&format!("wp-image-{}", media.id)));
 }
 
 fn a_restored_post_keeps_its_date(s: Scenario) {

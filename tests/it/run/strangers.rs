@@ -19,6 +19,7 @@ on_real_site!(
     a_lost_create_is_found_under_the_id_of_a_lost_post,
     a_create_from_before_a_restore_keeps_the_id_that_it_gets_after_it,
     no_upload_is_attached_to_a_strangers_post,
+    a_forget_that_waits_for_a_lost_upload_says_so,
 );
 
 /// Puts a colleague's post in the place of ours, under the same id.
@@ -166,4 +167,20 @@ fn no_upload_is_attached_to_a_strangers_post(s: Scenario) {
     s.edit("tea", "All on tea.", "![Cup](cup.png)");
     s.merge_and_publish().exits(HELD).says("now names another post");
     assert_eq!(s.site.media(), []);
+}
+
+fn a_forget_that_waits_for_a_lost_upload_says_so(s: Scenario) {
+    s.write("content/cup.png", png(1));
+    s.post_with("tea", "", "![Cup](cup.png)");
+    s.proxy.once(WriteKind::Upload, Fault::Swallow);
+    let _ = s.merge_and_publish();
+    restore_to_before(&s, s.site.post("tea").id);
+    s.post("soup", "");
+    s.merge_and_publish().exits(1).says("the site has lost `tea`");
+    s.resolve(&["tea", "--forget"]);
+    s.settle();
+    s.publish().exits(HELD).says("--absent");
+    s.resolve(&["tea", "--absent"]);
+    s.publish().exits(0);
+    assert_eq!(s.site.states(), ["soup publish", "tea publish"]);
 }

@@ -93,7 +93,10 @@ impl Checker {
         self.records.bound.insert(id.clone(), binding.remote_id.0);
         if observation.adopts.is_some() {
             self.see_claim(post, &binding.about)?;
-            self.rows.entry(binding.remote_id.0).or_default().expected = binding.stored.clone();
+            let row = self.rows.entry(binding.remote_id.0).or_default();
+            row.expected = binding.stored.clone();
+            // A draft that lacks only terms which the site does not have yet agrees with its file.
+            row.edits.retain(|field, _| field.taxonomy().is_none() || binding.found_as.has(field));
             site.post(binding.remote_id.0).inspect(|row| self.note_meant(row, &binding.stored));
         }
         Ok(())
