@@ -101,7 +101,11 @@ async fn is_still_on_a_post(bound: &BoundTerm, client: &Client, ledger: &Ledger)
     {
         let mut rows = client.posts_by_id(&binding.about.post_type, &[binding.remote_id], &fields).await?;
         let has_it = |row: &Row| {
-            !Identity::of(ledger, post).is_foreign(row) && row.term_ids(&field).any(|id| id == bound.id)
+            // After a restore, a stranger's post can share a slug with ours, and its term an id.
+            let identity = Identity::of(ledger, post);
+            !identity.is_foreign(row)
+                && identity.shared_with(row) > 1
+                && row.term_ids(&field).any(|id| id == bound.id)
         };
         if rows.remove(&binding.remote_id).transpose()?.as_ref().is_some_and(has_it) {
             return Ok(true);

@@ -10,6 +10,7 @@ on_real_site!(
     a_renamed_tag_stays_the_same_tag,
     a_term_that_reuses_an_id_is_not_taken_for_a_renamed_one,
     our_own_post_is_no_witness_for_another_name,
+    a_post_with_only_our_slug_is_no_witness,
     two_terms_with_one_name_need_a_slug,
     publish_hooks_see_new_terms,
     the_sites_own_default_category_is_no_drift,
@@ -40,6 +41,18 @@ fn a_term_that_reuses_an_id_is_not_taken_for_a_renamed_one(s: Scenario) {
     s.post("tea", "tags: [green]");
     s.merge_and_publish().exits(0);
     s.site.wordpress().sql("UPDATE wp_terms SET name = 'Merger', slug = 'merger' WHERE slug = 'green'; DELETE FROM wp_term_relationships");
+    s.post("soup", "tags: [green]");
+    s.merge_and_publish().exits(0);
+    assert_eq!(tags(&s, "soup"), ["green"]);
+}
+
+fn a_post_with_only_our_slug_is_no_witness(s: Scenario) {
+    s.post("tea", "tags: [green]");
+    s.merge_and_publish().exits(0);
+    s.site.wordpress().sql(
+        "UPDATE wp_terms SET name = 'Merger', slug = 'merger' WHERE slug = 'green';
+         UPDATE wp_posts SET post_title = 'Theirs', post_content = 'Other words.'",
+    );
     s.post("soup", "tags: [green]");
     s.merge_and_publish().exits(0);
     assert_eq!(tags(&s, "soup"), ["green"]);

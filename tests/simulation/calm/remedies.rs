@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use slotpress::model::content::Timing;
+use slotpress::model::fields::Field;
 use slotpress::model::ids::PostId;
 use slotpress::model::ledger::{Action, Reason};
 use slotpress::model::plan::{self, Blocker, Hold, Stop};
@@ -60,6 +61,10 @@ impl Remedies {
         };
         // An operator does not call absent what the evidence shows to be there.
         let sound = actions.into_iter().filter(|&action| action != Action::Absent || free.is_none());
+        // Nor do they send again, for a third time, what the site keeps storing otherwise.
+        let is_futile = matches!(stop, Stop::Held(Hold::Altered(write)) if !write.altered.contains(&Field::Status)
+            && history.operations().filter(|it| it.altered == write.altered).count() > 2);
+        let sound = sound.filter(|&action| action != Action::Retry || !is_futile);
         let decisions = sound.filter_map(|action| checkout.decide(world, id, action, free));
         let Some(decision) = world.dice.any(decisions) else { return Ok(false) };
         let is_new =
