@@ -73,7 +73,10 @@ pub fn mended(post: &Post, row: &Row, history: &History, ledger: &Ledger) -> Opt
 pub fn dropped_files<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<Item = &'a UploadedFile> {
     let has = |history: &History, action| history.decisions().iter().any(|it| it.action == action);
     let own = ledger.history(&post.id);
-    let others = has(own, Action::Adopt).then(|| ledger.histories()).into_iter().flatten();
+    let row = own.binding().map(|binding| binding.remote_id);
+    let is_adopted =
+        row.is_some() && own.decisions().iter().any(|it| it.action == Action::Adopt && it.remote_id == row);
+    let others = is_adopted.then(|| ledger.histories()).into_iter().flatten();
     let others = others
         .map(|(_, history)| history)
         .filter(move |it| has(it, Action::Forget) || has(it, Action::Adopt));

@@ -11,6 +11,7 @@ use super::rows::Row;
 use super::updates::Update;
 use super::values::{self, is_released};
 use super::{Checker, Limit, Sent, Verdict, ensure};
+use crate::repository::Commit;
 
 impl Checker {
     /// A cache has stored a reply with these rows, and will serve it to anyone.
@@ -88,21 +89,22 @@ impl Checker {
             "`{post}` links to {address}"
         );
         let Some(target) = target else { return Ok(()) };
+        let keeps_body = !self.operation(sent).sent.has(&Field::Content);
         let is_known = self.was_live(target) || self.is_free_to_go(target, sent, shown);
         ensure!(
             is_known
                 || self.is_blind_to(update, &Field::Content)
-                || self.allows(Limit::AcceptedLink, self.has_accepted_body(sent)),
+                || self.allows(Limit::AcceptedLink, keeps_body && self.is_body_accepted(post, &sent.commit)),
             NoLeaks,
             "`{post}` shows the address of `{target}`, which is not live"
         );
         Ok(())
     }
 
-    fn has_accepted_body(&self, sent: &Sent) -> bool {
-        let mut accepted = self.records.answered(&sent.post, Action::Accept, &sent.commit);
-        !self.operation(sent).sent.has(&Field::Content)
-            && accepted.any(|(_, it)| it.evidence.seen.has(&Field::Content))
+    pub(super) fn is_body_accepted(&self, post: &PostId, commit: &Commit) -> bool {
+        self.records
+            .answered(post, Action::Accept, commit)
+            .any(|(_, it)| it.evidence.seen.has(&Field::Content))
     }
 
     /// A page's address holds its parent's slug.

@@ -5,7 +5,7 @@ use slotpress::model::ids::PostId;
 use slotpress::sandbox::StandIn;
 
 use super::values::term_names;
-use super::{Checker, Verdict, ensure};
+use super::{Checker, Limit, Verdict, ensure};
 use crate::people::article::Article;
 
 impl Checker {
@@ -14,6 +14,14 @@ impl Checker {
         !self.records.is_adopted(post, row)
             && self.rows.get(&row).is_some_and(|row| !row.was_set_back)
             && self.inserts.iter().any(|it| it.row == row && it.subject == **post && !it.is_lost)
+    }
+
+    /// Whether the post has an accepted body, whose links are no longer tied to posts.
+    pub fn has_accepted_link(&self, post: &PostId) -> bool {
+        self.allows(
+            Limit::AcceptedLink,
+            self.tip.articles[post].link.is_some() && self.is_body_accepted(post, &self.tip),
+        )
     }
 
     /// It takes what an editor changed, and keeps the rest as git has it. It began to read at that tick.

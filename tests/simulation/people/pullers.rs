@@ -57,6 +57,12 @@ fn merge(world: &Rc<World>, base: &Commit, post: &PostId, mut pulled: Pulled, be
     let new = match read_back(world, base, old, &pulled.texts[&old.path()]) {
         // An adopted or restored row can show an image or a link that the file lacks. Its reviewer turns that down.
         Err(_) if !world.checker.borrow().has_own_body(post, row) => return Ok(false),
+        Err(_)
+            if pulled.texts[&old.path()].contains("[More](https:")
+                && world.checker.borrow().has_accepted_link(post) =>
+        {
+            return Ok(false);
+        }
         new => new?,
     };
     world.checker.borrow().see_pull(post, &new, row, began, &world.site.borrow())?;
