@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{History, Operation};
+use super::{Attempt, Fate, History, Operation};
 use crate::model::ids::RowId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +37,11 @@ impl Uploads {
     pub fn take_in(&mut self, operation: &Operation) {
         if let (Some(file), Some(id), Some(url)) = (&operation.upload, operation.remote_id, &operation.link) {
             self.set(&file.hash, Some(Media { id, url: url.clone() }));
+        } else if let Some(file) = &operation.upload
+            && operation.attempts.last().and_then(Attempt::fate) == Some(Fate::RejectedForGood)
+        {
+            // It was tried only because the site had lost any earlier upload.
+            self.set(&file.hash, None);
         }
     }
 

@@ -176,6 +176,8 @@ impl<'a> World<'a> {
         let is_shown = step.is_public(history.binding()) && !step.kind.takes_down();
         let needs_parent = step.kind == Kind::Create || step.fields.contains(&Field::Parent) || is_shown;
         let parent = post.parent.as_ref().filter(|_| needs_parent).filter(lacks_row);
+        let parent = parent
+            .or_else(|| self.former_child(post, history).filter(|_| step.fields.contains(&Field::Parent)));
         if parent.is_some() || step.kind == Kind::Create || !step.fields.contains(&Field::Content) {
             return parent;
         }
@@ -183,6 +185,14 @@ impl<'a> World<'a> {
             true => self.imminent_target(post, conflicts),
             false => post.links().filter(|id| !step.unlinked.contains(*id)).find(lacks_row),
         }
+    }
+
+    /// An ancestor in the files whose row is still below the post's. WordPress would break that circle by
+    /// moving the post to the top.
+    fn former_child(&self, post: &'a Post, history: &History) -> Option<&'a PostId> {
+        let row = history.binding()?.remote_id;
+        let mut ancestors = std::iter::successors(post.parent.as_ref(), |id| self.post(id)?.parent.as_ref());
+        ancestors.find(|id| self.ledger.binding(id).is_some_and(|it| it.stored.parent() == Some(row)))
     }
 
     /// The hold that the records or a person have placed on a post, the gravest first.

@@ -74,7 +74,8 @@ impl ChangedRow {
             row: &self.row,
             now: world.now,
         });
-        let file = pair.map(|pair| pair.file_marks(composer)).unwrap_or_default();
+        // A file that cannot be read asks for nothing new.
+        let file = pair.map_or_else(|| binding.file.clone(), |pair| pair.file_marks(composer));
         let comparison = pair.map(|pair| pair.compare(&self.fields, composer));
         let mut agreed =
             Fields::from_iter(comparison.iter().flat_map(|it| it.fields_that_are(Likeness::Identical)));

@@ -1,7 +1,7 @@
 //! Addresses that change under us: a new domain, and images that are converted or deleted.
 
 use serde_json::json;
-use slotpress::sandbox::WriteKind;
+use slotpress::sandbox::{Canned, Fault, WriteKind};
 
 use super::HELD;
 use crate::support::{Scenario, on_both_sites, on_real_site, png};
@@ -12,6 +12,7 @@ on_real_site!(
     a_converted_image_goes_out_under_its_new_address,
     an_optimisers_rewrite_is_no_drift,
     a_deleted_image_is_noticed_and_mended,
+    a_rejected_second_upload_can_be_retried,
     a_push_without_a_reply_does_not_bring_back_a_deleted_image,
 );
 on_both_sites!(a_restored_post_keeps_its_date);
@@ -110,6 +111,18 @@ fn a_push_without_a_reply_does_not_bring_back_a_deleted_image(s: Scenario) {
     s.publish().exits(0);
     let [media] = s.site.media().try_into().unwrap();
     assert!(s.site.post("new").content.contains(&format!("wp-image-{}", media.id)));
+}
+
+fn a_rejected_second_upload_can_be_retried(s: Scenario) {
+    publish_with_image(&s);
+    s.site.editor().delete(&format!("/wp/v2/media/{}?force=true", s.site.media()[0].id)).is(200);
+    s.ci(&["reconcile"]).exits(HELD);
+    s.proxy.once(WriteKind::Upload, Fault::Reply(Canned::html(413)));
+    s.publish().says("too large");
+    s.resolve(&["old", "--retry"]);
+    s.publish().exits(0);
+    let [media] = s.site.media().try_into().unwrap();
+    assert!(s.site.post("old").content.contains(&format!("wp-image-{}", media.id)));
 }
 
 fn a_restored_post_keeps_its_date(s: Scenario) {
