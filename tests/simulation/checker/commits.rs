@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use chrono::TimeDelta;
+use slotpress::model::fields::Field;
 use slotpress::model::ids::PostId;
 use slotpress::model::ledger::file::Parsed;
 use slotpress::model::ledger::{About, Action, Decision, Fate, Kind, Observation, Operation, Record};
@@ -91,6 +92,9 @@ impl Checker {
     fn see_observation(&mut self, observation: &Observation, site: &StandIn) -> Verdict {
         let Observation { id, post, binding, .. } = observation;
         self.records.bound.insert(id.clone(), binding.remote_id.0);
+        if let Some(row) = self.rows.get_mut(&binding.remote_id.0) {
+            row.expected.update(&binding.stored.only(&[Field::Status]));
+        }
         if observation.adopts.is_some() {
             self.see_claim(post, &binding.about)?;
             let row = self.rows.entry(binding.remote_id.0).or_default();

@@ -44,7 +44,7 @@ pub(super) struct Row {
     pub saved: u64,
     /// The times of those saves.
     pub saves: Vec<Time>,
-    /// What an adoption has recorded of the fields that differed, until a write sends them.
+    /// What an adoption or an observation has recorded of some fields, until a write sends them.
     pub expected: Marks,
     /// The tick at which it last got a slug or a parent.
     pub named: u64,
