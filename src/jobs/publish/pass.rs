@@ -54,6 +54,15 @@ struct TipParts {
     has_freed_slug: bool,
 }
 
+impl TipParts {
+    /// A ledger that is read again lacks what the run had told it without a record: which uploads are lost, and
+    /// which reviews the forge has not confirmed. So both must be asked about again.
+    fn forget_unrecorded(&mut self) {
+        self.directory.media.clear();
+        self.approvals = Approvals::default();
+    }
+}
+
 /// How one round of the loop ended.
 enum Round {
     /// A wave was sent, and it moved some post on or found out why it cannot.
@@ -210,10 +219,9 @@ impl<'r, 'a> Pass<'r, 'a> {
         let Some(wave) = self.runner.journal.record(intents, self.keys.retention()).await? else {
             return Ok(Round::Overtaken);
         };
-        // A push that landed without a reply has made the journal read the ledger again, which has only the
-        // recorded addresses of uploads.
+        // A push that landed without a reply has made the journal read the ledger again.
         if self.runner.journal.snapshot().commit != fetched {
-            self.parts.directory.media.clear();
+            self.parts.forget_unrecorded();
         }
         self.keys.forget_replays();
         self.runner.attempts.extend(wave.iter().map(|write| write.nonce().clone()));

@@ -9,8 +9,8 @@ use crate::model::ledger::{Action, Evidence, History, Kind, Ledger, Reason};
 use crate::model::plan::Step;
 use crate::model::site::{Row, slug};
 
-/// Whether a step sends the post's slug, moves it among other pages, or makes WordPress look at it again: every save of a public post
-/// gives it a suffix if any other row, even a draft, has come to share its slug.
+/// Whether a step sends the post's slug or its parent, or makes WordPress look at the slug again: every save of
+/// a public post gives it a suffix if any other row, even a draft, has come to share its slug.
 ///
 /// `recent` has the attempts of this pass. The slug was proved free before each that sent it.
 pub fn needs_proof(step: &Step, post: &Post, history: &History, recent: &BTreeSet<Nonce>) -> bool {

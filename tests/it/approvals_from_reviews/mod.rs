@@ -5,6 +5,7 @@ mod canned;
 use std::ops::Deref;
 
 use serde_json::json;
+use slotpress::sandbox::{self, Fault};
 
 use self::canned::Verdict::{self, Approve, Comment, Reject};
 use self::canned::{Canned, Pull};
@@ -209,6 +210,26 @@ fn a_forge_that_is_down_stops_only_what_needs_approval() {
     team.forge.state().is_down = false;
     team.publish().exits(0);
     assert_eq!(team.live(), ["tea"]);
+}
+
+#[test]
+fn a_push_without_a_reply_does_not_make_an_unconfirmed_review_count() {
+    let team = Team::on("github", "approvals = 1");
+    team.post("tea", "");
+    team.land(BY_BOB);
+    team.proxy.set_rule(|call| {
+        let publishes = call.writes.iter().any(|write| write.body["status"] == "publish");
+        publishes.then(|| Fault::Reply(sandbox::Canned::html(429)))
+    });
+    let _ = team.publish();
+    team.proxy.heal();
+    assert!(team.git(&team.writer, &["ls-files", "ledger"]).contains("review.toml"));
+
+    team.post("later", "draft: true");
+    team.merge();
+    team.hook("reference-transaction", "[ \"$1\" != committed ] || ! mkdir once || kill -KILL $PPID");
+    team.ci(&["publish"]).exits(3).says("FORGE_TOKEN is not set");
+    assert_eq!(team.site.states(), ["later draft", "tea draft"]);
 }
 
 #[test]
