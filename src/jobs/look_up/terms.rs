@@ -12,6 +12,7 @@ use crate::model::ids::RowId;
 use crate::model::ledger::{BoundTerm, Kind, Ledger};
 use crate::model::site::{Directory, Row, Vocabulary};
 use crate::model::verify::identity::{Identity, TELLING};
+use crate::model::verify::relocate::ENOUGH_SHARED;
 use crate::support::problem::Result;
 
 /// How many posts are asked whether they still have a term.
@@ -102,9 +103,8 @@ async fn is_still_on_a_post(bound: &BoundTerm, client: &Client, ledger: &Ledger)
         let mut rows = client.posts_by_id(&binding.about.post_type, &[binding.remote_id], &fields).await?;
         let has_it = |row: &Row| {
             // After a restore, a stranger's post can share a slug with ours, and its term an id.
-            let identity = Identity::of(ledger, post);
-            !identity.is_foreign(row)
-                && identity.shared_with(row) > 1
+            !Identity::of(ledger, post).is_foreign(row)
+                && Identity::as_bound(binding).shared_with(row) >= ENOUGH_SHARED
                 && row.term_ids(&field).any(|id| id == bound.id)
         };
         if rows.remove(&binding.remote_id).transpose()?.as_ref().is_some_and(has_it) {

@@ -3,7 +3,7 @@
 
 use crate::model::fields::{Field, Mark, Marks};
 use crate::model::ids::{PostId, RecordId};
-use crate::model::ledger::{History, Ledger, Reason, Record};
+use crate::model::ledger::{Binding, History, Ledger, Reason, Record};
 use crate::model::site::{Row, slug};
 
 /// The fields by which a row is known.
@@ -22,6 +22,13 @@ pub struct Identity {
 impl Identity {
     pub fn of(ledger: &Ledger, post: &PostId) -> Self {
         Self { is_superseded: ledger.successor(post).is_some(), ..Self::of_history(ledger.history(post)) }
+    }
+
+    /// Of the row as last proved, without any drift: a look-alike's drift would vouch for the look-alike.
+    pub fn as_bound(binding: &Binding) -> Self {
+        let mut identity = Self { origin: binding.origin.clone(), ..Self::default() };
+        identity.add([&binding.stored]);
+        identity
     }
 
     fn of_history(history: &History) -> Self {

@@ -1,6 +1,8 @@
 //! What the state of its media items means for a post: images to mend, and records that visitors must not
 //! be able to list.
 
+use std::collections::BTreeMap;
+
 use crate::model::content::{Featured, Post, Reference};
 use crate::model::fields::{Field, Mark, Marks, Status};
 use crate::model::ids::RowId;
@@ -69,7 +71,7 @@ pub fn mended(post: &Post, row: &Row, history: &History, ledger: &Ledger) -> Opt
 }
 
 /// The files that may be attached to a post's row, and that its file does not have: those that were uploaded or
-/// shown for it, and for an adopted row those of every post that has left a row behind.
+/// shown for it or for a page below it, and for an adopted row those of every post that has left a row behind.
 pub fn dropped_files<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<Item = &'a UploadedFile> {
     let has = |history: &History, action| history.decisions().iter().any(|it| it.action == action);
     let own = ledger.history(&post.id);
@@ -80,9 +82,27 @@ pub fn dropped_files<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<It
     let others = others
         .map(|(_, history)| history)
         .filter(move |it| has(it, Action::Forget) || has(it, Action::Adopt));
-    let writes = others.chain([own]).flat_map(History::operations);
+    let writes = others.chain(pages_below(own, ledger)).chain([own]).flat_map(History::operations);
     let files = writes.filter_map(|it| it.upload.as_ref().or(it.media.as_ref()));
     files.filter(|file| post.assets().all(|asset| asset.hash != file.hash))
+}
+
+/// The pages that have been below a draft. When one is deleted, WordPress attaches its uploads to its parent.
+fn pages_below<'a>(own: &History, ledger: &'a Ledger) -> Vec<&'a History> {
+    let draft = own.binding().filter(|it| !it.is_live() && it.about.post_type != "post");
+    let (mut rows, mut below) = (Vec::from_iter(draft.map(|it| it.remote_id)), BTreeMap::new());
+    while let Some(row) = rows.pop() {
+        for (id, history) in
+            ledger.histories().filter(|(_, it)| it.about().is_some_and(|it| it.post_type != "post"))
+        {
+            if history.operations().any(|it| it.stored.parent() == Some(row))
+                && below.insert(id, history).is_none()
+            {
+                rows.extend(history.operations().filter_map(|it| it.remote_id));
+            }
+        }
+    }
+    below.into_values().collect()
 }
 
 /// Visitors can list every media item that is attached to a live post. So before a draft goes live, the

@@ -10,6 +10,7 @@ on_both_sites!(
     a_protected_post_never_goes_live_without_a_password,
     a_scheduled_post_that_becomes_protected_leaves_the_schedule,
     an_image_that_its_draft_has_dropped_is_not_listed,
+    an_image_that_a_deleted_page_left_to_its_parent_is_not_listed,
     an_image_that_an_adopted_draft_had_under_another_id_is_not_listed,
     a_child_page_does_not_show_its_parents_slug_early,
     a_link_shows_only_while_its_target_is_live,
@@ -81,6 +82,17 @@ fn an_image_that_an_adopted_draft_had_under_another_id_is_not_listed(s: Scenario
     s.resolve(&["news", "--keep-git"]);
     s.publish().exits(0);
     assert_eq!((s.site.states(), s.visible("media")), (vec!["teaser publish".into()], json!([])));
+}
+
+fn an_image_that_a_deleted_page_left_to_its_parent_is_not_listed(s: Scenario) {
+    s.write("content/results.png", png(1));
+    s.post("investors", &format!("type: page\n{LATER}"));
+    s.post_with("results", "type: page\nparent: investors\nslot: 2042-03-05 07:30", "![Q4](results.png)");
+    s.merge_and_publish().exits(0);
+    s.site.editor().delete(&format!("/wp/v2/pages/{}?force=true", s.site.post("results").id));
+    s.edit("investors", "2041", "2021");
+    s.merge_and_publish().exits(0);
+    assert_eq!((s.site.states(), s.visible("media")), (vec!["investors publish".into()], json!([])));
 }
 
 fn a_child_page_does_not_show_its_parents_slug_early(s: Scenario) {

@@ -53,6 +53,8 @@ fn a_post_with_only_our_slug_is_no_witness(s: Scenario) {
         "UPDATE wp_terms SET name = 'Merger', slug = 'merger' WHERE slug = 'green';
          UPDATE wp_posts SET post_title = 'Theirs', post_content = 'Other words.'",
     );
+    // Its drift goes on record, which must not make it look any more like ours.
+    s.ci(&["reconcile"]).exits(HELD);
     s.post("soup", "tags: [green]");
     s.merge_and_publish().exits(0);
     assert_eq!(tags(&s, "soup"), ["green"]);
