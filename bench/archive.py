@@ -20,14 +20,11 @@ def vary(post: Post, earlier: list[Post], pick: random.Random) -> None:
     def words(count: int) -> str:
         return corpus.words(pick, count)
 
-    def link(target: Post) -> str:
-        return f"[{target.title}](../{target.folder}/{target.name}.md)"
-
     extras = [
         "\n".join(f"- {words(7)}\n  - *{words(3)}*" for _ in range(3)),
         "| One | Two |\n|---|--:|\n" + "\n".join(f"| {words(2)} | {row} |" for row in range(5)),
         f"> {words(25)}[^1]\n\n[^1]: {words(8)}",
-        f"<details><summary>{words(2)}</summary>{words(20)} &amp; `{words(1)}`</details>",
+        f"<details><summary>{words(2)}</summary>{words(20)} &amp; <code>{words(1)}</code></details>",
         "".join(chr(0x4E00 + pick.randrange(2000)) for _ in range(120)) + "。",
     ]
     # Most posts are shorter than the mean, and a few are ten times as long.
@@ -35,7 +32,7 @@ def vary(post: Post, earlier: list[Post], pick: random.Random) -> None:
     paragraphs = [f"{words(30)} **{words(2)}**\n{words(35)}." for _ in range(length - len(post.markdown))]
     post.markdown = post.markdown[:length] + paragraphs + pick.sample(extras, 2)
     if linked := pick.sample(earlier, min(len(earlier), pick.randrange(3))):
-        post.markdown.append(f"See also {', '.join(map(link, linked))}.")
+        post.markdown.append(f"See also {', '.join(target.link for target in linked)}.")
     if pick.randrange(4) == 0:
         post.terms = post.terms.replace("tags: [", f"tags: [rare{int(RARE_TAGS ** pick.random())}, ")
     if pick.randrange(POSTS_PER_IMAGE) == 0:

@@ -29,6 +29,10 @@ class Post:
     def folder(self) -> str:
         return f"{self.slot:%Y-%m}"
 
+    @property
+    def link(self) -> str:
+        return f"[{self.title}](../{self.folder}/{self.name}.md)"
+
     def add(self, markdown: str, block: str, html: str) -> None:
         self.markdown.append(markdown)
         self.html.append(f"<!-- wp:{block} -->\n{html}\n<!-- /wp:{block} -->")
@@ -47,11 +51,11 @@ def words(pick: random.Random, count: int) -> str:
     return " ".join(pick.choices(WORDS, cum_weights=WEIGHTS, k=count))
 
 
-def posts(count: int, *, terms: bool = False, images: int = 0) -> list[Post]:
-    return [post(number, terms, images) for number in range(count)]
+def posts(count: int, *, terms: bool = False) -> list[Post]:
+    return [post(number, terms) for number in range(count)]
 
 
-def post(number: int, terms: bool, images: int) -> Post:
+def post(number: int, terms: bool) -> Post:
     pick = random.Random(number)
 
     title = f"{words(pick, 3).capitalize()} {number}"
@@ -69,12 +73,11 @@ def post(number: int, terms: bool, images: int) -> Post:
     if terms:
         tags = ", ".join(f"tag{tag}" for tag in pick.sample(range(40), 3))
         made.terms = f"tags: [{tags}]\ncategories: [topic{pick.randrange(8)}]\n"
-    made.images = {f"{made.name}-{index}.png": png(pick) for index in range(images)}
     return made
 
 
-def png(pick: random.Random, side: int = 140, padding: int = 0) -> bytes:
-    """About 20 KB of noise and any padding, too few pixels for WordPress to make thumbnails of."""
+def png(pick: random.Random, side: int = 140) -> bytes:
+    """About 20 KB of noise, too few pixels for WordPress to make thumbnails of."""
 
     def chunk(name: bytes, data: bytes) -> bytes:
         return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
@@ -82,5 +85,4 @@ def png(pick: random.Random, side: int = 140, padding: int = 0) -> bytes:
     rows = b"".join(b"\0" + pick.randbytes(side) for _ in range(side))
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0))
     pixels = chunk(b"IDAT", zlib.compress(rows))
-    padded = pixels + chunk(b"paDd", pick.randbytes(padding)) if padding else pixels
-    return b"\x89PNG\r\n\x1a\n" + header + padded + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b"")

@@ -1,59 +1,88 @@
-"""First publishes, beside what people use today."""
+"""First publishes: beside a plain loop, and at ten times the size."""
 
-import random
-from collections.abc import Callable
+import http.client
+import json
+import sys
+import time
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import corpus
-import rivals
-from blog import Blog, Cost, median
+from blog import Bench, Blog
+from corpus import Post
+from distance import FAR_REMOTE, FAR_SITE, HOSTED, LOOPBACK, Distance
+from figures import Cost, median, print_table, require
 from wordpress import Site
 
-Rival = Callable[[Site, list[corpus.Post]], Cost]
+SITES = {"Stock WordPress": False, "With the plugin": True}
 
 
-def table(scratch: Path, site: Site) -> None:
-    print("| First publish | Rival | slotpress | Faster by | Requests | Pushes | Memory |")
-    print("|---|---|---|---|---|---|---|")
-    plain, tagged = corpus.posts(200), corpus.posts(200, terms=True)
-    cases: list[tuple[str, list[corpus.Post], float, Rival]] = [
-        ("200 posts, loopback", plain, 0, rivals.plain_loop),
-        ("200 posts, 50 ms", plain, 0.05, rivals.plain_loop),
-        ("200 posts with tags and categories, loopback", tagged, 0, rivals.m2w),
-        ("100 posts with 3 images each, 50 ms", corpus.posts(100, images=3), 0.05, rivals.plain_loop),
-    ]
-    for name, posts, latency, rival in cases:
-        rounds = [one_round(scratch, site, posts, latency, rival) for _ in range(3)]
-        theirs, ours = median([pair[0] for pair in rounds]), median([pair[1] for pair in rounds])
-        print(
-            f"| {name} | {rival.__name__.replace('_', ' ')}, {theirs.seconds:.1f} s | {ours.seconds:.2f} s "
-            f"| {theirs.seconds / ours.seconds:.1f}x | {ours.requests} | {ours.pushes} "
-            f"| {ours.megabytes:.0f} MB |",
-            flush=True,
-        )
-
-
-def heavy_images(scratch: Path, site: Site) -> None:
-    """Shows that images are not all held at once."""
-    posts, pick = corpus.posts(100, images=3), random.Random(0)
-    for post in posts:
-        post.images = {name: corpus.png(pick, padding=1_000_000) for name in post.images}
+def plain_loop(site: Site, posts: list[Post], distance: Distance) -> Cost:
+    """One unprotected create for each post, on one connection."""
     site.reset()
-    blog = Blog(scratch, site, posts)
-    cost = blog.run(blog.clone(), "publish")
-    print(f"100 posts with 3 images of 1 MB each, loopback: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+    site.distance = distance
+    connection = http.client.HTTPConnection(site.address)
+    headers = {"Content-Type": "application/json", "Authorization": site.authorization}
+    started = time.perf_counter()
+    for post in posts:
+        fields = {"title": post.title, "status": "publish", "content": "\n\n".join(post.html)}
+        connection.request("POST", "/wp-json/wp/v2/posts", json.dumps(fields).encode(), headers)
+        connection.getresponse().read()
+    cost = Cost(time.perf_counter() - started)
+    connection.close()
+    print(f"  plain loop: {cost.time}", file=sys.stderr)
+    require(site.published() == len(posts), "the loop's posts are live", cost)
+    return cost
 
 
-def one_round(
-    scratch: Path, site: Site, posts: list[corpus.Post], latency: float, rival: Rival
-) -> tuple[Cost, Cost]:
-    def on_empty_site(publish: Callable[[], Cost]) -> Cost:
-        site.reset(latency)
-        cost = publish()
-        if site.published() != len(posts):
-            raise SystemExit(f"{site.published()} of {len(posts)} posts were published")
-        return cost
+def first_publish(bench: Bench, posts: list[Post], distance: Distance, plugin: bool) -> Cost:
+    blog = Blog(bench, posts)
+    cost = blog.publish_all(len(posts), distance, plugin=plugin)
+    blog.remove()
+    return cost
 
-    blog = Blog(scratch, site, posts)
-    job = blog.clone()
-    return on_empty_site(lambda: rival(site, posts)), on_empty_site(lambda: blog.run(job, "publish"))
+
+def beside_the_loop(bench: Bench, count: int, other: Path | None) -> None:
+    posts, rows = corpus.posts(count), []
+    columns = [(name, bench, plugin) for name, plugin in SITES.items()]
+    if other:
+        columns.append((f"Stock WordPress, `{other.name}`", replace(bench, binary=other), False))
+    # Fills PHP's code cache, so that the first to be timed does not pay for that.
+    first_publish(bench, posts[:10], LOOPBACK, plugin=True)
+    for distance in (LOOPBACK, FAR_SITE, HOSTED):
+        loops, costs = [], defaultdict(list)
+        for run in range(bench.runs):
+            # A far loop is slow and, being mostly delay, steady.
+            if run == 0 or distance == LOOPBACK:
+                loops.append(plain_loop(bench.site, posts, distance))
+            turn = run % len(columns)
+            for name, build, plugin in columns[turn:] + columns[:turn]:
+                print(f"{distance.name}: {name}", file=sys.stderr)
+                costs[name].append(first_publish(build, posts, distance, plugin))
+        loop, ours = median(loops), [median(costs[name]) for name, _, _ in columns]
+        cells = [f"**{loop.seconds / cost.seconds:.1f}x**: {cost}" for cost in ours]
+        rows.append([distance.name.capitalize(), loop.time, *cells])
+    print_table([f"{count:,} posts", "Plain loop", *(name for name, _, _ in columns)], rows)
+
+
+def tenfold(bench: Bench, count: int, *, stock: bool) -> None:
+    posts, rows = corpus.posts(10 * count, terms=True), []
+    for name, plugin in SITES.items():
+        if not (plugin or stock):
+            continue
+        print(f"{count:,} and {len(posts):,} posts: {name}", file=sys.stderr)
+        few = median([first_publish(bench, posts[:count], LOOPBACK, plugin) for _ in range(bench.runs)])
+        near = first_publish(bench, posts, LOOPBACK, plugin)
+        far = first_publish(bench, posts, FAR_REMOTE, plugin)
+        for size, remote, cost, comparison in [
+            (count, "local", few, ""),
+            (len(posts), "local", near, f"{near.seconds / few.seconds:.1f}x"),
+            (len(posts), FAR_REMOTE.name, far, f"{far.seconds / near.seconds - 1:+.0%}"),
+        ]:
+            pace = f"{cost.pushes * 60 / cost.seconds:.1f}"
+            rows.append([name, f"{size:,}", remote, str(cost), pace, comparison])
+    print_table(
+        ["Site", "Posts", "Git remote", "First publish", "Pushes a minute", "Time against the row above"],
+        rows,
+    )
