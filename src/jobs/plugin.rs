@@ -1,10 +1,7 @@
 //! Packs the companion plugin's source, as one must-use file or as an ordinary plugin.
 
-use std::io::Write;
-
-use rawzip::ZipArchiveWriter;
-
-use crate::support::problem::{Context, Result};
+use crate::support::problem::Result;
+use crate::support::zip;
 
 macro_rules! parts {
     ($($name:literal),+) => {
@@ -33,19 +30,9 @@ pub fn single_file() -> String {
 /// The parts stay apart here: PHP declares a file's functions before it runs a line, so a single file could
 /// not stand aside for a must-use copy.
 pub fn zip() -> Result<Vec<u8>> {
-    let pack = || -> Result<Vec<u8>, rawzip::Error> {
-        let (mut archive, main) = (ZipArchiveWriter::new(Vec::new()), main_file());
-        for (path, php) in [("slotpress.php", main.as_str())].iter().chain(PARTS) {
-            let path = format!("slotpress/{path}");
-            let (mut entry, config) = archive.new_file(path.as_str()).unix_permissions(0o100644).start()?;
-            let mut writer = config.wrap(&mut entry);
-            writer.write_all(php.as_bytes())?;
-            let (_, descriptor) = writer.finish()?;
-            entry.finish(descriptor)?;
-        }
-        archive.finish()
-    };
-    pack().context("cannot pack the plugin")
+    let main = main_file();
+    let files = [("slotpress.php", main.as_str())].into_iter().chain(PARTS.iter().copied());
+    zip::pack(files.map(|(path, php)| (format!("slotpress/{path}"), php.as_bytes())))
 }
 
 #[cfg(test)]

@@ -9,3 +9,4 @@ pub mod path;
 pub mod problem;
 pub mod text;
 pub mod typed_time;
+pub mod zip;

@@ -6,11 +6,15 @@ use serde_json::Value;
 
 use super::client::Client;
 use super::groups::ById;
+use crate::model::content::MAX_ASSET_BYTES;
 use crate::model::ids::RowId;
 use crate::model::ledger::{Media, UploadedFile};
 use crate::model::plan::media_texts::{self, ALT, CAPTION, Present, Texts};
 use crate::model::site::MediaItem;
+use crate::support::files::Files;
+use crate::support::path::name_of;
 use crate::support::problem::Result;
+use crate::support::zip;
 
 pub(super) const ROUTE: &str = "/wp/v2/media";
 pub(super) const SELECTION: &str = "id,slug,source_url";
@@ -53,12 +57,18 @@ pub(super) fn name_parts(path: &str) -> (&str, &str) {
 /// Safe in a header, and not to be guessed: an uploaded file is public at once, under this name.
 pub(super) fn file_name(file: &UploadedFile) -> String {
     const MAX_WORDS: usize = 6;
-    let (stem, extension) = name_parts(&file.path);
+    let (stem, extension) = if file.zipped { (name_of(&file.path), "zip") } else { name_parts(&file.path) };
     let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut parts: Vec<_> = words.take(MAX_WORDS).map(|word| &word[..word.len().min(20)]).collect();
     parts.push(&file.hash);
     let extension: String = extension.chars().filter(char::is_ascii_alphanumeric).collect();
     format!("{}.{extension}", parts.join("-")).to_lowercase()
+}
+
+/// The bytes to send for a file.
+pub(super) fn contents(file: &UploadedFile, source: &dyn Files) -> Result<Vec<u8>> {
+    let bytes = source.read(&file.path, MAX_ASSET_BYTES)?;
+    if file.zipped { zip::pack([(name_of(&file.path).to_owned(), &bytes[..])]) } else { Ok(bytes) }
 }
 
 impl Client {
@@ -109,7 +119,9 @@ mod tests {
 
     #[test]
     fn any_path_gives_a_plain_name_that_holds_the_hash() {
-        let name = |path: &str| file_name(&UploadedFile { path: path.to_owned(), hash: "f00d".to_owned() });
+        let name = |path: &str| {
+            file_name(&UploadedFile { path: path.to_owned(), hash: "f00d".to_owned(), zipped: false })
+        };
         assert_eq!(name("content/Red Kite.PNG"), "red-kite-f00d.png");
         assert_eq!(name("content/茶\"\r\n.jpg"), "f00d.jpg");
     }

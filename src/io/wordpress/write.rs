@@ -14,7 +14,6 @@ use super::reply::{Reply, WriteResult};
 use super::{media, posts};
 use crate::io::http::Failure;
 use crate::io::journal::Recorded;
-use crate::model::content::MAX_ASSET_BYTES;
 use crate::model::fields::{Field, Values};
 use crate::model::ids::RowId;
 use crate::model::ledger::{NewTerm, UploadedFile};
@@ -167,7 +166,7 @@ impl Client {
         let (route, selection) = (write.route(), write.selection());
         let (request, body) = match write {
             Write::Upload { file, source, post, texts } => {
-                let bytes = match source.read(&file.path, MAX_ASSET_BYTES) {
+                let bytes = match media::contents(file, &**source) {
                     Ok(bytes) => bytes,
                     Err(problem) => return WriteResult::RejectedForGood(problem.cause),
                 };
@@ -181,13 +180,11 @@ impl Client {
                 ];
                 let texts = media::spelled(texts);
                 query.extend(texts.iter().map(|(key, text)| (*key, text.as_str())));
+                let name = media::file_name(file);
                 let request = self
                     .request(Method::POST, &route, &query)
-                    .header(CONTENT_TYPE, mime_guess::from_path(&file.path).first_or_octet_stream().as_ref())
-                    .header(
-                        CONTENT_DISPOSITION,
-                        format!("attachment; filename=\"{}\"", media::file_name(file)),
-                    );
+                    .header(CONTENT_TYPE, mime_guess::from_path(&name).first_or_octet_stream().as_ref())
+                    .header(CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""));
                 (request, bytes)
             }
             _ => (

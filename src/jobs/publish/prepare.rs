@@ -142,7 +142,8 @@ fn uploads(runner: &Runner, composed: &ComposedStep, blank: &Operation) -> Vec<(
     let ComposedStep { step, texts, .. } = composed;
     let Some(binding) = runner.journal.ledger().binding(&step.post) else { return Vec::new() };
     let uploads = step.uploads.iter().map(|asset| {
-        let file = UploadedFile { path: asset.path.clone(), hash: asset.hash.clone() };
+        let file =
+            UploadedFile { path: asset.path.clone(), hash: asset.hash.clone(), zipped: asset.is_refused };
         let texts = texts.as_ref().map(|texts| texts.for_upload(&asset.hash)).unwrap_or_default();
         let (upload, marks) = (Some(file.clone()), media_texts::marks(&texts));
         let operation = Operation { kind: Kind::Upload, upload, texts: marks, ..blank.clone() };

@@ -58,6 +58,8 @@ pub struct Config {
     pub authors: AuthorMap,
     /// The slugs that several dated files would share, and that therefore keep their date.
     pub dated_slugs: Vec<String>,
+    /// The extensions, in lower case, of the files that the sites take though stock WordPress does not.
+    pub upload_types: Vec<String>,
     pub forge: ForgeTable,
     pub sites: BTreeMap<String, Site>,
 }

@@ -23,6 +23,7 @@ const TOP_KEYS: &[&str] = &[
     "theme_keys",
     "authors",
     "dated_slugs",
+    "upload_types",
     "forge",
     "sites",
 ];
@@ -78,6 +79,7 @@ pub fn config(text: &str) -> Result<Config> {
         grid,
         max_late: top.get("max_late", |member| values::duration(member, "1s", "365d"))?,
         dated_slugs: top.get("dated_slugs", values::slugs)?.unwrap_or_default(),
+        upload_types: top.get("upload_types", values::extensions)?.unwrap_or_default(),
         theme_keys: top.get("theme_keys", values::key_names)?.unwrap_or_default(),
         authors: top.get("authors", AuthorMap::read)?.unwrap_or_default(),
         forge: top.get("forge", forge_table)?.unwrap_or_default(),

@@ -149,6 +149,20 @@ pub fn slugs(member: &Member) -> Result<Vec<String>> {
     member.items().map(|item| item.text().map(str::to_owned)).collect()
 }
 
+pub fn extensions(member: &Member) -> Result<Vec<String>> {
+    let extension = |item: &Member| {
+        let refusal = || {
+            let hint = "write `upload_types = [\"svg\", \"json\"]`";
+            member.must_be("a list of extensions").at_line(item.line).hint(hint)
+        };
+        let is_plain =
+            |name: &&str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let name = item.scalar().map(|name| name.trim_start_matches('.'));
+        name.filter(is_plain).map(str::to_ascii_lowercase).ok_or_else(refusal)
+    };
+    member.items().map(extension).collect()
+}
+
 pub fn key_names(member: &Member) -> Result<Vec<String>> {
     let name = |item: &Member| {
         let refusal = || {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{Asset, MAX_ASSET_BYTES};
+use crate::model::config::{self, Config};
 use crate::support::files::{FileKind, Files};
 use crate::support::hash::{digest, shortened};
 use crate::support::path::extension;
@@ -11,12 +12,16 @@ use crate::support::problem::{Problem, Result};
 
 const IMAGE_TYPES: &str = "avif bmp gif heic ico jpe jpeg jpg png svg tif tiff webp";
 
-/// The other extensions that stock WordPress takes from every role that may upload.
+/// The other extensions that WordPress lists for every role that may upload.
 const OTHER_TYPES: &str = "3g2 3gp 3gp2 3gpp 7z aac asc asf asx avi c cc class css csv dfxp divx doc docm docx dotm \
     dotx flac flv gz gzip h ics key m4a m4b m4v mdb mid midi mka mkv mov mp3 mp4 mpe mpeg mpg mpp numbers odb odc \
     odf odg odp ods odt oga ogg ogv onepkg onetmp onetoc onetoc2 oxps pages pdf pot potm potx ppam pps ppsm ppsx \
     ppt pptm pptx psd qt ra ram rar rtf rtx sldm sldx srt tar tsv txt vtt wav wax webm wm wma wmv wmx wp wpd wri \
     xcf xla xlam xls xlsb xlsm xlsx xlt xltm xltx xlw xps zip";
+
+/// Of the above, those that it refuses: SVG, and the types for which its name differs from the one that PHP
+/// finds in the file's bytes.
+const REFUSED_TYPES: &str = "svg asc c cc class css gz gzip h ico psd rar tsv xcf";
 
 fn is_among(path: &str, types: &str) -> bool {
     let extension = extension(path);
@@ -32,31 +37,29 @@ pub fn is_media(path: &str) -> bool {
     is_image(path) || is_among(path, OTHER_TYPES)
 }
 
-/// Warns of a file type that stock WordPress refuses. It is no error, since a plugin can allow any type.
-pub fn type_warning(path: &str) -> Option<Problem> {
-    let cause = match extension(path).as_str() {
-        "avif" => format!("WordPress before 6.5 refuses AVIF files such as {path}"),
-        "" => format!("stock WordPress refuses files without an extension, such as {path}"),
-        extension if !is_media(path) => {
-            format!("stock WordPress refuses {} files such as {path}", extension.to_uppercase())
-        }
-        _ => return None,
-    };
-    Some(
-        Problem::new(cause)
-            .hint("use PNG or JPEG for an image and ZIP for a download, or allow the type on the site"),
-    )
+/// Whether stock WordPress takes a file of this name.
+pub fn is_stock_type(path: &str) -> bool {
+    is_media(path) && !is_among(path, REFUSED_TYPES)
+}
+
+/// Warns of a type that only newer versions take.
+pub fn version_warning(path: &str) -> Option<Problem> {
+    (extension(path) == "avif").then(|| {
+        Problem::new(format!("WordPress before 6.5 refuses AVIF files such as {path}"))
+            .hint("on such a site, use PNG or JPEG")
+    })
 }
 
 /// Checks and hashes the files that posts refer to. Each is read once, however many posts and threads ask.
 pub struct Assets<'a> {
     files: &'a dyn Files,
+    config: &'a Config,
     hashes: Mutex<HashMap<String, Arc<OnceLock<Result<String>>>>>,
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
-        Self { files, hashes: Mutex::default() }
+    pub fn new(files: &'a dyn Files, config: &'a Config) -> Self {
+        Self { files, config, hashes: Mutex::default() }
     }
 
     pub fn get(&self, path: String) -> Result<Asset> {
@@ -68,13 +71,14 @@ impl<'a> Assets<'a> {
             .or_default()
             .clone();
         let hash = cell.get_or_init(|| self.hash(&path)).clone()?;
-        Ok(Asset { path, hash })
+        let is_refused = !is_stock_type(&path) && !self.config.upload_types.contains(&extension(&path));
+        Ok(Asset { path, hash, is_refused })
     }
 
     fn hash(&self, path: &str) -> Result<String> {
         let refuse = |cause, hint| Err(Problem::new(format!("{path} {cause}")).hint(hint));
         let is_hidden = path.split('/').any(|part| part.starts_with('.'));
-        if is_hidden || path == crate::model::config::FILE || path.starts_with("ledger/") {
+        if is_hidden || path == config::FILE || path.starts_with("ledger/") {
             return refuse(
                 "is never uploaded: dotfiles, the config and the ledger are private",
                 "copy what readers need to another file",

@@ -4,7 +4,7 @@ use super::assets::{self, Assets};
 use super::destination::{Finder, Meaning};
 use super::header::{cut_short, prose};
 use super::keys::{Keys, Notes, is_declared, normal};
-use super::{Featured, Post, svg};
+use super::{Featured, Post, refused};
 use crate::model::document::Member;
 use crate::model::fields::Field;
 use crate::model::render::Usage;
@@ -93,10 +93,11 @@ impl Reader<'_> {
         let placed = |problem: Problem| problem.at_line(member.line);
         match notes.keep(self.finder.meaning(name, Usage::Image).map_err(placed))? {
             Meaning::File(path) if assets::is_image(&path) => {
-                let warning =
-                    assets::type_warning(&path).or_else(|| svg::refusal(&path, "it is the featured image"));
-                notes.warnings.extend(warning.map(placed));
-                return notes.keep(self.assets.get(path).map_err(placed)).map(Featured::File);
+                let asset = notes.keep(self.assets.get(path).map_err(placed))?;
+                let refusal =
+                    asset.is_refused.then(|| refused::warning(&asset.path, "cannot be the featured image"));
+                notes.warnings.extend(refusal.or_else(|| assets::version_warning(&asset.path)).map(placed));
+                return Some(Featured::File(asset));
             }
             Meaning::File(_) => notes.errors.push(problem("the featured image is not an image file")),
             _ => notes.warnings.push(problem("a URL cannot be the featured image, so it has no effect")),
@@ -112,8 +113,9 @@ impl Reader<'_> {
             let Meaning::File(path) = self.finder.meaning(member.scalar()?, Usage::Image).ok()? else {
                 return None;
             };
-            let is_taken =
-                assets::is_image(&path) && assets::type_warning(&path).is_none() && !svg::is_svg(&path);
+            let is_taken = assets::is_image(&path)
+                && assets::is_stock_type(&path)
+                && assets::version_warning(&path).is_none();
             let asset = is_taken.then(|| self.assets.get(path))?.ok()?;
             return Some((Featured::File(asset), member.clone()));
         };

@@ -17,6 +17,7 @@ mod names;
 mod order;
 mod plugin_fields;
 mod post;
+mod refused;
 mod relations;
 mod schedule;
 mod sections;
@@ -25,7 +26,6 @@ mod slug;
 mod source;
 mod split;
 mod submodules;
-mod svg;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -91,7 +91,7 @@ pub fn read_alone(files: &dyn Files, config: &Config, path: &str) -> Option<Post
     let entry = |path: String| Some(FileEntry { kind: files.kind(&path)?, path });
     let library = &Library::new(files, config);
     let finder = Finder { files, config, library, post: path };
-    let mut sources = [source::read(&entry(path.to_owned())?, &finder, &Assets::new(files))?];
+    let mut sources = [source::read(&entry(path.to_owned())?, &finder, &Assets::new(files, config))?];
     let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([""]);
     let indexes: Vec<_> = folders.filter_map(|folder| entry(format!("{folder}_index.md"))).collect();
     sections::make_drafts(&mut sources, &sections::draft_folders(files, &indexes));
@@ -114,7 +114,7 @@ impl Content {
         let (markdown, others): (Vec<_>, Vec<_>) =
             visible.partition(|entry| layout::is_markdown(&entry.path));
 
-        let (assets, library) = (Assets::new(files), &Library::new(files, config));
+        let (assets, library) = (Assets::new(files, config), &Library::new(files, config));
         let read = |entry: &FileEntry| {
             source::read(entry, &Finder { files, config, library, post: &entry.path }, &assets)
         };

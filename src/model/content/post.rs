@@ -55,8 +55,10 @@ pub struct Post {
     /// Plain text for the featured image's media item.
     pub image_alt: Option<String>,
     pub image_caption: Option<String>,
-    /// The hashes of the SVG files that go into the body itself, unless the site has them as uploads.
-    pub inline_images: BTreeSet<String>,
+    /// The hashes of the files that go into the body itself, unless the site has taken them as they are.
+    pub inline_files: BTreeSet<String>,
+    /// The hashes of the files that are uploaded inside a ZIP archive.
+    pub zipped_files: BTreeSet<String>,
     /// The body's HTML elements that WordPress strips for a user without `unfiltered_html`.
     pub filtered_tags: BTreeSet<String>,
     /// What the body's formulas are published as; `None` if it has none.
@@ -119,6 +121,8 @@ pub enum Reference {
 pub struct Asset {
     pub path: String,
     pub hash: String,
+    /// Neither stock WordPress nor the config's `upload_types` has its type.
+    pub is_refused: bool,
 }
 
 impl From<FiledStatus> for Status {
@@ -229,7 +233,11 @@ impl Post {
 
     /// The files that the site must have in its media library.
     pub fn uploads(&self) -> impl Iterator<Item = &Asset> {
-        self.assets().filter(|asset| !self.inline_images.contains(&asset.hash))
+        self.assets().filter(|asset| self.needs_upload(asset))
+    }
+
+    pub fn needs_upload(&self, asset: &Asset) -> bool {
+        !asset.is_refused || self.zipped_files.contains(&asset.hash)
     }
 
     /// The post's file, its assets and its templates.

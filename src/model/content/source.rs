@@ -6,7 +6,7 @@ use super::assets::{self, Assets};
 use super::destination::{Finder, Meaning};
 use super::keys::{Keys, Notes};
 use super::split::{salvage_id, split};
-use super::{Asset, MAX_POST_BYTES, Post, Reference, cover, fingerprint, header, layout, svg};
+use super::{Asset, MAX_POST_BYTES, Post, Reference, cover, fingerprint, header, layout, refused};
 use crate::model::document::{Lines, Member};
 use crate::model::ids::PostId;
 use crate::model::render::{self, Form};
@@ -166,13 +166,13 @@ impl PostReader<'_> {
         for strict in scan.destinations.iter().filter(|found| found.form == Form::Path) {
             post.lenient.remove(&strict.text);
         }
-        svg::choose_inline(post, &scan.destinations, self.finder.files, &mut self.source.notes, line_at);
+        refused::place(post, &scan.destinations, self.finder.files, &mut self.source.notes, line_at);
     }
 
     fn asset(&mut self, path: String, line: usize) -> Option<Asset> {
         let notes = &mut self.source.notes;
         let asset = notes.keep(self.assets.get(path).map_err(|problem| problem.at_line(line)))?;
-        notes.warnings.extend(assets::type_warning(&asset.path).map(|warning| warning.at_line(line)));
+        notes.warnings.extend(assets::version_warning(&asset.path).map(|warning| warning.at_line(line)));
         Some(asset)
     }
 }

@@ -86,7 +86,7 @@ fn prepared_for_htmd(
                     "a" => {
                         place = Place::InLink;
                         if let Some(href) = attributes.get_mut("href")
-                            && let Some(local) = destination(Target { url: href.clone(), media_id: None })
+                            && let Some(local) = destination(Target::new(href.clone(), None))
                         {
                             *href = local;
                         }
@@ -134,7 +134,7 @@ fn image(attributes: Attributes, destination: &dyn Fn(Target) -> Option<String>)
         attributes.keys().all(|key| ["src", "alt", "title", "class", "data-caption"].contains(&key.as_str()));
     let Some(known) = simple::image_classes(&attributes).filter(|_| is_spellable) else { return attributes };
     let mut image = attributes.clone();
-    let local = image.get("src").and_then(|url| destination(Target { url: url.clone(), media_id: known.id }));
+    let local = image.get("src").and_then(|url| destination(Target::new(url.clone(), known.id)));
     let classes = ImageClasses { id: known.id.filter(|_| local.is_none()), ..known }.names();
     image.extend(local.map(|path| ("src".to_owned(), path)));
     if let Some(src) = image.get_mut("src").filter(|_| !classes.is_empty()) {

@@ -98,6 +98,9 @@ pub enum Kind {
 pub struct UploadedFile {
     pub path: String,
     pub hash: String,
+    /// It is sent inside a ZIP archive.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub zipped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -4,11 +4,20 @@ use std::collections::BTreeMap;
 
 use super::{Attempt, Fate, History, Operation};
 use crate::model::ids::RowId;
+use crate::support::path::extension;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Media {
     pub id: RowId,
     pub url: String,
+}
+
+impl Media {
+    /// Whether it is an archive around the file at `path`, and so can only be linked to.
+    pub fn is_archive_of(&self, path: &str) -> bool {
+        let address = self.url.split('?').next().unwrap_or_default();
+        extension(address) == "zip" && extension(path) != "zip"
+    }
 }
 
 /// By the hash of the file.

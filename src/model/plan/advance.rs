@@ -97,7 +97,10 @@ impl<'a> World<'a> {
 
     fn check_earlier_tries(&self, post: &'a Post, step: &Step, history: &'a History) -> Result<(), Stop<'a>> {
         let is_needed = |tried: &&Operation| match &tried.upload {
-            Some(it) => self.ledger.media(&it.hash).is_none() && !post.inline_images.contains(&it.hash),
+            Some(it) => {
+                self.ledger.media(&it.hash).is_none()
+                    && post.uploads().any(|own| own.hash == it.hash && own.is_refused == it.zipped)
+            }
             None => tried.kind == step.kind || !tried.kind.writes_post(),
         };
         // An unschedule is recorded with the file as it was.

@@ -11,7 +11,7 @@ use crate::model::convert;
 use crate::model::fields::{Field, Fields, Mark, Marks, Values};
 use crate::model::ids::{PostId, UserId};
 use crate::model::ledger::{BoundTerm, Ledger, NewTerm};
-use crate::model::render::{self, Target};
+use crate::model::render::{self, Shown, Target};
 use crate::model::site::{Directory, Unmatched};
 use crate::support::clock::Time;
 use crate::support::files::Files;
@@ -99,30 +99,39 @@ impl<'a> Composer<'a> {
     /// Where a destination in the body points on the site, if that is known yet.
     pub fn target(&self, post: &Post, destination: &str) -> Option<Target> {
         match post.references.get(destination)? {
-            Reference::File(asset) => {
-                let media = self.ledger.media(&asset.hash);
-                // As in `menu.pdf#page=2`, unless the `#` is part of the file's name.
-                let fragment = destination.rfind('#').map(|start| &destination[start..]);
-                let fragment =
-                    fragment.filter(|fragment| !asset.path.ends_with(fragment)).unwrap_or_default();
-                let url = media.map(|media| media.url.clone()).or_else(|| self.inline(post, asset))?;
-                Some(Target { url: url + fragment, media_id: media.map(|media| media.id.0) })
-            }
+            Reference::File(asset) => self.file_target(post, asset, destination),
             Reference::Post { id, .. } if self.unlinked.contains(id) => Some(Target::withheld()),
             Reference::Post { id, fragment } => {
                 let address = self.directory.address(self.ledger, id)?;
                 let url = fragment
                     .as_ref()
                     .map_or_else(|| address.to_owned(), |anchor| format!("{address}#{anchor}"));
-                Some(Target { url, media_id: None })
+                Some(Target::new(url, None))
             }
+        }
+    }
+
+    fn file_target(&self, post: &Post, asset: &Asset, destination: &str) -> Option<Target> {
+        // As in `menu.pdf#page=2`, unless the `#` is part of the file's name.
+        let fragment = destination.rfind('#').map(|start| &destination[start..]);
+        let fragment = fragment.filter(|fragment| !asset.path.ends_with(fragment)).unwrap_or_default();
+        let inline = || Some(self.inline(post, asset)? + fragment);
+        match self.ledger.media(&asset.hash) {
+            Some(media) if media.is_archive_of(&asset.path) => {
+                let shown = inline().map_or(Shown::Never, Shown::Inline);
+                Some(Target { shown, ..Target::new(media.url.clone(), None) })
+            }
+            Some(media) => Some(Target::new(media.url.clone() + fragment, Some(media.id.0))),
+            None if post.needs_upload(asset) => None,
+            None => Some(Target::new(inline()?, None)),
         }
     }
 
     fn inline(&self, post: &Post, asset: &Asset) -> Option<String> {
         let read = || self.files.read(&asset.path, MAX_ASSET_BYTES).ok();
-        let bytes = post.inline_images.contains(&asset.hash).then(read)??;
-        Some(format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(bytes)))
+        let bytes = post.inline_files.contains(&asset.hash).then(read)??;
+        let kind = mime_guess::from_path(&asset.path).first_or_octet_stream();
+        Some(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes)))
     }
 
     fn content(&self, post: &Post, body: &str, composed: &mut Composed) -> Result<Value> {
@@ -150,7 +159,7 @@ impl<'a> Composer<'a> {
     }
 
     fn image(&self, post: &Post, composed: &mut Composed) -> Option<Value> {
-        let asset = match post.image.as_ref()? {
+        let asset = match wanted::featured(post, self.ledger)? {
             Featured::File(asset) => asset,
             Featured::Media(id) => return Some((*id).into()),
         };

@@ -180,16 +180,15 @@ fn confirmed_as(world: &World, step: &Step, mut sent: Marks) -> Operation {
 fn sent_marks(world: &World, post: &Post, step: &Step) -> Marks {
     let mut marks = wanted::file_marks(post, step.slot, world.ledger).only(&step.fields);
     let is_missing = |reference: &Reference| match reference {
-        Reference::File(it) => {
-            world.ledger.media(&it.hash).is_none() && !post.inline_images.contains(&it.hash)
-        }
+        Reference::File(it) => world.ledger.media(&it.hash).is_none() && post.needs_upload(it),
         Reference::Post { id, .. } => world.ledger.binding(id).is_none() && !step.unlinked.contains(id),
     };
     if step.kind == Kind::Create {
         if post.references.values().any(is_missing) {
             marks.set(&Field::Content, Mark::Unsent);
         }
-        if matches!(&post.image, Some(Featured::File(asset)) if world.ledger.media(&asset.hash).is_none()) {
+        if matches!(wanted::featured(post, world.ledger), Some(Featured::File(asset)) if world.ledger.media(&asset.hash).is_none())
+        {
             marks.set(&Field::Image, Mark::Unsent);
         }
     }

@@ -95,7 +95,7 @@ impl Wanted {
     /// Reads the rendered body, so that every way to write an image counts. A file's first alt text stands.
     fn take_alts(&mut self, post: &Post, body: &str) {
         let by_hash = |destination: &str| match post.references.get(destination)? {
-            Reference::File(asset) => Some(Target { url: asset.hash.clone(), media_id: None }),
+            Reference::File(asset) => Some(Target::new(asset.hash.clone(), None)),
             Reference::Post { .. } => None,
         };
         for (token, _) in html::tokens(&render::blocks(body, &by_hash)) {
@@ -122,7 +122,8 @@ impl Wanted {
         let mut all = BTreeMap::new();
         for asset in post.assets() {
             if let Some(media) = ledger.media(&asset.hash) {
-                let file = Some(UploadedFile { path: asset.path.clone(), hash: asset.hash.clone() });
+                let file =
+                    Some(UploadedFile { path: asset.path.clone(), hash: asset.hash.clone(), zipped: false });
                 let texts = self.0.get(&asset.hash).cloned().unwrap_or_default();
                 all.insert(media.id, Description { item: media.id, file, texts });
             }

@@ -84,7 +84,7 @@ pub(super) fn filed(field: &Field, post: &Post, slot: Option<Time>, ledger: &Led
             let parent = post.parent.as_ref().and_then(|parent| ledger.binding(parent));
             parent.map(|parent| Filed::Value(parent.remote_id.into()))
         }
-        Field::Image => post.image.as_ref().map(|image| filed_image(image, post)),
+        Field::Image => featured(post, ledger).map(|image| filed_image(image, post)),
         Field::Tags | Field::Categories | Field::Terms(_) => field.taxonomy().and_then(terms),
         // Hashed as JSON, since `false` and `0` are worth sending: a registered field's default may differ.
         Field::Meta(key) => post.meta.get(&**key).map(|value| Filed::Source(digest(value.to_string()))),
@@ -95,6 +95,16 @@ pub(super) fn filed(field: &Field, post: &Post, slot: Option<Time>, ledger: &Led
         }
     };
     filed.unwrap_or(Filed::Nothing)
+}
+
+/// A file of a type that the site would refuse counts only if the site has taken it before.
+pub(super) fn featured<'a>(post: &'a Post, ledger: &Ledger) -> Option<&'a Featured> {
+    post.image.as_ref().filter(|image| match image {
+        Featured::File(asset) => {
+            ledger.media(&asset.hash).map_or(!asset.is_refused, |media| !media.is_archive_of(&asset.path))
+        }
+        Featured::Media(_) => true,
+    })
 }
 
 /// Its alt text and caption are part of the mark, so that a change to them gives the post a step.

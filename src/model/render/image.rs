@@ -7,7 +7,8 @@ use serde_json::json;
 use super::dialect::attributes::Attributes;
 use super::media::{self, Block, Kind};
 use super::tree::{Node, NodeKind};
-use super::{Resolve, Target, escape};
+use super::{Place, Resolve, Target, escape};
+use crate::support::path::name_of;
 
 pub struct Image<'a> {
     url: String,
@@ -62,7 +63,18 @@ impl<'a> ImageClasses<'a> {
     }
 }
 
+/// What stands for an image that can only be linked to. `None` if it can be shown.
+pub fn download(destination: &str, alt: &str, resolve: Resolve, place: Place) -> Option<String> {
+    let target = resolve(destination).filter(|target| target.source().is_none())?;
+    let words = escape::text(if alt.trim().is_empty() { name_of(destination) } else { alt });
+    Some(match place {
+        Place::InLink => words,
+        Place::OutsideLinks => format!("<a href=\"{}\">{words}</a>", escape::address(&target.url)),
+    })
+}
+
 impl<'a> Image<'a> {
+    /// `None` for any other node, and for a file that can only be linked to.
     pub fn of(node: &'a Node, resolve: Resolve) -> Option<Self> {
         let NodeKind::Element(Tag::Image { dest_url, title, .. }) = &node.kind else { return None };
         let (written, classes) = ImageClasses::split_from(dest_url);
@@ -71,13 +83,12 @@ impl<'a> Image<'a> {
             attributes.classes.iter().fold(classes, |known, class| known.with(class).unwrap_or(known));
         let side = attributes.get("fig-align").or(attributes.get("align"));
         let align = classes.align.or(side.filter(|side| ["left", "center", "right"].contains(side)));
-        let Target { url, media_id: id } =
-            resolve(written).unwrap_or_else(|| Target { url: written.to_owned(), media_id: classes.id });
+        let target = resolve(written).unwrap_or_else(|| Target::new(written.to_owned(), classes.id));
         Some(Self {
-            url,
+            url: target.source()?.to_owned(),
             alt: node.plain(),
             title,
-            classes: ImageClasses { id, align, ..classes },
+            classes: ImageClasses { id: target.media_id, align, ..classes },
             attributes,
             width: attributes.length("width").filter(|width| width != "100%"),
             height: attributes.length("height"),

@@ -4,7 +4,7 @@ use pulldown_cmark::{LinkType, Tag};
 
 use super::blocks::Renderer;
 use super::dialect::emoji;
-use super::image::Image;
+use super::image::{self, Image, ImageClasses};
 use super::math::{self, Math};
 use super::tree::{Node, NodeKind, walk};
 use super::{autolink, escape, html, raw};
@@ -128,6 +128,16 @@ impl<'a> Renderer<'a> {
                     "<a href=\"{href}\"{title}{more}>{}</a>",
                     self.inline(&node.children, Place::InLink)
                 );
+            }
+            Tag::Image { dest_url, .. }
+                if let Some(link) = image::download(
+                    ImageClasses::split_from(dest_url).0,
+                    &node.plain(),
+                    self.resolve,
+                    place,
+                ) =>
+            {
+                return link;
             }
             _ => {
                 let image = Image::of(node, self.resolve);

@@ -7,7 +7,8 @@ use regex::Regex;
 use super::dialect::attributes::Attributes;
 use super::dialect::ends_line;
 use super::pattern;
-use super::source::{Layout, Span};
+use super::scan::Findings;
+use super::source::{Layout, Span, is_escaped};
 
 /// The attribute that asks for Markdown inside an HTML element.
 pub const MARKDOWN_ATTRIBUTE: &str = "markdown";
@@ -17,7 +18,8 @@ pub const MARKDOWN_ATTRIBUTE: &str = "markdown";
 static ATTRIBUTE_LIST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\{:[ \t]*(?:[.#][A-Za-z][\w-]|[A-Za-z][\w-]*=["'])[^{}\n]*\}"#));
 
-/// Each list such as `{: .wide}` that has a line to itself, or follows a link, an image, code or emphasis.
+/// What to drop for each list such as `{: .wide}` that has a line to itself, or follows a link, an image,
+/// code or emphasis.
 pub fn attribute_lists(text: &str, layout: &Layout) -> Vec<Span> {
     let is_attached = |list: &Span| {
         let before = &text[..list.start];
@@ -29,7 +31,35 @@ pub fn attribute_lists(text: &str, layout: &Layout) -> Vec<Span> {
         starts_line && ends_line(text, list.end) || before.ends_with([')', ']', '`', '*', '_']) && !is_size
     };
     let lists = ATTRIBUTE_LIST.find_iter(text).map(|list| list.range());
-    lists.filter(|list| layout.leaf_at(list.start).is_some() && is_attached(list)).collect()
+    let lists = lists.filter(|list| layout.leaf_at(list.start).is_some() && is_attached(list));
+    lists.map(|list| gap_after_heading(text, &list).unwrap_or(list)).collect()
+}
+
+/// The line end between a heading and a list that gives its id. Without that, the list is as Pandoc's.
+fn gap_after_heading(text: &str, list: &Span) -> Option<Span> {
+    let above = text[..list.start].strip_suffix('\n')?.lines().next_back()?;
+    let is_heading = above.starts_with('#') && above.trim_start_matches('#').starts_with(' ');
+    let has_id = Attributes::parse(&text[list.start + 1..list.end - 1])?.id.is_some();
+    let is_right_above = text[..list.start - 1].ends_with(above);
+    (is_heading && is_right_above && has_id && !above.trim_end().ends_with(['#', '}']))
+        .then(|| list.start - 1..list.start)
+}
+
+/// Each `{::comment}` in running text, up to its `{:/comment}` or `{:/}`.
+pub fn comments(text: &str, layout: &Layout, findings: &mut Findings) -> Vec<Span> {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{::comment\}|\{:/(?:comment)?\}"));
+    let (mut found, mut open) = (Vec::new(), None);
+    for mark in MARK.find_iter(text) {
+        if mark.as_str().starts_with("{:/") {
+            found.extend(open.take().map(|start| start..mark.end()));
+        } else if !layout.is_code(mark.start()) && !is_escaped(text, mark.start()) {
+            open = open.or(Some(mark.start()));
+        }
+    }
+    if let Some(start) = open {
+        findings.fault(start, "this `{::comment}` has no end".into(), "end it with {:/comment}");
+    }
+    found
 }
 
 /// Whether text that is taken for HTML seems to be written as Markdown.

@@ -45,12 +45,40 @@ pub use scan::{Destination, Flaw, Form, Scan, Usage, scan};
 pub struct Target {
     pub url: String,
     pub media_id: Option<u64>,
+    pub shown: Shown,
+}
+
+/// What a page loads to show a target. A file inside an archive cannot be shown from its `url`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shown {
+    FromUrl,
+    /// A `data:` address.
+    Inline(String),
+    Never,
 }
 
 impl Target {
+    pub fn new(url: String, media_id: Option<u64>) -> Self {
+        Self { url, media_id, shown: Shown::FromUrl }
+    }
+
+    /// The address for a `src`; `None` if it can only be linked to.
+    pub fn source(&self) -> Option<&str> {
+        match &self.shown {
+            Shown::FromUrl => Some(&self.url),
+            Shown::Inline(address) => Some(address),
+            Shown::Never => None,
+        }
+    }
+
+    pub fn into_addresses(self) -> impl Iterator<Item = String> {
+        let inline = if let Shown::Inline(address) = self.shown { Some(address) } else { None };
+        [self.url].into_iter().chain(inline)
+    }
+
     /// The target of a link whose address readers may not see yet. The link shows as its content alone.
     pub fn withheld() -> Self {
-        Self { url: String::new(), media_id: None }
+        Self::new(String::new(), None)
     }
 
     pub fn is_withheld(&self) -> bool {

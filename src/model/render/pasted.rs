@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::html::{self, Token};
-use super::{Resolve, pattern, raw};
+use super::{Resolve, Target, pattern, raw};
 
 /// A setting in a block's comment that holds an address, as a cover's `url` does.
 static SETTING: LazyLock<Regex> =
@@ -17,8 +17,10 @@ static BACKGROUND: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(\burl\(['"]?)(
 /// The markup with the URL for each path, and without the addresses of links that are withheld.
 pub fn resolved(markup: &str, resolve: Resolve) -> String {
     let fill = |found: &Captures| {
-        let url =
-            resolve(&found[2]).map_or_else(|| found[2].to_owned(), |target| without_syntax(&target.url));
+        let address = |target: Target| {
+            without_syntax(target.source().filter(|_| !found[1].starts_with("\"href")).unwrap_or(&target.url))
+        };
+        let url = resolve(&found[2]).map_or_else(|| found[2].to_owned(), address);
         format!("{}{url}{}", &found[1], &found[3])
     };
     let (mut out, mut at) = (String::new(), 0);

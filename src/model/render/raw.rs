@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::html::{self, Attributes, Nesting, Token};
 use super::tree::{Node, NodeKind, walk};
-use super::{Resolve, escape, kramdown};
+use super::{Place, Resolve, escape, image, kramdown};
 
 /// The name of the block that `<!--more-->` or `<!--nextpage-->` stands for. Any other comment is the
 /// author's private note, and is not published.
@@ -44,6 +44,9 @@ impl<'a> RawHtml<'a> {
 
     fn token(&mut self, token: Token, typed: &str) -> String {
         match token {
+            Token::Start { name, attributes, .. } if let Some(link) = self.download(&name, &attributes) => {
+                link
+            }
             Token::Start { name, attributes, self_closing } if self.is_element(&name, &attributes) => {
                 let tag = self.start_tag(&name, attributes, self_closing).unwrap_or_else(|| typed.to_owned());
                 self.open.start(&name, self_closing, 0);
@@ -64,6 +67,12 @@ impl<'a> RawHtml<'a> {
         }
     }
 
+    fn download(&self, name: &str, attributes: &Attributes) -> Option<String> {
+        let source = attributes.get("src").filter(|_| name == "img")?;
+        let place = if self.is_in(|name| name == "a") { Place::InLink } else { Place::OutsideLinks };
+        image::download(source.trim(), attributes.get("alt").map_or("", String::as_str), self.resolve, place)
+    }
+
     /// Whether a start tag is meant as HTML, and is not prose such as `Vec<T>`.
     fn is_element(&self, name: &str, attributes: &Attributes) -> bool {
         let has_values = attributes.values().any(|value| !value.is_empty());
@@ -76,6 +85,11 @@ impl<'a> RawHtml<'a> {
         let count = attributes.len();
         attributes.retain(|key, _| key.chars().all(|c| c.is_ascii_alphanumeric() || "-_:.@".contains(c)));
         attributes.retain(|key, _| key != kramdown::MARKDOWN_ATTRIBUTE);
+        if name == "source" || attributes.contains_key("src") {
+            // The files in such a list are not uploaded, and a browser would prefer them to the `src`.
+            attributes
+                .retain(|key, list| key != "srcset" || list.contains("//") || list.contains("/wp-content/"));
+        }
         withhold(&mut attributes, self.resolve);
         let mut changed = attributes.len() < count;
         for (_, label) in attributes.iter_mut().filter(|(key, _)| matches!(key.as_str(), "alt" | "title")) {
@@ -95,12 +109,13 @@ pub fn written(name: &str, attributes: &Attributes, self_closing: bool) -> Strin
 /// Gives each address that names a file or a post its URL. Says whether there was one.
 pub fn fill_in(attributes: &mut Attributes, resolve: Resolve) -> bool {
     let mut changed = false;
-    for (_, address) in attributes.iter_mut().filter(|(key, _)| html::ADDRESSES.contains(&key.as_str())) {
-        if let Some(target) = resolve(address.trim()) {
-            *address = target.url;
-            changed = true;
-        }
-    }
+    attributes.retain(|key, address| {
+        let target = html::ADDRESSES.contains(&key.as_str()).then(|| resolve(address.trim())).flatten();
+        let Some(target) = target else { return true };
+        changed = true;
+        let url = if key == "href" { Some(target.url.as_str()) } else { target.source() };
+        url.map(|url| *address = url.to_owned()).is_some()
+    });
     changed
 }
 

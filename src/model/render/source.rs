@@ -8,7 +8,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
 use super::dialect::containers::{self, Fence};
-use super::dialect::{Patch, cjk, comments, definitions, mdx, paths, shortcodes, tables, wiki};
+use super::dialect::{Patch, asides, cjk, comments, definitions, mdx, paths, shortcodes, tables, wiki};
 use super::generator::Wrapper;
 use super::scan::Findings;
 use super::{delimiter, generator, kramdown, tex};
@@ -42,7 +42,9 @@ pub struct MaskedBody<'a> {
 impl<'a> MaskedBody<'a> {
     pub fn new(markdown: &'a str) -> Self {
         let mut source = Self::with_blocks(markdown.into());
-        if ["{%", "{:", comments::MARK].iter().any(|sign| markdown.contains(sign)) || mdx::may_be_in(markdown)
+        if ["{%", "{:", comments::MARK].iter().any(|sign| markdown.contains(sign))
+            || mdx::may_be_in(markdown)
+            || asides::may_be_in(markdown)
         {
             source = source.without_unshown();
         }
@@ -180,12 +182,14 @@ impl<'a> MaskedBody<'a> {
         self.masked = Some(replace(&self.text, &self.verbatim, comment));
     }
 
-    /// Drops comments, `{% raw %}` wrappers, kramdown's lists and MDX's statements, and notes where they stood.
+    /// Drops comments, `{% raw %}` wrappers, asides, kramdown's lists and MDX's statements, and notes where.
     fn without_unshown(self) -> Self {
         let (layout, text, mut findings) = (Layout::of(&self), self.masked(), Findings::default());
         let comments = comments::spans(text, &layout, &self.literal, &mut findings).into_iter();
         let others = comments
             .chain(mdx::spans(text, &layout, &mut findings))
+            .chain(asides::spans(text, &layout, &mut findings))
+            .chain(kramdown::comments(text, &layout, &mut findings))
             .map(|span| comments::with_its_line(text, span))
             .chain(kramdown::attribute_lists(text, &layout));
         let mut unshown: Vec<_> = generator::wrappers(text, &layout.code)

@@ -1,6 +1,7 @@
 //! Walks through a body, and replaces each tag by what its template or its built-in meaning gives.
 
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -36,6 +37,7 @@ pub fn expand<'a>(body: &'a str, generator: Generator, ask: Ask) -> Expansion<'a
         budget: Budget::default(),
         engine: None,
         assigned: HashMap::new(),
+        lists: HashMap::new(),
         errors: Vec::new(),
         unknown: BTreeMap::new(),
     };
@@ -76,6 +78,8 @@ struct Expander<'a> {
     /// Made when the first template runs.
     engine: Option<Engine>,
     assigned: HashMap<String, String>,
+    /// The variables that `split` has made lists of.
+    lists: HashMap<String, Rc<[String]>>,
     errors: Vec<Problem>,
     unknown: BTreeMap<String, UnknownTag>,
 }
@@ -123,6 +127,12 @@ impl Expander<'_> {
 
     fn tag(&mut self, tag: &Tag, body: Option<(&str, At)>, place: &Place, at: At) -> Result<Option<Output>> {
         let call = match tag {
+            Tag::Call(call)
+                if let Some(((name, items), (body, inside))) = self.known_loop(call).zip(body)
+                    && at.depth < MAX_DEPTH =>
+            {
+                return self.repeat(name, &items, &place.inner(body, true), inside).map(Some);
+            }
             Tag::Call(call) if call.syntax != Syntax::Liquid || !LOGIC.contains(&call.name) => call,
             Tag::Comment => return Ok(Some(Output::Inline(String::new()))),
             Tag::Call(call) => {
@@ -143,6 +153,11 @@ impl Expander<'_> {
             (Syntax::Liquid, "capture", Some(body)) => self.assign(call.rest, body),
             (Syntax::Liquid, "assign", _) => {
                 let Some((name, expression)) = call.rest.split_once('=') else { return Ok(None) };
+                if let Some(items) = self.in_scope(|scope| scope.list(expression))? {
+                    self.assigned.remove(name.trim());
+                    self.lists.insert(name.trim().to_owned(), items.into());
+                    return Ok(Some(Output::Inline(String::new())));
+                }
                 self.value(expression)?.map_or(Ok(None), |value| self.assign(name, value))
             }
             (Syntax::Liquid, "include" | "include_cached" | "include_relative", _) => {
@@ -156,6 +171,27 @@ impl Expander<'_> {
             }
             (_, _, body) => self.call(call, body.as_deref(), at).map(Some),
         }
+    }
+
+    /// The variable and the items of `for NAME in LIST`, if the post itself has made that list.
+    fn known_loop<'c>(&self, call: &Call<'c>) -> Option<(&'c str, Rc<[String]>)> {
+        (call.syntax == Syntax::Liquid && call.name == "for").then_some(())?;
+        let [name, "in", list] = Vec::from_iter(call.rest.split_whitespace())[..] else { return None };
+        Some((name, self.lists.get(list)?.clone()))
+    }
+
+    fn repeat(&mut self, name: &str, items: &[String], body: &str, inside: At) -> Result<Output> {
+        /// What a round costs beside its text, so that empty loops end too.
+        const ROUND_BYTES: usize = 1 << 10;
+        let (outer, mut out) = (self.assigned.remove(name), String::new());
+        for item in items {
+            self.budget.spend(ROUND_BYTES + body.len() + item.len())?;
+            self.assigned.insert(name.to_owned(), item.clone());
+            out += &self.text(body, inside).0;
+        }
+        self.assigned.remove(name);
+        self.assigned.extend(outer.map(|value| (name.to_owned(), value)));
+        Ok(Output::Inline(out))
     }
 
     fn call(&mut self, call: &Call, body: Option<&str>, at: At) -> Result<Output> {
@@ -209,11 +245,16 @@ impl Expander<'_> {
     }
 
     fn value(&mut self, expression: &str) -> Result<Option<String>> {
+        self.in_scope(|scope| scope.value(expression))
+    }
+
+    fn in_scope<T>(&mut self, read: impl FnOnce(&mut Scope) -> T) -> T {
         let ask = &mut |query| self.outside.value(query);
-        Scope { assigned: &self.assigned, budget: &self.budget, ask }.value(expression)
+        read(&mut Scope { assigned: &self.assigned, budget: &self.budget, ask })
     }
 
     fn assign(&mut self, name: &str, value: String) -> Result<Option<Output>> {
+        self.lists.remove(name.trim());
         self.assigned.insert(name.trim().to_owned(), self.budget.paid(value)?);
         Ok(Some(Output::Inline(String::new())))
     }

@@ -48,6 +48,24 @@ impl Scope<'_> {
         Ok(Some(value))
     }
 
+    /// The items of `TEXT | split: SIGN`. `None` for any other expression.
+    pub fn list(&mut self, expression: &str) -> Result<Option<Vec<String>>> {
+        static SPLIT: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"(?s)\A(.*)\|\s*split:\s*(?:"([^"]+)"|'([^']+)')\s*\z"#));
+        let Some((_, [text, sign])) = SPLIT.captures(expression).map(|found| found.extract()) else {
+            return Ok(None);
+        };
+        let Some(text) = self.value(text)? else { return Ok(None) };
+        self.budget.spend(size_of::<String>() * text.matches(sign).count())?;
+        let mut items: Vec<String> = match sign {
+            " " => text.split_whitespace().map(str::to_owned).collect(),
+            _ => text.split(sign).map(str::to_owned).collect(),
+        };
+        // As Ruby does.
+        items.truncate(items.iter().rposition(|item| !item.is_empty()).map_or(0, |last| last + 1));
+        Ok(Some(items))
+    }
+
     fn term(&mut self, term: &str) -> Result<Option<String>> {
         let is_key = |c: char| c.is_alphanumeric() || "_-.".contains(c);
         let value = match self.assigned.get(term) {

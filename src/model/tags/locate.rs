@@ -33,7 +33,7 @@ static SHIELDS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?<open>\{\{[<%]?|\{%)/\*(?<inside>(?:[^{}]|\{[^{}]*\})*?)\*/(?<close>[>%]?\}\}|%\})",
         r#"|\{\{ ?(?:"(?<double>\{[{%][^"\n]{0,200})"|'(?<single>\{[{%][^'\n]{0,200})') ?\}\}"#,
-        r"|\{#\s[^{}]*?\s#\}",
+        r"|\{#(?:[^{}]|\{[^{}]*\})*?#\}",
     ))
 });
 
@@ -60,7 +60,7 @@ pub fn tags(text: &str, generator: Generator) -> Vec<Found<'_>> {
         led_to = is_led.then_some(span.end);
         counts.push(is_led || in_prose.contains(&span.start));
     }
-    let ends = pairs(&read, |index| counts[index]);
+    let (ends, ends_in_code) = (pairs(&read, |index| counts[index]), pairs(&read, |_| true));
 
     let (mut found, mut at, mut is_raw) = (Vec::new(), 0, false);
     for (index, (span, tag)) in spans.iter().zip(read).enumerate() {
@@ -76,6 +76,16 @@ pub fn tags(text: &str, generator: Generator) -> Vec<Found<'_>> {
             _ if in_code && generator == Generator::Jekyll && generator::is_wrapper(written) => {
                 is_raw = !written.contains("end");
                 span = with_its_line(text, span, at);
+                Meaning::Shown { text: String::new(), in_code }
+            }
+            (_, Some(Tag::Call(Call { syntax: Syntax::Liquid, name: "comment", .. })))
+                if in_code
+                    && !is_raw
+                    && generator == Generator::Jekyll
+                    && let Some(&end) = ends_in_code.get(&index)
+                    && !text[span.end..spans[end].start].contains('`') =>
+            {
+                span = with_its_line(text, span.start..spans[end].end, at);
                 Meaning::Shown { text: String::new(), in_code }
             }
             (Some(text), _) if !is_raw => Meaning::Shown { text, in_code },

@@ -110,6 +110,12 @@ fn jekyll() {
             ),
             ("{% include note.html kind=page.title %}", "**Tea**"),
             ("{% include note.html kind=\"A {{ page.title }}\" %}", "**A Tea**"),
+            (
+                "{% assign a = '1|2|' | split: '|' %}{% for n in a %}\n- [{{ n }}](/{{ n }}/)\n{% endfor %}",
+                "- [1](/1/)\n\n- [2](/2/)",
+            ),
+            ("a\n\n    b{% comment %}secret{% endcomment %}", "a\n\n    b"),
+            ("`{% comment %}` and `{% endcomment %}`", "`{% comment %}` and `{% endcomment %}`"),
             ("a {%- comment -%}\n{% secret %}\n{%- endcomment -%}{% # too %}b", "a b"),
         ],
     );
@@ -131,7 +137,10 @@ fn hexo() {
                 "{% post_link soup %}, {% post_link soup 'a b' false %}",
                 r"[Soup \*1\*](/soup.md), [a b](/soup.md)",
             ),
-            ("{% link Our site https://a.example true %}{# secret #}", "[Our site](https://a.example)"),
+            (
+                "{% link Our site https://a.example true %}{# secret #}{#a {b}#}",
+                "[Our site](https://a.example)",
+            ),
             ("`{% raw %}{% endraw %}`", "`{% raw %}{% endraw %}`"),
         ],
     );
@@ -205,6 +214,8 @@ fn a_template_reaches_nothing_else_and_has_limits() {
     }
     let deep = "{{< note >}}\n".repeat(25) + &"{{< /note >}}\n".repeat(25);
     assert_fails(&deep, NOTE, 21, "levels deep");
+    let list = format!("{{% assign a = '{}' | split: ' ' %}}", "a ".repeat(99));
+    assert_fails(&(list + &"{% for b in a %}".repeat(5) + &"{% endfor %}".repeat(5)), "", 1, "16 MiB");
     let growing = "{{< note >}}".repeat(12) + "a" + &"{{< /note >}}".repeat(12);
     assert_fails(&growing, &"{{ body }}".repeat(9), 1, "16 MiB");
     assert_fails(

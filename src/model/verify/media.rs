@@ -131,7 +131,7 @@ pub fn attachments(post: &Post, world: &World, directory: &Directory) -> Vec<Att
     });
     let to_show = post.assets().filter_map(|asset| {
         let item = item(&asset.hash).filter(|item| item.is_hidden)?;
-        let file = UploadedFile { path: asset.path.clone(), hash: asset.hash.clone() };
+        let file = UploadedFile { path: asset.path.clone(), hash: asset.hash.clone(), zipped: false };
         Some(Attachment { file, item: item.media.id, shown_with: Some(binding.remote_id) })
     });
     let mut all = Vec::from_iter(to_hide.chain(to_show));

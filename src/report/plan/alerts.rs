@@ -87,6 +87,7 @@ fn settings(config: &Config) -> Named {
         theme_keys,
         authors,
         dated_slugs,
+        upload_types,
         forge,
         sites: _,
     } = config;
@@ -107,6 +108,7 @@ fn settings(config: &Config) -> Named {
         ("max_late", max_late.map(duration)),
         ("authors", Some(authors.to_string()).filter(|entries| !entries.is_empty())),
         ("dated_slugs", Some(dated_slugs.join(", ")).filter(|slugs| !slugs.is_empty())),
+        ("upload_types", Some(upload_types.join(", ")).filter(|types| !types.is_empty())),
         ("theme_keys", Some(theme_keys.join(", ")).filter(|keys| !keys.is_empty())),
         ("forge.kind", forge.kind.map(|kind| kind.to_string())),
         ("forge.url", forge.url.as_ref().map(|url| url.to_string())),

@@ -56,10 +56,8 @@ fn body(post: &Post, files: &dyn Files) -> Result<String> {
 
 fn target(post: &Post, destination: &str) -> Option<Target> {
     match post.references.get(destination)? {
-        Reference::File(asset) => {
-            Some(Target { url: format!("{PLACEHOLDER}{}", asset.hash), media_id: None })
-        }
-        Reference::Post { .. } => Some(Target { url: destination.to_owned(), media_id: None }),
+        Reference::File(asset) => Some(Target::new(format!("{PLACEHOLDER}{}", asset.hash), None)),
+        Reference::Post { .. } => Some(Target::new(destination.to_owned(), None)),
     }
 }
 

@@ -15,6 +15,7 @@ mod moves;
 mod plugin_fields;
 mod publishing;
 mod races;
+mod refused_types;
 mod renames;
 mod retries;
 mod save_filters;

@@ -159,8 +159,9 @@ impl Merge<'_> {
             false => self.target_as_sent(sent, destination, &sides.base.links),
         };
         let filled = post.references.keys().filter(|it| !unfilled.has(it));
-        let present = filled.filter_map(|it| Some((self.composer.target(post, it)?.url, it.as_str())));
-        let destinations: HashMap<_, _> = present.collect();
+        let present = filled.filter_map(|it| Some((self.composer.target(post, it)?, it.as_str())));
+        let destinations: HashMap<_, _> =
+            present.flat_map(|(target, it)| target.into_addresses().map(move |url| (url, it))).collect();
         let unresolve =
             |url: &str| unfilled.destination(url).or(destinations.get(url).copied()).map(str::to_owned);
         let is_file =
@@ -189,7 +190,7 @@ impl Merge<'_> {
             }
             Reference::Post { id, fragment } if links.contains_key(id) => {
                 let anchor = fragment.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
-                Some(Target { url: format!("{}{anchor}", links[id]), media_id: None })
+                Some(Target::new(format!("{}{anchor}", links[id]), None))
             }
             _ => self.composer.target(sent, destination),
         }

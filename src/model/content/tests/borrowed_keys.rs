@@ -30,7 +30,8 @@ fn a_first_heading_stands_for_a_missing_title() {
         ("Words.\n\n# Spelt\n", "Tea", "Words.\n\n# Spelt\n"),
         ("    # Spelt\n", "Tea", "    # Spelt\n"),
         ("- Spelt\n===\n", "Tea", "- Spelt\n===\n"),
-        ("# Spelt <!-- a\nnote -->\n", "Tea", "# Spelt <!-- a\nnote -->\n"),
+        ("# Spelt <!-- a note -->\n", "Tea", "# Spelt <!-- a note -->\n"),
+        ("# Spelt %%a\nnote%%\n", "Tea", "# Spelt %%a\nnote%%\n"),
     ] {
         let text = format!("---\ndate: 2024-02-01\n---\n{text}");
         let files = MemoryFiles::from_iter([("content/tea.md", text.as_str())]);
@@ -87,13 +88,19 @@ fn a_themes_cover_counts_when_it_names_a_file() {
 }
 
 #[test]
-fn svg_goes_into_the_body_up_to_a_limit() {
-    for (body, inline) in
-        [("![](dot.svg) ![](map.svg)", 2), ("![](map.svg) ![](map.svg)", 0), ("[![](dot.svg)](dot.svg)", 0)]
-    {
-        let content = with_images("", "", body);
-        assert_eq!(content.warnings.is_empty(), inline > 0, "{body}");
-        assert_eq!(only_post(content).inline_images.len(), inline, "{body}");
+fn a_refused_file_goes_into_the_body_or_an_archive() {
+    for (config, body, inline, zipped, outcome) in [
+        ("", "![](dot.svg) ![](map.svg)", 2, 0, None),
+        ("", "![](map.svg) ![](map.svg)", 0, 1, Some("becomes a link")),
+        ("", "[![](dot.svg)](dot.svg)", 1, 1, Some("inside a ZIP archive")),
+        ("upload_types = ['.SVG']", "[Dot](dot.svg)", 0, 0, None),
+    ] {
+        let content = with_images(config, "", body);
+        assert_eq!(content.warnings.is_empty(), outcome.is_none(), "{body}");
+        outcome.inspect(|words| assert_says(&content.warnings, 5, words));
+        let post = only_post(content);
+        assert_eq!((post.inline_files.len(), post.zipped_files.len()), (inline, zipped), "{body}");
+        assert_eq!(post.content_hash, only_post(with_images("", "", body)).content_hash);
     }
 }
 

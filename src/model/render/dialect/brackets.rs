@@ -75,7 +75,12 @@ impl<'a> Folder<'a> {
         } else {
             let list = after.strip_prefix('{')?;
             let (inside, rest) = list.split_at(list.find(['{', '}'])?);
-            let (rest, attributes) = (rest.strip_prefix('}')?, Some(Attributes::parse(inside)?.into()));
+            let (rest, attributes) = (rest.strip_prefix('}')?, Attributes::parse(inside)?);
+            // `a[i]{x=1}` is prose.
+            let is_index = matches!(self.done[..opener].last(), Some(Node { kind: NodeKind::Text(before), .. })
+                if before.ends_with(|c: char| c.is_ascii_alphanumeric()));
+            (!is_index || attributes.id.is_some() || !attributes.classes.is_empty()).then_some(())?;
+            let attributes = Some(attributes.into());
             (Node { attributes, ..Node::new(NodeKind::Span, span, self.take_after(opener)) }, rest)
         };
         self.done[opener] = node;

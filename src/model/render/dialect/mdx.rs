@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::model::render::dialect::comments;
 use crate::model::render::scan::Findings;
-use crate::model::render::source::{Layout, Span, is_escaped};
+use crate::model::render::source::{Layout, Span, covers, is_escaped};
 use crate::model::render::{html, pattern};
 
 static UNSHOWN: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,13 +23,15 @@ pub fn may_be_in(text: &str) -> bool {
 
 /// The statements and comments in running text. A statement starts a paragraph, or follows another.
 pub fn spans(text: &str, layout: &Layout, findings: &mut Findings) -> Vec<Span> {
+    let in_html = comments::html_text(text, &layout.html, "{/*");
     let mut found: Vec<Span> = Vec::new();
     for span in UNSHOWN.find_iter(text).map(|found| found.range()) {
         let is_comment = text[span.clone()].starts_with('{');
         let above = text[..span.start].trim_end();
         let follows_another = found.last().is_some_and(|last| above.len() <= last.end);
         let starts_paragraph = above.is_empty() || text[above.len()..span.start].matches('\n').count() > 1;
-        let is_prose = layout.leaf_at(span.start).is_some() && !is_escaped(text, span.start);
+        let is_shown = layout.leaf_at(span.start).is_some() || is_comment && covers(&in_html, span.start);
+        let is_prose = is_shown && !is_escaped(text, span.start);
         if is_prose && (is_comment || follows_another || starts_paragraph) {
             let what = if is_comment { "comment" } else { "statement" };
             let hint = "remove it, or put it in backticks to show it";

@@ -4,6 +4,7 @@
 //! syntax, so that a body without any is spared a trial parse. A pass over the tree folds what the parser
 //! found into richer nodes.
 
+pub mod asides;
 pub mod attributes;
 pub mod brackets;
 pub mod callouts;

@@ -79,14 +79,15 @@ struct Signs {
     blank_lines: Vec<usize>,
     /// Line ends and TeX's commands.
     data: Vec<usize>,
-    /// Links, images and bold text.
+    /// Links, images, bold text and comments.
     markdown: Vec<usize>,
 }
 
 impl Signs {
     fn of(text: &str) -> Self {
         static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-            [r"\n[ \t\r>]*\n", r"\n|\\[A-Za-z]", r"\]\(|\B\*\*\w[^*\n]*\*\*| (?:src|href)="].map(pattern)
+            [r"\n[ \t\r>]*\n", r"\n|\\[A-Za-z]", r"\]\(|\B\*\*\w[^*\n]*\*\*| (?:src|href)=|%%[^%]+%%|<!--"]
+                .map(pattern)
         });
         let [blank_lines, data, markdown] =
             PATTERNS.each_ref().map(|sign| sign.find_iter(text).map(|found| found.start()).collect());

@@ -33,6 +33,8 @@ fn prose_that_resembles_a_dialect_stays_prose() {
         "import taxes from China",
         "价格*（含税）和运费*（另计）",
         "$HOME/$USER",
+        "a[i]{x=1}",
+        "{.a}",
     ] {
         assert_eq!(html(prose), format!("<p>{prose}</p>"));
         assert_eq!(
@@ -98,7 +100,11 @@ fn comments_stay_private_and_are_reported() {
         ("5%% off %%b%%", "<p>5%% off</p>"),
         ("%%\n# b\n\n```\n%%\n```\n<div>![b](b.png)</div>\n%%\n\nc", "<p>c</p>"),
         ("<div>a%%b%%<code>%%c%%</code></div>", "<div>a<code>%%c%%</code></div>"),
+        ("a %%b\n\nc%% d", "<p>a  d</p>"),
+        ("a %%b\n\n# c\n\n- d.%% e", "<p>a  e</p>"),
         ("a {/* b */}", "<p>a</p>"),
+        ("<div>a{/* b */}</div>", "<div>a</div>"),
+        ("*[TLA]: Three letters\n\nA TLA", "<p>A TLA</p>"),
         (
             "import A from './a'\nimport { B,\n  C } from \"b\";\nexport const d = {\n  e: 1 }\n\nf",
             "<p>f</p>",
@@ -112,11 +118,53 @@ fn comments_stay_private_and_are_reported() {
         "| a |\n|---|\n| `x|y` %%secret%% |",
         "| a |\n|---|\n| x |%%secret%% |",
         "[a](https://example.com \"b %%secret%%\")",
+        "[box]\na %%secret%%\n[/box]",
+        "[box]\na <!-- secret -->\n[/box]",
+        "a {::comment}\n\nsecret\n{:/comment} b {::comment}secret{:/}",
+        "a\n[//]: # (secret)",
     ] {
         assert!(!html(markdown).contains("secret"), "{markdown}");
     }
     assert_eq!(warned("%%a\nb%%\n\n%%c%% <Chart data={d} />"), [1, 4, 4]);
-    assert_eq!(scan("a\n\n%%\nno end").faults.len(), 1);
+}
+
+#[test]
+fn a_comment_that_could_be_published_stops_the_post() {
+    for markdown in [
+        "a\n\n%%\nno end",
+        "a %% secret\n\nsecret %% b",
+        "a %%secret %%b",
+        "a %%secret\n\n    secret%%",
+        "50%% off %% secret %% b",
+        "a <!-- secret\n\nsecret --> b",
+        "- a <!-- secret\n- secret -->",
+        "a {::comment} secret",
+    ] {
+        assert_eq!(scan(markdown).faults.len(), 1, "{markdown}");
+    }
+    for prose in
+        ["Use %%time or %%bash.", "%%d and\n\n%%s", "It ends in %%EOF.", "x %% y", "<!-- and\n\n`-->`"]
+    {
+        let prose = format!("So: {prose}");
+        assert_eq!(scan(&prose).faults, [], "{prose}");
+        assert_eq!(html(&prose).matches("%%").count(), prose.matches("%%").count(), "{prose}");
+    }
+}
+
+#[test]
+fn lines_for_other_tools_are_not_shown() {
+    for (markdown, same) in [
+        ("a\n{.note #b}", "a"),
+        ("| a |\n|-|\n| b |\n{class=\"wide\"}", "| a |\n|-|\n| b |"),
+        ("{::options parse_block_html=\"true\" /}\n\na", "a"),
+        ("## Stock\n{: #broth}\n\na", "## Stock {#broth}\n\na"),
+        (
+            "<img src=\"https://a.example/a.png\" srcset=\"a@2x.png 2x\">",
+            "<img src=\"https://a.example/a.png\">",
+        ),
+    ] {
+        assert_eq!((html(markdown), warned(markdown)), (html(same), vec![]), "{markdown}");
+    }
 }
 
 #[test]
@@ -267,7 +315,7 @@ fn mathml() {
 /// Ten times the text takes a hundred times as long in a quadratic pass. The bound leaves room for a busy machine.
 #[test]
 fn time_is_linear() {
-    let scraps = "%%a%% ¦5%% ¦a %% b\n\n¦[a b=\"*\"] ¦[code]a[/code]¦[a]\n[/a]¦[[a]] ¦[[¦![a](b c.png) ¦](a ¦**注：**水¦^[ab ¦^[ab] ¦[a]{.b} ¦\
+    let scraps = "a <!-- ¦a\n{.b}\n¦*[a]: b\n¦{::comment}¦# a\n{: #bc}\n¦%%a%% ¦5%% ¦a %% b\n\n¦[a b=\"*\"] ¦[code]a[/code]¦[a]\n[/a]¦[[a]] ¦[[¦![a](b c.png) ¦](a ¦**注：**水¦^[ab ¦^[ab] ¦[a]{.b} ¦\
         ]{¦:tea:¦::: tip\n¦::: tip\na\n:::\n¦!!! tip\n    a\n¦a\n: b\n\n¦|`a|b`|c|d|\n¦[TOC]\n\n# a\n¦{/* ¦import a from 'b'\n¦> [!a] b\n\n";
     for scrap in scraps.split('¦') {
         let time = |count: usize| {

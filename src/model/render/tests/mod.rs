@@ -17,5 +17,5 @@ pub fn resolve(destination: &str) -> Option<Target> {
         "clip.mp4" => ("https://example.com/uploads/clip.mp4", Some(8)),
         _ => return None,
     };
-    Some(Target { url: url.to_owned(), media_id })
+    Some(Target::new(url.to_owned(), media_id))
 }
