@@ -56,7 +56,8 @@ async fn answer(request: &Request<'_>, tip: &Tip) -> Result<()> {
         Err(problem) => return reply(refusing_reply(by, "", &[problem])).await,
     };
     match request.propose(tip, &draft, &decision_pull_request(&draft, by, &request.issue())).await {
-        Ok(pull_request) => reply(proposed_reply(by, &pull_request, &draft.problems)).await,
+        Ok(Some(pull_request)) => reply(proposed_reply(by, &pull_request, &draft.problems)).await,
+        Ok(None) => Ok(()),
         Err(problem) if is_passing(&problem) => Err(problem),
         Err(problem) => reply(refusing_reply(by, "", std::slice::from_ref(&problem))).await.and(Err(problem)),
     }

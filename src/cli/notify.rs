@@ -3,7 +3,7 @@
 use super::{Exit, SiteOption, comment, environment, forge, terminal, workspace};
 use crate::io::forge::Forge;
 use crate::io::git::Repository;
-use crate::jobs::forge::{Finding, SiteIssue, Tip};
+use crate::jobs::forge::{Finding, SiteIssue, Tip, Watermark};
 use crate::model::config::Config;
 use crate::report::status::{Concern, SiteStatus};
 use crate::report::{self, holds};
@@ -57,13 +57,16 @@ impl Args {
     ) -> Result<()> {
         let issue = SiteIssue::find(forge, site).await?;
         let tip = Tip::fetch(repository, site, SystemClock.now()).await;
-        match &tip {
-            Ok(tip) => problems.extend(comment::answer_all(&issue, tip).await),
-            Err(problem) => problems.push(problem.clone()),
-        }
+        let unanswered = match &tip {
+            Ok(tip) => comment::answer_all(&issue, tip).await,
+            Err(problem) => vec![problem.clone()],
+        };
+        let answered = tip.iter().filter(|_| unanswered.is_empty()).find_map(|it| Watermark::of(&it.world()));
+        problems.extend(unanswered);
         let status = tip.ok().map(|it| SiteStatus::of(&it.world()).with_broken(&it.workspace.broken_posts()));
         let shown = issue.open().map_or("", |open| open.text.as_str());
-        let kept = issue.keep(self.finding(status, shown, forge::job_page(forge).as_deref())).await?;
+        let finding = self.finding(status, shown, forge::job_page(forge).as_deref());
+        let kept = issue.keep(finding, answered).await?;
         terminal::print(&report::forge::kept(site, &kept));
         Ok(())
     }

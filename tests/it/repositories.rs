@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use serde_json::json;
+
 use crate::support::{Scenario, png};
 
 fn become_user(s: &Scenario, name: &str, email: &str) {
@@ -104,6 +106,45 @@ fn two_blogs_in_subfolders_keep_their_own_posts_records_and_markers() {
     s.merge();
     ci("sites/one", &["publish"]).says("restored");
     assert_eq!(s.site.posts().len(), 2);
+    assert_eq!(s.git(&s.remote, &["ls-tree", "--name-only", "main"]), "sites");
+}
+
+#[test]
+fn a_blog_in_a_subfolder_imports_pulls_rebinds_and_previews() {
+    let s = Scenario::new();
+    s.write("sites/one/slotpress.toml", s.read("slotpress.toml"));
+    fs::remove_file(s.writer.join("slotpress.toml")).unwrap();
+    s.merge();
+    let here = |args: &[&str]| s.run_in(&s.writer.join("sites/one"), args);
+    let publish = || {
+        s.merge();
+        s.run_in(&s.checkout().join("sites/one"), &["publish"]).exits(0);
+        s.pull();
+    };
+    let editor = s.site.editor();
+    let tea = |title| json!({"slug": "tea", "title": title, "content": "<p>Steep it.</p>", "status": "publish", "date": "2024-01-01T09:00:00"});
+    editor.create("posts", tea("Tea"));
+    here(&["import"]).exits(0);
+    publish();
+
+    let file = &s.git(&s.writer, &["ls-files", "sites/one/content"]);
+    let old = s.site.post("tea").id;
+    editor.update("posts", old, json!({"title": "Green tea"}));
+    here(&["pull", file.strip_prefix("sites/one/").unwrap()]).exits(0);
+    assert!(s.read(file).contains("Green tea"));
+    publish();
+
+    editor.delete(&format!("/wp/v2/posts/{old}?force=true")).is(200);
+    editor.create("posts", tea("Green tea"));
+    here(&["rebind"]).exits(0);
+    publish();
+    assert_eq!(here(&["status", "--format", "json"]).json()["posts"][0]["remote_id"], s.site.post("tea").id);
+
+    s.write(&format!("{}/cup.png", file.rsplit_once('/').unwrap().0), png(1));
+    s.write(file, s.read(file) + "\n![A cup](cup.png)\n");
+    here(&["preview", "--base", "origin/main", "--out", "preview.html"]).exits(0);
+    let page = s.read("sites/one/preview.html");
+    assert!(page.contains("Steep it.") && page.contains("data:image/png"), "{page}");
     assert_eq!(s.git(&s.remote, &["ls-tree", "--name-only", "main"]), "sites");
 }
 

@@ -51,6 +51,10 @@ impl Marker {
         format!("{}\n\n{}", self.0, text.trim())
     }
 
+    pub fn text_below<'a>(&self, entry: &'a Entry) -> &'a str {
+        entry.text.strip_prefix(&self.0).unwrap_or(&entry.text).trim()
+    }
+
     /// Anyone can write a marker, so the author counts too.
     pub fn is_on(&self, entry: &Entry, own_account: &Account) -> bool {
         entry.text.starts_with(&self.0) && entry.author.is(own_account)
@@ -70,7 +74,8 @@ impl From<Value> for Entry {
         let time = |path| text(&[path])?.parse().ok();
         Self {
             number: first(&["/iid", "/number", "/id"]).as_u64().unwrap_or_default(),
-            author: first(&["/user", "/author"]).clone().into(),
+            // On a merge request, `user` is what the reader may do with it.
+            author: first(&["/author", "/user"]).clone().into(),
             text: text(&["/body", "/description"]).unwrap_or_default().replace("\r\n", "\n"),
             is_open: matches!(json["state"].as_str(), Some("open" | "opened" | "locked")),
             url: text(&["/html_url", "/web_url"]).unwrap_or_default(),

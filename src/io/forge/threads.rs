@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Entry, Forge, ForgeKind, Marker, Thread, segment};
 use crate::support::problem::Result;
@@ -37,8 +37,9 @@ impl Forge {
 
     pub async fn open_issue(&self, marker: &Marker, title: &str, text: &str) -> Result<Entry> {
         let fields = json!({ "title": title, self.text_key(): marker.above(text) });
-        let find = async || Ok(self.own_issues(marker).await?.into_iter().find(|issue| issue.is_open));
-        self.make_once("issues", &fields, find).await
+        let open =
+            async || Ok(Vec::from_iter(self.own_issues(marker).await?.into_iter().filter(|it| it.is_open)));
+        self.open_once("issues", &fields, Thread::Issue, open).await
     }
 
     /// Oldest first.
@@ -72,14 +73,36 @@ impl Forge {
             }
         };
         self.wait_for_branch(branch).await?;
-        let find = async || Ok(self.own_open_pull_requests(marker).await?.pop());
-        self.make_once(self.pull_requests_route(), &fields, find).await
+        let open = async || {
+            let mut open = self.own_open_pull_requests(marker).await?;
+            open.retain(|pull| pull.branch.as_deref() == Some(branch));
+            Ok(open)
+        };
+        self.open_once(self.pull_requests_route(), &fields, Thread::PullRequest, open).await
+    }
+
+    /// Two jobs at once may each open one. Both keep the oldest of those that are `open`, and close the others.
+    async fn open_once(
+        &self,
+        route: &str,
+        fields: &Value,
+        thread: fn(u64) -> Thread,
+        open: impl AsyncFn() -> Result<Vec<Entry>>,
+    ) -> Result<Entry> {
+        let made = self.make_once(route, fields, async || Ok(open().await?.pop())).await?;
+        // What was asked for exists, so a list that fails now is no error.
+        let mut open = open().await.unwrap_or_default().into_iter();
+        let oldest = open.next().unwrap_or(made);
+        for copy in open {
+            self.close(thread(copy.number)).await?;
+        }
+        Ok(oldest)
     }
 
     async fn wait_for_branch(&self, branch: &str) -> Result<()> {
         let route = format!("branches/{}", segment(branch));
         for pause in BRANCH_PAUSES.into_iter().filter(|_| self.kind() == ForgeKind::Gitea) {
-            match self.get_if_found::<serde_json::Value>(&route).await? {
+            match self.get_if_found::<Value>(&route).await? {
                 Some(_) => break,
                 None => self.clock.sleep(pause).await,
             }

@@ -1,5 +1,6 @@
 //! A site's one issue, which is open while the site needs a person.
 
+use super::Watermark;
 use crate::io::forge::{Entry, Forge, Marker, Thread};
 use crate::support::problem::Result;
 
@@ -36,25 +37,34 @@ impl<'a> SiteIssue<'a> {
         self.issues.iter().find(|issue| issue.is_open)
     }
 
-    pub async fn keep(&self, finding: Finding) -> Result<Kept> {
+    pub(super) fn watermark(&self) -> Option<Watermark> {
+        let of = |issue: &Entry| Watermark::split(&issue.text).1;
+        self.open().and_then(of).or_else(|| self.issues.iter().filter_map(of).max())
+    }
+
+    /// `answered` is the ledger that was read before the comments, if each of those has its answer.
+    pub async fn keep(&self, finding: Finding, answered: Option<Watermark>) -> Result<Kept> {
         let Self { forge, site, marker, .. } = self;
-        // Two jobs that end together may each have opened one.
+        // A job may have died between opening a copy and closing it.
         for copy in self.issues.iter().filter(|issue| issue.is_open).skip(1) {
             forge.close(Thread::Issue(copy.number)).await?;
         }
-        let url = match (finding, self.open()) {
-            (Finding::Trouble(text), None) => {
-                forge.open_issue(marker, &format!("slotpress: {site} needs attention"), &text).await?.url
-            }
-            (Finding::Trouble(text), Some(issue)) => {
-                forge.rewrite(Thread::Issue(issue.number), issue, marker, &text).await?;
-                issue.url.clone()
-            }
-            (Finding::NoNews, Some(issue)) => issue.url.clone(),
+        let text = match (&finding, self.open()) {
+            (Finding::Trouble(text), _) => text,
+            (Finding::NoNews, Some(issue)) => Watermark::split(marker.text_below(issue)).0,
             (Finding::Nothing, Some(issue)) => {
                 return forge.close(Thread::Issue(issue.number)).await.map(|()| Kept::Closed);
             }
             (Finding::Nothing | Finding::NoNews, None) => return Ok(Kept::Absent),
+        };
+        let watermark = answered.or_else(|| self.watermark());
+        let text = watermark.map_or_else(|| text.to_owned(), |watermark| format!("{text}\n\n{watermark}"));
+        let url = match self.open() {
+            Some(issue) => {
+                forge.rewrite(Thread::Issue(issue.number), issue, marker, &text).await?;
+                issue.url.clone()
+            }
+            None => forge.open_issue(marker, &format!("slotpress: {site} needs attention"), &text).await?.url,
         };
         Ok(Kept::Open { url })
     }

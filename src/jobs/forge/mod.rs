@@ -4,9 +4,11 @@ mod command;
 mod edits;
 mod issue;
 mod requests;
+mod timeliness;
 mod tip;
 
 pub use edits::{EditsProposal, Proposed};
 pub use issue::{Finding, Kept, SiteIssue};
 pub use requests::Request;
+pub use timeliness::Watermark;
 pub use tip::Tip;

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 
-use super::{SiteIssue, Tip, command};
+use super::{SiteIssue, Tip, Watermark, command, timeliness};
 use crate::io::forge::{Entry, Forge, Marker, NewPullRequest, Thread};
 use crate::io::git::Proposals;
 use crate::jobs::draft::Draft;
-use crate::model::ledger::{Action, Decision, Record};
-use crate::model::plan::{self, World};
+use crate::model::ledger::Decision;
+use crate::model::plan::World;
 use crate::support::clock::Time;
 use crate::support::problem::{Problem, Result};
 
@@ -24,16 +24,19 @@ pub struct Request<'a> {
     issue: &'a Entry,
     comment: Entry,
     written: Time,
+    watermark: Option<Watermark>,
     words: Result<Vec<String>>,
 }
 
 impl SiteIssue<'_> {
     /// Oldest first. A closed issue counts too: a `release` is wanted when nothing is wrong.
     pub async fn requests(&self, now: Time) -> Result<Vec<Request<'_>>> {
-        let forge = self.forge;
-        let last_closed = self.issues.iter().rfind(|issue| !issue.is_open);
+        let (forge, watermark) = (self.forge, self.watermark());
+        // A comment counts as an update of its issue.
+        let is_stirring =
+            |issue: &&Entry| issue.is_open || issue.updated.is_none_or(|at| now - at <= MAX_AGE);
         let (mut requests, mut may_write) = (Vec::new(), BTreeMap::new());
-        for issue in last_closed.into_iter().chain(self.issues.iter().filter(|issue| issue.is_open)) {
+        for issue in self.issues.iter().filter(is_stirring) {
             let own_account = forge.own_account().await?;
             let comments = forge.comments(Thread::Issue(issue.number)).await?;
             let own = Vec::from_iter(comments.iter().filter(|comment| comment.author.is(own_account)));
@@ -53,7 +56,14 @@ impl SiteIssue<'_> {
                     may_write.insert(login.clone(), forge.may_write(&comment.author).await?);
                 }
                 if may_write[login] {
-                    requests.push(Request { forge, issue, comment: comment.clone(), written, words });
+                    requests.push(Request {
+                        forge,
+                        issue,
+                        comment: comment.clone(),
+                        written,
+                        watermark,
+                        words,
+                    });
                 }
             }
         }
@@ -79,21 +89,15 @@ impl Request<'_> {
     pub fn words(&self) -> Result<&[String]> {
         if self.comment.updated.is_some_and(|updated| updated - self.written > UNEDITED) {
             return Err(Problem::new("the comment was edited, and others can do that too")
-                .hint("post the command as a new comment"));
+                .hint("post the command as a new comment; on GitLab, even a reaction counts as an edit"));
         }
         self.words.as_deref().map_err(Clone::clone)
     }
 
     /// Refuses a decision on something that its author cannot have seen.
     pub fn check_is_timely(&self, world: &World, draft: &Draft) -> Result<()> {
-        let is_news = |decision: &&Decision| {
-            // Times are whole seconds. Within the same one, the issue tells what could be seen.
-            let was_shown =
-                || self.issue.text.split([' ', '`', ':', ',', '\n']).any(|it| it == &*decision.post);
-            last_event(world, decision)
-                .is_some_and(|at| at > self.written || at == self.written && !was_shown())
-        };
-        match draft.decisions.iter().map(|(_, decision)| decision).find(is_news) {
+        let decisions = draft.decisions.iter().map(|(_, decision)| decision);
+        match timeliness::first_untimely(world, decisions, self.written, self.watermark) {
             Some(Decision { post, .. }) => {
                 Err(Problem::new(format!("something has happened to `{post}` since the comment was written"))
                     .hint("read the issue again, and post a new comment if the command still fits"))
@@ -116,10 +120,11 @@ impl Request<'_> {
         Ok(found.map(|found| self.forge.reference(Thread::PullRequest(found.number))))
     }
 
-    /// Opens its pull request, with this `text`, and gives the reference to it.
-    pub async fn propose(&self, tip: &Tip, draft: &Draft, text: &str) -> Result<String> {
+    /// Opens its pull request, with this `text`, and gives the reference to it. `None` if another job is at it.
+    pub async fn propose(&self, tip: &Tip, draft: &Draft, text: &str) -> Result<Option<String>> {
         let (branch, world) = (&self.branch(), tip.world());
-        let mut proposals = Proposals::open(&tip.workspace.repository, world.config)?;
+        let open = || Proposals::open(&tip.workspace.repository, world.config);
+        let mut proposals = open()?;
         if proposals.tip(branch).is_some() && proposals.untouched(branch)?.is_none() {
             return Err(Problem::new(format!(
                 "the branch `{branch}` has a commit that slotpress did not make"
@@ -129,38 +134,16 @@ impl Request<'_> {
         let message = format!("{}\n\nDecided by {}.", draft.message.trim_end(), self.comment.author.login);
         let fingerprint = self.comment.number.to_string();
         let commit = proposals.commit(&tip.commit, &draft.changes(), &message, Some(&fingerprint))?;
-        proposals.push(branch, &commit)?;
+        if let Err(problem) = proposals.push(branch, &commit) {
+            let theirs = open()?.tip(branch).filter(|now| *now != commit);
+            return if theirs.is_some() && theirs != proposals.tip(branch) { Ok(None) } else { Err(problem) };
+        }
         let new = NewPullRequest { branch, into: &world.site.branch, title: draft.subject(), text };
         let opened = self.forge.open_pull_request(&self.marker(), &new).await?;
-        Ok(self.forge.reference(Thread::PullRequest(opened.number)))
+        Ok(Some(self.forge.reference(Thread::PullRequest(opened.number))))
     }
 
     pub async fn reply(&self, text: &str) -> Result<()> {
         self.forge.keep_comment(Thread::Issue(self.issue.number), &reply_marker(&self.comment), text).await
-    }
-}
-
-/// When the newest thing happened that `decision` could be answering.
-fn last_event(world: &World, decision: &Decision) -> Option<Time> {
-    let history = world.ledger.history(&decision.post);
-    match decision.action {
-        Action::Hold | Action::Approve => None,
-        Action::Release => history.holds().map(|hold| hold.at).max(),
-        Action::Adopt
-        | Action::Absent
-        | Action::KeepGit
-        | Action::Retry
-        | Action::Accept
-        | Action::Forget
-        | Action::Bind => {
-            let recorded = history.records().iter().filter_map(|filed| match &filed.record {
-                Record::Operation(operation) => operation.attempts.last().map(|attempt| attempt.at),
-                Record::Finding(finding) => Some(finding.at),
-                Record::Observation(_) | Record::Review(_) => None,
-            });
-            let slot = world.post(&decision.post).and_then(|post| post.timing.instant());
-            let missed = slot.filter(|slot| decision.is_answer_to(&plan::missed_slot(*slot)));
-            recorded.chain(missed.zip(world.config.max_late).map(|(slot, grace)| slot + grace)).max()
-        }
     }
 }

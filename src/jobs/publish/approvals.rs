@@ -1,6 +1,7 @@
 //! With `approvals_from = "reviews"`: no write that needs approval is planned until the forge has been asked.
 //!
 //! Anyone who can push could have written a review's record. So a record only says when a run need not ask yet.
+//! A take-down shows nobody anything, so for one a record also stands in for a forge that does not answer.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -16,7 +17,9 @@ use crate::io::git::Mainline;
 use crate::model::config::ApprovalSource;
 use crate::model::content::Post;
 use crate::model::ids::PostId;
+use crate::model::ledger::Kind;
 use crate::model::plan::{self, Hold, Step, Stop, Wait, World};
+use crate::support::clock::Time;
 use crate::support::problem::{Problem, Result};
 use crate::support::text::visible;
 
@@ -46,17 +49,17 @@ impl Approvals {
         {
             return false;
         }
+        let horizon = ahead.map_or(world.horizon, |ahead| ahead.horizon(world.now));
         let mut ids =
             BTreeSet::from_iter(steps.iter().filter(|it| concerns(&world, it)).map(|it| it.post.clone()));
         if !std::mem::replace(&mut self.has_looked_for_stops, true) || steps.is_empty() {
-            let horizon = ahead.map_or(world.horizon, |ahead| ahead.horizon(world.now));
-            ids.extend(stopped(&World { horizon, ..world }));
+            ids.extend(unapproved(&World { horizon, ..world }));
         }
         ids.retain(|id| self.asked.insert(id.clone()));
         let content = runner.journal.content();
         for post in ids.iter().filter_map(|id| content.posts.get(id)) {
             let answer = self.ask(runner, post, needed).await;
-            take_in(runner, post, needed, answer);
+            take_in(runner, post, needed, answer, horizon);
         }
         !ids.is_empty()
     }
@@ -84,22 +87,35 @@ async fn open(runner: &Runner<'_>) -> Result<Inquiry> {
 
 /// Whether the step rests on approvals, or is the occasion to put its post's on record.
 fn concerns(world: &World, step: &Step) -> bool {
-    step.makes_terms
-        || step.is_public(world.ledger.binding(&step.post))
-        || world.post(&step.post).is_some_and(|post| post.goes_live() && world.lacks_approvals(post))
+    let (post, binding) = (world.post(&step.post), world.ledger.binding(&step.post));
+    // The forge approved that version's expiry when it approved its going live.
+    let is_live_version =
+        |post: &Post| binding.is_some_and(|it| it.is_live() && it.about.content_hash == post.content_hash);
+    let is_approved_expiry =
+        step.kind == Kind::Unpublish && step.not_before.is_some() && post.is_some_and(is_live_version);
+    !is_approved_expiry && (step.makes_terms || step.is_public(binding))
+        || post.is_some_and(|post| post.goes_live() && world.lacks_approvals(post))
 }
 
-/// The posts that only a lack of approvals keeps from their next write.
-fn stopped(world: &World) -> Vec<PostId> {
+/// The posts that only a lack of approvals keeps from their next write, or will keep from expiring.
+fn unapproved(world: &World) -> Vec<PostId> {
     let conflicts = plan::conflicts(world);
-    let is_stopped = |id: &&PostId| {
+    let is_stopped = |id: &PostId| {
         let stop = world.verdict(id, &conflicts).stop;
         matches!(stop, Some(Stop::Held(Hold::Approvals { .. }) | Stop::Waiting(Wait::Approvals { .. })))
     };
-    world.ids().into_par_iter().filter(is_stopped).cloned().collect()
+    // A new `expires` makes no write until its time, and the forge may be down by then.
+    let will_expire = |post: &Post| {
+        post.expires.is_some()
+            && post.goes_live_at(world.now)
+            && world.ledger.binding(&post.id).is_some_and(|binding| binding.is_live())
+            && world.lacks_approvals(post)
+    };
+    let is_unapproved = |id: &&PostId| is_stopped(id) || world.post(id).is_some_and(will_expire);
+    world.ids().into_par_iter().filter(is_unapproved).cloned().collect()
 }
 
-fn take_in(runner: &mut Runner<'_>, post: &Post, needed: usize, answer: Result<Answer>) {
+fn take_in(runner: &mut Runner<'_>, post: &Post, needed: usize, answer: Result<Answer>, horizon: Time) {
     let answer = answer.unwrap_or_else(|problem| Answer { gap: Some(problem), ..Answer::default() });
     answer.proofs.iter().for_each(|proof| runner.journal.note_review(&post.id, proof.clone()));
     if answer.tally(post) >= needed {
@@ -109,7 +125,9 @@ fn take_in(runner: &mut Runner<'_>, post: &Post, needed: usize, answer: Result<A
     match answer.gap {
         None => runner.journal.withdraw_other_reviews(post, &answer.proofs),
         Some(problem) => {
-            runner.journal.doubt_reviews(&post.id);
+            if post.goes_live_at(horizon) && !runner.journal.world().lacks_approvals(post) {
+                runner.journal.doubt_reviews(&post.id);
+            }
             let cause = format!("cannot check reviews, so what needs them waits: {}", problem.cause);
             runner.summary.warnings.insert(Problem { cause, ..problem });
         }

@@ -3,6 +3,7 @@
 mod canned;
 
 use std::ops::Deref;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 use slotpress::sandbox::{self, Fault};
@@ -244,6 +245,29 @@ fn an_edit_without_a_review_does_not_call_off_a_reviewed_expiry() {
     team.land(&[]);
     team.publish().exits(0);
     assert_eq!(team.site.states(), ["tea draft"]);
+}
+
+#[test]
+fn an_approved_expiry_does_not_wait_for_a_forge_that_is_down() {
+    let team = Team::on("github", "approvals = 1");
+    let began = Instant::now();
+    let expires = format!("expires: {}", in_seconds(30));
+    team.post("born-to-expire", &expires);
+    team.post("given-an-expiry", "");
+    team.post("unreviewed", "");
+    team.land(BY_BOB);
+    team.publish().exits(0);
+    team.edit("given-an-expiry", "title:", &format!("{expires}\ntitle:"));
+    team.land(BY_BOB);
+    team.edit("unreviewed", "title:", &format!("{expires}\ntitle:"));
+    team.land(&[]);
+    team.publish().exits(0);
+    assert_eq!(team.live().len(), 3);
+
+    team.forge.state().is_down = true;
+    std::thread::sleep(Duration::from_secs(32).saturating_sub(began.elapsed()));
+    team.publish().exits(3).says("cannot check reviews");
+    assert_eq!(team.live(), ["unreviewed"]);
 }
 
 on_real_gitea!(reviews_count_after_every_kind_of_merge);

@@ -52,6 +52,11 @@ fn a_busy_forge_is_waited_for(r: Rig) {
     let failed = "notify --after publish --outcome failure";
     r.once(Method::GET, "/issues", answer(429, "retry-after", "3600"));
     r.job(failed).exits(1).says("rate limit");
+    let (status, prefix) = r.word((429, "ratelimit"), (403, "x-ratelimit"));
+    let spent = http::Response::builder().status(status).header(format!("{prefix}-remaining"), 0);
+    let spent = spent.header(format!("{prefix}-reset"), chrono::Utc::now().timestamp() + 3600);
+    r.once(Method::GET, "/issues", Fault::Answer(spent.body("Retry later".into()).unwrap()));
+    r.job(failed).exits(1).says("rate limit");
     r.once(Method::POST, "/issues", answer(502, "server", "gateway"));
     r.job(failed).exits(1).says("answered 502");
     assert!(r.open_issues().is_empty(), "a create that may have landed is not repeated");

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{SecondsFormat, Utc};
+use chrono::{SecondsFormat, TimeDelta, Utc};
 use serde_json::{Value, json};
 use slotpress::io::forge::ForgeKind;
 use slotpress::io::http::{Request, Response};
@@ -16,6 +16,8 @@ const PAGE: usize = 30;
 
 pub struct Mock {
     is_gitlab: bool,
+    /// How far its clock is ahead of everyone else's.
+    ahead: TimeDelta,
     /// Issues, pull requests and comments. An entry's id is its place here.
     entries: Vec<Entry>,
 }
@@ -55,13 +57,19 @@ fn error(status: u16, message: &str) -> Response {
     reply(status, json!({ "message": message }))
 }
 
-fn now() -> String {
-    Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true)
-}
-
 impl Mock {
     pub fn new(kind: ForgeKind) -> Self {
-        Self { is_gitlab: kind == ForgeKind::GitLab, entries: Vec::new() }
+        Self { is_gitlab: kind == ForgeKind::GitLab, ahead: TimeDelta::zero(), entries: Vec::new() }
+    }
+
+    pub fn ahead_by(self, ahead: TimeDelta) -> Self {
+        Self { ahead, ..self }
+    }
+
+    /// GitLab gives milliseconds.
+    fn now(&self) -> String {
+        let precision = if self.is_gitlab { SecondsFormat::Millis } else { SecondsFormat::Secs };
+        (Utc::now() + self.ahead).to_rfc3339_opts(precision, true)
     }
 
     pub fn serve(&mut self, request: &Request) -> Response {
@@ -153,7 +161,7 @@ impl Mock {
         };
         let branch = call.body[head].clone();
         if required.iter().any(|key| !call.body[key].is_string()) {
-            return error(400, "a parameter is missing");
+            return error(if self.is_gitlab { 400 } else { 422 }, "a parameter is missing");
         } else if kind == Kind::Pull && self.entries.iter().any(|it| it.is_open && it.branch == branch) {
             return error(if self.is_gitlab { 409 } else { 422 }, "one already exists for this branch");
         }
@@ -161,6 +169,9 @@ impl Mock {
         let in_series =
             |it: &&Entry| it.kind == kind || !self.is_gitlab && matches!(it.kind, Kind::Issue | Kind::Pull);
         let number = self.entries.iter().filter(in_series).count() + 1;
+        if let Kind::Comment(thread) = kind {
+            self.entries[thread].updated = self.now();
+        }
         let (text, user) = (call.body[self.text_key(kind)].clone(), call.user);
         self.entries.push(Entry {
             kind,
@@ -169,15 +180,19 @@ impl Mock {
             text,
             branch,
             is_open: true,
-            created: now(),
-            updated: now(),
+            created: self.now(),
+            updated: self.now(),
         });
-        reply(201, self.json(self.entries.len() - 1))
+        let mut made = self.json(self.entries.len() - 1);
+        if self.is_gitlab && kind == Kind::Pull {
+            made["user"] = json!({"can_merge": false});
+        }
+        reply(201, made)
     }
 
     fn member(&mut self, id: Option<usize>, call: &Call) -> Response {
         let Some(id) = id else { return error(404, "Not Found") };
-        let (key, entry) = (self.text_key(self.entries[id].kind), &mut self.entries[id]);
+        let (key, now, entry) = (self.text_key(self.entries[id].kind), self.now(), &mut self.entries[id]);
         let closes =
             if self.is_gitlab { call.body["state_event"] == "close" } else { call.body["state"] == "closed" };
         match (call.method, self.is_gitlab) {
@@ -187,7 +202,7 @@ impl Mock {
             }
             ("PATCH", false) | ("PUT", true) => {
                 entry.text = call.body.get(key).unwrap_or(&entry.text).clone();
-                (entry.is_open, entry.updated) = (entry.is_open && !closes, now());
+                (entry.is_open, entry.updated) = (entry.is_open && !closes, now);
             }
             _ => return error(404, "Not Found"),
         }
@@ -214,11 +229,13 @@ impl Mock {
         let page: usize = asked("page").map_or(1, |page| page.parse().unwrap());
         let shown = ids.iter().skip((page - 1) * PAGE).take(PAGE).map(|&id| self.json(id));
         let mut response = reply(200, shown.collect());
-        if page * PAGE < ids.len() {
-            let (name, value) = match self.is_gitlab {
-                true => ("x-next-page", (page + 1).to_string()),
-                false => ("link", format!("</repositories/1/list?page={}>; rel=\"next\"", page + 1)),
-            };
+        let next = (page * PAGE < ids.len()).then_some(page + 1);
+        let header = match self.is_gitlab {
+            // On the last page it is there, and empty.
+            true => Some(("x-next-page", next.map(|next| next.to_string()).unwrap_or_default())),
+            false => next.map(|next| ("link", format!("</repositories/1/list?page={next}>; rel=\"next\""))),
+        };
+        if let Some((name, value)) = header {
             response.headers_mut().insert(name, value.parse().unwrap());
         }
         response

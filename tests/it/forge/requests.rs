@@ -3,10 +3,12 @@
 use std::thread::sleep;
 use std::time::Duration;
 
+use chrono::TimeDelta;
 use http::Method;
 use serde_json::json;
+use slotpress::io::forge::ForgeKind::GitHub;
 
-use super::mock::reply;
+use super::mock::{Mock, reply};
 use super::on_every_forge;
 use super::rig::{Fault, Rig, only};
 
@@ -14,6 +16,9 @@ on_every_forge!(
     a_writers_comment_becomes_one_pull_request,
     a_comment_answers_only_what_its_author_saw,
     holds_pulls_and_rebinds_come_from_comments,
+    two_jobs_at_once_make_one_of_everything,
+    decisions_go_to_the_publishing_branch_beside_a_ledger_branch,
+    a_rebind_from_a_comment_binds_a_post_that_moved,
 );
 
 impl Rig {
@@ -125,4 +130,72 @@ fn holds_pulls_and_rebinds_come_from_comments(r: Rig) {
     r.ask(&place, "/slotpress release tea");
     r.merge(&only(r.open_pulls()));
     assert_eq!(r.s.run(&["status", "--format", "json"]).json()["posts"][0]["state"], "published");
+}
+
+fn two_jobs_at_once_make_one_of_everything(r: Rig) {
+    r.publish_new(&["tea"]);
+    r.cause_drift("tea");
+    r.twice_at_once("notify");
+    let place = r.on_issue(only(r.open_issues()).number);
+    r.comment("alice", &place, "/slotpress resolve tea --keep-git --reason ours");
+    r.twice_at_once("notify");
+    let [_, reply] = r.comments(&place).try_into().unwrap();
+    assert!(reply.text.contains("that is now"), "{reply:?}");
+    r.merge(&only(r.open_pulls()));
+    r.job("publish").exits(0);
+    r.twice_at_once("notify");
+    assert!(r.open_issues().is_empty());
+
+    // Whichever job closed a copy, the issue that people saw still takes comments.
+    assert!(r.ask(&place, "/slotpress hold tea --reason later").contains("that is now"));
+}
+
+fn decisions_go_to_the_publishing_branch_beside_a_ledger_branch(r: Rig) {
+    r.configure("ledger_branch = 'records'");
+    let place = r.hold_tea();
+    r.ask(&place, "/slotpress resolve tea --keep-git --reason ours");
+    r.merge(&only(r.open_pulls()));
+    r.job("publish").exits(0);
+    assert_eq!(r.s.site.post("tea").title, "Git's tea");
+
+    r.retitle("soup", "Miso soup");
+    r.job("sync --propose").exits(0).says("Opened");
+    r.job("reconcile").exits(3);
+    r.job("sync --propose").exits(0).says("as it is");
+    r.merge(&only(r.open_pulls()));
+    r.job("publish").exits(0);
+    r.job("reconcile").exits(0);
+    let on_main = r.s.git(&r.s.writer, &["ls-files", "ledger"]);
+    assert!(
+        on_main.lines().count() == 2 && on_main.lines().all(|it| it.contains("/decisions/")),
+        "{on_main}"
+    );
+}
+
+fn a_rebind_from_a_comment_binds_a_post_that_moved(r: Rig) {
+    r.publish_new(&["tea"]);
+    let (editor, old) = (r.s.site.editor(), r.s.site.post("tea"));
+    editor.delete(&format!("/wp/v2/posts/{}?force=true", old.id)).is(200);
+    let copy = json!({"slug": "tea", "title": old.title, "content": old.content, "status": "publish"});
+    let id = editor.create("posts", copy).id();
+    editor.update("posts", id, json!({"date_gmt": old.date_gmt.replace(' ', "T")}));
+    r.job("reconcile").exits(3);
+    r.job("notify").exits(0);
+    let reply = r.ask(&r.on_issue(only(r.open_issues()).number), "/slotpress rebind");
+    assert!(reply.contains("that is now"), "{reply}");
+    r.merge(&only(r.open_pulls()));
+    r.job("publish").exits(0);
+    let status = r.s.run(&["status", "--format", "json"]).json();
+    assert_eq!(status["posts"][0]["remote_id"], id);
+}
+
+#[test]
+fn a_forges_fast_clock_does_not_make_a_later_hold_look_earlier() {
+    let r = Rig::with_mock(GitHub, Mock::new(GitHub).ahead_by(TimeDelta::minutes(4)));
+    let place = r.hold_tea();
+    let command = "/slotpress resolve soup --keep-git --reason ours";
+    r.comment("alice", &place, command);
+    r.cause_drift("soup");
+    r.job("notify").exits(0).says("something has happened to `soup`");
+    assert!(r.ask(&place, command).contains("that is now"));
 }

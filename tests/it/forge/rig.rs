@@ -44,7 +44,11 @@ pub struct Seen {
 
 impl Rig {
     pub fn on_mock(kind: ForgeKind) -> Self {
-        let mock = Mutex::new(Mock::new(kind));
+        Self::with_mock(kind, Mock::new(kind))
+    }
+
+    pub fn with_mock(kind: ForgeKind, mock: Mock) -> Self {
+        let mock = Mutex::new(mock);
         Self::new(kind, None, move |request| mock.lock().unwrap().serve(request))
     }
 
@@ -80,9 +84,15 @@ impl Rig {
             }
         });
         let rig = Self { s: Scenario::new(), kind, front: front.unwrap(), faults, gitea };
-        rig.s.configure(&format!("forge = {{ kind = '{kind}', url = '{}' }}", rig.home()), SLOW_PUSHES);
-        rig.s.merge();
+        rig.configure("");
         rig
+    }
+
+    /// Merges a config with more lines at its top.
+    pub fn configure(&self, top: &str) {
+        let forge = format!("forge = {{ kind = '{}', url = '{}' }}", self.kind, self.home());
+        self.s.configure(&format!("{forge}\n{top}"), SLOW_PUSHES);
+        self.s.merge();
     }
 
     pub fn home(&self) -> String {
@@ -116,6 +126,15 @@ impl Rig {
         self.run_in(&self.s.checkout(), line)
     }
 
+    /// Two jobs at once, which must both succeed.
+    pub fn twice_at_once(&self, line: &str) {
+        let mut commands =
+            [(); 2].map(|()| self.s.command(&self.s.checkout(), &Vec::from_iter(line.split(' '))));
+        for job in commands.each_mut().map(|it| self.s.start(it.env("FORGE_TOKEN", self.token("bot")))) {
+            job.finish().exits(0);
+        }
+    }
+
     /// Whichever of the two words this forge uses.
     pub fn word<T>(&self, on_gitlab: T, elsewhere: T) -> T {
         if self.kind == ForgeKind::GitLab { on_gitlab } else { elsewhere }
@@ -140,7 +159,7 @@ impl Rig {
             let is_issue_list = route.starts_with("issues?");
             let entries = reply.body.as_array().unwrap().iter();
             all.extend(entries.filter(|it| !is_issue_list || it["pull_request"].is_null()).map(seen));
-            if !reply.headers.contains_key("x-next-page")
+            if reply.headers.get("x-next-page").is_none_or(|next| next.is_empty())
                 && !reply.headers.get("link").is_some_and(|link| link.to_str().unwrap().contains("\"next\""))
             {
                 break;
