@@ -55,6 +55,8 @@ download() {
 
 build() {
   local url=$1 commit=$2
+  command -v cargo >/dev/null || fail "this job has no Rust to build slotpress with" \
+    "name a binary as URL#sha256=HEX, or give the job an image with Rust 1.95"
   git init --quiet "$scratch"
   git -C "$scratch" fetch --quiet --depth=1 -- "$url" "$commit"
   git -C "$scratch" checkout --quiet --detach FETCH_HEAD

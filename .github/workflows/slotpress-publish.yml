@@ -36,20 +36,20 @@ jobs:
         with:
           source: ${{ vars.SLOTPRESS_SOURCE }}
       # With exec, the signal that cancels the job reaches slotpress, which records what it has sent.
-      - id: run
+      - id: publish
         name: Run publish
         env:
           FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
           WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
         run: exec slotpress publish --site blog
-      - name: Keep the site's issue, and answer its comments
+      - name: Keep the site's issue after publish, and answer its comments
         if: ${{ !cancelled() }}
         env:
           FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
           WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
-          OUTCOME: ${{ steps.run.outcome }}
+          OUTCOME: ${{ steps.publish.outcome }}
         run: slotpress notify --site blog --after publish --outcome "$OUTCOME"
 
   wait-1:
@@ -78,18 +78,18 @@ jobs:
         with:
           source: ${{ vars.SLOTPRESS_SOURCE }}
       # With exec, the signal that cancels the job reaches slotpress, which records what it has sent.
-      - id: run
+      - id: publish
         name: Run publish
         env:
           FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
           WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
         run: exec slotpress publish --site blog --wait 40m
-      - name: Keep the site's issue, and answer its comments
+      - name: Keep the site's issue after publish, and answer its comments
         if: ${{ !cancelled() }}
         env:
           FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
           WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
-          OUTCOME: ${{ steps.run.outcome }}
+          OUTCOME: ${{ steps.publish.outcome }}
         run: slotpress notify --site blog --after publish --outcome "$OUTCOME"

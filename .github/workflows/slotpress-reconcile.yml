@@ -8,7 +8,7 @@ on:
 
 permissions: {}
 
-# Looks for stray copies and for edits made in WordPress, which it proposes. It changes no post.
+# Publishes what is due. Then looks for stray copies, and for edits made in WordPress, which it proposes.
 jobs:
   reconcile-1:
     name: reconcile (blog)
@@ -34,8 +34,24 @@ jobs:
         with:
           source: ${{ vars.SLOTPRESS_SOURCE }}
       # With exec, the signal that cancels the job reaches slotpress, which records what it has sent.
-      - id: run
+      - id: publish
+        name: Run publish
+        env:
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
+          WP_USER: ${{ secrets.WP_USER }}
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+        run: exec slotpress publish --site blog --wait 40m
+      - name: Keep the site's issue after publish, and answer its comments
+        if: ${{ !cancelled() }}
+        env:
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
+          WP_USER: ${{ secrets.WP_USER }}
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+          OUTCOME: ${{ steps.publish.outcome }}
+        run: slotpress notify --site blog --after publish --outcome "$OUTCOME"
+      - id: reconcile
         name: Run reconcile
+        if: ${{ !cancelled() }}
         env:
           FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
@@ -48,11 +64,11 @@ jobs:
           WP_USER: ${{ secrets.WP_USER }}
           WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
         run: slotpress sync --propose --site blog
-      - name: Keep the site's issue, and answer its comments
+      - name: Keep the site's issue after reconcile, and answer its comments
         if: ${{ !cancelled() }}
         env:
           FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
           WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
-          OUTCOME: ${{ steps.run.outcome }}
+          OUTCOME: ${{ steps.reconcile.outcome }}
         run: slotpress notify --site blog --after reconcile --outcome "$OUTCOME"

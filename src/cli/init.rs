@@ -8,7 +8,7 @@ use clap::error::ErrorKind;
 use super::{Exit, terminal, workspace};
 use crate::io::git::{Change, Repository};
 use crate::jobs::setup::{self, Answers, Host, Installed, Setup};
-use crate::model::config::{self, Config};
+use crate::model::config::{self, Config, Release};
 use crate::report;
 use crate::support::clock::{Clock, SystemClock};
 use crate::support::problem::{Context, Problem, Result};
@@ -30,6 +30,9 @@ pub struct Args {
     /// How many reviews of its pull request a post needs before it goes live
     #[arg(long, value_name = "N")]
     approvals: Option<usize>,
+    /// Who publishes a post at its slot [default: slotpress]
+    #[arg(long, value_enum, value_name = "WHO")]
+    release: Option<Releaser>,
     /// Whose workflows to write [default: gitlab or gitea if the repository looks like it, else github]
     #[arg(long, value_enum)]
     ci: Option<Ci>,
@@ -45,6 +48,14 @@ enum Ci {
     /// Also Forgejo
     Gitea,
     None,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Releaser {
+    /// A CI job waits for the slot
+    Slotpress,
+    /// The site does, which takes far fewer CI minutes; best with the plugin
+    Wordpress,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -87,6 +98,9 @@ fn choose_setup(args: &Args, repository: &Repository) -> Result<Setup> {
     answers.timezone = args.timezone.clone().unwrap_or(answers.timezone);
     answers.slots = args.slots.clone().unwrap_or_default();
     answers.approvals = args.approvals.unwrap_or_default();
+    if let Some(Releaser::Wordpress) = args.release {
+        answers.release = Release::Wordpress;
+    }
     answers.config_text()?;
     if args.url.is_none() || args.timezone.is_none() {
         answers = interview(args, answers)?;
@@ -137,6 +151,14 @@ fn interview(args: &Args, mut answers: Answers) -> Result<Answers> {
             checked(Answers { approvals, ..answers.clone() })
         })?;
     }
+    if args.release.is_none() {
+        let question = "Can you install a plugin, so that the site keeps the time and no CI job waits? (y/N)";
+        answers.release = ask(question, |answer| match answer.to_lowercase().as_str() {
+            "y" | "yes" => Ok(Release::Wordpress),
+            "" | "n" | "no" => Ok(Release::Slotpress),
+            _ => Err(Problem::new("answer y or n")),
+        })?;
+    }
     Ok(answers)
 }
 
@@ -159,11 +181,12 @@ fn unused_options(args: &Args, setup: &Setup, kept: &[Change]) -> Vec<Problem> {
         || args.timezone.is_some()
         || args.slots.is_some()
         || args.branch.is_some()
-        || args.approvals.is_some();
+        || args.approvals.is_some()
+        || args.release.is_some();
     let config = (describes_config && setup.new_config.is_none()).then(|| {
         (
             setup::within(&setup.folder, config::FILE),
-            "--url, --timezone, --slots, --branch and --approvals were",
+            "--url, --timezone, --slots, --branch, --approvals and --release were",
         )
     });
     let source_file =

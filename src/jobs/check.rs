@@ -66,6 +66,7 @@ pub fn everything(workspace: &Workspace, base: Option<&str>) -> Diagnostics {
     if let Ok(whole) = repository.at_top() {
         found.warnings.extend(setup::stale_workflows(&*whole.work_tree(), config, repository.folder(), *now));
     }
+    found.warnings.extend(setup::unreached_times(workspace));
     found.warnings.extend(workspace.worlds().flat_map(|world| plan::warnings(&world)));
     if let Some(base) = base {
         found

@@ -44,7 +44,7 @@ fn a_second_run_adds_what_is_missing_and_changes_nothing() {
     s.configure("slots = ['07:30']", "");
     s.commit();
     let stale = ".gitlab/slotpress/pipeline.yml:2: the sites, branches or slots";
-    s.run(&["init", "--source", "https://example.com/s.git#v1"]).exits(0).says(stale).says("7 23 * * *");
+    s.run(&["init", "--source", "https://example.com/s.git#v1"]).exits(0).says(stale).says("7 0 * * *");
     s.run(&["check"]).exits(0).says(stale);
     assert_eq!(s.git(&s.writer, &["status", "--porcelain"]), "?? .gitlab/slotpress/source");
     assert_eq!(s.read(".gitlab-ci.yml"), "mine: {script: [make]}\n");
@@ -150,7 +150,8 @@ fn a_local_lock_gets_no_workflows() {
 fn a_terminal_is_asked_until_the_answers_are_right() {
     let s = Scenario::new();
     let folder = empty_repository(&s, "main");
-    let answers = "blog\nhttps://example.com\nAsia/Tokyo\n08:00\nmany\n2\nhttps://example.com/s.git\n";
+    let answers =
+        "blog\nhttps://example.com\nAsia/Tokyo\n08:00\nmany\n2\nperhaps\ny\nhttps://example.com/s.git\n";
     let mut typing = Command::new("sh");
     typing.args([
         "-c",
@@ -163,5 +164,6 @@ fn a_terminal_is_asked_until_the_answers_are_right() {
     assert!(
         read("slotpress.toml").starts_with("timezone = \"Asia/Tokyo\"\nslots = [\"08:00\"]\napprovals = 2")
     );
+    assert!(read("slotpress.toml").ends_with("release = \"wordpress\"\n"));
     assert_eq!(read(".github/slotpress/source"), "https://example.com/s.git\n");
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::within;
 use super::workflows::has_folder;
-use crate::model::config::Config;
+use crate::model::config::{Config, Release};
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
 
@@ -38,6 +38,7 @@ pub struct Answers {
     pub slots: Vec<String>,
     pub branch: String,
     pub approvals: usize,
+    pub release: Release,
     pub folders: Option<Folders>,
 }
 
@@ -45,7 +46,15 @@ pub struct Answers {
 impl Default for Answers {
     fn default() -> Self {
         let (url, timezone, branch) = ("https://example.com".into(), "UTC".into(), "main".into());
-        Self { url, timezone, slots: Vec::new(), branch, approvals: 0, folders: None }
+        Self {
+            url,
+            timezone,
+            slots: Vec::new(),
+            branch,
+            approvals: 0,
+            release: Release::default(),
+            folders: None,
+        }
     }
 }
 
@@ -71,6 +80,9 @@ impl Answers {
             let _ = writeln!(text, "approvals = {}\napprovals_from = \"reviews\"", self.approvals);
         }
         let _ = writeln!(text, "\n[sites.blog]\nurl = {}", quoted(&self.url));
+        if self.release == Release::Wordpress {
+            text += "release = \"wordpress\"\n";
+        }
         // The file does not exist yet, so the error names no file or line.
         Config::parse(&text).map_err(|problem| Problem { file: None, line: None, ..problem })?;
         Ok(text)

@@ -4,10 +4,11 @@
 
 use std::collections::BTreeSet;
 
+use chrono::WeekdaySet;
 use serde::Serialize;
 
 use super::schedule::{self, CiSchedule};
-use crate::model::config::{Config, Site};
+use crate::model::config::{Config, Release, Site};
 use crate::model::ledger;
 use crate::support::clock::Time;
 use crate::support::hash::digest;
@@ -35,6 +36,9 @@ pub struct SiteJob {
     pub branch: String,
     /// How long the job waits for a coming slot, as `publish --wait` takes it.
     pub wait: String,
+    /// WordPress keeps the time, so the site needs no job that waits for it.
+    #[serde(skip)]
+    pub hands_over: bool,
     /// The names of the variables that hold the site's credentials.
     #[serde(skip)]
     pub secrets: Vec<String>,
@@ -51,6 +55,7 @@ impl Jobs {
             name: site.name.clone(),
             branch: site.branch.clone(),
             wait: format!("{}m", schedule::wait(&config, site.release)),
+            hands_over: site.release == Release::Wordpress,
             secrets: match &site.token_env {
                 Some(token) => vec![token.clone()],
                 None => vec![site.user_env.clone(), site.password_env.clone()],
@@ -61,9 +66,23 @@ impl Jobs {
         };
         let sites: Vec<_> = config.sites.values().map(site_job).collect();
         let rows = Vec::from_iter(sites.iter().map(|site| (site, &site.secrets)));
-        let facts = json(&(is_inert, config.timezone.name(), &config.slots, rows));
+        let mut facts = json(&(is_inert, config.timezone.name(), &config.slots, rows));
+        if config.grid.values().any(|days| *days != WeekdaySet::ALL) {
+            facts.extend(config.grid.values().map(WeekdaySet::to_string));
+        }
         let stamp = format!("{STAMP}{}", &digest(&facts)[..12]);
         Self { is_inert, folder: folder.to_owned(), sites, schedule: CiSchedule::of(&config, now), stamp }
+    }
+
+    pub fn has_waiting_job(&self) -> bool {
+        self.sites.iter().any(|site| !site.hands_over)
+    }
+
+    /// GitLab's schedules, each as its description and its pattern.
+    pub fn gitlab_schedules(&self) -> Vec<String> {
+        let publish = self.schedule.publish.iter().map(|cron| ("publish", &cron.line));
+        let all = publish.chain([("reconcile", &self.schedule.reconcile)]);
+        all.map(|(name, line)| format!("slotpress {name:9}   {line}")).collect()
     }
 
     pub fn branches(&self) -> Vec<&str> {

@@ -24,6 +24,13 @@ pub fn steps_left(files: &dyn Files, setup: &Setup, now: Time) -> Vec<String> {
         "In WordPress, under Users > Profile, make an application password for a user with the Editor role."
             .to_owned(),
     ];
+    if jobs.sites.iter().any(|site| site.hands_over) {
+        steps.push(
+            "Run `slotpress plugin --zip > slotpress.zip`, and upload that file under Plugins > Add New.\n\
+             Without the plugin, visitors can list new tags early, and posts expire only with the daily job."
+                .to_owned(),
+        );
+    }
     steps.extend(jobs.sites.iter().map(|site| secrets(site, &jobs, host)));
     if host.is_some_and(|host| files.kind(&host.source_file()).is_none()) {
         steps.push(
@@ -39,12 +46,12 @@ pub fn steps_left(files: &dyn Files, setup: &Setup, now: Time) -> Vec<String> {
         None => Vec::new(),
     });
     if let Some(host) = host {
-        steps.extend(uncached_build(files, host));
+        steps.extend(uncached_build(files, setup, host));
     }
     let branches = jobs.branches().join(" and ");
     steps.push(format!(
         "Run `slotpress check`, then commit these files and push them to {branches}.\n\
-         {} publishes every post that is due. If the site has any of them already, run `slotpress import` first.",
+         {} publishes every post that is due. If the site has any of them already, run `slotpress import --bind` first.",
         if host.is_some() { "That push" } else { "From then on, each run of `slotpress publish`" }
     ));
     steps.push(protection(&branches, config.ledger_branch.as_deref(), host));
@@ -80,17 +87,15 @@ fn github() -> Vec<String> {
 
 /// What GitLab needs set up by hand: a token, the schedules, and perhaps an `include`.
 fn gitlab(files: &dyn Files, jobs: &Jobs) -> Vec<String> {
-    let publish = jobs.schedule.publish.iter().map(|cron| ("publish", &cron.line));
-    let schedules = Vec::from_iter(publish.chain([("reconcile", &jobs.schedule.reconcile)]));
-    let lines: String =
-        schedules.iter().map(|(name, line)| format!("\n  slotpress {name:9}   {line}")).collect();
+    let schedules = jobs.gitlab_schedules();
+    let lines: String = schedules.iter().map(|schedule| format!("\n  {schedule}")).collect();
     let mut scheduling = format!(
         "Under Build > Pipeline schedules, add these descriptions and patterns, in UTC:{lines}\n\
          Each of them also answers comments. For quicker answers, add one described as `slotpress notify`."
     );
     if schedules.len() > FREE_SCHEDULES {
         scheduling += &format!(
-            "\nGitLab.com's Free plan allows {FREE_SCHEDULES}: there, set `release = \"wordpress\"`, which needs two."
+            "\nGitLab.com's Free plan allows {FREE_SCHEDULES}: there, set `release = \"wordpress\"`, which needs one."
         );
     }
     let mut steps = vec![
@@ -133,10 +138,9 @@ fn gitea(files: &dyn Files, jobs: &Jobs) -> Vec<String> {
 }
 
 /// Only GitHub keeps a pull request's cache away from the jobs that have secrets.
-fn uncached_build(files: &dyn Files, host: Host) -> Option<String> {
+fn uncached_build(files: &dyn Files, setup: &Setup, host: Host) -> Option<String> {
     let path = host.source_file();
-    let is_built = read_text(files, &path, 1 << 20).is_ok_and(|source| !source.contains("#sha256="));
-    (is_built && host != Host::Github).then(|| {
+    (setup.builds(files) == Some(true) && host != Host::Github).then(|| {
         format!(
             "Put a binary's URL#sha256=HEX in {path}. As it stands, each job builds slotpress,\n\
              which takes Rust and several minutes."
@@ -156,9 +160,13 @@ fn protection(branches: &str, ledger_branch: Option<&str>, host: Option<Host>) -
     };
     let records = match ledger_branch {
         Some(ledger) => {
-            format!("Records go to {ledger}: let the jobs push to it, and let nobody delete or rewrite it.")
+            format!(
+                "slotpress pushes its own commits to {ledger}: let the jobs push to it, and let nobody delete or rewrite it."
+            )
         }
-        None => format!("Records go there too, so {way_past}.\nOr set `ledger_branch` in slotpress.toml."),
+        None => format!(
+            "slotpress pushes its own commits there, so {way_past}.\nOr set `ledger_branch` in slotpress.toml."
+        ),
     };
     format!("Turn on branch protection for {branches}: require a review, and forbid force pushes.\n{records}")
 }

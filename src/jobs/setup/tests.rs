@@ -11,14 +11,17 @@ fn with_files(paths: &[&str]) -> MemoryFiles {
     paths.iter().map(|path| (*path, "")).collect()
 }
 
+fn files_for(host: Host, config: Config) -> Vec<Change> {
+    let setup = Setup { config, folder: String::new(), new_config: None, host: Some(host), source: None };
+    setup.files(&MemoryFiles::default(), now()).unwrap()
+}
+
 #[test]
 fn this_repository_has_the_files_that_init_writes() {
     let read =
         |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
     let config = Config::parse(&read(config::FILE)).unwrap();
-    let setup =
-        Setup { config, folder: String::new(), new_config: None, host: Some(Host::Github), source: None };
-    for Change { path, text } in setup.files(&MemoryFiles::default(), now()).unwrap() {
+    for Change { path, text } in files_for(Host::Github, config) {
         assert_eq!(read(&path), text, "delete {path}, and run `cargo run init`");
     }
 }
@@ -75,13 +78,15 @@ fn a_workflow_goes_stale_only_with_what_it_depends_on() {
         Config::parse(&format!("timezone = 'UTC'\n{top}\n[sites.a]\nurl = 'https://example.com'\n{site}"))
             .unwrap()
     };
-    let written = Host::Gitlab.files(&MemoryFiles::default(), &config("", ""), "", now()).unwrap();
+    let written = files_for(Host::Gitlab, config("", ""));
     let files: MemoryFiles = written.into_iter().map(|file| (file.path, file.text)).collect();
     let is_stale = |top, site| !stale_workflows(&files, &config(top, site), "", now()).is_empty();
     assert!(!is_stale("approvals = 1\nledger_branch = 'records'", "timeout = '5s'"));
     assert!(is_stale("slots = ['07:30']", "") && is_stale("branch = 'live'", ""));
     assert!(is_stale("", "token_env = 'TOKEN'") && is_stale("", "release = 'wordpress'"));
     assert!(is_stale("", "[sites.b]\nurl = 'https://example.org'"));
+    let stamp = |top| jobs::Jobs::of(&config(top, ""), "", now()).stamp;
+    assert_ne!(stamp("slots = ['Mon 07:30']"), stamp("slots = ['Tue 07:30']"));
 }
 
 #[test]
@@ -102,7 +107,7 @@ fn every_public_action_is_pinned_to_a_commit() {
     let config = Config::parse("timezone = 'UTC'\n[sites.a]\nurl = 'https://example.com'").unwrap();
     let pinned = regex::Regex::new(r"uses: (\./\S+|[\w/-]+@[0-9a-f]{40} # v\S+)$").unwrap();
     for host in [Host::Github, Host::Gitea] {
-        let files = host.files(&MemoryFiles::default(), &config, "", now()).unwrap();
+        let files = files_for(host, config.clone());
         let uses =
             Vec::from_iter(files.iter().flat_map(|file| file.text.lines()).filter(|it| it.contains("uses:")));
         assert!(uses.len() > 4 && uses.iter().all(|line| pinned.is_match(line)), "{uses:#?}");

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::jobs::{Jobs, STAMP};
-use super::pins;
+use super::{Setup, pins};
 use crate::io::git::Change;
 use crate::model::config::{self, Config, ForgeKind};
 use crate::support::clock::Time;
@@ -62,6 +62,7 @@ workflows! {
 #[template(path = "gitlab/pipeline.yml", config = "src/jobs/setup/askama.toml", escape = "none")]
 struct Pipeline<'a> {
     jobs: &'a Jobs,
+    may_build: bool,
 }
 
 impl Host {
@@ -101,8 +102,9 @@ impl Host {
         format!("{}/source", self.folder())
     }
 
-    /// The files for the blog in `folder`, by their paths from the repository's `top`.
-    pub fn files(self, top: &dyn Files, config: &Config, folder: &str, now: Time) -> Result<Vec<Change>> {
+    /// By their paths from the repository's `top`.
+    pub(super) fn files(self, top: &dyn Files, setup: &Setup, now: Time) -> Result<Vec<Change>> {
+        let Setup { config, folder, .. } = setup;
         check_remote(config)?;
         check_folder(folder)?;
         let (jobs, ours) = (&Jobs::of(config, folder, now), self.folder());
@@ -117,7 +119,8 @@ impl Host {
             Self::Gitlab => {
                 let pipeline = gitlab_pipeline(folder);
                 let entry = file(GITLAB_ENTRY, format!("include:\n  - local: {pipeline}\n"));
-                vec![entry, rendered(pipeline, Pipeline { jobs }.render())?]
+                let may_build = setup.builds(top).unwrap_or(true);
+                vec![entry, rendered(pipeline, Pipeline { jobs, may_build }.render())?]
             }
         };
         files.push(file(format!("{ours}/install.sh"), INSTALL));
@@ -159,8 +162,7 @@ fn suffix(folder: &str) -> String {
 /// A warning for each workflow that was made for other sites, branches or slots than the config now has.
 pub fn stale_workflows(top: &dyn Files, config: &Config, folder: &str, now: Time) -> Vec<Problem> {
     let stamp = Jobs::of(config, folder, now).stamp;
-    let warning = |path: String| {
-        let text = read_text(top, &path, 1 << 20).ok()?;
+    let warning = |(path, text): (String, String)| {
         let line = text.lines().position(|line| line.starts_with(STAMP) && line.trim_end() != stamp)?;
         let cause =
             format!("the sites, branches or slots of {} have changed since this was written", config::FILE);
@@ -172,12 +174,16 @@ pub fn stale_workflows(top: &dyn Files, config: &Config, folder: &str, now: Time
                 .hint("delete it, and run `slotpress init`"),
         )
     };
+    existing_workflows(top, folder).filter_map(warning).collect()
+}
+
+/// The path and text of each workflow that `init` has written for the blog in `folder`.
+pub fn existing_workflows(top: &dyn Files, folder: &str) -> impl Iterator<Item = (String, String)> {
     [GITHUB_WORKFLOWS, GITEA_WORKFLOWS, FORGEJO_WORKFLOWS]
         .into_iter()
         .flat_map(|home| workflow_paths(home, folder))
         .chain([gitlab_pipeline(folder)])
-        .filter_map(warning)
-        .collect()
+        .filter_map(|path| read_text(top, &path, 1 << 20).ok().map(|text| (path, text)))
 }
 
 /// Refuses a name that YAML, a shell or a path pattern would take for something else.

@@ -21,7 +21,10 @@ pub fn run(ci: &Ci, name: &str, event: Event) -> Vec<Job> {
             .collect()
     });
     let is_admitted = |env: &Variables| {
-        job["rules"].as_array().unwrap().iter().any(|rule| holds(rule["if"].as_str().unwrap(), env))
+        let mut rules = job["rules"].as_array().unwrap().iter();
+        rules
+            .find(|rule| holds(rule["if"].as_str().unwrap(), env))
+            .is_some_and(|rule| rule["when"] != "never")
     };
     rows.filter(is_admitted).map(|env| run_row(ci, &job, event, env)).collect()
 }
@@ -36,7 +39,7 @@ fn extended(pipeline: &Value, name: &str) -> Value {
 
 fn predefined(ci: &Ci, name: &str, event: Event) -> Variables {
     let url = ci.forge.url();
-    let schedule = name.replace("wait", "publish").replace("sync", "reconcile");
+    let schedule = name.replace("wait", "publish");
     let mut env = variables([
         ("GITLAB_CI", "true"),
         ("CI_API_V4_URL", &ci.forge.api()),

@@ -38,6 +38,7 @@ on_both_hosts! {
     each_site_runs_on_its_own_branch_with_its_own_secrets on stand_in,
     cancelling_a_job_reaches_slotpress on stand_in,
     a_job_with_no_source_says_so on stand_in,
+    a_merge_and_the_daily_job_suffice_where_wordpress_keeps_the_time on stand_in,
 }
 
 fn a_new_repository_publishes_its_sample_and_a_timed_post(s: Scenario, host: &'static str) {
@@ -70,9 +71,6 @@ fn a_hold_is_one_issue_whose_command_closes_it(s: Scenario, host: &'static str) 
     ci.run("reconcile", Schedule, RED);
     let [issue] = ci.forge.open_issues().try_into().unwrap();
     assert!(issue.contains("brief: title"), "{issue}");
-    if host == "gitlab" {
-        ci.run("sync", Schedule, GREEN);
-    }
     let [edits] = ci.forge.open_pull_requests().try_into().unwrap();
     assert!(edits.contains("made in WordPress"), "{edits}");
     ci.run("publish", Push("main"), GREEN);
@@ -181,6 +179,21 @@ fn cancelling_a_job_reaches_slotpress(s: Scenario, host: &'static str) {
     assert!(job.log.contains("interrupted: recording"), "{}", job.log);
     ci.s.pull();
     assert_eq!(ci.s.run(&["status", "--format", "json"]).json()["posts"][0]["state"], "draft");
+}
+
+fn a_merge_and_the_daily_job_suffice_where_wordpress_keeps_the_time(s: Scenario, host: &'static str) {
+    s.configure("slots = ['07:30']", "release = 'wordpress'");
+    let ci = Ci::new(s, host);
+    ci.s.post("far", "slot: 2040-01-01 07:30");
+    ci.s.post("near", &format!("slot: {}", in_seconds(6)));
+    ci.s.merge();
+    ci.run("publish", Push("main"), GREEN);
+    assert_eq!(ci.s.site.states(), ["far future", "near publish"]);
+
+    ci.s.post("dropped", "");
+    ci.s.merge();
+    ci.run("reconcile", Schedule, GREEN);
+    assert_eq!(ci.s.site.post("dropped").status, "publish");
 }
 
 fn a_job_with_no_source_says_so(s: Scenario, host: &'static str) {

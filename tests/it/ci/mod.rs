@@ -7,6 +7,7 @@ mod github;
 mod gitlab;
 mod install;
 mod jobs;
+mod minutes;
 mod release;
 mod runner;
 

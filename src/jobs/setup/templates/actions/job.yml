@@ -22,25 +22,29 @@
           ssh-key: ${{ secrets.SLOTPRESS_DEPLOY_KEY }}
 <%- endif %>
 <%- include "actions/install.yml" %>
-<%- if job != "notify" %>
-      # With exec, the signal that cancels the job reaches slotpress, which records what it has sent.
-      - id: run
-        name: Run <{ command }>
+<%- if job == "notify" %>
+      - name: Keep the site's issue, and answer its comments
 <% include "actions/secrets.yml" %>
-        run: exec slotpress <{ command }> --site <{ site.name }><% if job == "wait" %> --wait <{ site.wait }><% endif %>
+        run: slotpress notify --site <{ site.name }>
+<%- else %>
+      # With exec, the signal that cancels the job reaches slotpress, which records what it has sent.
+      - id: publish
+        name: Run publish
+<% include "actions/secrets.yml" %>
+        run: exec slotpress publish --site <{ site.name }><% if job != "publish" || site.hands_over %> --wait <{ site.wait }><% endif %>
+<%- let command = "publish" %>
+<% include "actions/outcome.yml" %>
 <%- endif %>
 <%- if job == "reconcile" %>
+      - id: reconcile
+        name: Run reconcile
+        if: ${{ !cancelled() }}
+<% include "actions/secrets.yml" %>
+        run: exec slotpress reconcile --site <{ site.name }>
       - name: Propose the editors' changes
         if: ${{ !cancelled() }}
 <% include "actions/secrets.yml" %>
         run: slotpress sync --propose --site <{ site.name }>
+<%- let command = "reconcile" %>
+<% include "actions/outcome.yml" %>
 <%- endif %>
-      - name: Keep the site's issue, and answer its comments
-<%- if job != "notify" %>
-        if: ${{ !cancelled() }}
-<%- endif %>
-<% include "actions/secrets.yml" %>
-<%- if job != "notify" %>
-          OUTCOME: ${{ steps.run.outcome }}
-<%- endif %>
-        run: slotpress notify --site <{ site.name }><% if job != "notify" %> --after <{ command }> --outcome "$OUTCOME"<% endif %>

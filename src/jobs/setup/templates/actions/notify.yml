@@ -12,7 +12,6 @@ on:
 
 # A comment only starts the job. slotpress reads it from the forge, and asks whether its author may write.
 jobs:
-<%- let command = "notify" %>
 <%- let job = "notify" %>
 <%- for site in jobs.sites %>
 <%- if !loop.first %>

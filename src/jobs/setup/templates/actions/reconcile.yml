@@ -10,9 +10,8 @@ on:
 
 <% include "actions/top.yml" %>
 
-# Looks for stray copies and for edits made in WordPress, which it proposes. It changes no post.
+# Publishes what is due. Then looks for stray copies, and for edits made in WordPress, which it proposes.
 jobs:
-<%- let command = "reconcile" %>
 <%- let job = "reconcile" %>
 <%- for site in jobs.sites %>
 <%- if !loop.first %>

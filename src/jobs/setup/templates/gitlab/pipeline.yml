@@ -1,5 +1,12 @@
 <% include "header.yml" %>
 <%- let place = jobs.place() %>
+<%- if !jobs.is_inert %>
+
+# Add these under Build > Pipeline schedules, in UTC. `slotpress check` goes by this list, so keep it true.
+<%- for schedule in jobs.gitlab_schedules() %>
+#   <{ schedule }>
+<%- endfor %>
+<%- endif %>
 
 # With any rule here, your own jobs run in a merge request's pipeline too, which is the one that decides a merge.
 # A `workflow:` in .gitlab-ci.yml takes the place of this one.
@@ -15,8 +22,13 @@ workflow:
     - when: on_success
 
 .slotpress<{ place }>:
+<%- if may_build %>
   # Git, curl and OpenSSL for every job, and cargo for one that builds slotpress.
   image: rust:1.95-bookworm
+<%- else %>
+  # Git, curl and OpenSSL. To build slotpress from source, take rust:1.95-bookworm, which is slower to start.
+  image: buildpack-deps:bookworm-scm
+<%- endif %>
   inherit:
     default: [tags]
   variables:
@@ -77,7 +89,10 @@ slotpress review<{ place }>:
   parallel:
     matrix:
 <%- for site in jobs.sites %>
-      - { SLOTPRESS_SITE: "<{ site.name }>", SLOTPRESS_BRANCH: "<{ site.branch }>", SLOTPRESS_WAIT: <{ site.wait }> }
+      - SLOTPRESS_SITE: "<{ site.name }>"
+        SLOTPRESS_BRANCH: "<{ site.branch }>"
+        SLOTPRESS_RELEASE: <% if site.hands_over %>wordpress<% else %>slotpress<% endif %>
+        SLOTPRESS_WAIT: <{ site.wait }>
 <%- endfor %>
   environment:
     name: slotpress-$SLOTPRESS_SITE
@@ -90,9 +105,9 @@ slotpress review<{ place }>:
     # Git reads the token from the environment, so that no file or address holds it. Records start no pipeline.
     - |
       : "${FORGE_TOKEN:?is not set: add a token with the api and write_repository scopes as a CI/CD variable}"
-      git remote set-url origin "${CI_PROJECT_URL%%://*}://slotpress@${CI_PROJECT_URL#*://}.git"
+      git remote set-url origin "$CI_PROJECT_URL.git"
       git config --replace-all credential.helper ""
-      git config --add credential.helper "!echo \"password=\$FORGE_TOKEN\" #"
+      git config --add credential.helper "!echo username=slotpress; echo \"password=\$FORGE_TOKEN\" #"
       git config push.pushOption ci.skip
   after_script:
     - |
@@ -100,18 +115,20 @@ slotpress review<{ place }>:
       cd "./<{ jobs.folder }>"
 <%- endif %>
       [ "$CI_JOB_STATUS" = canceled ] || "$CI_PROJECT_DIR/.slotpress-cache/bin/slotpress" notify \
-        --site "$SLOTPRESS_SITE" --after "$SLOTPRESS_COMMAND" --outcome "$CI_JOB_STATUS"
+        --site "$SLOTPRESS_SITE" --after publish --outcome "$CI_JOB_STATUS"
 
-# Acts on a merge at once. It waits for no slot, and never queues behind a job that does.
+# Acts on a merge at once, and never queues behind a job that waits. Where WordPress keeps the time, it stays
+# for a slot that is too near to hand over.
 slotpress publish<{ place }>:
   extends: .slotpress site<{ place }>
   resource_group: slotpress-publish-$SLOTPRESS_SITE
   rules:
     - if: $CI_PIPELINE_SOURCE =~ /^(<% if !jobs.is_inert %>push|<% endif %>web)$/ && $CI_COMMIT_BRANCH == $SLOTPRESS_BRANCH
-  variables:
-    SLOTPRESS_COMMAND: publish
+    - if: $CI_PIPELINE_SCHEDULE_DESCRIPTION == "slotpress publish" && $SLOTPRESS_RELEASE == "wordpress"
   script:
-    - exec slotpress publish --site "$SLOTPRESS_SITE"
+    - test "$SLOTPRESS_RELEASE" = wordpress || SLOTPRESS_WAIT=0s
+    - exec slotpress publish --site "$SLOTPRESS_SITE" --wait "$SLOTPRESS_WAIT"
+<%- if jobs.has_waiting_job() %>
 
 # Stays for the slots that are near, and looks for new merges every minute. With none near, it ends at once.
 slotpress wait<{ place }>:
@@ -120,36 +137,37 @@ slotpress wait<{ place }>:
   needs:
     - { job: slotpress publish<{ place }>, optional: true, artifacts: false }
   rules:
+    - if: $SLOTPRESS_RELEASE == "wordpress"
+      when: never
     - if: $CI_PIPELINE_SOURCE =~ /^(<% if !jobs.is_inert %>push|<% endif %>web)$/ && $CI_COMMIT_BRANCH == $SLOTPRESS_BRANCH
       when: always
     - if: $CI_PIPELINE_SCHEDULE_DESCRIPTION == "slotpress publish"
-  variables:
-    SLOTPRESS_COMMAND: publish
   script:
     - exec slotpress publish --site "$SLOTPRESS_SITE" --wait "$SLOTPRESS_WAIT"
+<%- endif %>
 
-# Looks for edits made in WordPress and for stray copies. It changes no post.
+# Publishes what is due. Then looks for stray copies, and for edits made in WordPress, which it proposes.
+# It is one job, since each takes a while to start. An error outweighs a hold.
 slotpress reconcile<{ place }>:
   extends: .slotpress site<{ place }>
   resource_group: slotpress-reconcile-$SLOTPRESS_SITE
   rules:
     - if: $CI_PIPELINE_SCHEDULE_DESCRIPTION == "slotpress reconcile"
-  variables:
-    SLOTPRESS_COMMAND: reconcile
   script:
-    - exec slotpress reconcile --site "$SLOTPRESS_SITE"
-
-# Keeps one merge request with the editors' changes.
-slotpress sync<{ place }>:
-  extends: .slotpress site<{ place }>
-  resource_group: slotpress-sync-$SLOTPRESS_SITE
-  needs:
-    - { job: slotpress reconcile<{ place }>, artifacts: false }
-  rules:
-    - if: $CI_PIPELINE_SCHEDULE_DESCRIPTION == "slotpress reconcile"
-      when: always
-  script:
-    - slotpress sync --propose --site "$SLOTPRESS_SITE"
+    - |
+      worst=0
+      step() {
+        code=0 outcome=success
+        slotpress "$@" --site "$SLOTPRESS_SITE" || code=$? outcome=failure
+        case $worst:$code in 0:* | 3:[!0]*) worst=$code ;; esac
+      }
+      step publish --wait "$SLOTPRESS_WAIT"
+      step notify --after publish --outcome "$outcome"
+      step reconcile
+      reconciled=$outcome
+      step sync --propose
+      step notify --after reconcile --outcome "$reconciled"
+      exit "$worst"
   after_script: []
 
 # No comment starts a pipeline, so a schedule reads them. So does the end of each `publish`, `wait` and `reconcile`.
