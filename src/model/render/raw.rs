@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::html::{self, Attributes, Nesting, Token};
 use super::tree::{Node, NodeKind, walk};
-use super::{Place, Resolve, escape, image, kramdown};
+use super::{Place, Resolve, escape, image, kramdown, pasted};
 
 /// The name of the block that `<!--more-->` or `<!--nextpage-->` stands for. Any other comment is the
 /// author's private note, and is not published.
@@ -59,6 +59,9 @@ impl<'a> RawHtml<'a> {
             }
             Token::Comment(_) if typed.starts_with("<!--") => {
                 divider(typed).map(|divider| format!("<!--{divider}-->")).unwrap_or_default()
+            }
+            Token::Text(_) if self.open.names().last() == Some("noscript") => {
+                pasted::resolved(typed, self.resolve)
             }
             Token::Text(_) if self.is_in(html::is_raw_text) => typed.to_owned(),
             Token::Text(text) if self.is_in(html::is_code) => escape::text(&text),

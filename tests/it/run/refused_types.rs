@@ -40,7 +40,7 @@ fn a_linked_file_is_offered_inside_an_archive(s: Scenario) {
 fn a_shown_file_shows_though_it_is_linked_too(s: Scenario) {
     s.write("content/dot.svg", "<svg/>");
     s.write("content/chart.js", "draw()");
-    let body = "[![A dot](dot.svg)](dot.svg)\n\n<script src=\"chart.js\"></script>\n\nWarm.";
+    let body = "[![A dot](dot.svg)](dot.svg)\n\n<script src=\"chart.js\"></script>\n\n<div><noscript><img src=\"dot.svg\"></noscript></div>\n\nWarm.";
     s.post_with("tea", "", body);
     s.merge_and_publish().exits(0);
     s.post_with("soup", "", "![A dot](dot.svg)");
@@ -48,6 +48,7 @@ fn a_shown_file_shows_though_it_is_linked_too(s: Scenario) {
     let (content, image) = (s.site.post("tea").content, "<img src=\"data:image/svg+xml;base64,PHN2Zy8+\"");
     assert!(content.contains(&format!(".zip\">{image}")), "{content}");
     assert!(content.contains("<script src=\"data:text/javascript;base64,ZHJhdygp\">"), "{content}");
+    assert!(content.contains(&format!("<noscript>{image}")), "{content}");
     assert!(s.site.post("soup").content.contains(image));
     assert_eq!(s.site.media().len(), 1);
 

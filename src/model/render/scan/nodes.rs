@@ -171,6 +171,14 @@ impl Scanner<'_> {
                     self.code.extend(element.filter(|_| html::is_code(&name)));
                 }
                 Token::Comment(_) => self.code.push(start..end),
+                // The tokenizer takes these tags for text.
+                Token::Text(text) if self.open.names().last() == Some("noscript") => {
+                    for (token, _) in html::tokens(&text) {
+                        if let Token::Start { attributes, .. } = token {
+                            self.addresses(&attributes, start, Form::Tentative);
+                        }
+                    }
+                }
                 Token::Text(_) if has_warned || self.open.names().any(html::is_code) => {}
                 Token::Text(text)
                     if asks_for_markdown && kramdown::looks_like_markdown(&text)
