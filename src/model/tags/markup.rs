@@ -102,7 +102,9 @@ impl Figure {
             }
             Ok(caption) => {
                 let width = width.map(|width| format!(" width=\"{width}\"")).unwrap_or_default();
-                let mut image = format!("<img src=\"{src}\" alt=\"{}\"{width}>", attribute(&self.alt));
+                // A block theme loads the styles for images only on a page with an Image block.
+                let fit = "style=\"max-width:100%;height:auto\"";
+                let mut image = format!("<img src=\"{src}\" alt=\"{}\"{width} {fit}>", attribute(&self.alt));
                 if !link.is_empty() {
                     image = format!("<a href=\"{link}\">{image}</a>");
                 }

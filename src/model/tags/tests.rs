@@ -57,7 +57,7 @@ fn hugo_and_zola() {
             ("a\n{{<figure\n  src=`a.png`\n  link=/b/ />}}\nb", "a\n\n[![](a.png)](/b/)\n\nb"),
             (
                 r#"{{< figure src="a.png" caption="By [Ann](/ann/)" >}}"#,
-                "<figure class=\"wp-block-image\"><img src=\"a.png\" alt=\"\">\
+                "<figure class=\"wp-block-image\"><img src=\"a.png\" alt=\"\" style=\"max-width:100%;height:auto\">\
                  <figcaption class=\"wp-element-caption\">By <a href=\"/ann/\">Ann</a></figcaption></figure>",
             ),
             ("See: {{< youtube a_b-c >}} Good.", "See:\n\nhttps://www.youtube.com/watch?v=a_b-c\n\nGood."),
