@@ -8,7 +8,7 @@ on:
 
 permissions: {}
 
-# Publishes what is due. Then looks for stray copies, and for edits made in WordPress, which it proposes.
+# Compares the site with git, publishes what that or a dropped run has left to do, and proposes editors' changes.
 jobs:
   reconcile-1:
     name: reconcile (blog)
@@ -34,29 +34,21 @@ jobs:
         with:
           source: ${{ vars.SLOTPRESS_SOURCE }}
       # With exec, the signal that cancels the job reaches slotpress, which records what it has sent.
-      - id: publish
-        name: Run publish
-        env:
-          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
-          WP_USER: ${{ secrets.WP_USER }}
-          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
-        run: exec slotpress publish --site blog --wait 40m
-      - name: Keep the site's issue after publish, and answer its comments
-        if: ${{ !cancelled() }}
-        env:
-          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
-          WP_USER: ${{ secrets.WP_USER }}
-          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
-          OUTCOME: ${{ steps.publish.outcome }}
-        run: slotpress notify --site blog --after publish --outcome "$OUTCOME"
       - id: reconcile
         name: Run reconcile
-        if: ${{ !cancelled() }}
         env:
           FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
           WP_USER: ${{ secrets.WP_USER }}
           WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
         run: exec slotpress reconcile --site blog
+      - id: publish
+        name: Run publish
+        if: ${{ !cancelled() }}
+        env:
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
+          WP_USER: ${{ secrets.WP_USER }}
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+        run: exec slotpress publish --site blog --wait 40m
       - name: Propose the editors' changes
         if: ${{ !cancelled() }}
         env:
@@ -72,3 +64,11 @@ jobs:
           WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
           OUTCOME: ${{ steps.reconcile.outcome }}
         run: slotpress notify --site blog --after reconcile --outcome "$OUTCOME"
+      - name: Keep the site's issue after publish, and answer its comments
+        if: ${{ !cancelled() }}
+        env:
+          FORGE_TOKEN: ${{ secrets.FORGE_TOKEN || github.token }}
+          WP_USER: ${{ secrets.WP_USER }}
+          WP_APP_PASSWORD: ${{ secrets.WP_APP_PASSWORD }}
+          OUTCOME: ${{ steps.publish.outcome }}
+        run: slotpress notify --site blog --after publish --outcome "$OUTCOME"

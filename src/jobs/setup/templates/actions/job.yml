@@ -28,23 +28,27 @@
         run: slotpress notify --site <{ site.name }>
 <%- else %>
       # With exec, the signal that cancels the job reaches slotpress, which records what it has sent.
-      - id: publish
-        name: Run publish
-<% include "actions/secrets.yml" %>
-        run: exec slotpress publish --site <{ site.name }><% if job != "publish" || site.hands_over %> --wait <{ site.wait }><% endif %>
-<%- let command = "publish" %>
-<% include "actions/outcome.yml" %>
-<%- endif %>
 <%- if job == "reconcile" %>
       - id: reconcile
         name: Run reconcile
-        if: ${{ !cancelled() }}
 <% include "actions/secrets.yml" %>
         run: exec slotpress reconcile --site <{ site.name }>
+<%- endif %>
+      - id: publish
+        name: Run publish
+<%- if job == "reconcile" %>
+        if: ${{ !cancelled() }}
+<%- endif %>
+<% include "actions/secrets.yml" %>
+        run: exec slotpress publish --site <{ site.name }><% if job != "publish" || site.hands_over %> --wait <{ site.wait }><% endif %>
+<%- if job == "reconcile" %>
       - name: Propose the editors' changes
         if: ${{ !cancelled() }}
 <% include "actions/secrets.yml" %>
         run: slotpress sync --propose --site <{ site.name }>
 <%- let command = "reconcile" %>
+<% include "actions/outcome.yml" %>
+<%- endif %>
+<%- let command = "publish" %>
 <% include "actions/outcome.yml" %>
 <%- endif %>

@@ -10,7 +10,7 @@ on:
 
 <% include "actions/top.yml" %>
 
-# Publishes what is due. Then looks for stray copies, and for edits made in WordPress, which it proposes.
+# Compares the site with git, publishes what that or a dropped run has left to do, and proposes editors' changes.
 jobs:
 <%- let job = "reconcile" %>
 <%- for site in jobs.sites %>

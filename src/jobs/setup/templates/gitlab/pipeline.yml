@@ -146,7 +146,7 @@ slotpress wait<{ place }>:
     - exec slotpress publish --site "$SLOTPRESS_SITE" --wait "$SLOTPRESS_WAIT"
 <%- endif %>
 
-# Publishes what is due. Then looks for stray copies, and for edits made in WordPress, which it proposes.
+# Compares the site with git, publishes what that or a dropped run has left to do, and proposes editors' changes.
 # It is one job, since each takes a while to start. An error outweighs a hold.
 slotpress reconcile<{ place }>:
   extends: .slotpress site<{ place }>
@@ -161,12 +161,13 @@ slotpress reconcile<{ place }>:
         slotpress "$@" --site "$SLOTPRESS_SITE" || code=$? outcome=failure
         case $worst:$code in 0:* | 3:[!0]*) worst=$code ;; esac
       }
-      step publish --wait "$SLOTPRESS_WAIT"
-      step notify --after publish --outcome "$outcome"
       step reconcile
       reconciled=$outcome
+      step publish --wait "$SLOTPRESS_WAIT"
+      published=$outcome
       step sync --propose
       step notify --after reconcile --outcome "$reconciled"
+      step notify --after publish --outcome "$published"
       exit "$worst"
   after_script: []
 
