@@ -71,7 +71,7 @@ async fn decide(request: &Request<'_>, tip: &Tip) -> Result<Draft> {
     if let Some(other) = command.site().filter(|named| named != site) {
         return Err(Problem::new(format!("this issue is about the site `{site}`, not `{other}`")));
     }
-    let (client, progress) = (environment::client(world.site), &terminal::progress);
+    let (client, progress) = (environment::client(world.site), &terminal::follow);
     let sources =
         || client.as_ref().map(|it| tip.sources(it, &SystemClock, by, progress)).map_err(Clone::clone);
     let draft = match &command {

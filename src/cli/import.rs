@@ -112,7 +112,7 @@ pub fn read_site<T>(
     repository.check_ready_to_commit()?;
     commit_leftovers(workspace, &world)?;
     let (client, by) = (&environment::client(world.site)?, &repository.identity()?.email);
-    let (files, clock, progress) = (&**files, &SystemClock, &terminal::progress);
+    let (files, clock, progress) = (&**files, &SystemClock, &terminal::follow);
     environment::block_on(read(&Sources { world, repository, files, client, clock, by, progress }))
 }
 

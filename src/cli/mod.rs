@@ -2,6 +2,7 @@
 
 mod approve;
 mod audit;
+mod bar;
 mod calendar;
 mod check;
 mod comment;
@@ -92,7 +93,7 @@ enum Command {
     /// Publish what is merged and due, recording each write before it is sent
     #[command(after_help = "Examples:\n  slotpress publish\n  slotpress publish --site blog --wait 30m")]
     Publish(publish::Args),
-    /// Settle open operations, and look for drift and stray copies; changes no post
+    /// Compare the site with git, and find out what became of unanswered writes; changes no post
     #[command(after_help = "Example:\n  slotpress reconcile --format json")]
     Reconcile(publish::RunArgs),
     /// Show what needs a person, with the commands to choose from, and what is coming
@@ -127,7 +128,7 @@ enum Command {
     /// Commit the end of a person's hold
     #[command(after_help = "Example:\n  slotpress release morning-brief")]
     Release(hold::ReleaseArgs),
-    /// Commit a decision that ends a hold for safety
+    /// End a hold that slotpress placed, by a commit with your decision
     #[command(
         after_help = "Examples:\n  slotpress resolve morning-brief --adopt 512 --reason \"same text\"\n  \
                             slotpress resolve --run github:4711.1 --absent --reason \"not in the access log\""
@@ -152,7 +153,7 @@ enum Command {
         after_help = "Examples:\n  git pull && slotpress sync\n  FORGE_TOKEN=... slotpress sync --propose"
     )]
     Sync(sync::Args),
-    /// Commit new bindings after a restored backup or a refreshed staging site
+    /// Find each post again after a restored backup or a refreshed staging site
     #[command(after_help = "Example:\n  git pull && slotpress rebind --site staging")]
     Rebind(rebind::Args),
     /// Print the companion plugin, which makes every write exactly-once

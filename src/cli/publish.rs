@@ -112,9 +112,16 @@ async fn run_site(
     }
     let repository = remote.repository().clone();
     let forge = Some(ForgeAccess { repository: &repository, env: &environment::variable });
-    let (connect, progress) = (&environment::connect, &terminal::progress);
-    let seams =
-        Seams { remote, clock: Rc::new(SystemClock), connect, interrupt: interrupt.clone(), progress, forge };
+    let (connect, progress) = (&environment::connect, &terminal::follow);
+    let seams = Seams {
+        remote,
+        clock: Rc::new(SystemClock),
+        connect,
+        interrupt: interrupt.clone(),
+        progress,
+        forge,
+        instalment: publish::INSTALMENT,
+    };
     let run = publish::run(seams, &site, agent, job).await?;
     run.summary.warnings.iter().for_each(terminal::warning);
     let report = RunReport::of(&run.journal.world(), run.summary, job);

@@ -98,7 +98,7 @@ async fn propose(args: &Args) -> Result<Exit> {
         }
     };
     let by = format!("@{}", forge.own_account().await?.login);
-    let sources = proposal.base().sources(&client, &SystemClock, &by, &terminal::progress);
+    let sources = proposal.base().sources(&client, &SystemClock, &by, &terminal::follow);
     let Found { draft, needs_person, is_complete } = read(&sources, filter).await?;
     draft.problems.iter().for_each(terminal::error);
     let text = report::forge::edits_pull_request(&draft, proposal.is_shared());

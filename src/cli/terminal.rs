@@ -7,7 +7,9 @@ use std::sync::OnceLock;
 use memchr::memmem;
 use serde::Serialize;
 
+use super::bar;
 use crate::support::problem::{Context, Problem, Result};
+use crate::support::progress::Progress;
 use crate::support::text;
 
 /// Why stdout lacks some of the results. It is told at the end, so that a run still records what it sent.
@@ -15,11 +17,13 @@ static FAILURE: OnceLock<io::Error> = OnceLock::new();
 
 /// Control characters and CI commands in the text are made harmless, since it may quote a post.
 pub fn print(text: &str) {
+    bar::clear();
     note_write(anstream::stdout().write_all(text::defuse(text).as_bytes()));
 }
 
 /// For output that its own format has already escaped, such as HTML or Markdown.
 pub fn print_verbatim(text: &str) {
+    bar::clear();
     note_write(io::stdout().write_all(text.as_bytes()));
 }
 
@@ -37,12 +41,14 @@ pub fn note_write(result: io::Result<()>) {
 
 /// Flushes stdout, and fails if anything could not be written to it.
 pub fn finish() -> Result<()> {
+    bar::clear();
     note_write(io::stdout().flush());
     FAILURE.get().map_or(Ok(()), Err).context("cannot write the output")
 }
 
 /// Streams the JSON: a plan holds whole posts, so building it first would take much memory.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
+    bar::clear();
     let mut out =
         BufWriter::with_capacity(1 << 16, InertJson { out: io::stdout().lock(), follows_hash: false });
     match serde_json::to_writer_pretty(&mut out, value) {
@@ -75,7 +81,22 @@ impl<W: Write> Write for InertJson<W> {
 }
 
 pub fn progress(line: &str) {
-    eprint(&format!("{}\n", text::paint(text::FAINT, line)));
+    bar::clear();
+    log(line);
+}
+
+/// Shows long work as it goes.
+pub fn follow(work: Progress) {
+    let line = match work {
+        Progress::Note(line) => return progress(line),
+        Progress::Doing(what) => bar::doing(&text::without_controls(what)),
+        Progress::Count { done, total } => bar::count(done as u64, total as u64),
+    };
+    line.iter().for_each(|line| log(line));
+}
+
+fn log(line: &str) {
+    write_to_stderr(&format!("{}\n", text::paint(text::FAINT, line)));
 }
 
 pub fn prompt(question: &str) {
@@ -98,6 +119,11 @@ pub fn warning(problem: &Problem) {
 }
 
 fn eprint(text: &str) {
+    bar::clear();
+    write_to_stderr(text);
+}
+
+fn write_to_stderr(text: &str) {
     let _ = anstream::stderr().write_all(text::defuse(text).as_bytes());
 }
 

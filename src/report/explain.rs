@@ -76,7 +76,7 @@ impl Explainer<'_> {
         explanation.commands.rotate_right(1);
         let fields = fields::listed(finding.evidence.seen.fields());
         let summary =
-            format!("someone changed its {fields} in WordPress (- git, + WordPress); nothing waits for that");
+            format!("someone changed its {fields} in WordPress (- git, + WordPress); this holds nothing up");
         Some(Explanation { summary, ..explanation })
     }
 
@@ -302,7 +302,7 @@ impl Explainer<'_> {
             Action::KeepGit => (String::new(), "to write git's version over WordPress's"),
             Action::Retry => (String::new(), "to send it (again)"),
             Action::Forget => (String::new(), "to start afresh, with a new draft"),
-            Action::Accept => (String::new(), "if it is fine as it is"),
+            Action::Accept => (String::new(), "to leave it in WordPress as it is"),
             Action::Hold | Action::Release | Action::Approve | Action::Bind => (String::new(), ""),
         };
         self.command("resolve", &format!(" --{}{value} --reason \"WHY\"", action.name()), when)

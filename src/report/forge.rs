@@ -103,7 +103,7 @@ mod tests {
     fn only_the_start_of_an_issue_blames_a_command() {
         let page = |matters: &str| format!("<!-- marker -->\n\n{}", issue(matters, None));
         assert_eq!(failed_command(&page(&failure("reconcile"))), Some("reconcile"));
-        assert_eq!(failed_command(&page(&format!("1 matter\n{}", failure("reconcile")))), None);
+        assert_eq!(failed_command(&page(&format!("1 thing\n{}", failure("reconcile")))), None);
     }
 
     #[test]

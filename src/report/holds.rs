@@ -89,7 +89,7 @@ fn page(sites: &[SiteStatus], medium: Medium) -> String {
     let mut page = String::new();
     let shown = append_section(
         &mut page,
-        &format!("{} to settle. {}\n", count(all, "matter"), medium.advice()),
+        &format!("{} to look at. {}\n", count(all, "thing"), medium.advice()),
         sections,
         MAX_BYTES,
     );
@@ -245,7 +245,7 @@ mod tests {
         for (length, posts) in [(10, 3000), (100_000, 30)] {
             let page = page(vec![post(&"é".repeat(length), State::Failed, Concern::Error); posts]);
             assert!((40_000..63_000).contains(&page.len()), "{}", page.len());
-            assert!(page.starts_with(&format!("{posts} matters")) && page.contains("**Left out to fit**"));
+            assert!(page.starts_with(&format!("{posts} things")) && page.contains("**Left out to fit**"));
         }
     }
 }

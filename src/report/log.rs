@@ -156,7 +156,7 @@ impl Teller<'_> {
         let (style, meaning) = match outcome.result {
             Fate::Confirmed => (GOOD, applied(operation)),
             Fate::Unknown => (NOTICE, "may or may not have been applied".to_owned()),
-            Fate::NotSent => (NOTICE, "never left the runner".to_owned()),
+            Fate::NotSent => (NOTICE, "was never sent".to_owned()),
             Fate::RefusedForNow => (NOTICE, "was not accepted, and may be tried again".to_owned()),
             Fate::RejectedForGood => (BAD, "will not be accepted as it is".to_owned()),
             Fate::Lapsed => (NOTICE, "had not been applied when it settled".to_owned()),

@@ -89,7 +89,7 @@ impl RunReport {
             let slugs = Vec::from_iter(self.unfiled.iter().rev().map(|post| slug::readable(&post.slug)));
             lines += &format!(
                 "\n{}",
-                listed(&slugs, "post", "only on the site; `slotpress sync` takes them into git")
+                listed(&slugs, "post", "only on the site; `slotpress sync` brings new posts into git")
             );
         }
         if let Some(why) = &self.halted {
@@ -103,7 +103,7 @@ impl RunReport {
         };
         let gap = if lines.is_empty() { "" } else { "\n" };
         format!(
-            "{}{gap}{}: {did} ({})\n",
+            "{}{gap}{}: {did} (in all: {})\n",
             lines.trim_start_matches('\n'),
             self.status.site,
             self.status.totals()

@@ -7,6 +7,7 @@ pub mod hash;
 pub mod interrupt;
 pub mod path;
 pub mod problem;
+pub mod progress;
 pub mod text;
 pub mod typed_time;
 pub mod zip;

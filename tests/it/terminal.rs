@@ -15,7 +15,22 @@ fn only_a_terminal_gets_colour_and_no_color_turns_it_off() {
     assert!(!has_colour(&s.run_at_terminal("NO_COLOR=1 slotpress plan")));
     let job = s.ci(&["publish"]);
     assert!(!has_colour(&job));
-    assert!(job.stderr.contains("blog: recording create ×1\n") && !job.stderr.contains('\r'), "{job}");
+    assert!(job.stderr.contains("blog: making 1 draft\n") && !job.stderr.contains('\r'), "{job}");
+}
+
+#[test]
+fn a_terminal_gets_a_bar_with_a_count_unless_it_is_a_jobs() {
+    let s = Scenario::new();
+    s.post("tea", "");
+    s.merge();
+    // The bar is drawn a few times a second, so the run must last.
+    s.hook("pre-receive", "sleep 0.4");
+    let watched = s.run_at_terminal("unset CI; TERM=xterm slotpress publish");
+    watched.exits(0).says("0 of 2  blog: making 1 draft").says("1 of 2  blog: publishing 1 post");
+    s.post("soup", "");
+    s.merge();
+    let logged = s.run_at_terminal("CI=true TERM=xterm slotpress publish");
+    assert!(!logged.exits(0).says("blog: making 1 draft").text().contains("0 of 2"), "{logged}");
 }
 
 #[test]

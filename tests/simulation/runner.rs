@@ -96,6 +96,7 @@ impl Runner {
             connect: &|site| self.connect(site),
             interrupt: self.interrupt.clone(),
             progress: &|_| {},
+            instalment: self.world.setup.instalment,
             forge: None,
         };
         let summary = self

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use slotpress::jobs::publish::INSTALMENT;
 use slotpress::model::config::Config;
 use strum::VariantArray;
 
@@ -33,6 +34,8 @@ pub struct Setup {
     pub page_size: Option<usize>,
     /// How far runners' clocks may be ahead, in seconds.
     pub skews: Vec<i64>,
+    /// The most writes that one push records.
+    pub instalment: usize,
     pub attempts: usize,
     pub timeout: Duration,
     pub settle: Duration,
@@ -66,6 +69,7 @@ impl Setup {
         Self {
             events,
             has_plugin: dice.chance(35),
+            instalment: dice.pick(&[1, 2, INSTALMENT]),
             has_batches: dice.chance(75),
             hands_over: dice.chance(30),
             max_late: dice.chance(10).then_some(Duration::from_mins(15)),

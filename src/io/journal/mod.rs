@@ -48,6 +48,7 @@ pub struct Journal<'a> {
     lost_races: u32,
     unanswered: u32,
     notes_made: usize,
+    refreshes: usize,
 }
 
 /// What came of a push.
@@ -84,6 +85,7 @@ impl<'a> Journal<'a> {
             lost_races: 0,
             unanswered: 0,
             notes_made: 0,
+            refreshes: 0,
         })
     }
 
@@ -113,8 +115,15 @@ impl<'a> Journal<'a> {
         rayon::spawn(|| drop(held));
     }
 
+    /// How often it has started again. A plan, and whatever the ledger was told without a record, lasts only
+    /// until the next time.
+    pub fn refreshes(&self) -> usize {
+        self.refreshes
+    }
+
     /// Starts again from the remote's tip, keeping only the outcomes of this runner's own requests.
     pub async fn refresh(&mut self) -> Result<()> {
+        self.refreshes += 1;
         let mut failures = 0;
         let snapshot = loop {
             match self.remote.fetch().await {

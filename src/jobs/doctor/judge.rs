@@ -129,7 +129,7 @@ pub fn account(account: &Account) -> Vec<Check> {
             ),
         ];
     }
-    let known = Check::ok("credentials", format!("the site takes them for user {}", account.id));
+    let known = Check::ok("credentials", format!("signed in as user {}", account.id));
     [known].into_iter().chain(capabilities(account)).collect()
 }
 

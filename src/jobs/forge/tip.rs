@@ -12,6 +12,7 @@ use crate::model::plan::World;
 use crate::support::clock::{Clock, Time};
 use crate::support::files::Files;
 use crate::support::problem::Result;
+use crate::support::progress::Progress;
 
 pub struct Tip {
     pub commit: String,
@@ -45,7 +46,7 @@ impl Tip {
         client: &'a Client,
         clock: &'a dyn Clock,
         by: &'a str,
-        progress: &'a dyn Fn(&str),
+        progress: &'a dyn Fn(Progress),
     ) -> Sources<'a> {
         let files = &*self.workspace.files;
         Sources { world: self.world(), repository: self, files, client, clock, by, progress }

@@ -6,14 +6,12 @@ use std::time::Duration;
 use chrono::TimeDelta;
 use rayon::prelude::*;
 
+use super::pace::Pace;
 use super::runner::Runner;
 use crate::model::ids::{PostId, RecordId};
 use crate::model::ledger::Kind;
 use crate::model::plan::{self, Conflicts, Step, World};
 use crate::support::clock::Time;
-
-/// The most writes in a wave. A killed runner leaves its whole wave unknown.
-pub const MAX_WAVE: usize = 300;
 
 /// Under `--wait`, a publish is recorded shortly before its slot, so that it can leave on the second.
 #[derive(Clone, Copy)]
@@ -31,8 +29,8 @@ impl LookAhead {
 
 #[derive(Default)]
 pub struct Agenda {
-    /// The posts that had a step when all were last planned.
-    posts: VecDeque<PostId>,
+    /// The posts that had a step when all were last planned, each with about how many writes it still needs.
+    posts: VecDeque<(PostId, usize)>,
     conflicts: Conflicts,
     /// The posts that were given their take-down although they were set aside, which happens once.
     excepted: BTreeSet<PostId>,
@@ -44,15 +42,16 @@ impl Agenda {
         self.excepted.extend(posts);
     }
 
-    /// These steps were not tried, so a take-down among them may be given again.
-    pub fn take_back(&mut self, steps: &[Step]) {
-        steps.iter().for_each(|step| _ = self.excepted.remove(&step.post));
+    /// These posts' steps were not tried, so a take-down among them may be given again.
+    pub fn take_back<'p>(&mut self, posts: impl IntoIterator<Item = &'p PostId>) {
+        posts.into_iter().for_each(|post| _ = self.excepted.remove(post));
     }
 
     /// `replays` are the open operations that may be sent again.
     pub fn next_steps(
         &mut self,
         runner: &Runner,
+        pace: &Pace,
         look_ahead: Option<LookAhead>,
         replays: &BTreeSet<RecordId>,
     ) -> Vec<Step> {
@@ -83,43 +82,64 @@ impl Agenda {
                 }
             })
         };
-        let mut steps = self.fill_wave(step_of);
-        if steps.iter().map(writes_in).sum::<usize>() < MAX_WAVE {
+        let mut steps = self.fill_wave(&world, pace, step_of);
+        if self.posts.len() == steps.len() {
             // There is room, and the last wave may have unblocked posts that were passed over.
             *self = Self::of(&world, step_of);
-            steps = self.fill_wave(step_of);
+            steps = self.fill_wave(&world, pace, step_of);
         }
         excepted.extend(steps.iter().map(|step| &step.post).filter(|post| is_set_aside(post)).cloned());
         self.excepted = excepted;
+        // A wave can be cut short, so what is most urgent comes first.
+        steps.sort_by_key(|step| (step.not_before.filter(|&it| it > world.now), !step.kind.takes_down()));
         steps
+    }
+
+    /// An estimate, for showing progress.
+    pub fn writes_left(&self) -> usize {
+        self.posts.iter().map(|(_, writes)| writes).sum()
     }
 
     fn of(world: &World, step_of: impl Fn(&PostId, &Conflicts) -> Option<Step> + Sync) -> Self {
         let conflicts = plan::conflicts(world);
-        let mut posts: Vec<_> =
-            world.ids().into_par_iter().filter(|id| step_of(id, &conflicts).is_some()).collect();
-        posts.sort_by_cached_key(|id| {
+        let with_step = |id: &PostId| Some((id.clone(), writes_until_done(world, &step_of(id, &conflicts)?)));
+        let mut posts: Vec<_> = world.ids().into_par_iter().filter_map(with_step).collect();
+        posts.sort_by_cached_key(|(id, _)| {
             world.post(id).and_then(|post| post.timing.instant()).unwrap_or(world.now)
         });
-        Self { posts: posts.into_iter().cloned().collect(), conflicts, excepted: BTreeSet::new() }
+        Self { posts: posts.into(), conflicts, excepted: BTreeSet::new() }
     }
 
     /// The posts that have a step stay at the front, since they may have another afterwards.
-    fn fill_wave(&mut self, step_of: impl Fn(&PostId, &Conflicts) -> Option<Step>) -> Vec<Step> {
-        let (mut steps, mut writes) = (Vec::new(), 0);
-        while writes < MAX_WAVE
-            && let Some(post) = self.posts.pop_front()
+    fn fill_wave(
+        &mut self,
+        world: &World,
+        pace: &Pace,
+        step_of: impl Fn(&PostId, &Conflicts) -> Option<Step>,
+    ) -> Vec<Step> {
+        let (mut steps, mut writes, mut room) = (Vec::new(), 0, usize::MAX);
+        while writes < room
+            && let Some((post, _)) = self.posts.pop_front()
         {
             if let Some(step) = step_of(&post, &self.conflicts) {
-                writes += writes_in(&step);
+                writes += step.uploads.len().max(1);
+                room = room.min(pace.room_for(step.kind));
                 steps.push(step);
             }
         }
-        steps.iter().rev().for_each(|step| self.posts.push_front(step.post.clone()));
+        for step in steps.iter().rev() {
+            self.posts.push_front((step.post.clone(), writes_until_done(world, step)));
+        }
         steps
     }
 }
 
-fn writes_in(step: &Step) -> usize {
-    step.uploads.len().max(1)
+/// The step, its uploads, and the writes that usually follow it in the same run.
+fn writes_until_done(world: &World, step: &Step) -> usize {
+    let is_draft = !step.is_public(world.ledger.binding(&step.post)) && !step.kind.takes_down();
+    let Some(post) = world.post(&step.post).filter(|_| is_draft) else { return 1 + step.uploads.len() };
+    let uploads = world.missing_uploads(post).count();
+    let needs_update = step.kind == Kind::Create && (uploads > 0 || post.links().next().is_some());
+    let is_due = post.goes_live_at(world.now) && step.slot.is_some_and(|slot| slot <= world.now);
+    1 + uploads + usize::from(needs_update) + usize::from(is_due)
 }

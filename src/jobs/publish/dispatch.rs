@@ -1,16 +1,15 @@
-//! Sends a recorded wave in batches, a few at a time, and stops early when the site is in trouble.
+//! Records and sends a wave, judges each reply, and stops early when the site is in trouble.
 
-use std::collections::VecDeque;
-use std::rc::Rc;
+use std::time::Duration;
 
 use chrono::{SubsecRound, TimeDelta};
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
 
+use super::instalments::Instalments;
 use super::keys::KeysByPost;
 use super::pace::Pace;
 use super::runner::{Leads, Runner};
-use super::send::{BatchReport, Delivery, Item, Sender};
+use super::send::{BatchReport, Delivery, Item};
+use super::traffic::Traffic;
 use super::{outcome, races};
 use crate::io::journal::{Conclusion, Recorded};
 use crate::io::wordpress::{Write, WriteResult, read_media};
@@ -45,6 +44,8 @@ pub struct WaveReport {
 struct Dispatcher<'r, 'a> {
     runner: &'r mut Runner<'a>,
     pace: &'r mut Pace,
+    /// About how many writes the run will have confirmed in the end.
+    expected: usize,
     report: WaveReport,
     leads: Leads,
     unknowns_in_a_row: usize,
@@ -58,11 +59,14 @@ struct Dispatcher<'r, 'a> {
 pub async fn send(
     runner: &mut Runner<'_>,
     pace: &mut Pace,
-    wave: Vec<Recorded<Write>>,
+    instalments: &mut Instalments,
+    first: Vec<Recorded<Write>>,
+    expected: usize,
 ) -> (WaveReport, Leads) {
     let mut dispatcher = Dispatcher {
         runner,
         pace,
+        expected,
         report: WaveReport::default(),
         leads: Leads::default(),
         unknowns_in_a_row: 0,
@@ -70,8 +74,7 @@ pub async fn send(
         must_back_off: false,
         was_slow: false,
     };
-    let queue = dispatcher.queue(wave).await;
-    dispatcher.drain(queue).await;
+    dispatcher.drain(instalments, first).await;
     let Dispatcher { runner, pace, report, leads, must_back_off, was_slow, .. } = dispatcher;
     if must_back_off {
         pace.back_off(runner.clock.now(), runner.clock.random());
@@ -82,8 +85,8 @@ pub async fn send(
 }
 
 impl Dispatcher<'_, '_> {
-    /// The writes in the order of sending, less the uploads that the site already has.
-    async fn queue(&mut self, wave: Vec<Recorded<Write>>) -> VecDeque<Item> {
+    /// The writes, less the uploads that the site already has.
+    async fn items(&mut self, wave: Vec<Recorded<Write>>) -> Vec<Item> {
         let hashes: Vec<_> =
             wave.iter().filter_map(|write| Some(write.operation().upload.as_ref()?.hash.as_str())).collect();
         let uploaded = self.runner.client.uploads(&hashes).await;
@@ -125,47 +128,56 @@ impl Dispatcher<'_, '_> {
                 write,
             });
         }
-        items.sort_by(|a, b| lane(a).cmp(&lane(b)));
-        items.into()
+        items
     }
 
-    async fn drain(&mut self, mut queue: VecDeque<Item>) {
-        let Runner { client, clock, interrupt, .. } = &*self.runner;
-        let (client, clock, interrupt) = (Rc::clone(client), Rc::clone(clock), interrupt.clone());
-        let sender = Sender { client, clock, interrupt, is_halted: Rc::default() };
-        let can_batch =
-            queue.iter().filter(|item| !item.goes_alone).count() > 1 && sender.client.can_batch().await;
-        let mut is_exclusive = false;
-        let mut under_way = FuturesUnordered::new();
+    async fn drain(&mut self, instalments: &mut Instalments, first: Vec<Recorded<Write>>) {
+        let mut traffic = Traffic::new(self.runner);
+        traffic.add(self.items(first).await).await;
         loop {
-            sender.is_halted.set(self.report.halt.is_some());
-            while self.report.halt.is_none()
-                && !self.must_probe
-                && under_way.len() < self.pace.requests
-                && queue
-                    .front()
-                    .is_some_and(|next| under_way.is_empty() || !(is_exclusive || self.is_exclusive(next)))
-            {
-                is_exclusive = self.is_exclusive(&queue[0]);
-                let limit = if can_batch && !queue[0].goes_alone { self.pace.batch_items } else { 1 };
-                under_way.push(sender.clone().send(take_batch(&mut queue, limit, self.pace.batch_bytes)));
+            traffic.set_halted(self.report.halt.is_some());
+            if self.report.halt.is_none() && !self.must_probe {
+                traffic.start_more(self.pace);
+                if !self.must_back_off && instalments.is_next_due(self.runner, traffic.unfinished()) {
+                    self.record_more(instalments, &mut traffic).await;
+                    continue;
+                }
             }
-            match under_way.next().await {
+            match traffic.next_report().await {
                 Some(batch) => self.take_in(batch),
-                None if self.report.halt.is_some() || queue.is_empty() => break,
-                None if sender.client.is_answering().await => self.must_probe = false,
+                None if self.report.halt.is_some() || traffic.unfinished() == 0 => break,
+                None if self.runner.client.is_answering().await => self.must_probe = false,
                 None => self.halt(Halt::Outage),
             }
         }
-        for item in queue {
+        for item in traffic.into_unsent() {
             self.record(conclusion(&item, Fate::NotSent, "the wave was cut short"));
         }
     }
 
-    /// Uploads that find no folder for their month race to make it, and the losers fail.
-    fn is_exclusive(&self, item: &Item) -> bool {
-        let has_folder = item.month.is_some_and(|month| self.pace.folders.contains(&month));
-        item.is_exclusive || (item.operation().kind == Kind::Upload && !has_folder)
+    /// Pushes the next instalment while the last is being sent.
+    async fn record_more(&mut self, instalments: &mut Instalments, traffic: &mut Traffic) {
+        let slow = self.slow();
+        let recording = instalments.record_next(self.runner, traffic.unfinished());
+        let (recorded, reports) = traffic.during(recording, self.pace, slow).await;
+        reports.into_iter().for_each(|batch| self.take_in(batch));
+        let writes = match recorded {
+            Ok(writes) => writes,
+            Err(problem) => return self.halt(Halt::Error(problem)),
+        };
+        // Uploads are looked up first, and a request that is under way may need the site to itself.
+        if writes.iter().any(|write| write.operation().kind == Kind::Upload) {
+            traffic.set_halted(self.report.halt.is_some());
+            while let Some(batch) = traffic.next_report().await {
+                self.take_in(batch);
+            }
+        }
+        traffic.add(self.items(writes).await).await;
+    }
+
+    /// After a request that takes longer, the next might time out.
+    fn slow(&self) -> Duration {
+        self.runner.journal.site().timeout / 4
     }
 
     /// A read that had to precede this write has failed.
@@ -204,7 +216,7 @@ impl Dispatcher<'_, '_> {
         if self.unknowns_in_a_row >= UNKNOWNS_FOR_OUTAGE {
             self.halt(Halt::Outage);
         }
-        if took > self.runner.journal.site().timeout / 4 {
+        if took > self.slow() {
             self.was_slow = true;
             self.pace.ease(items);
         }
@@ -234,6 +246,7 @@ impl Dispatcher<'_, '_> {
             };
             self.record(conclusion);
         }
+        self.runner.count(self.runner.summary.done.len(), self.expected);
     }
 
     fn conclude(&mut self, item: &Item, result: &WriteResult) -> Conclusion {
@@ -312,30 +325,4 @@ impl Dispatcher<'_, '_> {
 
 fn conclusion(item: &Item, fate: Fate, why: impl Into<String>) -> Conclusion {
     Conclusion::new(item.operation(), item.write.nonce(), fate).because(why)
-}
-
-/// Writes in one lane can share a request. Lanes are sent in this order.
-fn lane(item: &Item) -> impl Ord + '_ {
-    let kind = item.operation().kind;
-    let post_type = if kind.writes_post() { item.operation().about.post_type.as_str() } else { "" };
-    (
-        item.write.not_before(),
-        !kind.takes_down(),
-        kind == Kind::Term,
-        item.goes_alone,
-        kind == Kind::Create,
-        post_type,
-        item.is_exclusive,
-    )
-}
-
-/// The first item, and those behind it that can share its request.
-fn take_batch(queue: &mut VecDeque<Item>, max_items: usize, max_bytes: usize) -> Vec<Item> {
-    let mut bytes = 0;
-    let fits = |item: &&Item| {
-        bytes += item.write.payload().size();
-        lane(item) == lane(&queue[0]) && bytes <= max_bytes
-    };
-    let count = queue.iter().take(max_items).take_while(fits).count();
-    queue.drain(..count.max(1)).collect()
 }

@@ -11,6 +11,7 @@ mod bodies;
 mod describe;
 mod dispatch;
 mod inquiry;
+mod instalments;
 mod keys;
 mod labels;
 mod media;
@@ -28,14 +29,17 @@ mod shared;
 mod slugs;
 mod strays;
 mod survey;
+mod traffic;
 mod unfiled;
 mod unsent;
 mod wait;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
+pub use self::pace::INSTALMENT;
 use self::runner::Runner;
 pub use self::unfiled::Unfiled;
 use crate::io::git::{Remote, Repository};
@@ -49,6 +53,7 @@ use crate::model::plan::seo;
 use crate::support::clock::Clock;
 use crate::support::interrupt::Interrupt;
 use crate::support::problem::{Problem, Result};
+use crate::support::progress::Progress;
 
 pub type Connection = (Credentials, Rc<dyn Transport>);
 
@@ -59,9 +64,11 @@ pub struct Seams<'a> {
     /// Called once, with the site as the remote's tip configures it.
     pub connect: &'a dyn Fn(&Site) -> Result<Connection>,
     pub interrupt: Interrupt,
-    pub progress: &'a dyn Fn(&str),
+    pub progress: &'a dyn Fn(Progress),
     /// Without it, no review can be confirmed.
     pub forge: Option<ForgeAccess<'a>>,
+    /// [`INSTALMENT`], unless a simulation wants a few posts to fill several.
+    pub instalment: usize,
 }
 
 /// What it takes to find the forge, and to read the commits that were reviewed there.

@@ -1,19 +1,20 @@
 //! One pass of `publish` or `reconcile`: from a fetched tip until nothing is left to do, wave by wave.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 
 use super::agenda::{Agenda, LookAhead};
 use super::approvals::Approvals;
 use super::dispatch::{self, Halt, WaveReport};
+use super::instalments::Instalments;
 use super::keys::{KeysByPost, PluginKeys};
 use super::labels::{self, Ask};
 use super::pace::Pace;
 use super::review::Reviewer;
 use super::runner::{Leads, Runner};
 use super::survey::{Survey, Surveyed};
-use super::{adopt, autosaves, prepare, settle, shadows, slugs, strays, unfiled, unsent};
+use super::{adopt, autosaves, prepare, settle, shadows, slugs, strays, unfiled, unsent, words};
 use crate::io::journal::{Intent, Saved};
 use crate::io::wordpress::Write;
 use crate::model::fields::Field;
@@ -144,13 +145,13 @@ impl<'r, 'a> Pass<'r, 'a> {
     }
 
     async fn round(&mut self, pace: &mut Pace, look_ahead: Option<LookAhead>) -> Result<Round> {
-        let skew = self.runner.clocks.skew();
+        let (began, skew) = (self.runner.clocks.own(), self.runner.clocks.skew());
         let steps = match self.runner.summary.halted {
             Some(_) => Vec::new(),
-            None => self.parts.agenda.next_steps(self.runner, look_ahead, &self.keys.replays()),
+            None => self.parts.agenda.next_steps(self.runner, pace, look_ahead, &self.keys.replays()),
         };
         if self.parts.approvals.confirm(self.runner, &steps, look_ahead).await {
-            self.parts.agenda.take_back(&steps);
+            self.parts.agenda.take_back(steps.iter().map(|step| &step.post));
             return Ok(Round::Replan);
         }
         // Any pause comes before the record, since a record's time to be sent is short.
@@ -189,7 +190,7 @@ impl<'r, 'a> Pass<'r, 'a> {
             return Ok(Round::Replan);
         }
         if !intents.is_empty() {
-            return self.send_wave(intents, pace).await;
+            return self.send_wave(&steps, intents, pace, began).await;
         }
         if !steps.is_empty() {
             return Ok(Round::Replan);
@@ -213,20 +214,36 @@ impl<'r, 'a> Pass<'r, 'a> {
         resume.filter(|&resume| !steps.is_empty() && resume > self.runner.clock.now())
     }
 
-    async fn send_wave(&mut self, intents: Vec<Intent<Write>>, pace: &mut Pace) -> Result<Round> {
-        self.runner.say(&format!("recording {}", describe(&intents)));
-        let fetched = self.runner.journal.snapshot().commit.clone();
-        let Some(wave) = self.runner.journal.record(intents, self.keys.retention()).await? else {
+    /// `began` is when the wave was planned, on the runner's clock.
+    async fn send_wave(
+        &mut self,
+        steps: &[Step],
+        intents: Vec<Intent<Write>>,
+        pace: &mut Pace,
+        began: Time,
+    ) -> Result<Round> {
+        let done = self.runner.summary.done.len();
+        let terms = intents.iter().filter(|intent| intent.operation.term.is_some()).count();
+        let expected = done + terms + self.parts.agenda.writes_left();
+        self.runner.doing(&words::of_wave(intents.iter().map(|intent| &intent.operation)));
+        self.runner.count(done, expected);
+        let order = Vec::from_iter(intents.iter().map(|intent| intent.operation.post.clone()));
+        let mut instalments = Instalments::new(self.runner, intents, self.keys.retention());
+        let first = instalments.record_next(self.runner, 0).await?;
+        if instalments.is_overtaken {
             return Ok(Round::Overtaken);
-        };
-        // A push that landed without a reply has made the journal read the ledger again.
-        if self.runner.journal.snapshot().commit != fetched {
-            self.parts.forget_unrecorded();
         }
         self.keys.forget_replays();
-        self.runner.attempts.extend(wave.iter().map(|write| write.nonce().clone()));
-        let posts = wave.iter().map(|write| write.operation().post.clone()).collect();
-        let (report, leads) = dispatch::send(self.runner, pace, wave).await;
+        let (report, leads) = dispatch::send(self.runner, pace, &mut instalments, first, expected).await;
+        pace.measure(instalments.recorded(), (self.runner.clocks.own() - began).to_std().unwrap_or_default());
+        if instalments.is_outdated(self.runner) {
+            self.parts.forget_unrecorded();
+        }
+        let (recorded, postponed) = order.split_at(instalments.recorded());
+        let recorded = BTreeSet::from_iter(recorded);
+        self.parts.survey.postpone(steps.iter().map(|step| &step.post).filter(|it| !recorded.contains(it)));
+        self.parts.agenda.take_back(postponed);
+        let posts = order.into_iter().collect();
         self.follow(leads);
         self.runner.check_may_go_on()?;
         match report.halt {
@@ -235,6 +252,7 @@ impl<'r, 'a> Pass<'r, 'a> {
             Some(Halt::Outage) if self.runner.journal.save().await? == Saved::Overtaken => {
                 self.follow_up(&posts, &report).await.map(|_| Round::Overtaken)
             }
+            _ if instalments.is_overtaken => self.follow_up(&posts, &report).await.map(|_| Round::Overtaken),
             Some(Halt::Outage | Halt::Pause) | None => self.follow_up(&posts, &report).await,
         }
     }
@@ -317,11 +335,4 @@ impl<'r, 'a> Pass<'r, 'a> {
             operation.term.iter().for_each(|term| directory.add_term(term, row));
         }
     }
-}
-
-fn describe(intents: &[Intent<Write>]) -> String {
-    let mut counts = BTreeMap::new();
-    intents.iter().for_each(|intent| *counts.entry(intent.operation.kind).or_insert(0) += 1);
-    let parts: Vec<_> = counts.iter().map(|(kind, count)| format!("{} ×{count}", kind.name())).collect();
-    parts.join(", ")
 }

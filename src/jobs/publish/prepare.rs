@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::agenda::MAX_WAVE;
 use super::describe;
+use super::pace::INSTALMENT;
 use super::runner::Runner;
 use super::shared::Makers;
 use crate::io::journal::Intent;
@@ -22,6 +22,9 @@ use crate::model::site::Directory;
 use crate::model::verify::media::Attachment;
 use crate::model::verify::{self, compare};
 use crate::support::problem::{Problem, Result};
+
+/// A wave takes no more steps once its bodies fill this much memory.
+const MAX_WAVE_BYTES: usize = 32_000_000;
 
 /// Why a step gives no write in this pass.
 enum Obstacle {
@@ -59,34 +62,35 @@ impl<'a> ComposedStep<'a> {
     }
 }
 
-/// Each step gives intents, or waits on one in this wave, or has its post set aside.
+/// Each step gives intents, or waits on one in this wave or for room in the next, or has its post set aside.
 pub async fn intents(
     runner: &mut Runner<'_>,
     directory: &Directory,
     steps: &[&Step],
 ) -> Result<Vec<Intent<Write>>> {
-    if steps.is_empty() {
-        return Ok(Vec::new());
-    }
-    let content = runner.journal.content();
-    let (posts, composer) = (&content.posts, runner.composer(directory).await?);
-    let composed: Vec<_> = steps.par_iter().map(|step| ComposedStep::of(step, posts, &composer)).collect();
-    let wants = composed.iter().flatten().filter_map(|it| Some((it.post?, it.step, it.texts.as_ref()?)));
-    let mut descriptions = describe::find(runner, &Vec::from_iter(wants)).await?;
-    let (mut intents, mut makers) = (Vec::new(), None);
-    for (step, composed) in steps.iter().zip(composed) {
-        let described = descriptions.remove(&step.post).unwrap_or(Ok(Vec::new()));
-        match async { intents_of(runner, directory, composed?, described?, &mut makers).await }.await {
-            Ok(more) => intents.extend(more),
-            Err(Obstacle::Problem(problem)) => _ = runner.summary.problems.insert(step.post.clone(), problem),
-            Err(Obstacle::Later(why)) => _ = runner.summary.left.insert(step.post.clone(), why),
+    let (content, mut intents, mut makers) = (runner.journal.content(), Vec::<Intent<Write>>::new(), None);
+    for steps in steps.chunks(INSTALMENT) {
+        if intents.iter().map(|intent| intent.payload.size()).sum::<usize>() > MAX_WAVE_BYTES {
+            break;
+        }
+        let (posts, composer) = (&content.posts, runner.composer(directory).await?);
+        let composed: Vec<_> =
+            steps.par_iter().map(|step| ComposedStep::of(step, posts, &composer)).collect();
+        let wants = composed.iter().flatten().filter_map(|it| Some((it.post?, it.step, it.texts.as_ref()?)));
+        let mut descriptions = describe::find(runner, &Vec::from_iter(wants)).await?;
+        for (step, composed) in steps.iter().zip(composed) {
+            let described = descriptions.remove(&step.post).unwrap_or(Ok(Vec::new()));
+            match async { intents_of(runner, directory, composed?, described?, &mut makers).await }.await {
+                Ok(more) => intents.extend(more),
+                Err(Obstacle::Problem(problem)) => {
+                    _ = runner.summary.problems.insert(step.post.clone(), problem)
+                }
+                Err(Obstacle::Later(why)) => _ = runner.summary.left.insert(step.post.clone(), why),
+            }
         }
     }
-    intents.truncate(MAX_WAVE);
     let mut recorded = BTreeSet::new();
-    intents
-        .iter_mut()
-        .for_each(|it: &mut Intent<_>| it.operation.terms.retain(|term| recorded.insert(term.clone())));
+    intents.iter_mut().for_each(|it| it.operation.terms.retain(|term| recorded.insert(term.clone())));
     Ok(intents)
 }
 
@@ -113,7 +117,7 @@ async fn intents_of(
         ..Operation::default()
     };
     let mut writes = uploads(runner, &composed, &blank);
-    if writes.is_empty() && step.makes_terms {
+    if step.makes_terms {
         for term in &composed.composed.new_terms {
             let taxonomy = runner.client.taxonomy(&term.taxonomy).await?;
             let operation = Operation { kind: Kind::Term, term: Some(term.clone()), ..blank.clone() };

@@ -59,7 +59,7 @@ impl Reviewer {
                 self.suspect(id.clone(), history.drifted_fields());
             }
         }
-        runner.say(&format!("comparing {}", count(self.suspects.len(), "post")));
+        runner.doing(&format!("comparing {}", count(self.suspects.len(), "post")));
     }
 
     /// A page's permalink holds its ancestors' slugs, so a write that moves a page moves those below it.
@@ -83,6 +83,7 @@ impl Reviewer {
             .iter()
             .filter_map(|it| Some((it, ledger.binding(it.0)?.about.post_type.clone())))
             .collect();
+        let mut done = 0;
         for (post_type, group) in by_type(&typed, |(_, post_type)| post_type) {
             let group = Vec::from_iter(group.into_iter().map(|(suspect, _)| *suspect));
             runner.client.account().await?;
@@ -90,6 +91,10 @@ impl Reviewer {
             if runner.or_set_aside(checked, group.iter().map(|(post, _)| *post))?.is_some() {
                 for chunk in group.chunks(ROWS_AT_ONCE) {
                     review_rows(runner, directory, post_type, chunk).await?;
+                    done += chunk.len();
+                    if typed.len() > ROWS_AT_ONCE {
+                        runner.count(done, typed.len());
+                    }
                 }
             }
         }

@@ -15,6 +15,7 @@ use crate::model::site::Directory;
 use crate::support::clock::Clock;
 use crate::support::interrupt::Interrupt;
 use crate::support::problem::{Problem, ProblemKind, Result};
+use crate::support::progress::Progress;
 
 pub struct Runner<'a> {
     pub journal: Journal<'a>,
@@ -28,7 +29,8 @@ pub struct Runner<'a> {
     /// The attempts that the present pass has recorded.
     pub attempts: BTreeSet<Nonce>,
     pub forge: Option<ForgeAccess<'a>>,
-    progress: &'a dyn Fn(&str),
+    pub instalment: usize,
+    progress: &'a dyn Fn(Progress),
 }
 
 /// What one part of a run has learned that the others must act on.
@@ -49,7 +51,7 @@ impl Leads {
 
 impl<'a> Runner<'a> {
     pub async fn start(seams: Seams<'a>, site: &str, agent: &str) -> Result<Self> {
-        let Seams { remote, clock, connect, interrupt, progress, forge } = seams;
+        let Seams { remote, clock, connect, interrupt, progress, forge, instalment } = seams;
         let clocks = Rc::new(SiteClock::new(clock));
         let clock: Rc<dyn Clock> = clocks.clone();
         let journal = Journal::open(remote, site, agent, Rc::clone(&clock)).await?;
@@ -60,7 +62,7 @@ impl<'a> Runner<'a> {
                 .setting(Rc::clone(&clocks)),
         );
         let (summary, attempts) = Default::default();
-        Ok(Self { journal, client, clock, clocks, interrupt, summary, attempts, forge, progress })
+        Ok(Self { journal, client, clock, clocks, interrupt, summary, attempts, forge, instalment, progress })
     }
 
     /// After an error, this still tries to push the outcomes that only this runner knows.
@@ -102,8 +104,16 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    pub fn say(&self, progress: &str) {
-        (self.progress)(&format!("{}: {progress}", self.journal.site().name));
+    pub fn say(&self, note: &str) {
+        (self.progress)(Progress::Note(&format!("{}: {note}", self.journal.site().name)));
+    }
+
+    pub fn doing(&self, what: &str) {
+        (self.progress)(Progress::Doing(&format!("{}: {what}", self.journal.site().name)));
+    }
+
+    pub fn count(&self, done: usize, total: usize) {
+        (self.progress)(Progress::Count { done, total });
     }
 
     /// Sleeps, but not through an interrupt.

@@ -45,6 +45,11 @@ impl Survey {
         }
     }
 
+    /// These posts were left for a later wave, by which time an editor may have begun to type.
+    pub fn postpone<'p>(&mut self, posts: impl Iterator<Item = &'p PostId>) {
+        posts.for_each(|post| _ = self.autosaves_read.remove(post));
+    }
+
     /// If one route fails, steps that need the same routes are tried together, and only those that fail again
     /// are set aside.
     pub async fn read(

@@ -48,13 +48,12 @@ pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
     }
     // Only now is every post known that a body may link to.
     for (post_type, matches) in matches {
+        sources.doing(&format!("comparing {}", count(matches.len(), "file")));
+        let mut done = 0;
         for chunk in matches.chunks(PAGE_SIZE * READS_AT_ONCE) {
             compare_all(sources, post_type, chunk, &mut ids, &mut bound).await?;
-            (sources.progress)(&format!(
-                "{}: compared {}",
-                sources.world.site.name,
-                count(bound.decisions.len(), "file")
-            ));
+            done += chunk.len();
+            sources.count(done, matches.len());
         }
     }
     super::bind_terms_once(&mut bound.decisions);

@@ -51,7 +51,7 @@ impl Sources<'_> {
     ) -> Result<Vec<Row>> {
         let listed = [Field::Title, Field::Slug, Field::Status, Field::Date, Field::Author, Field::Parent];
         let authors = self.author_ids(&filter.authors).await?;
-        (self.progress)(&format!("{}: listing every {post_type}", self.world.site.name));
+        self.doing(&format!("listing every {post_type}"));
         let (Visible { mut rows, hidden }, unread) =
             self.client.all_posts(post_type, &Fields::from(listed)).await?;
         problems.extend(

@@ -38,6 +38,7 @@ use crate::model::plan::World;
 use crate::support::clock::Clock;
 use crate::support::files::{Files, read_text};
 use crate::support::problem::{Problem, Result};
+use crate::support::progress::Progress;
 
 /// The repository as a person has it, and the site to read.
 pub struct Sources<'a> {
@@ -49,7 +50,7 @@ pub struct Sources<'a> {
     pub clock: &'a dyn Clock,
     /// The email address of whoever decides.
     pub by: &'a str,
-    pub progress: &'a dyn Fn(&str),
+    pub progress: &'a dyn Fn(Progress),
 }
 
 /// A term's name is tied to its id once, by the first decision that uses it.
@@ -84,5 +85,15 @@ impl Sources<'_> {
         Err(Problem::new("the file has uncommitted changes")
             .in_file(&post.path)
             .hint("commit or stash them first"))
+    }
+}
+
+impl Sources<'_> {
+    fn doing(&self, what: &str) {
+        (self.progress)(Progress::Doing(&format!("{}: {what}", self.world.site.name)));
+    }
+
+    fn count(&self, done: usize, total: usize) {
+        (self.progress)(Progress::Count { done, total });
     }
 }

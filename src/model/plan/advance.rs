@@ -4,7 +4,7 @@ use strum::IntoEnumIterator;
 
 use super::step::{self, Next};
 use super::{Blocker, Conflicts, Hold, RUNS_PER_BUDGET, Step, Stop, Wait, World, stop, wanted};
-use crate::model::content::Post;
+use crate::model::content::{Asset, Post};
 use crate::model::fields::{Field, Status};
 use crate::model::ids::PostId;
 use crate::model::ledger::{Action, Binding, Fate, Finding, History, Kind, Operation, Reason};
@@ -65,10 +65,16 @@ impl<'a> World<'a> {
         if step.kind == Kind::Update
             && [Field::Content, Field::Image].iter().any(|it| step.fields.contains(it))
         {
-            step.uploads =
-                post.uploads().filter(|asset| self.ledger.media(&asset.hash).is_none()).cloned().collect();
+            step.uploads = self.missing_uploads(post).cloned().collect();
         }
+        // A draft that needs files is written again, so its terms are made with them, which saves a push.
+        step.makes_terms &= step.kind != Kind::Create || self.missing_uploads(post).next().is_none();
         Ok(Some(step))
+    }
+
+    /// The post's files that the site does not have yet.
+    pub fn missing_uploads(&self, post: &'a Post) -> impl Iterator<Item = &'a Asset> {
+        post.uploads().filter(|asset| self.ledger.media(&asset.hash).is_none())
     }
 
     /// Whether it takes a person before a post that is not live can go live.

@@ -205,7 +205,9 @@ impl Situation<'_> {
             _ => {
                 let status =
                     if self.post.status == FiledStatus::Pending { Status::Pending } else { Status::Draft };
-                match self.update(status, others.into_iter().cloned().collect()) {
+                // A post that is due gets its new terms with a write that it needs anyway.
+                let terms = new_terms.iter().filter(|_| is_due && !others.is_empty());
+                match self.update(status, others.iter().chain(terms).copied().cloned().collect()) {
                     Next::Write(step) => Next::Write(Step { makes_terms: is_due, ..step }),
                     other => other,
                 }

@@ -143,7 +143,7 @@ fn a_huge_change_fits_and_says_what_it_left_out() {
     let comment = comment(long.chain((0..400).map(|n| file(&format!("p{n}"), "Ω", "Ω"))).collect(), &body);
     assert_inert(&comment);
     for words in
-        ["403 posts: 403 timed to publish.", "rest of this diff is left out", "the rows of", "the details of"]
+        ["403 posts: 403 to publish later.", "rest of this diff is left out", "the rows of", "the details of"]
     {
         assert!(comment.contains(words), "no {words:?} in\n{comment}");
     }
@@ -156,7 +156,7 @@ fn an_index_of_many_new_posts_is_planned_to_its_end() {
     let comment = comment(posts.chain([file("all", "All", &links)]).collect(), "");
     let row =
         "| `all` | `All` by `All` | At merge: create a draft, complete the draft. At its slot: publish. |";
-    assert!(comment.contains("51 posts: 51 timed to publish.") && comment.contains(row), "{comment}");
+    assert!(comment.contains("51 posts: 51 to publish later.") && comment.contains(row), "{comment}");
 }
 
 #[test]

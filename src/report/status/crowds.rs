@@ -32,7 +32,7 @@ const CAUSES: [Cause; 3] = [
     // Only `reconcile` gives these a stop.
     Cause {
         fits: |post| post.site_changes.is_some() && post.state != State::Held && reason(post) == "drift",
-        what: "changed in WordPress; nothing waits for that",
+        what: "changed in WordPress; this holds nothing up",
         command: "sync",
         word: "edited",
         filter: "--state edited",

@@ -100,7 +100,7 @@ impl SiteStatus {
             lined_up(&Vec::from_iter(rows)),
             more(changed.len(), limit, "status --state edited"),
             paint(STRONG, remedy),
-            paint(FAINT, "# to bring these into git; nothing waits for that"),
+            paint(FAINT, "# to bring these into git; this holds nothing up"),
         );
         part("Changed in WordPress", &text)
     }

@@ -59,6 +59,7 @@ impl Scratch {
             connect: &|_| Ok((connection.0.clone(), Rc::new(clock::Undated(Rc::clone(&connection.1))))),
             interrupt: self.interrupt.clone(),
             progress: &|_| (),
+            instalment: publish::INSTALMENT,
             forge: None,
         };
         let run = publish::run(seams, SITE, &agent, job).await;

@@ -35,7 +35,7 @@ fn without_a_ledger_branch_the_wave_is_moved_onto_an_unrelated_push() {
     s.post("tea", "");
     s.merge();
     let run = publish_against(&s, "[ $((n % 3)) = 0 ] || echo $n > ticker.txt");
-    assert_eq!(run.exits(0).text().matches("recording create").count(), 1);
+    assert_eq!(run.exits(0).text().matches("making 1 draft").count(), 1);
     assert_eq!(s.site.states(), ["tea publish"]);
 }
 

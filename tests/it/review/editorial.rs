@@ -38,7 +38,7 @@ fn a_timed_draft_is_told_from_an_untimed_one() {
     s.write("content/idea.md", "---\ntitle: An idea\n---\nSome day.");
     let plan = s.run(&["plan"]);
     plan.says("It has no time, so it stays a draft.").says("It stays a draft, even when its time comes.");
-    plan.says("3 posts: 1 timed to publish, 2 to stay in draft.");
+    plan.says("3 posts: 1 to publish later, 2 to stay in draft.");
     publish(&s);
     s.run(&["calendar"]).says(
         "Wed 2031-03-05  07:30  timed      tea  About tea

@@ -95,7 +95,7 @@ fn an_editors_change_is_noted_and_is_no_hold(s: Scenario) {
     s.run(&["status", "--state", "edited"]).says(note).says("blog: 1 published\n");
     assert_eq!(
         s.run(&["status", "--format", "markdown"]).exits(0).stdout,
-        "1 matter to settle. In an up-to-date clone, mend the file or run one of the commands, then push or merge.\n\n\
+        "1 thing to look at. In an up-to-date clone, mend the file or run one of the commands, then push or merge.\n\n\
          ### 1 post changed in WordPress on `blog`\n\nNothing waits for this.\n\n\
          ```text\n  tea: title\n```\n\n```sh\nslotpress sync\n```\n"
     );

@@ -25,6 +25,7 @@ mod sites;
 mod strangers;
 mod terms;
 mod timing;
+mod waves;
 mod whole_posts;
 
 use std::sync::mpsc;

@@ -123,6 +123,9 @@ impl Import<'_> {
     async fn read(&mut self, post_type: &str, wanted: &[RowId]) -> Result<()> {
         let (client, mut done) = (self.sources.client, 0);
         let fields = keys::all_fields(client, post_type).await?;
+        if !wanted.is_empty() {
+            self.sources.doing(&format!("reading {}", count(wanted.len(), post_type)));
+        }
         for chunk in wanted.chunks(PAGE_SIZE * READS_AT_ONCE) {
             let mut rows = self.read_readable(post_type, chunk, &fields).await?;
             // It may have been made private since it was listed.
@@ -132,11 +135,7 @@ impl Import<'_> {
             self.posts
                 .par_extend(rows.into_par_iter().map(|row| Converted::of(row, post_type, files, config)));
             done += chunk.len();
-            let site = &self.sources.world.site.name;
-            (self.sources.progress)(&format!(
-                "{site}: read {done} of {} of the type {post_type}",
-                wanted.len()
-            ));
+            self.sources.count(done, wanted.len());
         }
         Ok(())
     }
@@ -160,11 +159,7 @@ impl Import<'_> {
     /// result. Otherwise the unfaithful ones are dropped, and the rest stay for another round.
     async fn file_all(&mut self) -> Result<()> {
         let sources = self.sources;
-        (sources.progress)(&format!(
-            "{}: checking {}",
-            sources.world.site.name,
-            count(self.posts.len(), "file")
-        ));
+        sources.doing(&format!("checking {}", count(self.posts.len(), "file")));
         let filed = filing::file(sources, &mut self.posts, &self.names);
         let texts = filed.iter().zip(&self.posts).map(|(filed, it)| (&*filed.path, &*it.text)).collect();
         let content = Content::load(&Proposal { base: sources.files, texts }, sources.world.config)?;

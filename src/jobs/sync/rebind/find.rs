@@ -43,11 +43,7 @@ pub async fn all<'a>(sources: &Sources<'a>, problems: &mut Vec<Problem>) -> Resu
     let (ledger, mut found) = (sources.world.ledger, Vec::new());
     let bound = ledger.histories().filter_map(|(post, history)| Some((post, history.binding()?)));
     for (post_type, bound) in by_type(bound, |(_, binding)| &binding.about.post_type) {
-        (sources.progress)(&format!(
-            "{}: looking for {}",
-            sources.world.site.name,
-            count(bound.len(), post_type)
-        ));
+        sources.doing(&format!("looking for {}", count(bound.len(), post_type)));
         match of_type(sources, post_type, &bound, problems).await {
             Err(problem) if problem.kind == ProblemKind::OnePost => problems.push(problem),
             of_type => found.extend(of_type?),
