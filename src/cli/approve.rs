@@ -25,10 +25,11 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let workspace = workspace::open(args.site.name())?;
     workspace.config.select(None)?;
-    let reviewer = Reviewer::new(&workspace)?;
+    let named = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<_>>()?;
+    let reviewer = Reviewer::new(&workspace, args.base.is_none().then_some(&named))?;
     let ids = match &args.base {
         Some(base) => reviewer.changed_posts(base)?,
-        None => args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<_>>()?,
+        None => named,
     };
     let (given, refusals) = reviewer.approve(&ids, &SystemClock);
     refusals.iter().for_each(terminal::error);

@@ -30,7 +30,8 @@ pub struct Reviewer<'a> {
 }
 
 impl<'a> Reviewer<'a> {
-    pub fn new(workspace: &'a Workspace) -> Result<Self> {
+    /// With `named`, it can judge only those posts.
+    pub fn new(workspace: &'a Workspace, named: Option<&BTreeSet<PostId>>) -> Result<Self> {
         if workspace.config.approvals_from == ApprovalSource::Reviews {
             return Err(Problem::new("only reviews count here, since `approvals_from` is \"reviews\"")
                 .hint("approve the pull request on the forge"));
@@ -40,7 +41,7 @@ impl<'a> Reviewer<'a> {
             workspace,
             email,
             name,
-            committed: content_at(workspace, "HEAD")?,
+            committed: content_at(workspace, "HEAD", named)?,
             uncommitted: workspace.repository.changed_since("HEAD", "")?,
             conflicts: workspace.worlds().map(|world| plan::conflicts(&world)).collect(),
         })
@@ -49,7 +50,7 @@ impl<'a> Reviewer<'a> {
     /// The posts that the branch changes or breaks. Those that this person has approved already are left
     /// out, so that `approve --base` can be run again after each push.
     pub fn changed_posts(&self, base: &str) -> Result<BTreeSet<PostId>> {
-        let before = content_at(self.workspace, &self.workspace.repository.merge_base(base, "HEAD")?)?;
+        let before = content_at(self.workspace, &self.workspace.repository.merge_base(base, "HEAD")?, None)?;
         let is_changed =
             |post: &&Post| before.posts.get(&post.id).is_none_or(|old| !needs_same_approval(old, post));
         let changed: Vec<_> = self.committed.posts.values().filter(is_changed).collect();
@@ -167,9 +168,14 @@ fn private_login(email: &str) -> Option<&str> {
     Some(numbered.map_or(local, |(_, login)| login))
 }
 
-fn content_at(workspace: &Workspace, rev: &str) -> Result<Content> {
+fn content_at(workspace: &Workspace, rev: &str, only: Option<&BTreeSet<PostId>>) -> Result<Content> {
     let files = workspace.repository.tree(rev)?;
-    Content::load(&*files, Config::load(&*files).as_ref().unwrap_or(&workspace.config))
+    let config = Config::load(&*files);
+    let config = config.as_ref().unwrap_or(&workspace.config);
+    match only {
+        Some(posts) => workspace.content.few_in(&*files, config, posts),
+        None => Content::load(&*files, config),
+    }
 }
 
 /// Whether an approval of one version also covers the other.

@@ -37,9 +37,10 @@ pub fn old_file(repository: &Repository, world: &World, id: &PostId, version: &V
         |post: &Post| version.write().is_none() && unsent(post, world, version).is_empty();
     // After a rebase, or in a shallow clone, another commit may hold the very same file.
     let others = recorded_in.iter().map(String::as_str).chain(["HEAD"]).filter_map(|rev| {
-        read(repository, rev, id).filter(|(post, _)| is_recorded_file(post) || has_recorded_values(post))
+        read(repository, rev, world.content, id)
+            .filter(|(post, _)| is_recorded_file(post) || has_recorded_values(post))
     });
-    let own = commit.as_deref().and_then(|commit| read(repository, commit, id));
+    let own = commit.as_deref().and_then(|commit| read(repository, commit, world.content, id));
     let (post, text) = own.into_iter().chain(others).next().ok_or_else(|| lacking(repository, &commit))?;
     let resolved = commit.as_deref().and_then(|commit| repository.resolve(commit).ok());
     let config = resolved.as_ref().and_then(|commit| Config::load(&*repository.tree(commit).ok()?).ok());
@@ -53,10 +54,10 @@ pub fn old_file(repository: &Repository, world: &World, id: &PostId, version: &V
 }
 
 /// The post in a commit, wherever its file then was, and that file's text.
-fn read(repository: &Repository, rev: &str, id: &PostId) -> Option<(Post, String)> {
+fn read(repository: &Repository, rev: &str, today: &Content, id: &PostId) -> Option<(Post, String)> {
     let tree = repository.tree(rev).ok()?;
     let config = Config::load(&*tree).ok()?;
-    let mut content = Content::load(&*tree, &config).ok()?;
+    let mut content = today.few_in(&*tree, &config, &[id.clone()].into()).ok()?;
     // This version of slotpress may find fault with a file that an earlier one sent.
     let post = content
         .posts

@@ -104,7 +104,7 @@ impl Client {
     /// Every post of a type by id, and a problem for each that the site cannot serve.
     ///
     /// A post that is deleted meanwhile moves another onto a page already read, so a list of several pages
-    /// counts only once a second reading agrees with it.
+    /// that is short of its stated total counts only once a second reading agrees with it.
     pub async fn all_posts(&self, post_type: &str, fields: &Fields) -> Result<(Visible, Vec<Problem>)> {
         const READINGS: usize = 6;
         let shape = self.shape(post_type, fields).await?;
@@ -116,8 +116,9 @@ impl Client {
             let posts = rows.iter().map(|row| shape.read(row));
             let posts: BTreeMap<_, _> = posts.map(|post| (post.id, post)).collect();
             let ids = Vec::from_iter(posts.keys().copied());
+            let is_whole = total == Some(ids.len());
             let total = total.unwrap_or(ids.len());
-            if total < PAGE_SIZE || earlier.is_some_and(|earlier| ids.starts_with(&earlier)) {
+            if total < PAGE_SIZE || is_whole || earlier.is_some_and(|earlier| ids.starts_with(&earlier)) {
                 let hidden = total.saturating_sub(rows.len() + unread.len());
                 return Ok((Visible { rows: posts.into_values().collect(), hidden }, unread));
             }
@@ -139,6 +140,16 @@ impl Client {
         let query =
             [("context", "edit"), ("status", &statuses), ("_fields", &shape.selection(&["id", "password"]))];
         Ok(self.list_around(&shape.route, &query).await?.0.rows.iter().map(|row| shape.read(row)).collect())
+    }
+
+    /// How many posts have these statuses, if the site says.
+    pub async fn count_in(&self, statuses: &[Status], post_type: &str) -> Result<Option<usize>> {
+        let route = self.shape(post_type, &Fields::new()).await?.route;
+        let statuses = Vec::from_iter(statuses.iter().map(|status| status.name())).join(",");
+        Ok(self
+            .page(&route, &[("context", "edit"), ("status", &statuses), ("_fields", "id")], 1)
+            .await?
+            .total)
     }
 
     /// The top-level pages or the posts that have any of these slugs, and perhaps others, without their text.

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::runner::Runner;
+use crate::io::wordpress::PAGE_SIZE;
 use crate::model::fields::{Field, Fields, Status};
 use crate::model::ids::RowId;
 use crate::model::ledger::Reason;
+
+const STATUSES: [Status; 2] = [Status::Publish, Status::Future];
 
 /// A post that is live or scheduled, and that `sync` would take.
 #[derive(Clone, Debug, Serialize)]
@@ -33,13 +36,23 @@ pub async fn find(runner: &Runner<'_>) -> Vec<Unfiled> {
     });
     let strays = Vec::from_iter(strays);
     for post_type in world.types_in_use() {
+        let ours = owners.values().map(|post| world.ledger.history(post)).filter(|history| {
+            history.about().is_some_and(|it| it.post_type == post_type)
+                && history.status_on_site().is_some_and(|it| STATUSES.contains(&it))
+                && !history.has_lost_its_row()
+        });
+        // Ours have just been read, so a site that has no more than those need not be listed.
+        let ours = ours.count();
+        if ours > PAGE_SIZE && runner.client.count_in(&STATUSES, post_type).await == Ok(Some(ours)) {
+            continue;
+        }
         let rowless = world.posts().filter(|post| {
             let history = world.ledger.history(&post.id);
             post.post_type == post_type && (history.binding().is_none() || history.has_lost_its_row())
         });
         let filed = BTreeSet::from_iter(rowless.map(|post| post.slug.as_str()));
         let fields = Fields::from([Field::Slug]);
-        let rows = runner.client.posts_in(&[Status::Publish, Status::Future], post_type, &fields).await;
+        let rows = runner.client.posts_in(&STATUSES, post_type, &fields).await;
         let unfiled = rows.unwrap_or_default().into_iter().filter(|row| {
             !(row.has_password
                 || owners.contains_key(&row.id)

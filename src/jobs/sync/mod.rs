@@ -86,9 +86,7 @@ impl Sources<'_> {
             .in_file(&post.path)
             .hint("commit or stash them first"))
     }
-}
 
-impl Sources<'_> {
     fn doing(&self, what: &str) {
         (self.progress)(Progress::Doing(&format!("{}: {what}", self.world.site.name)));
     }

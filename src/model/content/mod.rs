@@ -6,6 +6,7 @@ mod answers;
 mod assets;
 mod cover;
 mod destination;
+mod few;
 mod fingerprint;
 mod formulas;
 mod header;

@@ -1,8 +1,10 @@
 //! Whose row it is. An id alone does not prove that: after a restore, WordPress gives the same ids to other
 //! people's posts.
 
+use std::collections::BTreeMap;
+
 use crate::model::fields::{Field, Mark, Marks};
-use crate::model::ids::{PostId, RecordId};
+use crate::model::ids::{PostId, RecordId, RowId};
 use crate::model::ledger::{Binding, History, Ledger, Reason, Record};
 use crate::model::site::{Row, slug};
 
@@ -89,6 +91,29 @@ impl Identity {
             // A post that was bound with none of the three has nothing to be known by.
             _ => !self.known.is_empty() && !telling_marks(&row.marks).any(|mark| self.known.contains(&mark)),
         }
+    }
+}
+
+/// Rows by their slugs, titles, bodies and stamps, so that a post is not compared with every one.
+pub struct RowIndex<'a>(BTreeMap<String, Vec<&'a Row>>);
+
+impl<'a> RowIndex<'a> {
+    pub fn of(rows: impl IntoIterator<Item = &'a Row>) -> Self {
+        let mut index = BTreeMap::<_, Vec<_>>::new();
+        for row in rows {
+            let marks = telling_marks(&row.marks).map(|(_, mark)| mark.text().to_owned());
+            marks
+                .chain(row.stamp().map(|it| it.to_string()))
+                .for_each(|key| index.entry(key).or_default().push(row));
+        }
+        Self(index)
+    }
+
+    /// The rows that share anything with the post, by id.
+    pub fn like(&self, identity: &Identity) -> BTreeMap<RowId, &'a Row> {
+        let keys = identity.known.iter().map(|(_, mark)| mark.text()).chain(identity.origin.as_deref());
+        let rows = keys.filter_map(|key| self.0.get(key)).flatten();
+        rows.filter(|row| identity.shared_with(row) > 0).map(|&row| (row.id, row)).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use super::compare;
 use super::identity::Identity;
 use crate::model::fields::{Field, Fields, Marks, Status};
 use crate::model::ids::PostId;
-use crate::model::ledger::{Binding, Kind, Operation};
+use crate::model::ledger::{Binding, Kind, Operation, Reason};
 use crate::model::plan::sharing::Impact;
 use crate::model::plan::{World, wanted};
 use crate::model::site::Row;
@@ -15,6 +15,8 @@ pub struct Expectation {
     pub binding: Binding,
     /// The differences that a person has accepted.
     pub accepted: Marks,
+    /// The drift that is on record.
+    pub seen: Marks,
     pub identity: Identity,
     /// The file says `protected`.
     pub needs_password: bool,
@@ -39,6 +41,7 @@ impl Expectation {
         Some(Self {
             binding: history.binding()?.clone(),
             accepted: history.accepted().clone(),
+            seen: history.finding(Reason::Drift).map(|it| it.evidence.seen.clone()).unwrap_or_default(),
             identity: Identity::of(world.ledger, post),
             needs_password: world.post(post).is_some_and(wanted::needs_password),
             is_filed_down: world.is_filed_down(post),
@@ -55,6 +58,9 @@ impl Expectation {
         }
         let status = operation.sent.has(&Field::Status).then(|| operation.sent.status());
         let impact = Impact::of(&self.binding, status, writing.clone(), self.reviews_terms);
+        // Its slug was proved free under another parent, and WordPress may now give it a suffix.
+        let has_moved = drifted.contains(&Field::Parent)
+            && !(self.seen.has(&Field::Parent) && self.seen.parent() == seen.parent());
         drifted.retain(|field| impact.is_blocked_by(field));
         match operation.kind {
             _ if self.identity.is_foreign(row) => Recheck::Changed,
@@ -75,7 +81,7 @@ impl Expectation {
             _ if compare::is_already_so(&operation.sent, seen) && drifted.is_subset(&writing) => {
                 Recheck::AlreadySo
             }
-            _ if drifted.is_empty() => Recheck::Send,
+            _ if drifted.is_empty() && !has_moved => Recheck::Send,
             _ => Recheck::Changed,
         }
     }

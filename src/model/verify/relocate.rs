@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::identity::Identity;
+use super::identity::{Identity, RowIndex};
 use crate::model::fields::Status;
 use crate::model::ids::RowId;
 use crate::model::site::Row;
@@ -32,7 +32,12 @@ pub fn relocate(seekers: &[Seeker], rows: &[&Row], slugs: &BTreeMap<RowId, &str>
         let is_sibling = row.marks.parent().and_then(|id| slugs.get(&id).copied()) == seeker.parent;
         Some((row.status() != Status::Trash, is_sibling, shared, row.status().is_released()))
     };
-    let fits = |seeker| Vec::from_iter(rows.iter().filter_map(|row| Some((row.id, fit(seeker, row)?))));
+    let index = RowIndex::of(rows.iter().copied());
+    let fits = |seeker: &Seeker| {
+        Vec::from_iter(
+            index.like(&seeker.identity).into_iter().filter_map(|(id, row)| Some((id, fit(seeker, row)?))),
+        )
+    };
     let mut fits = Vec::from_iter(seekers.iter().map(fits));
     let mut best = BTreeMap::new();
     for &(id, fit) in fits.iter().flatten() {

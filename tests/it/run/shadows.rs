@@ -10,6 +10,7 @@ on_both_sites!(
     a_page_cannot_hide_a_live_post,
     a_page_that_comes_later_is_noticed,
     a_page_does_not_move_beside_one_with_its_slug,
+    a_page_that_an_editor_moved_beside_a_namesake_keeps_its_slug,
     a_page_and_its_child_can_change_places,
 );
 on_real_site!(other_permalinks_let_them_share_a_slug);
@@ -54,6 +55,17 @@ fn a_page_does_not_move_beside_one_with_its_slug(s: Scenario) {
     s.edit("team", "parent: about\ndraft: true\n", "");
     s.merge_and_publish().exits(HELD).says("slug");
     assert_eq!(s.site.states(), ["about publish", "team draft", "team publish"]);
+}
+
+fn a_page_that_an_editor_moved_beside_a_namesake_keeps_its_slug(s: Scenario) {
+    s.post("about", "type: page");
+    s.post("team", "type: page\nparent: about");
+    s.merge_and_publish().exits(0);
+    s.site.editor().create("pages", json!({"title": "Theirs", "slug": "team", "status": "draft"}));
+    s.site.editor().delete(&format!("/wp/v2/pages/{}?force=true", s.site.post("about").id)).is(200);
+    s.edit("team", "About team", "The team");
+    s.merge_and_publish().exits(HELD).says("slug");
+    assert_eq!(s.site.states(), ["team draft", "team publish"]);
 }
 
 fn a_page_and_its_child_can_change_places(s: Scenario) {

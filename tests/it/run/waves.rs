@@ -60,3 +60,18 @@ fn a_part_that_the_remote_refuses_is_never_sent() {
     s.publish().exits(0);
     assert_eq!((s.site.states().len(), s.count(WriteKind::Create)), (320, 320));
 }
+
+#[test]
+fn reconcile_lists_a_large_site_only_if_it_has_posts_that_git_lacks() {
+    let s = Scenario::new();
+    s.configure("", "settle = \"10m\"");
+    (0..210).for_each(|number| s.post(&format!("p{number}"), ""));
+    s.merge_and_publish().exits(0);
+    let lists = || s.proxy.calls().iter().filter(|call| call.target.contains("status=publish")).count();
+    s.ci(&["reconcile"]).exits(0);
+    assert_eq!(lists(), 1);
+    s.site
+        .editor()
+        .create("posts", serde_json::json!({"title": "Theirs", "slug": "theirs", "status": "publish"}));
+    s.ci(&["reconcile"]).says("only on the site").says("theirs");
+}

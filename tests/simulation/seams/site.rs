@@ -23,6 +23,9 @@ impl Parcel {
         let world = &runner.world;
         let depart = |key: &String| {
             let attempt = runner.attempts.borrow().get(key.as_str()).cloned();
+            if attempt.is_none() {
+                runner.note(|| format!("sends {} with the unknown key `{key}`", request.uri()));
+            }
             let mut checker = world.checker.borrow_mut();
             world.enforce(checker.see_departure(attempt, runner.began, &runner.reads.borrow(), world.now()))
         };

@@ -10,7 +10,7 @@ use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, watched};
 use crate::model::plan::{World, wanted};
 use crate::model::site::{Row, slug};
-use crate::model::verify::identity::Identity;
+use crate::model::verify::identity::{Identity, RowIndex};
 use crate::model::verify::relocate::{ENOUGH_SHARED, Seeker, Whereabouts, relocate};
 use crate::support::problem::{Problem, ProblemKind, Result};
 use crate::support::text::{count, shell_word};
@@ -119,11 +119,10 @@ async fn search<'a>(
         identity: identity(&world, it.post),
         parent: it.binding.stored.parent().and_then(|id| old_slugs.get(&id).copied()),
     }));
-    let is_alike =
-        |row: &&Row| !owned.contains(&row.id) && seekers.iter().any(|it| it.identity.shared_with(row) > 0);
-    let alike = Vec::from_iter(listed.rows.iter().filter(is_alike).map(|row| row.id));
+    let index = RowIndex::of(listed.rows.iter().filter(|row| !owned.contains(&row.id)));
+    let alike = BTreeSet::from_iter(seekers.iter().flat_map(|it| index.like(&it.identity).into_keys()));
     let mut rows = BTreeMap::new();
-    for (id, row) in client.posts_by_id(post_type, &alike, fields).await? {
+    for (id, row) in client.posts_by_id(post_type, &Vec::from_iter(alike), fields).await? {
         match row {
             Ok(row) => drop(rows.insert(id, row)),
             Err(problem) => unread.push(problem),
