@@ -99,7 +99,11 @@ impl Survey {
         let ledger = world.ledger;
         let writing = steps.iter().filter(|step| !step.kind.takes_down() && step.uploads.is_empty());
         let filed: Vec<_> = writing.filter_map(|step| Some((content.posts.get(&step.post)?, step))).collect();
-        let wants: Vec<_> = filed.iter().map(|&(post, step)| (post, &step.fields)).collect();
+        // New terms are made beside the uploads.
+        let with_uploads = steps.iter().filter(|step| step.makes_terms && !step.uploads.is_empty());
+        let with_uploads = with_uploads.filter_map(|step| Some((content.posts.get(&step.post)?, step)));
+        let wants = filed.iter().copied().chain(with_uploads).map(|(post, step)| (post, &step.fields));
+        let wants = Vec::from_iter(wants);
         let needs_slug = |&&(post, step): &&(&Post, &Step)| {
             let is_undecided = self.may_be_shadowed.contains(&post.id) && step.kind != Kind::Create;
             is_undecided || verify::slugs::needs_proof(step, post, ledger.history(&post.id), &runner.attempts)

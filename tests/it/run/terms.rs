@@ -4,10 +4,11 @@ use serde_json::json;
 use slotpress::sandbox::{Taxonomy, WriteKind};
 
 use super::HELD;
-use crate::support::{Scenario, on_both_sites, on_real_site};
+use crate::support::{Scenario, on_both_sites, on_real_site, png};
 
 on_real_site!(
     a_renamed_tag_stays_the_same_tag,
+    a_post_with_a_new_image_finds_a_renamed_tag_too,
     a_term_that_reuses_an_id_is_not_taken_for_a_renamed_one,
     our_own_post_is_no_witness_for_another_name,
     a_post_with_only_our_slug_is_no_witness,
@@ -35,6 +36,17 @@ fn a_renamed_tag_stays_the_same_tag(s: Scenario) {
     s.post("soup", "tags: [fintech]");
     s.merge_and_publish().exits(0);
     assert_eq!([tags(&s, "tea"), tags(&s, "soup")], [vec!["Money", "Vintage", "css"], vec!["Money"]]);
+}
+
+fn a_post_with_a_new_image_finds_a_renamed_tag_too(s: Scenario) {
+    s.post("tea", "tags: [Fintech]");
+    s.merge_and_publish().exits(0);
+    let id = s.stored("tea")["tags"][0].as_u64().unwrap();
+    s.site.editor().update("tags", id, json!({"name": "Money", "slug": "money"}));
+    s.write("content/cup.png", png(1));
+    s.edit("tea", "Fintech]", "Fintech, cups]\nimage: cup.png");
+    s.merge_and_publish().exits(0);
+    assert_eq!((tags(&s, "tea"), s.count(WriteKind::Term)), (vec!["Money".into(), "cups".into()], 2));
 }
 
 fn a_term_that_reuses_an_id_is_not_taken_for_a_renamed_one(s: Scenario) {

@@ -49,6 +49,9 @@ impl Remedies {
         let (history, owners) = (checkout.ledger.history(id), checkout.ledger.owners());
         let findings = [Reason::Unproved, Reason::SlugTaken].into_iter().filter_map(|it| history.finding(it));
         let candidates = findings.flat_map(|finding| &finding.evidence.candidates);
+        let is_there = history
+            .finding(Reason::Unproved)
+            .is_some_and(|it| !it.evidence.candidates.iter().all(|it| it.is_trashed()));
         let free = world.dice.any(candidates.map(|it| it.id).filter(|row| !owners.contains_key(row)));
         let actions = match stop {
             Stop::Held(Hold::Person(_)) => vec![Action::Release],
@@ -60,7 +63,8 @@ impl Remedies {
             _ => plan::remedies(Some(stop), history).into_iter().map(|(action, _)| action).collect(),
         };
         // An operator does not call absent what the evidence shows to be there.
-        let sound = actions.into_iter().filter(|&action| action != Action::Absent || free.is_none());
+        let sound =
+            actions.into_iter().filter(|&action| action != Action::Absent || (free.is_none() && !is_there));
         // Nor do they send again, for a third time, what the site keeps storing otherwise.
         let is_futile = matches!(stop, Stop::Held(Hold::Altered(write)) if !write.altered.contains(&Field::Status)
             && history.operations().filter(|it| it.altered == write.altered).count() > 2);

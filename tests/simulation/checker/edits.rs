@@ -79,7 +79,15 @@ impl Checker {
         let overruled = overruled
             .filter(|seen| seen.has(field))
             .map(|seen| seen.get(field).ids().map(|id| id.0).collect());
-        let mut bases = overruled.chain([self.rows[&after.id].our_terms(field)]);
+        // Git's change needs no write if an editor has made it already, and is the base from then on.
+        let last = self
+            .records
+            .operations_of(&sent.post)
+            .filter(|it| it.stored.has(field) && it.sent.has(field))
+            .max_by_key(|it| it.attempts[0].at);
+        let unwritten = last.filter(|it| it.theirs.get(field) == it.sent.get(field));
+        let unwritten = unwritten.map(|it| it.ours.get(field).ids().map(|id| id.0).collect());
+        let mut bases = overruled.chain(unwritten).chain([self.rows[&after.id].our_terms(field)]);
         bases.any(|base| (&theirs - &base).is_subset(&merged) && (&base - &theirs).is_disjoint(&merged))
     }
 

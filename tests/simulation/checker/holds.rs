@@ -130,6 +130,11 @@ impl Checker {
                     row.saved > *tick
                         || self.allows(Limit::SaveBeforeLostWrite, row.saves.iter().any(is_just_before))
                 });
+                // The write's own save shows nothing if WordPress gave the slug the suffix that it had.
+                let slug = self.tip.articles.get(post).map(|it| &it.slug);
+                let is_unseen_rival = |it: &Post| Some(&it.slug) == slug && self.rows[&it.id].is_unlisted;
+                let is_saved =
+                    is_saved || self.allows(Limit::UnseenSlug, case.site.posts().any(is_unseen_rival));
                 given(!self.has_plugin && is_saved, "a save beside a lost write")
             }
             Reason::SlugTaken => {

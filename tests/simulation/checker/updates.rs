@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 use slotpress::model::content::Timing;
 use slotpress::model::fields::Field;
-use slotpress::model::ledger::Kind;
+use slotpress::model::ledger::{Action, Kind};
 use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
@@ -160,10 +160,13 @@ impl Checker {
                 && (before.status == after.status
                     || before.status == Status::Publish
                     || self.is_blind_to(update, &Field::Status));
+            // A person who accepts an editor's terms does without git's.
+            let mut accepted = self.records.answered(post, Action::Accept, &sent.commit);
+            let is_waived = !sends.has(field) && accepted.any(|(_, it)| it.evidence.seen.has(field));
             let may_merge = field.taxonomy().is_some()
                 && self.rows[&after.id].is_others(field)
                 && (!self.needs_approval || is_editors)
-                && self.has_gits_terms(update, field);
+                && (is_waived || self.has_gits_terms(update, field));
             let is_excused = may_merge
                 || (*field == Field::Slug && self.has_unseen_suffix(update))
                 || (!sends.has(field) && (is_editors || self.is_blind_to(update, field)));

@@ -55,7 +55,10 @@ impl Call for Request {
     }
 
     fn is_read(&self) -> bool {
-        self.method().is_safe() || self.param("_method").is_some_and(|method| method == "GET")
+        // The client's only calls of XML-RPC ask who the user is.
+        self.method().is_safe()
+            || self.uri().path().ends_with("/xmlrpc.php")
+            || self.param("_method").is_some_and(|method| method == "GET")
     }
 
     fn json(&self) -> Value {
