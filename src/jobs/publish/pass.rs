@@ -205,10 +205,12 @@ impl<'r, 'a> Pass<'r, 'a> {
     /// Until when a back-off, or a `Retry-After` that any run has recorded, keeps these steps waiting.
     fn resume_time(&self, steps: &[Step], pace: &Pace) -> Option<Time> {
         let asked_for = |step: &Step| {
-            let last = self.runner.journal.ledger().history(&step.post).operations().next_back()?;
+            let writes = self.runner.journal.ledger().history(&step.post).operations();
+            let ends = writes.filter_map(|write| write.attempts.last()?.end());
             // A record from the future means a wrong clock. If it is ours, the first reply corrects it.
-            let end = last.attempts.last()?.end()?;
-            end.retry_at.filter(|_| end.at <= self.runner.clock.now() + LONGEST_PAUSE)
+            ends.filter(|end| end.at <= self.runner.clock.now() + LONGEST_PAUSE)
+                .filter_map(|end| end.retry_at)
+                .max()
         };
         let resume = steps.iter().filter_map(asked_for).chain(pace.resume_at).max();
         resume.filter(|&resume| !steps.is_empty() && resume > self.runner.clock.now())

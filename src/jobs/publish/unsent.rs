@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::runner::Runner;
 use crate::jobs::look_up::by_type;
 use crate::model::ids::PostId;
-use crate::model::ledger::{Attempt, Fate, Operation};
+use crate::model::ledger::{Attempt, Fate, Kind, Operation};
 use crate::model::plan;
 use crate::model::verify::compare;
 use crate::support::problem::Result;
@@ -42,7 +42,10 @@ pub async fn unreadable(runner: &mut Runner<'_>) -> Result<BTreeSet<PostId>> {
 /// The last operation of each post that has a step or may get one, if its last attempt never left.
 fn still_wanted(runner: &Runner<'_>) -> Vec<Operation> {
     let world = runner.journal.world();
-    let lasts = world.ledger.sound_histories().filter_map(|(_, history)| history.operations().next_back());
+    let lasts = world.ledger.sound_histories().filter_map(|(_, history)| {
+        // Terms are made beside uploads, and need no read.
+        history.operations().rfind(|it| it.kind != Kind::Term)
+    });
     let unsent = lasts.filter(|it| it.attempts.last().and_then(Attempt::fate) == Some(Fate::NotSent));
     let is_bound = |it: &&Operation| {
         !it.kind.updates_post()

@@ -39,6 +39,8 @@ impl Remedies {
             Stop::Held(Hold::Found(Blocker::Unprotected, _)) => give_password(world, checkout, id),
             _ if self.decide(world, checkout, id, stop)? => {}
             Stop::Held(Hold::Found(Blocker::SlugTaken, _)) | Stop::Broken(_) => mend_file(world, id),
+            // After a restore, another post's binding can name the candidate until that post's own stop ends.
+            Stop::Held(Hold::Unproved(..)) if has_owned_candidate(checkout, id) => {}
             _ => ensure!(false, Remedies, "nothing ends `{id}`'s {stop:?}"),
         }
         Ok(())
@@ -99,4 +101,9 @@ fn mend_file(world: &Rc<World>, id: &PostId) {
             article.timing = Timing::Date(time);
         }
     });
+}
+
+fn has_owned_candidate(checkout: &Checkout, id: &PostId) -> bool {
+    let (owners, finding) = (checkout.ledger.owners(), checkout.ledger.history(id).finding(Reason::Unproved));
+    finding.is_some_and(|it| it.evidence.candidates.iter().any(|row| owners.contains_key(&row.id)))
 }
