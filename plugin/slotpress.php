@@ -2,7 +2,7 @@
 
 /**
  * Plugin Name: slotpress
- * Description: Runs each of slotpress's writes once, and shows which posts are managed in git.
+ * Description: Runs each of slotpress's writes once, publishes on time, and shows which posts are managed in git.
  * Requires at least: 6.1
  * Requires PHP: 7.4
  * License: MIT OR Apache-2.0
@@ -34,6 +34,11 @@ require __DIR__ . '/src/row.php';
 require __DIR__ . '/src/guard.php';
 require __DIR__ . '/src/routes.php';
 require __DIR__ . '/src/labels.php';
+require __DIR__ . '/src/order.php';
+require __DIR__ . '/src/alarm.php';
+require __DIR__ . '/src/release.php';
+require __DIR__ . '/src/news.php';
+require __DIR__ . '/src/counts.php';
 require __DIR__ . '/src/admin.php';
 
 add_action('rest_api_init', 'Slotpress\register');
@@ -42,6 +47,11 @@ add_action('slotpress_sweep', 'Slotpress\schedule_sweep');
 add_filter('rest_dispatch_request', 'Slotpress\guard', PHP_INT_MAX, 4);
 add_filter('rest_request_after_callbacks', 'Slotpress\guard_refused', PHP_INT_MIN, 3);
 add_filter('wpmu_drop_tables', fn (array $tables): array => $tables + ['slotpress' => db()->prefix . 'slotpress_keys']);
+add_filter('rest_pre_dispatch', 'Slotpress\defer_counts', 10, 3);
+
+add_action('wp_loaded', 'Slotpress\keep_time', PHP_INT_MIN);
+add_action('post_updated', 'Slotpress\witness', 10, 3);
+add_filter('wp_insert_post_data', 'Slotpress\keep_off_cron', 10, 2);
 
 add_filter('manage_posts_columns', 'Slotpress\add_column', 10, 2);
 add_filter('manage_pages_columns', 'Slotpress\add_column');

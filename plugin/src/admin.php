@@ -29,6 +29,8 @@ function timing(WP_Post $post, array $label): string
         $text = ($post->post_status === 'private' ? 'Private' : 'Live') . ", dated $date$until";
     } elseif ($post->post_status === 'future') {
         $text = "Goes live on $date$until";
+    } elseif (order_report($post)['state'] === 'void') {
+        $text = "Was to go live on $date, but now waits for git";
     } elseif ($expires && $expires <= time()) {
         $text = 'Expired on ' . local_time($expires);
     } elseif (!$planned || $post->post_status === 'trash') {

@@ -28,18 +28,19 @@ const LABELS_SCHEMA = [
             'file' => ['type' => 'string'],
             'live' => ['type' => 'integer'],
             'expires' => ['type' => 'integer'],
+            'takes_down' => ['type' => 'integer'],
             'waits_for' => ['type' => 'string'],
         ],
     ],
 ];
 
 /**
- * Empty unless $stored is the label of this very row: a plugin that duplicates a post copies its meta too.
+ * Empty unless $stored belongs to this very row: a plugin that duplicates a post copies its meta too.
  *
  * @param mixed $stored
  * @return array<array-key, mixed>
  */
-function own_label(int $id, $stored): array
+function own_meta(int $id, $stored): array
 {
     return is_array($stored) && ($stored['row'] ?? 0) === $id ? $stored : [];
 }
@@ -47,7 +48,13 @@ function own_label(int $id, $stored): array
 /** @return array<array-key, mixed> Empty for a post that is not known to be in git. */
 function label(WP_Post $post): array
 {
-    return own_label($post->ID, get_post_meta($post->ID, LABEL, true));
+    return own_meta($post->ID, get_post_meta($post->ID, LABEL, true));
+}
+
+/** When the plugin is to take the post down, or 0. */
+function expiry(int $id): int
+{
+    return (int) (own_meta($id, get_post_meta($id, LABEL, true))['takes_down'] ?? 0);
 }
 
 /** Gives only each label's mark, which tells nothing of a post that the user may not read. */
@@ -58,9 +65,13 @@ function list_labels(): WP_REST_Response
     $rows = db()->get_results($sql);
     $marks = [];
     foreach ($rows as $found) {
-        $label = own_label((int) $found->post_id, maybe_unserialize($found->meta_value));
-        $marks += $label ? [$found->post_id => (string) ($label['mark'] ?? '')] : [];
+        $label = own_meta((int) $found->post_id, maybe_unserialize($found->meta_value));
+        // An earlier version of the plugin dropped `takes_down`, so its labels must be sent again.
+        $mark = isset($label['takes_down']) ? (string) ($label['mark'] ?? '') : 'outdated';
+        $marks += $label ? [$found->post_id => $mark] : [];
     }
+    // Every `reconcile` asks, and so mends an alarm that an object cache has lost.
+    set_alarm();
     return new WP_REST_Response(['marks' => (object) $marks]);
 }
 
@@ -81,17 +92,24 @@ function set_labels(WP_REST_Request $request): WP_REST_Response
     /** @var list<array<string, int|string>> $labels */
     $labels = $request['labels'];
     $skipped = [];
+    // One query for all, in place of two for each.
+    _prime_post_caches(array_map('intval', array_column($labels, 'row')), false);
     foreach ($labels as $label) {
         $post = get_post((int) $label['row']);
+        $has_expiry = ($label['takes_down'] ?? 0) || expiry((int) $label['row']);
         if (!$post instanceof WP_Post || !current_user_can('edit_post', $post->ID) || wp_is_post_revision($post)) {
             $skipped[] = $label['row'];
         } elseif ($label['mark'] === '') {
             delete_post_meta($post->ID, LABEL);
         } elseif (is_meant_for($post, $label)) {
             $kept = wp_array_slice_assoc($label, ['row', 'mark', 'post', 'file', 'live', 'expires', 'waits_for']);
+            $kept['takes_down'] = (int) ($label['takes_down'] ?? 0);
             update_post_meta($post->ID, LABEL, wp_slash($kept));
         } else {
             $skipped[] = $label['row'];
+        }
+        if ($has_expiry) {
+            with_post((int) $label['row'], fn (WP_Post $labelled) => wind($labelled->ID));
         }
     }
     return new WP_REST_Response(['skipped' => $skipped]);

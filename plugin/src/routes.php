@@ -14,6 +14,7 @@ function status(): WP_REST_Response
     return or_unavailable(function (): WP_REST_Response {
         table();
         $status = ['protocol' => PROTOCOL, 'mode' => enforcing() ? 'enforce' : 'monitor', 'retention' => retention()];
+        $status['keeps_time'] = true;
         $count = 'SELECT option_value AS n FROM ' . db()->options . " WHERE option_name = 'slotpress_repeats'";
         return new WP_REST_Response($status + (enforcing() ? [] : ['repeats' => (int) (query($count)['n'] ?? 0)]));
     });
@@ -70,5 +71,7 @@ function register(): void
     }
     foreach (array_keys(get_post_types(['show_in_rest' => true])) as $type) {
         add_filter("rest_prepare_$type", 'Slotpress\add_state', 10, 3);
+        add_filter("rest_pre_insert_$type", 'Slotpress\admit_order', PHP_INT_MAX, 2);
+        add_action("rest_after_insert_$type", 'Slotpress\take_order', PHP_INT_MAX, 2);
     }
 }

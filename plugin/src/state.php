@@ -19,18 +19,26 @@ const COLUMNS = [
     'post_excerpt', 'post_password', 'post_parent', 'menu_order', 'comment_status', 'ping_status',
 ];
 
-/** Reads through the same caches as the reply that carries it, so that the two describe one version. */
-function state(WP_Post $post): string
+/** @return array<string, array<int, bool>> */
+function term_ids(WP_Post $post): array
 {
-    $state = [wp_array_slice_assoc(get_object_vars($post), COLUMNS), is_sticky($post->ID)];
+    $ids = [];
     /** @var array<string, \WP_Taxonomy> $taxonomies */
     $taxonomies = get_object_taxonomies($post->post_type, 'objects');
     foreach ($taxonomies as $name => $taxonomy) {
         $terms = $taxonomy->show_in_rest || $name === 'post_format' ? get_the_terms($post, $name) : [];
         if ($terms && is_array($terms)) {
-            $state["terms $name"] = array_fill_keys(array_column($terms, 'term_id'), true);
+            $ids["terms $name"] = array_fill_keys(array_column($terms, 'term_id'), true);
         }
     }
+    return $ids;
+}
+
+/** Reads through the same caches as the reply that carries it, so that the two describe one version. */
+function state(WP_Post $post): string
+{
+    $state = [wp_array_slice_assoc(get_object_vars($post), COLUMNS), is_sticky($post->ID)] + term_ids($post);
+    $state['order'] = Order::of($post->ID)->id ?? '';
     $registered = get_registered_meta_keys('post', $post->post_type) + get_registered_meta_keys('post');
     $shown = array_keys(array_filter(wp_list_pluck($registered, 'show_in_rest')));
     foreach ([...$shown, '_thumbnail_id', '_wp_page_template', '_wp_attachment_image_alt'] as $name) {
@@ -53,11 +61,16 @@ function add_state($response, $post = null, $request = null)
     $usual = $response instanceof WP_REST_Response && $post instanceof WP_Post && $request instanceof WP_REST_Request;
     /** @var string|list<string> $fields */
     $fields = $usual && $request['context'] === 'edit' ? $request['_fields'] ?? [] : [];
-    foreach (array_intersect(['slotpress_state', 'slotpress_origin'], wp_parse_list($fields)) as $field) {
+    $members = [
+        'slotpress_state' => 'Slotpress\state',
+        'slotpress_origin' => fn (WP_Post $post) => get_post_meta($post->ID, ORIGIN, true),
+        'slotpress_order' => 'Slotpress\order_report',
+    ];
+    foreach (array_intersect(array_keys($members), wp_parse_list($fields)) as $field) {
         if ($usual) {
             /** @var array<string, mixed> $data */
             $data = $response->get_data();
-            $data[$field] = $field === 'slotpress_state' ? state($post) : get_post_meta($post->ID, ORIGIN, true);
+            $data[$field] = $members[$field]($post);
             $response->set_data($data);
         }
     }

@@ -30,15 +30,21 @@ pub struct Args {
     /// Archive the inputs, faults, counts, replies and rollback command in this new or empty folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Drill a slot instead: the plugin must release one private post, and keep back an edited one
+    #[arg(long, conflicts_with_all = ["no_plugin", "control", "out"])]
+    slot: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let target = match &args.site {
-        Some(name) => confirmed_site(name, args.yes)?,
+        Some(name) => confirmed_site(name, args)?,
         None => Target::embedded(if args.no_plugin { PluginMode::Off } else { PluginMode::Enforce })?,
     };
+    if args.slot {
+        return run_slot(&target, args.format);
+    }
     args.out.as_deref().map_or(Ok(()), make_empty_folder)?;
     let options = Options { hides_plugin: args.no_plugin, control: args.control };
     let interrupt = environment::interrupt_on_signal();
@@ -55,10 +61,21 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(if sheet.passed { Exit::Done } else { Exit::Error })
 }
 
-fn confirmed_site(name: &str, is_confirmed: bool) -> Result<Target> {
+fn run_slot(target: &Target, format: Format) -> Result<Exit> {
+    let interrupt = environment::interrupt_on_signal();
+    let sheet = environment::block_on(drill::slot::run(target, interrupt, &terminal::progress))?;
+    match format {
+        Format::Text => terminal::print(&sheet.text()),
+        Format::Json => terminal::print_json(&sheet)?,
+    }
+    Ok(if sheet.passed { Exit::Done } else { Exit::Error })
+}
+
+fn confirmed_site(name: &str, args: &Args) -> Result<Target> {
+    let (is_confirmed, made) = (args.yes, if args.slot { "2 private posts" } else { "20 drafts" });
     let site = Config::load(&*workspace::repository()?.work_tree())?.site(name)?.clone();
     let credentials = Credentials::from_env(&site, &environment::variable)?;
-    let plan = format!("the drill makes 20 drafts on {}, and more if it fails", site.url);
+    let plan = format!("the drill makes {made} on {}, and more if it fails", site.url);
     if !is_confirmed && !std::io::stdin().is_terminal() {
         return Err(
             Problem::new(format!("{plan}; there is no terminal to ask on")).hint("add --yes to agree")

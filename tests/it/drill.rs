@@ -12,6 +12,7 @@ use crate::support::{Scenario, Site, on_both_sites, on_real_site};
 on_both_sites!(
     a_site_with_the_plugin_passes_without_a_hold,
     the_plugin_can_be_hidden_so_that_a_repeating_proxy_shows,
+    the_drill_of_a_slot_needs_the_plugin_and_passes_with_it,
 );
 on_real_site!(a_stock_site_passes_with_holds_and_the_rollback_removes_only_the_drills_posts);
 
@@ -135,6 +136,15 @@ fn a_stock_site_passes_with_holds_and_the_rollback_removes_only_the_drills_posts
     assert_eq!((s.tip(), s.git(&s.writer, &["rev-parse", "HEAD"])), (tip.clone(), tip));
     roll_back(&s, sheet["rollback"].as_str().unwrap());
     assert_eq!(s.site.states(), ["mine draft"]);
+}
+
+fn the_drill_of_a_slot_needs_the_plugin_and_passes_with_it(s: Scenario) {
+    go_past_the_proxy(&s);
+    let args = [&ON_SITE[..], &["--slot"]].concat();
+    s.run(&args).exits(1).says("no plugin that keeps the time");
+    install_plugin(&s);
+    assert_eq!(sheet(&s, &args, 0)["checks"][3]["found"], json!(["published", "held"]));
+    assert_eq!(Vec::from_iter(s.site.posts().into_iter().map(|post| post.status)), ["private", "draft"]);
 }
 
 fn a_site_with_the_plugin_passes_without_a_hold(s: Scenario) {

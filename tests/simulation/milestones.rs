@@ -20,6 +20,7 @@ const MILESTONES: &[(&str, &[&str])] = &[
     ),
     ("ends waiting", &["for its parent"]),
     ("ends with", &["a change that holds nothing"]),
+    ("plugin", &["released a post", "declined a post", "made a term"]),
     ("pull", &["changed a file"]),
     ("clock", &["+20 s", "-20 s", "+120 s", "-120 s", "+10800 s", "-10800 s"]),
     ("host", &["could not serve a row", "refused a body", "blocked a route"]),

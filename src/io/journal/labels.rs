@@ -7,6 +7,7 @@ use chrono::SecondsFormat;
 use super::{Journal, Saved};
 use crate::io::git::{Change, Snapshot};
 use crate::model::ledger::file::ROOT;
+use crate::model::plan::Idle;
 use crate::model::plan::labels::Label;
 use crate::support::files::read_text;
 use crate::support::problem::Result;
@@ -14,6 +15,9 @@ use crate::support::problem::Result;
 const MAX_BYTES: u64 = 16 << 20;
 /// In place of a mark: the site keeps labels no more.
 const NONE: &str = "none";
+
+/// In place of a mark: a change to an expiry may not have reached the site.
+pub const UNSENT_LABELS: &str = "unsent";
 
 pub(super) struct LabelLog {
     path: String,
@@ -50,6 +54,11 @@ impl Journal<'_> {
     /// The mark of the labels last recorded. `None` unless the site is known to keep labels.
     pub fn labels_on_record(&self) -> Option<&str> {
         self.labels.text.split_whitespace().next_back().filter(|mark| *mark != NONE)
+    }
+
+    /// How long a run has nothing to do, labels included.
+    pub(super) fn idle(&self) -> Option<Idle> {
+        self.world().idle().filter(|_| self.labels_on_record() != Some(UNSENT_LABELS))
     }
 
     /// As [`Journal::save`], with the `mark` of all labels. Gives the `changes` back unless it was overtaken.

@@ -15,7 +15,7 @@ use chrono::{SubsecRound, TimeDelta};
 
 pub use idle::is_idle_through;
 use labels::LabelLog;
-pub use labels::RecordedLabels;
+pub use labels::{RecordedLabels, UNSENT_LABELS};
 pub use notes::Conclusion;
 pub use recorded::{Intent, Recorded};
 
@@ -193,7 +193,7 @@ impl<'a> Journal<'a> {
     /// Pushes what has been noted, if anything.
     pub async fn save(&mut self) -> Result<Saved> {
         let is_saved = (self.ledger.unsaved().next().is_none() && !self.labels.is_unsaved)
-            || self.push(self.world().idle()).await? == Pushed::Landed;
+            || self.push(self.idle()).await? == Pushed::Landed;
         Ok(if is_saved { Saved::Landed } else { Saved::Overtaken })
     }
 

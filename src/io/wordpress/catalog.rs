@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use tokio::sync::OnceCell;
 
 use super::client::Client;
+use super::plugin::ORDER;
 use crate::model::fields::{Field, Fields, Seo, Values};
 use crate::support::problem::{Context, Problem, ProblemKind, Result};
 
@@ -187,6 +188,7 @@ impl Shape {
     pub(super) fn selection(&self, extra: &[&str]) -> String {
         let keys = |(field, key): (&Field, &String)| match field {
             Field::Seo(_) => vec![SEO.to_owned(), "meta".to_owned()],
+            Field::Status => vec![key.clone(), ORDER.to_owned()],
             _ if field.is_html() => vec![format!("{key}.raw")],
             _ => vec![key.clone()],
         };

@@ -54,6 +54,8 @@ pub struct Client {
     /// `None` until a read has worked.
     form: Cell<Option<Form>>,
     pub(super) batches: OnceCell<bool>,
+    /// What the plugin said when it last proved its guard.
+    pub(super) keeps_time: Cell<bool>,
     /// What [`Client::denial`] has found, by route.
     denials: RefCell<BTreeMap<String, Option<Problem>>>,
 }
@@ -99,6 +101,7 @@ impl Client {
             page_size,
             form,
             batches,
+            keeps_time: Cell::new(false),
             denials,
         }
     }

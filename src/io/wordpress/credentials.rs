@@ -69,7 +69,7 @@ impl Credentials {
         })
     }
 
-    pub(super) fn sign(&self, request: http::request::Builder) -> http::request::Builder {
+    pub(crate) fn sign(&self, request: http::request::Builder) -> http::request::Builder {
         with_headers(request, &self.gate).header(AUTHORIZATION, self.header.clone())
     }
 

@@ -13,6 +13,8 @@ use crate::support::clock::Clock;
 use crate::support::problem::{Context, ProblemKind, Result};
 
 const PROTOCOL: u32 = 1;
+/// The member in which a write gives an order, and a reply reports on it.
+pub(super) const ORDER: &str = "slotpress_order";
 pub(super) const ROOT: &str = "/slotpress/v1";
 
 #[derive(Clone, Debug, Deserialize)]
@@ -21,6 +23,9 @@ pub struct PluginStatus {
     pub mode: String,
     /// In seconds.
     pub retention: u64,
+    /// It takes orders. Earlier versions do not say.
+    #[serde(default)]
+    pub keeps_time: bool,
 }
 
 /// Proof that the plugin has just answered a repeated request from its store.
@@ -56,6 +61,7 @@ impl Client {
     ///
     /// A passing fault is an error instead: a write sent without the guard could cost a hold.
     pub async fn prove_guard(&self) -> Result<Option<Guard>> {
+        self.keeps_time.set(false);
         let status = self.consult(Method::GET, "status", None).await?;
         let status = status.and_then(|json| serde_json::from_value::<PluginStatus>(json).ok());
         let Some(status) = status.filter(|it| it.protocol == PROTOCOL && it.mode == "enforce") else {
@@ -70,8 +76,14 @@ impl Client {
         };
         let first = token().await?;
         let is_enforcing = first.is_some() && first == token().await?;
+        self.keeps_time.set(is_enforcing && status.keeps_time);
         Ok(is_enforcing
             .then_some(Guard { retention: Duration::from_secs(status.retention.min(u32::MAX.into())) }))
+    }
+
+    /// Whether the plugin that last proved its guard takes orders.
+    pub fn plugin_keeps_time(&self) -> bool {
+        self.keeps_time.get()
     }
 
     /// As [`Client::prove_guard`], but routes that keep failing while the site answers count as no plugin.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
+use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
@@ -10,9 +11,10 @@ use super::catalog::Shape;
 use super::client::{Client, PAGE_SIZE};
 use super::groups::ById;
 use super::lists::Listing;
+use super::plugin::ORDER;
 use crate::model::fields::{Field, Fields, Marks, Status};
 use crate::model::ids::RowId;
-use crate::model::site::Row;
+use crate::model::site::{Keeping, Row};
 use crate::support::problem::{Problem, ProblemKind, Result};
 
 /// Asking for every status fails for a visitor, so such a list is never silently partial.
@@ -33,7 +35,10 @@ pub struct Visible {
 impl Shape {
     pub fn read(&self, json: &Value) -> Row {
         let text = |key: &str| json[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
-        let values = self.values(json);
+        let (mut values, keeping) = (self.values(json), Keeping::deserialize(&json[ORDER]).ok());
+        if keeping.as_ref().is_some_and(Keeping::has_order) && json["status"] == Status::Draft.name() {
+            values.insert(Field::Status, Status::Future.name().into());
+        }
         let marks = Marks::of(&values);
         Row {
             id: RowId::of(&json["id"]).unwrap_or_default(),
@@ -42,6 +47,7 @@ impl Shape {
             has_password: text("password").is_some(),
             state: text("slotpress_state"),
             origin: json["slotpress_origin"].as_str().map(str::to_owned),
+            keeping,
             values,
             marks,
         }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::catalog::{Shape, Taxonomy};
 use super::client::{Client, Harmless, query_string};
 use super::firewall::Barred;
+use super::plugin::ORDER;
 use super::reply::{Reply, WriteResult};
 use super::{media, posts};
 use crate::io::http::Failure;
@@ -123,6 +124,11 @@ impl Outgoing<'_> {
 
     fn json(&self) -> Value {
         let mut body = self.write.payload().json();
+        if let Some(mut order) = self.write.operation().order.clone() {
+            let names = order.terms.iter_mut().flat_map(|term| &mut term.path);
+            names.for_each(|name| *name = render::text(name));
+            body[ORDER] = json!(order);
+        }
         // An update without tags assigns them again by name, which turns `C#` into `C`.
         let tags = self.reread.and_then(|post| post.value(&Field::Tags).as_array());
         if let Some(tags) = tags.filter(|tags| !tags.is_empty() && body["tags"].is_null()) {

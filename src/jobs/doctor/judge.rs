@@ -7,7 +7,7 @@ use humantime::format_duration;
 
 use super::{Check, Health};
 use crate::io::wordpress::{Account, Api, Guard, MAX_SKEW, PluginStatus, Refusal};
-use crate::model::config::Site;
+use crate::model::config::{Release, Site};
 
 /// A larger difference moves posts noticeably off their slots.
 const TOLERATED_SKEW: TimeDelta = TimeDelta::seconds(30);
@@ -193,6 +193,30 @@ pub fn guarantee(site: &Site, plugin: Option<&PluginStatus>, guard: Option<Guard
             Check::ok("guarantee", "at-most-once, with holds; `slotpress plugin` makes it exactly-once")
         }
     }
+}
+
+/// Who should keep the time. There is nothing to say of a job that does so on stock WordPress.
+pub fn release(site: &Site, has_plugin: bool, keeps_time: bool) -> Option<Check> {
+    const INSTALL: &str = "install this version's plugin (`slotpress plugin`), and let it enforce";
+    Some(match (site.release, keeps_time) {
+        (Release::Wordpress, true) => {
+            Check::ok("release", "the plugin publishes and takes down on time, with no job running")
+        }
+        (Release::Wordpress, false) => Check::warning(
+            "release",
+            "WP-Cron publishes whatever a post holds at its slot, new terms show early, and `expires` needs a job",
+            INSTALL,
+        ),
+        (Release::Slotpress, true) => Check::ok(
+            "release",
+            "a job waits for each slot; set `release = \"wordpress\"`, and the plugin does that as safely",
+        ),
+        (Release::Slotpress, false) if has_plugin => Check::ok(
+            "release",
+            "a job waits for each slot; this version's plugin, if it enforces, can do that instead",
+        ),
+        (Release::Slotpress, false) => return None,
+    })
 }
 
 fn in_words(duration: Duration) -> String {

@@ -152,14 +152,18 @@ async fn log_in<'a>(site: &Site, client: &'a Client, api: &Api) -> Result<&'a Ac
 async fn as_user(site: &Site, client: &Client, account: &Account) -> Vec<Check> {
     let mut checks = judge::account(account);
     checks.push(judge::batch(client.can_batch().await));
-    checks.push(match client.prove_guard().await {
-        Ok(guard) => judge::guarantee(site, client.plugin_status().await.as_ref(), guard),
-        Err(problem) => Check::error(
+    match client.prove_guard().await {
+        Ok(guard) => {
+            let plugin = client.plugin_status().await;
+            checks.extend(judge::release(site, plugin.is_some(), client.plugin_keeps_time()));
+            checks.push(judge::guarantee(site, plugin.as_ref(), guard));
+        }
+        Err(problem) => checks.push(Check::error(
             "guarantee",
             problem.cause,
             "try again; while this lasts, a run does without the plugin",
-        ),
-    });
+        )),
+    }
     checks
 }
 

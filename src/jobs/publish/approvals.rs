@@ -64,6 +64,19 @@ impl Approvals {
         !ids.is_empty()
     }
 
+    /// The plugin takes a post down with no run to ask, so an expiry's reviews are checked before it is told.
+    pub async fn confirm_expiries(runner: &mut Runner<'_>) {
+        let (world, content) = (runner.journal.world(), runner.journal.content());
+        let needed = world.config.approvals;
+        let is_by_review = world.config.approvals_from == ApprovalSource::Reviews && needed > 0;
+        let expiring = world.posts().filter(|post| is_by_review && world.coming_expiry(post).is_some());
+        let (ids, mut approvals) = (Vec::from_iter(expiring.map(|post| post.id.clone())), Self::default());
+        for post in ids.iter().filter_map(|id| content.posts.get(id)) {
+            let answer = approvals.ask(runner, post, needed).await;
+            take_in(runner, post, needed, answer);
+        }
+    }
+
     async fn ask(&mut self, runner: &Runner<'_>, post: &Post, needed: usize) -> Result<Answer> {
         let inquiry = match self.inquiry.take() {
             Some(inquiry) => inquiry,

@@ -1,9 +1,15 @@
 //! Ends a pass: pushes what it has noted, and brings the plugin's labels up to date.
 
+use super::approvals::Approvals;
+use super::review::Reviewer;
 use super::runner::Runner;
-use crate::io::journal::Saved;
-use crate::model::plan::labels::Labels;
-use crate::support::problem::Result;
+use crate::io::journal::{Saved, UNSENT_LABELS};
+use crate::model::config::Release;
+use crate::model::ids::{PostId, RowId};
+use crate::model::ledger::Binding;
+use crate::model::plan::labels::{Label, Labels};
+use crate::model::site::Directory;
+use crate::support::problem::{Problem, Result};
 
 /// Why a run would ask the site for its labels. Labels that differ from the record are always a reason.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,33 +21,77 @@ pub enum Ask {
     IfChanged,
 }
 
-/// A label that cannot be set stops no post, and the next `reconcile` tries again.
+/// A label that cannot be set stops no post, and the next `reconcile` tries again. But where an expiry may be
+/// at stake, the run fails, and every run tries again.
 pub async fn save_and_send(runner: &mut Runner<'_>, ask: Ask) -> Result<Saved> {
-    let (world, on_record) = (runner.journal.world(), runner.journal.labels_on_record());
+    let on_record = runner.journal.labels_on_record().map(str::to_owned);
     let is_site_fit = runner.summary.halted.is_none() && runner.clocks.problem().is_none();
-    if !is_site_fit || (on_record.is_none() && (ask == Ask::IfChanged || world.ledger.owners().is_empty())) {
+    let is_needless = ask == Ask::IfChanged || runner.journal.ledger().owners().is_empty();
+    if !is_site_fit || (on_record.is_none() && is_needless) {
         return runner.journal.save().await;
     }
+    Approvals::confirm_expiries(runner).await;
+    let world = runner.journal.world();
     let labels = Labels::of(&world);
     let mark = labels.mark();
-    if ask != Ask::Always && on_record == Some(&mark) {
+    if ask != Ask::Always && on_record.as_ref() == Some(&mark) {
         return runner.journal.save().await;
     }
-    let (mark, changes) = match runner.client.label_marks().await {
-        Ok(Some(on_site)) => (Some(mark), labels.changes(&world, &on_site)),
-        Ok(None) => (None, Vec::new()),
+    let on_site = match runner.client.label_marks().await {
+        Ok(Some(on_site)) => on_site,
+        Ok(None) => return send(runner, None, Vec::new()).await,
+        Err(_) if on_record.is_none() => return runner.journal.save().await,
+        Err(problem) if world.site.release == Release::Wordpress && on_record != Some(mark) => {
+            return match send(runner, Some(UNSENT_LABELS), Vec::new()).await? {
+                Saved::Landed => Err(expiries_unsent(problem)),
+                overtaken => Ok(overtaken),
+            };
+        }
         Err(problem) => {
-            if on_record.is_some() {
-                runner.say(&format!("wp-admin's labels stay as they are: {}", problem.cause));
-            }
+            runner.say(&format!("wp-admin's labels stay as they are: {}", problem.cause));
             return runner.journal.save().await;
         }
     };
-    let Some(recorded) = runner.journal.save_with_labels(mark.as_deref(), changes).await? else {
+    let changes = labels.changes(&world, &on_site);
+    let replaced = Vec::from_iter(changes.iter().filter(|it| it.replaces_expiry(&on_site)).map(Label::row));
+    if replaced.is_empty() && !changes.iter().any(Label::gives_expiry) {
+        return send(runner, Some(&mark), changes).await;
+    }
+    // The plan rests on records that have just changed, as after a lost race.
+    if finds_expired(runner, &replaced).await? {
+        return Ok(Saved::Overtaken);
+    }
+    let Some(recorded) = runner.journal.save_with_labels(Some(UNSENT_LABELS), changes).await? else {
+        return Ok(Saved::Overtaken);
+    };
+    runner.client.send_labels(&recorded).await.map_err(expiries_unsent)?;
+    send(runner, Some(&mark), Vec::new()).await
+}
+
+async fn send(runner: &mut Runner<'_>, mark: Option<&str>, changes: Vec<Label>) -> Result<Saved> {
+    let Some(recorded) = runner.journal.save_with_labels(mark, changes).await? else {
         return Ok(Saved::Overtaken);
     };
     if let Err(problem) = runner.client.send_labels(&recorded).await {
         runner.say(&format!("wp-admin's labels are left to the next `reconcile`: {}", problem.cause));
     }
     Ok(Saved::Landed)
+}
+
+/// A file may have put its expiry off too late. Says whether the plugin has taken one of these rows down.
+async fn finds_expired(runner: &mut Runner<'_>, rows: &[RowId]) -> Result<bool> {
+    let (world, mut reviewer) = (runner.journal.world(), Reviewer::default());
+    let owners = world.ledger.owners();
+    let is_live = |post: &&&PostId| world.ledger.binding(post).is_some_and(Binding::is_live);
+    for &post in rows.iter().filter_map(|row| owners.get(row)).filter(is_live) {
+        reviewer.suspect(post.clone(), world.ledger.history(post).drifted_fields());
+    }
+    let done = runner.summary.done.len();
+    reviewer.review(runner, &mut Directory::default()).await?;
+    Ok(runner.summary.done.len() > done)
+}
+
+fn expiries_unsent(problem: Problem) -> Problem {
+    Problem::new(format!("the plugin could not be told when posts expire: {}", problem.cause))
+        .hint("run again; until then it keeps the times that it had")
 }

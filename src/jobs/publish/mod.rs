@@ -10,6 +10,7 @@ mod autosaves;
 mod bodies;
 mod describe;
 mod dispatch;
+mod hand_over;
 mod inquiry;
 mod instalments;
 mod keys;

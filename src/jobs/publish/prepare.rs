@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::describe;
 use super::pace::INSTALMENT;
 use super::runner::Runner;
 use super::shared::Makers;
+use super::{describe, hand_over};
 use crate::io::journal::Intent;
 use crate::io::wordpress::Write;
 use crate::model::content::{MAX_ASSET_BYTES, Post};
@@ -114,10 +114,12 @@ async fn intents_of(
         site: Some(runner.journal.site().url.to_string()),
         author: runner.client.account().await?.id,
         about: about.unwrap_or_default(),
+        plugin_keeps_time: hand_over::plugin_keeps_time(runner),
         ..Operation::default()
     };
     let mut writes = uploads(runner, &composed, &blank);
-    if step.makes_terms {
+    let order = hand_over::order(runner, post, step, directory).map_err(Obstacle::Later)?;
+    if step.makes_terms && order.is_none() {
         for term in &composed.composed.new_terms {
             let taxonomy = runner.client.taxonomy(&term.taxonomy).await?;
             let operation = Operation { kind: Kind::Term, term: Some(term.clone()), ..blank.clone() };
@@ -134,7 +136,7 @@ async fn intents_of(
         writes.extend(descriptions.into_iter().map(|description| describing(description, &blank)));
     }
     if writes.is_empty() {
-        writes.push(post_write(runner, composed, blank).await?);
+        writes.push(post_write(runner, composed, Operation { order, ..blank }).await?);
     } else {
         let makers = makers.get_or_insert_with(|| Makers::of(&runner.journal.world()));
         writes = makers.claim(writes).map_err(Obstacle::Later)?;

@@ -14,7 +14,8 @@ pub const STICKY: Field = Field::Setting(Setting::Sticky);
 /// Each request rewrites the whole `cron` or `sticky_posts` option from the copy that it began with. Any other
 /// request may do so too, as a publish does for its pings, and would undo the change.
 pub fn changes_shared_option(operation: &Operation, before: Option<&Binding>) -> bool {
-    let moves_event = operation.sent.status() == Status::Future || before.is_some_and(Binding::is_scheduled);
+    let is_for_cron = operation.sent.status() == Status::Future && operation.order.is_none();
+    let moves_event = is_for_cron || before.is_some_and(Binding::is_scheduled);
     let is_sticky_sent = operation.sent.fields().any(|field| *field == STICKY);
     operation.kind.writes_post() && (moves_event || is_sticky_sent || operation.kind == Kind::Unschedule)
 }

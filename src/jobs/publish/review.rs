@@ -11,7 +11,7 @@ use crate::io::journal::Journal;
 use crate::io::wordpress::{ById, PAGE_SIZE, READS_AT_ONCE};
 use crate::jobs::look_up::{self, by_type};
 use crate::model::content::Post;
-use crate::model::fields::{Field, Fields};
+use crate::model::fields::{Field, Fields, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Evidence, Operation, Reason};
 use crate::model::plan::wanted;
@@ -19,7 +19,7 @@ use crate::model::site::{Directory, Row};
 use crate::model::verify::addresses::Moves;
 use crate::model::verify::drift::{ChangedRow, Ruling, TermNames};
 use crate::model::verify::identity::Identity;
-use crate::model::verify::{self, compare};
+use crate::model::verify::{self, compare, keeping};
 use crate::support::problem::Result;
 use crate::support::text::count;
 
@@ -44,6 +44,7 @@ impl Reviewer {
         let world = runner.journal.world();
         for (post, history) in world.ledger.sound_histories() {
             if world.post(post).is_some_and(|file| world.needs_second_look(post) || world.needs_review(file))
+                || world.may_have_been_switched(post)
             {
                 self.suspect(post.clone(), history.drifted_fields());
             }
@@ -131,7 +132,8 @@ async fn review_rows(
             false => rows.remove(&binding.remote_id).transpose(),
         };
         let Some(row) = runner.or_set_aside(row, [post])? else { continue };
-        let Some(row) = own_row(&mut runner.journal, post, row) else { continue };
+        let Some(mut row) = own_row(&mut runner.journal, post, row) else { continue };
+        note_plugins_work(runner, post, &mut row);
         let history = runner.journal.ledger().history(post);
         let Some(binding) = history.binding() else { continue };
         let fields = compare::drifted(binding, history.accepted(), writing, &row.marks);
@@ -199,6 +201,18 @@ fn own_row(journal: &mut Journal, post: &PostId, row: Option<Row>) -> Option<Row
         set_finding(journal, post, reason, lost.filter(|&lost| lost == reason).map(Evidence::new));
     }
     row.filter(|_| lost.is_none())
+}
+
+/// Records what the plugin has done, or will not do, so that none of it passes for an editor's work.
+fn note_plugins_work(runner: &mut Runner, post: &PostId, row: &mut Row) {
+    let (binding, now) = (runner.journal.ledger().binding(post), runner.clock.now());
+    if binding.is_some_and(|binding| keeping::was_never_released(binding, row, now)) {
+        row.marks.set(&Field::Status, Status::Future.into());
+    }
+    while let Some(turn) = keeping::next_turn(runner.journal.ledger().history(post), row) {
+        runner.summary.done.extend(turn.in_place_of.map(|kind| (post.clone(), kind)));
+        runner.journal.note_observation(post, turn.binding, None, turn.detail.to_owned());
+    }
 }
 
 async fn forgive_the_sites_own_changes(

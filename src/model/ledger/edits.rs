@@ -89,10 +89,11 @@ impl<'a> Edits<'a> {
         let Some((was, now)) = both else { return self.start_afresh(decision.at) };
         for field in was.watched().iter().filter(|field| was.stored.get(field) != now.stored.get(field)) {
             // Neither WordPress's own schedule nor a restored backup, which is to be overwritten, is an editor.
-            let went_live = *field == Field::Status && was.is_scheduled() && now.is_live();
+            let is_timed = (was.is_scheduled() && now.is_live()) || now.switched.is_some();
+            let is_sites_own = *field == Field::Status && is_timed;
             // A bind may stop watching the author, which changes nothing on the site.
             let is_dropped = *field == Field::Author && !now.stored.has(field);
-            if !went_live && !is_dropped && !now.is_unsent(field) {
+            if !is_sites_own && !is_dropped && !now.is_unsent(field) {
                 self.note(field, now.stored.get(field), (&decision.id, decision.at), &decision.saves);
             }
         }

@@ -114,6 +114,11 @@ impl History {
         })
     }
 
+    /// Whether a write of this post has met a plugin that takes orders. It is then never left to WP-Cron.
+    pub fn relies_on_plugin(&self) -> bool {
+        self.operations().any(|operation| operation.plugin_keeps_time)
+    }
+
     /// Whether a run has found the post's row gone, or its id taken by a stranger's.
     pub fn has_lost_its_row(&self) -> bool {
         self.finding(Reason::Deleted).or(self.finding(Reason::Foreign)).is_some()

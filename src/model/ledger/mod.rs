@@ -5,6 +5,7 @@ mod edits;
 pub mod file;
 mod history;
 mod operation;
+mod order;
 mod past;
 mod reader;
 mod record;
@@ -24,6 +25,7 @@ pub use decision::{Action, Decision};
 pub use edits::Edit;
 pub use history::{Filed, History};
 pub use operation::{Attempt, Fate, Kind, NewTerm, Operation, Outcome, Proof, UploadedFile};
+pub use order::{Custody, Order, OrderedTerm};
 pub use past::{Past, Presence, Version};
 pub use record::{
     About, Binding, Candidate, Evidence, FORMAT, Finding, Observation, Reason, Record, SlotKind, watched,

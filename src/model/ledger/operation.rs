@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::order::Order;
 use super::record::About;
 use super::terms::BoundTerm;
 use crate::model::fields::{Field, Fields, Marks};
@@ -42,7 +43,12 @@ pub struct Operation {
     pub alterations: Vec<String>,
     /// For a create: the operation that the plugin has stamped the row with.
     pub origin: Option<RecordId>,
+    /// The site had a plugin that takes orders, and the config asked for that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub plugin_keeps_time: bool,
     pub about: About,
+    /// For a `schedule` that leaves the post to the plugin.
+    pub order: Option<Box<Order>>,
     pub upload: Option<UploadedFile>,
     /// The file whose media item an `attach` hides or shows.
     pub media: Option<UploadedFile>,
@@ -287,7 +293,7 @@ impl Operation {
     /// Whether the two would send the same request.
     pub fn sends_same_as(&self, other: &Self) -> bool {
         self.has_goal_of(other)
-            && self.texts == other.texts
+            && (&self.texts, &self.order) == (&other.texts, &other.order)
             && (&self.about, self.author, &self.sent, &self.file, &self.links, &self.theirs)
                 == (&other.about, other.author, &other.sent, &other.file, &other.links, &other.theirs)
     }

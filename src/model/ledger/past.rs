@@ -4,6 +4,7 @@ use super::decision::{Action, Decision};
 use super::edits::{Edit, Edits};
 use super::history::History;
 use super::operation::{Fate, Operation};
+use super::order::Custody;
 use super::record::{About, Binding, Finding, Reason, Record, SlotKind};
 use super::review::ReviewProof;
 use super::state::{Cause, State};
@@ -53,7 +54,7 @@ impl<'a> Past<'a> {
             let (from, is_new_version) = match cause {
                 Cause::Decision(decision) => {
                     edits.take_bind(decision, last.map(|it| &it.binding));
-                    (decision.at, true)
+                    (decision.binding.as_ref().and_then(|it| it.switched).unwrap_or(decision.at), true)
                 }
                 Cause::Record(filed) => match &filed.record {
                     Record::Operation(operation) => {
@@ -67,7 +68,10 @@ impl<'a> Past<'a> {
                             None => edits.take_observation(&seen.binding, seen.at),
                         }
                         let agrees = last.is_none_or(|it| has_other_values(&it.binding, &seen.binding));
-                        (seen.at, agrees || seen.adopts.is_some())
+                        match seen.binding.switched.filter(|_| seen.adopts.is_none()) {
+                            Some(switched) => (switched, false),
+                            None => (seen.at, agrees || seen.adopts.is_some()),
+                        }
                     }
                     Record::Review(_) => return,
                     Record::Finding(finding) => {
@@ -87,9 +91,10 @@ impl<'a> Past<'a> {
     }
 
     pub fn at(&self, time: Time) -> Presence<'_, 'a> {
-        let Some(stage) = self.stages.iter().rfind(|stage| stage.from <= time) else {
+        let Some(index) = self.stages.iter().rposition(|stage| stage.from <= time) else {
             return self.before_records(time);
         };
+        let stage = &self.stages[index];
         let is_lost =
             |it: &&Finding| (stage.from..=time).contains(&it.at) && it.ended.is_none_or(|ended| time < ended);
         let version = match &stage.version {
@@ -102,7 +107,14 @@ impl<'a> Past<'a> {
             edit.map_or(version.binding.stored.get(&field), |edit| &edit.mark).text()
         };
         let is_due = parse_rest_date(current(Field::Date)).is_some_and(|date| date <= time);
+        // The plugin may decline an order, which the next record then shows.
+        let next = self.stages.get(index + 1).and_then(|it| it.version.as_ref());
+        let is_declined = version
+            .binding
+            .custody()
+            .is_some_and(|custody| *custody == Custody::Void || next.is_some_and(|it| !it.binding.is_live()));
         match Status::named(current(Field::Status)) {
+            Status::Future if is_due && is_declined => Presence::Hidden(Status::Draft),
             Status::Future if is_due => Presence::Live(version, Status::Publish),
             status if status.is_live() => Presence::Live(version, status),
             status => Presence::Hidden(status),

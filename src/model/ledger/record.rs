@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::operation::Operation;
+use super::order::Custody;
 use super::review::Review;
 use super::save::Save;
 use super::terms::BoundTerm;
@@ -61,6 +62,10 @@ pub struct Binding {
     pub link: Option<String>,
     /// The row's `modified_gmt`. A new value shows a save, but an old one does not prove that there was none.
     pub modified: Option<String>,
+    /// It counts only while the post is scheduled: see [`Binding::custody`].
+    pub order: Option<Custody>,
+    /// Only in the record that first shows it: the slot or expiry for which the plugin gave the row its status.
+    pub switched: Option<Time>,
     pub about: About,
     /// The file's values that the site reflects. A file that differs needs a write.
     pub file: Marks,
@@ -247,6 +252,11 @@ impl Binding {
 
     pub fn is_scheduled(&self) -> bool {
         self.status() == Status::Future
+    }
+
+    /// `None` unless it is the plugin, and not WordPress, that has the post scheduled.
+    pub fn custody(&self) -> Option<&Custody> {
+        self.order.as_ref().filter(|_| self.is_scheduled())
     }
 
     /// The fields in which a change on the site is drift.

@@ -3,6 +3,7 @@
 use super::decision::{Action, Decision};
 use super::history::{Filed, History};
 use super::operation::{Kind, Operation};
+use super::order::Custody;
 use super::record::{About, Binding, Finding, Observation, Reason, Record, SlotKind};
 use crate::model::fields::{Field, Fields, Mark, Marks};
 use crate::model::ids::{RecordId, RowId};
@@ -125,8 +126,12 @@ impl State {
         if self.binding.as_ref().map(|it| it.remote_id) != binding.map(|it| it.remote_id) {
             (self.bound_since, self.live_since) = (at, None);
         }
-        self.binding =
-            binding.map(|it| Binding { found_as: Marks::default(), terms: Vec::new(), ..it.clone() });
+        self.binding = binding.map(|it| Binding {
+            found_as: Marks::default(),
+            terms: Vec::new(),
+            switched: None,
+            ..it.clone()
+        });
     }
 
     /// Findings compare the row with one binding, so they lapse with it. Stray copies do not depend on it.
@@ -188,6 +193,9 @@ impl State {
         binding.site.clone_from(&operation.site);
         binding.link.clone_from(&operation.link);
         binding.modified.clone_from(&operation.modified);
+        if operation.sent.has(&Field::Status) {
+            binding.order = operation.order.as_ref().map(|_| Custody::Order(operation.id.clone()));
+        }
         if operation.sent.has(&Field::Content) {
             binding.links.clone_from(&operation.links);
         }

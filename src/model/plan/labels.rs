@@ -1,5 +1,5 @@
 //! What the plugin is to say of each post in wp-admin. No label depends on whether its post is live, since the
-//! site knows that better.
+//! site knows that better. A label also tells the plugin when to take its post down.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,6 +11,8 @@ use crate::model::ids::{PostId, RowId};
 use crate::support::hash::digest;
 
 const MARK_LENGTH: usize = 16;
+/// In the mark of a label that has the plugin take its post down, this comes before the time.
+const EXPIRY: char = '@';
 
 /// The mark of each labelled row.
 pub type LabelMarks = BTreeMap<RowId, String>;
@@ -34,19 +36,36 @@ struct Wording {
     /// Unix times, or 0.
     live: i64,
     expires: i64,
+    /// When the plugin is to take the post down, or 0.
+    takes_down: i64,
     waits_for: &'static str,
 }
 
 /// The label of every post that has both a file and a row.
 pub struct Labels(Vec<Label>);
 
+impl Label {
+    pub fn row(&self) -> RowId {
+        self.row
+    }
+
+    pub fn gives_expiry(&self) -> bool {
+        self.mark.contains(EXPIRY)
+    }
+
+    pub fn replaces_expiry(&self, on_site: &LabelMarks) -> bool {
+        on_site.get(&self.row).is_some_and(|mark| mark.contains(EXPIRY))
+    }
+}
+
 impl Labels {
     pub fn of(world: &World) -> Self {
         let (conflicts, owners) = (conflicts(world), Vec::from_iter(world.ledger.owners()));
         let label = |&(row, id): &(RowId, &PostId)| {
             let wording = Wording::of(world, id, &conflicts)?;
-            let Wording { post, file, live, expires, waits_for, .. } = &wording;
+            let Wording { post, file, live, expires, takes_down, waits_for, .. } = &wording;
             let mark = mark(&format!("{row}\0{post}\0{file}\0{live}\0{expires}\0{waits_for}"));
+            let mark = if *takes_down == 0 { mark } else { format!("{mark}{EXPIRY}{takes_down}") };
             Some(Label { row, mark, wording: Some(wording) })
         };
         Self(owners.par_iter().filter_map(label).collect())
@@ -86,6 +105,10 @@ impl Wording {
             file,
             live: timed.and_then(|post| post.timing.instant()).map_or(0, |time| time.timestamp()),
             expires: timed.and_then(|post| post.expires).map_or(0, |time| time.timestamp()),
+            takes_down: timed
+                .filter(|_| !conflicts.contains_key(id) && world.ledger.damage(id).is_none())
+                .and_then(|post| world.approved_expiry(post))
+                .map_or(0, |time| time.timestamp()),
             waits_for: match world.verdict(id, conflicts).stop {
                 Some(Stop::Held(Hold::Approvals { .. }) | Stop::Waiting(Wait::Approvals { .. })) => {
                     "approval"

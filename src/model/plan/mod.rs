@@ -6,6 +6,7 @@ mod compose;
 mod conflicts;
 mod forecast;
 pub mod grid;
+mod hand_over;
 mod idle;
 pub mod labels;
 pub mod media_texts;

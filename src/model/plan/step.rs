@@ -10,7 +10,7 @@ use crate::model::config::Release;
 use crate::model::content::{FiledStatus, Post};
 use crate::model::fields::{Field, Fields, Marks, Status};
 use crate::model::ids::PostId;
-use crate::model::ledger::{Binding, History, Kind};
+use crate::model::ledger::{Binding, Custody, History, Kind};
 use crate::support::clock::Time;
 
 /// WordPress publishes at once whatever is saved with a date under a minute away.
@@ -32,6 +32,8 @@ struct Situation<'a> {
     file: Marks,
     changed: Fields,
     unlinked: BTreeSet<PostId>,
+    /// A hand-over goes to the plugin, which can also make a post private, and needs no margin.
+    is_for_plugin: bool,
 }
 
 /// `unlinked` has the targets of the links that must be plain text.
@@ -56,11 +58,13 @@ pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<Po
     if post.links().any(is_outdated) {
         changed.insert(Field::Content);
     }
-    let situation = Situation { world, post, slot, binding, file, changed, unlinked };
+    let is_for_plugin = world.site.release == Release::Wordpress && history.relies_on_plugin();
+    let situation = Situation { world, post, slot, binding, file, changed, unlinked, is_for_plugin };
     if let Some(next) = situation.take_down(history) {
         return next;
     }
     match binding.status() {
+        Status::Future if let Some(custody) = binding.custody() => situation.with_plugin(custody),
         Status::Future => situation.scheduled(),
         status if status.is_live() => situation.live(),
         // Any write would bring it back.
@@ -88,10 +92,14 @@ impl Situation<'_> {
         self.slot.filter(|_| self.post.goes_live_at(self.world.now))
     }
 
-    /// Whether the slot is far enough off to leave the post to WordPress's own schedule.
+    /// Whether the slot is far enough off to hand the post over.
     fn can_hand_over(&self) -> bool {
-        self.post.status == FiledStatus::Publish
-            && self.slot.is_some_and(|slot| slot - self.world.now > HAND_OVER_MARGIN)
+        (self.is_for_plugin || self.post.status == FiledStatus::Publish)
+            && self.slot.is_some_and(|slot| slot - self.world.now > self.margin())
+    }
+
+    fn margin(&self) -> TimeDelta {
+        if self.is_for_plugin { TimeDelta::zero() } else { HAND_OVER_MARGIN }
     }
 
     /// Whether a person chose git's status over the one that an editor gave the post.
@@ -164,6 +172,22 @@ impl Situation<'_> {
         self.update(self.post.named_status(), fields)
     }
 
+    /// An order is for one version. For any other it is withdrawn, and the draft is handed over anew.
+    fn with_plugin(&self, custody: &Custody) -> Next {
+        let stands = *custody != Custody::Void
+            && self.binding.about.content_hash == self.post.content_hash
+            && !self.must_restore_status()
+            && self.changed.iter().all(|field| lacks_only_new_terms(field, &self.file, self.binding));
+        match self.release().filter(|_| stands) {
+            // The run has looked, and the site's clock was not quite there.
+            Some(slot) if slot <= self.world.now => {
+                Next::Write(self.going_live(Kind::Publish, self.post.named_status()))
+            }
+            Some(_) => Next::Nothing,
+            None => Next::Write(unschedule(&self.post.id, self.slot)),
+        }
+    }
+
     fn scheduled(&self) -> Next {
         let keeps_schedule = !self.must_restore_status() || self.world.site.release == Release::Wordpress;
         let is_as_filed = self.changed.is_empty() && self.post.status == FiledStatus::Publish;
@@ -173,7 +197,7 @@ impl Situation<'_> {
                 Next::Write(self.going_live(Kind::Publish, Status::Publish))
             }
             Some(_) if is_as_filed && keeps_schedule => Next::Nothing,
-            Some(slot) if keeps_schedule && self.can_hand_over() => {
+            Some(slot) if keeps_schedule && !self.is_for_plugin && self.can_hand_over() => {
                 let step = self.step(Kind::Update, None, self.changed.clone());
                 Next::Write(Step { not_after: Some(slot - HAND_OVER_MARGIN), ..step })
             }
@@ -189,18 +213,17 @@ impl Situation<'_> {
         let is_due = self.release().is_some_and(|slot| slot <= self.world.now);
         let is_ready = self.binding.status() != Status::Trash && others.iter().all(|it| **it == Field::Date);
         let hands_over = self.world.site.release == Release::Wordpress && self.can_hand_over();
-        let release = |kind, status| match new_terms.is_empty() {
-            true => self.going_live(kind, status),
+        let publish = || match new_terms.is_empty() {
+            true => self.going_live(Kind::Publish, self.post.named_status()),
             false => Step { makes_terms: true, ..self.step(Kind::Update, None, self.changed.clone()) },
         };
         match self.release() {
-            Some(slot) if is_ready && slot <= self.world.horizon => Next::Write(Step {
-                not_before: Some(slot),
-                ..release(Kind::Publish, self.post.named_status())
-            }),
+            Some(slot) if is_ready && slot <= self.world.horizon => {
+                Next::Write(Step { not_before: Some(slot), ..publish() })
+            }
             Some(slot) if is_ready && hands_over => Next::Write(Step {
-                not_after: Some(slot - HAND_OVER_MARGIN),
-                ..release(Kind::Schedule, Status::Future)
+                not_after: Some(slot - self.margin()),
+                ..self.going_live(Kind::Schedule, Status::Future)
             }),
             _ => {
                 let status =

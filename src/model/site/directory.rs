@@ -64,6 +64,11 @@ impl Directory {
         }
     }
 
+    /// See [`Vocabulary::lacking`].
+    pub fn lacking(&self, taxonomy: &str, term: &Term) -> Option<(RowId, Vec<String>)> {
+        self.vocabularies.get(taxonomy).unwrap_or(&Vocabulary::new(taxonomy, true)).lacking(term)
+    }
+
     pub fn term(&self, taxonomy: &str, term: &Term) -> Option<RowId> {
         Some(self.follow(taxonomy, term).ok()?.last()?.id)
     }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Keeping;
 use crate::model::content::one_line;
 use crate::model::fields::{Field, Marks, Status, Values, parse_rest_date};
 use crate::model::ids::{RecordId, RowId, UserId};
@@ -27,6 +28,8 @@ pub struct Row {
     pub state: Option<String>,
     /// With the plugin: the operation that made the row, or empty text for a row that none did.
     pub origin: Option<String>,
+    /// With a plugin that takes orders. A draft that has one reads as `future`.
+    pub keeping: Option<Keeping>,
 }
 
 /// Text that the editor has put by while someone types, and that is not in the row.
@@ -50,6 +53,11 @@ impl Row {
     /// Whether its words must not be copied into git unasked.
     pub fn is_confidential(&self) -> bool {
         self.has_password || self.status() == Status::Private
+    }
+
+    /// Whether it is a draft with an order for the plugin.
+    pub fn is_handed_over(&self) -> bool {
+        self.status() == Status::Future && self.keeping.as_ref().is_some_and(Keeping::has_order)
     }
 
     pub fn slug(&self) -> &str {

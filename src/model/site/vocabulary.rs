@@ -87,14 +87,25 @@ impl Vocabulary {
 
     /// The term that each name on a path stands for.
     pub fn follow(&self, term: &Term) -> Result<Vec<BoundTerm>, Unmatched> {
-        let (path, mut found) = (self.path(term), Vec::<BoundTerm>::new());
-        for name in &path {
+        let mut found = Vec::new();
+        self.walk(&self.path(term), &mut found).map(|()| found)
+    }
+
+    /// For a term that does not exist yet: its nearest ancestor that does, and the names below that.
+    pub fn lacking(&self, term: &Term) -> Option<(RowId, Vec<String>)> {
+        let (path, mut found) = (self.path(term), Vec::new());
+        let Err(Unmatched::New(first)) = self.walk(&path, &mut found) else { return None };
+        Some((first.parent, path[found.len()..].to_vec()))
+    }
+
+    fn walk(&self, path: &[String], found: &mut Vec<BoundTerm>) -> Result<(), Unmatched> {
+        for name in path {
             let parent = found.last().map_or(RowId::NONE, |above| above.id);
             let SiteTerm { id, slug, .. } = self.find(name, parent, path.len())?;
             let (taxonomy, name) = (self.taxonomy.clone(), fold(name));
             found.push(BoundTerm { taxonomy, parent, name, id: *id, slug: slug.clone() });
         }
-        Ok(found)
+        Ok(())
     }
 
     fn find(&self, name: &str, parent: RowId, path_length: usize) -> Result<&SiteTerm, Unmatched> {

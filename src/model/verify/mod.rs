@@ -9,6 +9,7 @@ pub mod autosave;
 pub mod compare;
 pub mod drift;
 pub mod identity;
+pub mod keeping;
 pub mod media;
 mod pair;
 pub mod proof;

@@ -6,7 +6,7 @@ use crate::model::content::{FiledStatus, Post};
 use crate::model::convert;
 use crate::model::fields::{Field, Fields, Mark, Marks, Status};
 use crate::model::ids::PostId;
-use crate::model::ledger::{Binding, watched};
+use crate::model::ledger::{Binding, Custody, watched};
 use crate::model::plan::{Composed, Composer, wanted};
 use crate::model::site::{Row, slug};
 use crate::support::clock::Time;
@@ -73,6 +73,9 @@ impl<'a> Pair<'a> {
             file,
             origin: self.row.stamp(),
             has_password: self.row.has_password,
+            // The order was for another version of the file, or of the row.
+            order: self.row.is_handed_over().then_some(Custody::Void),
+            switched: self.row.keeping.as_ref().and_then(|it| it.expired),
             ..Binding::default()
         }
     }
@@ -144,7 +147,9 @@ impl<'a> Pair<'a> {
             }
             Field::Content => agrees || self.pulls_to_same_body(composer),
             // A draft gets its new terms only when it goes live.
-            _ if matches!(filed, Mark::WithoutNewTerms(_)) => row.status().is_draft() && agrees,
+            _ if matches!(filed, Mark::WithoutNewTerms(_)) => {
+                (row.status().is_draft() || row.is_handed_over()) && agrees
+            }
             _ => agrees || row.marks.hides(field),
         };
         if is_equivalent { Likeness::Equivalent } else { Likeness::Different }
@@ -200,6 +205,7 @@ impl<'a> Pair<'a> {
             status if status == self.post.status_at(self.now) && !self.is_early() => {
                 return Likeness::Identical;
             }
+            Status::Future if self.row.is_handed_over() => self.post.goes_live() && self.slot.is_some(),
             Status::Future => self.post.status == FiledStatus::Publish && self.slot.is_some(),
             Status::Trash => self.post.status_at(self.now) == Status::Draft,
             live @ (Status::Publish | Status::Private) => live == self.post.status_at(self.now),

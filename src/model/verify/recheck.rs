@@ -1,7 +1,7 @@
 //! The last look at a row before a write by id leaves. It keeps promises 4 and 6.
 
-use super::compare;
 use super::identity::Identity;
+use super::{compare, keeping};
 use crate::model::fields::{Field, Fields, Marks, Status};
 use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, Kind, Operation, Reason};
@@ -66,6 +66,7 @@ impl Expectation {
             _ if self.identity.is_foreign(row) => Recheck::Changed,
             // It touches only the status, and is most needed when the rest has drifted.
             Kind::Unschedule if seen.status() == Status::Future => Recheck::Send,
+            Kind::Unschedule if keeping::is_stranded(&self.binding, row) => Recheck::Send,
             // Whoever took the post off the schedule may mean it to stay off.
             Kind::Unschedule => Recheck::Changed,
             Kind::Unpublish
@@ -78,6 +79,9 @@ impl Expectation {
             // A write would bring it out of the trash.
             Kind::Unpublish => Recheck::Changed,
             _ if self.needs_password && !row.has_password => Recheck::Changed,
+            // A row that is scheduled already does not have this order.
+            _ if operation.order.is_some() && !drifted.is_empty() => Recheck::Changed,
+            _ if operation.order.is_some() => Recheck::Send,
             _ if compare::is_already_so(&operation.sent, seen) && drifted.is_subset(&writing) => {
                 Recheck::AlreadySo
             }

@@ -5,6 +5,7 @@ mod faults;
 pub mod jobs;
 pub mod sheet;
 pub mod signature;
+pub mod slot;
 mod target;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -89,7 +90,7 @@ pub async fn run(
     let timeout_ms = timeout.as_millis() as u64;
     let stall_ms =
         timeout_ms * TIMEOUTS_PER_STALL + if target.is_embedded() { 0 } else { LONGER_THAN_LOOK_UPS_MS };
-    let slug_prefix = format!("slotpress-drill-{}-", &SystemClock.random_hex()[..8]);
+    let slug_prefix = fresh_prefix();
     let mut drill =
         Drill::set_up(target, Job::all(&slug_prefix, stall_ms), timeout, options, interrupt, progress)?;
     let worked = drill.work(guard.is_some()).await;
@@ -114,6 +115,10 @@ pub async fn run(
         evidence: drill.jobs.iter().map(|job| drill.evidence(job, &posts)).collect(),
         removal,
     })
+}
+
+fn fresh_prefix() -> String {
+    format!("slotpress-drill-{}-", &SystemClock.random_hex()[..8])
 }
 
 fn with_removal(problem: Problem, removal: Option<&str>) -> Problem {

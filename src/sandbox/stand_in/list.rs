@@ -110,10 +110,9 @@ impl<'a> Query<'a> {
             [&post.title, &post.excerpt, &post.content].iter().any(|text| text.to_lowercase().contains(word))
         };
         post.post_type == self.post_type
-            && self
-                .statuses
-                .iter()
-                .any(|&name| name == post.status.name() || (name == "any" && post.status != Status::Trash))
+            && self.statuses.iter().any(|&name| {
+                name == post.shown_status().name() || (name == "any" && post.status != Status::Trash)
+            })
             && !self.exclude.contains(&post.id)
             && self.slugs.admits(&post.slug)
             && self.authors.admits(&post.author)

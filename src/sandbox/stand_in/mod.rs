@@ -8,6 +8,7 @@ mod changes;
 mod kses;
 mod list;
 mod media;
+mod orders;
 mod paging;
 mod params;
 mod plugin;
@@ -44,6 +45,8 @@ pub struct StandIn {
     posts: BTreeMap<u64, Post>,
     /// The slug and id of each row in `posts`, for look-ups by slug.
     slugs: BTreeSet<(String, u64)>,
+    /// The rows that have ever had an order, so that no request looks through them all.
+    handed_over: BTreeSet<u64>,
     last_id: u64,
     terms: BTreeMap<u64, Term>,
     last_term_id: u64,
@@ -79,6 +82,7 @@ impl StandIn {
         let mut site = Self {
             posts: BTreeMap::new(),
             slugs: BTreeSet::new(),
+            handed_over: BTreeSet::new(),
             last_id: 0,
             terms: BTreeMap::new(),
             last_term_id: 0,
@@ -174,12 +178,14 @@ impl StandIn {
 
     /// Publishes the scheduled posts that are due. Until then they have missed their schedule.
     pub fn run_cron(&mut self, now: Time) {
-        for post in self.posts.values_mut().filter(|post| post.status == Status::Future && post.date <= now) {
+        let scheduled = self.posts.values_mut().filter(|post| post.shown_status() == Status::Future);
+        for post in scheduled.filter(|post| post.date <= now) {
             post.status = Status::Publish;
         }
     }
 
     fn store(&mut self, post: Post) {
+        self.handed_over.extend(post.handed.as_ref().map(|_| post.id));
         let entry = (post.slug.clone(), post.id);
         if let Some(old) = self.posts.insert(post.id, post) {
             self.slugs.remove(&(old.slug, old.id));

@@ -105,7 +105,7 @@ impl StandIn {
         })
     }
 
-    fn has_plugin(&self) -> bool {
+    pub(super) fn has_plugin(&self) -> bool {
         self.plugin.mode != PluginMode::Off
     }
 
@@ -174,9 +174,9 @@ impl Plugin {
     fn status(&self) -> Reply {
         let retention = RETENTION.num_seconds();
         Reply::ok(match self.enforcing() {
-            true => json!({"protocol": 1, "mode": "enforce", "retention": retention}),
+            true => json!({"protocol": 1, "mode": "enforce", "retention": retention, "keeps_time": true}),
             false => {
-                json!({"protocol": 1, "mode": "monitor", "retention": retention, "repeats": self.repeats})
+                json!({"protocol": 1, "mode": "monitor", "retention": retention, "keeps_time": true, "repeats": self.repeats})
             }
         })
     }

@@ -93,6 +93,9 @@ impl StandIn {
         visit: &Visit,
     ) -> ApiResult<(u64, Value)> {
         self.check(&post, &changes)?;
+        let order = self.order_in(request, post.id, user)?;
+        let is_ordered = order.is_some();
+        post.handed = order.or(post.handed);
         self.change_row(&mut post, &mut changes);
         if post.post_type == PostType::Post
             && [&post.title, &post.content, &post.excerpt].iter().all(|text| text.trim().is_empty())
@@ -104,6 +107,9 @@ impl StandIn {
 
         let mut post = self.row(id)?;
         let outcome = self.change_attached(&mut post, changes);
+        if is_ordered {
+            post.seal();
+        }
         let body = self.view(&post, true, &request.fields(), visit);
         self.store(post);
         outcome.map(|()| (id, body))
@@ -147,8 +153,9 @@ impl StandIn {
         }
         if let Some(slug) = changes.slug.take() {
             // A draft's slug is checked only when it is sent, among the children of the parent that is sent.
-            let is_checked =
-                post.status.is_draft() && (post.id != 0 || changes.status.is_some()) && !slug.is_empty();
+            let is_checked = post.shown_status().is_draft()
+                && (post.id != 0 || changes.status.is_some())
+                && !slug.is_empty();
             post.slug =
                 if is_checked { self.unique_slug(&slug, post, changes.parent.unwrap_or(0)) } else { slug };
         }

@@ -58,6 +58,7 @@ enum Action {
 impl StandIn {
     /// Answers a request that arrives at `now`.
     pub fn handle(&mut self, request: &Request, now: Time) -> Response {
+        self.keep_time(now);
         let mut reply = self.serve(request, now.trunc_subsecs(0));
         if let Ok(date) = HeaderValue::try_from(now.format("%a, %d %b %Y %H:%M:%S GMT").to_string()) {
             reply.headers.insert(DATE, date);

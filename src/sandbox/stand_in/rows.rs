@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::User;
+use super::orders::Handed;
 use crate::support::clock::Time;
 
 /// A post, a page or an attachment.
@@ -37,6 +38,8 @@ pub struct Post {
     pub meta: BTreeMap<String, Value>,
     /// Only an attachment has one.
     pub file: Option<File>,
+    /// The plugin's order for it, which stays once it is done.
+    pub handed: Option<Handed>,
     pub(super) slug_before_trash: Option<String>,
 }
 
@@ -116,6 +119,7 @@ impl Post {
             categories: Vec::new(),
             meta: BTreeMap::new(),
             file: None,
+            handed: None,
             slug_before_trash: None,
         }
     }

@@ -17,6 +17,7 @@ impl StandIn {
         if is_new {
             post.id = self.last_id;
         }
+        post.drop_withdrawn_order();
         filter_text(&mut post, user);
         settle_dates(&mut post, is_new, now.trunc_subsecs(0));
         self.settle_slug(&mut post);
@@ -41,7 +42,7 @@ impl StandIn {
             let trashed = format!("{}{TRASHED}", slug::truncate(&post.slug, slug::LONGEST - TRASHED.len()));
             post.slug_before_trash = Some(std::mem::replace(&mut post.slug, trashed));
         }
-        if !post.status.is_draft() {
+        if !post.shown_status().is_draft() {
             if post.slug.is_empty() {
                 post.slug = slug_from_title(post);
             }
@@ -87,7 +88,7 @@ fn settle_dates(post: &mut Post, is_new: bool, now: Time) {
     post.date = if post.floating { now } else { post.date.trunc_subsecs(0) };
     post.floating &= post.status.is_draft();
     post.modified = if is_new { post.date } else { now };
-    if matches!(post.status, Status::Publish | Status::Future) {
+    if matches!(post.shown_status(), Status::Publish | Status::Future) {
         post.status =
             if post.date - now >= TimeDelta::seconds(60) { Status::Future } else { Status::Publish };
     }

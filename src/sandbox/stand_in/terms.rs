@@ -35,6 +35,13 @@ impl StandIn {
         self.namesake(&term).unwrap_or_else(|| self.store_term(term))
     }
 
+    /// The same under a parent. `None` if that is gone.
+    pub(super) fn add_term_under(&mut self, taxonomy: Taxonomy, name: &str, parent: u64) -> Option<u64> {
+        let term = NewTerm { parent: Some(parent), ..NewTerm::named(taxonomy, name) };
+        let has_parent = parent == 0 || self.term(taxonomy, parent).is_some();
+        has_parent.then(|| self.namesake(&term).unwrap_or_else(|| self.store_term(term)))
+    }
+
     pub(super) fn create_term(&mut self, term: NewTerm, request: &ApiRequest, visit: &Visit) -> ApiResult {
         let taxonomy = term.taxonomy;
         if term.parent.is_some() && taxonomy == Taxonomy::Tag {

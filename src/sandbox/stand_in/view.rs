@@ -22,7 +22,7 @@ impl StandIn {
             fields.is_empty() || fields.iter().any(|field| field.split('.').next() == Some(name))
         };
         let names = SHARED.split(' ').chain(own.split(' ')).filter(wanted);
-        let names = names.chain(fields.iter().copied().find(|&field| field == "slotpress_state"));
+        let names = names.chain(fields.iter().copied().filter(|field| field.starts_with("slotpress_")));
         names.filter_map(|name| Some((name, self.member(name, post, edit_context, &visit.home)?))).collect()
     }
 
@@ -39,7 +39,9 @@ impl StandIn {
             member
         };
         Some(match name {
-            "password" | "permalink_template" | "generated_slug" | "slotpress_state" if !edit_context => {
+            "password" | "permalink_template" | "generated_slug" | "slotpress_state" | "slotpress_order"
+                if !edit_context =>
+            {
                 return None;
             }
             "id" => json!(post.id),
@@ -49,7 +51,7 @@ impl StandIn {
             "modified_gmt" => json!(post.modified.format(STAMP).to_string()),
             "guid" => text(&plain_link(post, home), &plain_link(post, home)),
             "slug" => json!(post.slug),
-            "status" => json!(post.status.name()),
+            "status" => json!(post.shown_status().name()),
             "type" => json!(post.post_type.name()),
             "link" => json!(self.link(post, home)),
             "permalink_template" => json!(self.permalink_template(post, home)),
@@ -72,6 +74,7 @@ impl StandIn {
             "post" => json!((post.parent != 0).then_some(post.parent)),
             "meta" => meta(post),
             "slotpress_state" => json!(self.plugin_state(post)?),
+            "slotpress_order" => self.order_report(post, self.address(post, &post.slug, home))?,
             _ => post.file.as_ref()?.member(name, home)?,
         })
     }

@@ -26,7 +26,7 @@ fn the_probe_shows_the_mode(site: Site) {
     let token =
         |key| keyed(&editor, key).post("/slotpress/v1/probe", json!({})).is(200).body["token"].clone();
     let status = editor.get("/slotpress/v1/status").is(200).body;
-    assert_eq!(status, json!({"protocol": 1, "mode": "enforce", "retention": 604_800}));
+    assert_eq!(status, json!({"protocol": 1, "mode": "enforce", "retention": 604_800, "keeps_time": true}));
     assert_eq!(token(KEY), token(KEY));
     assert_ne!(token(KEY), token(OTHER_KEY));
     assert_eq!(look_up(&editor, KEY), without_row("done"));

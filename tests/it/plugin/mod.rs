@@ -3,6 +3,7 @@
 mod admin;
 mod deaths;
 mod keys;
+mod orders;
 mod races;
 mod state;
 mod upkeep;

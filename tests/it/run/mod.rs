@@ -6,6 +6,7 @@ mod bad_input;
 mod drift;
 mod expiry;
 mod guarded;
+mod hand_over;
 mod holds;
 mod hosts;
 mod leaks;

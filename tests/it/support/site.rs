@@ -134,7 +134,7 @@ impl From<&Post> for Row {
             id: post.id,
             post_type: post.post_type.name().to_owned(),
             slug: post.slug.clone(),
-            status: post.status.name().to_owned(),
+            status: post.shown_status().name().to_owned(),
             date_gmt: if post.floating {
                 "0000-00-00 00:00:00".into()
             } else {

@@ -11,6 +11,7 @@ use super::rows::Row;
 use super::updates::Update;
 use super::values::{self, is_released};
 use super::{Checker, Limit, Sent, Verdict, ensure};
+use crate::people::article::Article;
 use crate::repository::Commit;
 
 impl Checker {
@@ -25,7 +26,7 @@ impl Checker {
         let post = &sent.post;
         let article = sent.commit.articles.get(post).filter(|article| !article.is_draft);
         let mut pulls = self.records.decisions(post, Action::Bind, &sent.commit).flat_map(|it| &it.binding);
-        let is_scheduled = self.hands_over || pulls.any(|binding| binding.is_scheduled());
+        let is_scheduled = if self.hands_over { !self.has_plugin } else { pulls.any(|it| it.is_scheduled()) };
         let is_allowed = article.is_some_and(|article| match article.timing {
             Timing::Undated => self.was_live(post),
             _ => article.is_due(now) || self.allows(Limit::EarlyTerm, is_scheduled && !article.is_private),
@@ -51,7 +52,9 @@ impl Checker {
     pub(super) fn check_leaks(&self, update: &Update) -> Verdict {
         let Update { sent, before, after, now, .. } = *update;
         let (post, shown) = (&sent.post, now.max(after.date));
-        let Some(article) = sent.commit.articles.get(post).filter(|_| after.status != Status::Private) else {
+        let is_private =
+            |it: &Article| after.status == Status::Private || (it.is_private && after.is_handed_over());
+        let Some(article) = sent.commit.articles.get(post).filter(|it| !is_private(it)) else {
             return Ok(());
         };
         let is_news = before.status != after.status;
@@ -136,7 +139,7 @@ impl Checker {
         Ok(())
     }
 
-    fn was_live(&self, post: &PostId) -> bool {
+    pub(super) fn was_live(&self, post: &PostId) -> bool {
         let mut rows = self.rows.iter().filter(|(_, row)| row.was_live);
         rows.any(|(id, _)| self.is_own(post, *id))
             || self.records.operations_of(post).any(|it| it.link.is_some() && it.kind.writes_post())

@@ -8,6 +8,7 @@ mod holds;
 mod inserts;
 mod leaks;
 mod limits;
+mod orders;
 mod promises;
 mod pulls;
 mod records;
@@ -98,6 +99,8 @@ pub struct Checker {
     inserts: Vec<inserts::Insert>,
     /// The row that a write last attached each media item to.
     holders: BTreeMap<u64, u64>,
+    /// The writes that gave the plugin an order, by key.
+    hand_overs: BTreeMap<RecordId, Sent>,
     limits: RefCell<Vec<Limit>>,
 }
 
@@ -164,6 +167,9 @@ impl Checker {
         );
         let tick = self.tick();
         self.applied.insert(sent.attempt.clone(), tick);
+        if self.operation(sent).order.is_some() {
+            self.hand_overs.insert(sent.attempt.key.clone(), sent.clone());
+        }
         self.holders.extend(site.media().filter(|it| it.id == applied.id).map(|it| (it.id, it.parent)));
         self.check_outcomes(self.operation(sent))?;
         if let Some(media) = media {

@@ -36,7 +36,7 @@ impl Checker {
             Status::Draft => !article.is_due(now),
             Status::Trash => article.is_draft,
             // A pull can take over an editor's schedule, for any date.
-            Status::Future => row.date > now && article.is_due(row.date) && !article.is_private,
+            Status::Future => row.date > now && may_be_scheduled(article, row),
             status if status != article.live_status() => false,
             _ => article.is_due(now) || (article.timing == Timing::Undated && !article.is_draft),
         };
@@ -90,8 +90,7 @@ impl Checker {
             let Some(post) = known.post.as_ref().filter(|_| known.cause(&Field::Status).is_none()) else {
                 continue;
             };
-            let is_wanted =
-                self.tip.articles.get(post).is_some_and(|it| it.is_due(row.date) && !it.is_private);
+            let is_wanted = self.tip.articles.get(post).is_some_and(|it| may_be_scheduled(it, row));
             ensure!(
                 (is_wanted && !self.records.is_held(post, &self.tip))
                     || self.allows(Limit::AbandonedRow, self.records.is_abandoned(post, row.id, &self.tip))
@@ -136,7 +135,7 @@ impl Checker {
             let names = term_names(row, field, site);
             let filed = BTreeSet::from_iter(filed.iter().filter(|name| *name != "Uncategorized").cloned());
             names == filed
-                || (is_draft && names.is_subset(&filed))
+                || ((is_draft || row.is_handed_over()) && names.is_subset(&filed))
                 || self.allows(Limit::ReusedTerm, self.has_reused_term(post, row, field, &(&filed - &names)))
         };
         let has_parent = match &article.parent {
@@ -184,6 +183,11 @@ impl Checker {
             }
         })
     }
+}
+
+/// Only the plugin can make a post private at its slot.
+fn may_be_scheduled(article: &Article, row: &Post) -> bool {
+    article.is_due(row.date) && (!article.is_private || row.is_handed_over())
 }
 
 fn has_body(row: &Post, article: &Article, site: &StandIn) -> bool {

@@ -133,11 +133,14 @@ impl Checker {
                 .any(|(it, _)| article.is_some_and(|ours| ours.as_reviewed() == *it));
         ensure!(is_approved, OnlyAsReviewed, "`{post}` went out with no approval");
         // WordPress publishes at once whatever is saved with a date under a minute away.
-        let is_early =
-            self.hands_over && now >= sent.left + minute && now < row.date && row.date <= now + minute;
+        let is_early = self.hands_over
+            && !self.has_plugin
+            && now >= sent.left + minute
+            && now < row.date
+            && row.date <= now + minute;
         let is_handed_over = row.status == Status::Future || self.allows(Limit::LastMinute, is_early);
         let is_right = article.is_some_and(|article| match article.timing {
-            _ if article.is_private && row.status != Status::Private => false,
+            _ if article.is_private && row.status != Status::Private && !row.is_handed_over() => false,
             // A post that an editor scheduled stays on the schedule once it is pulled.
             _ if is_handed_over => {
                 (self.hands_over || before.status == Status::Future) && article.is_due(row.date)

@@ -1,8 +1,9 @@
-//! What happens on the site without slotpress: work in wp-admin, and WordPress's cron.
+//! What happens on the site without slotpress: work in wp-admin, WordPress's cron, and the plugin's releases.
 
 use slotpress::sandbox::{Post, PostType, StandIn, Status, Taxonomy};
 
 use crate::checker::Cause;
+use crate::sabotage::Sabotage;
 use crate::world::World;
 
 #[derive(Clone, Copy, Debug, strum::VariantArray)]
@@ -27,6 +28,7 @@ pub enum Edit {
 }
 
 pub fn edit(world: &World) {
+    keep_time(world);
     let edit = world.dice.pick(&world.setup.edits);
     match world.dice.any(world.rows()).filter(|_| !matches!(edit, Edit::Squat)) {
         Some(row) => edit_row(world, &row, edit),
@@ -60,6 +62,9 @@ pub fn edit_row(world: &World, row: &Post, edit: Edit) {
         Edit::Trash => set_status(site, Status::Trash),
         Edit::Delete | Edit::Squat => site.remove(id).is_some(),
     };
+    if world.sabotage == Some(Sabotage::BlindPlugin) {
+        site.overwrite(id, Post::seal);
+    }
     world.note(|| format!("an editor does {edit:?} to row {id}: {:?}", site.post(id).map(|row| row.status)));
     world.count(format!("editor {edit:?}"));
     let mut checker = world.checker.borrow_mut();
@@ -89,7 +94,28 @@ fn squat(world: &World) -> Option<()> {
     Some(())
 }
 
+/// What the plugin does before any request is answered.
+pub fn keep_time(world: &World) {
+    if !world.setup.has_plugin {
+        return;
+    }
+    let before = world.rows();
+    let site = &mut *world.site.borrow_mut();
+    let terms = site.terms().count();
+    site.keep_time(world.now());
+    for row in before.iter().filter_map(|row| site.post(row.id).filter(|now| *now != row)) {
+        let deed = if row.is_handed_over() { "declined" } else { "released" };
+        world.note(|| format!("the plugin has {deed} row {}", row.id));
+        world.count(format!("plugin {deed} a post"));
+    }
+    if site.terms().count() > terms {
+        world.count("plugin made a term");
+    }
+    world.enforce(world.checker.borrow_mut().see_time_kept(&before, terms, site, world.now()));
+}
+
 pub fn run_cron(world: &World) {
+    keep_time(world);
     let before = world.rows();
     let mut site = world.site.borrow_mut();
     site.run_cron(world.now());

@@ -39,6 +39,8 @@ pub enum Sabotage {
     SpreadingFault,
     /// Reads show an edit of a live post that nobody made.
     PhantomEdit,
+    /// The plugin takes an editor's version for the one that was handed over.
+    BlindPlugin,
 }
 
 impl Sabotage {
@@ -49,7 +51,7 @@ impl Sabotage {
             Self::HiddenMarker => Promise::RecordsOnlyGain,
             Self::LiveCreate => Promise::DraftFirst,
             Self::ForgedAbsence => Promise::NoSecondCreate,
-            Self::DirtyWorkTree | Self::ForgedApproval => Promise::OnlyAsReviewed,
+            Self::DirtyWorkTree | Self::ForgedApproval | Self::BlindPlugin => Promise::OnlyAsReviewed,
             Self::SharedNonces => Promise::OneRunner,
             Self::HiddenRival => Promise::OneOwner,
             Self::ForgedKeepGit => Promise::EditsSurvive,
@@ -67,6 +69,10 @@ impl Sabotage {
             Self::ForgedApproval => setup.needs_approval = true,
             Self::HiddenRival => (setup.events, setup.meddling) = (vec![Event::Cron], 0),
             Self::ForgedKeepGit => (setup.events, setup.edits) = (vec![Event::Edit], vec![Edit::Title]),
+            Self::BlindPlugin => {
+                (setup.has_plugin, setup.hands_over) = (true, true);
+                (setup.events, setup.edits) = (vec![Event::Edit], vec![Edit::Title]);
+            }
             Self::ForgedRetry => {
                 (setup.network, setup.write_faults) = (vec![network::Fault::NoConnection], 100);
                 (setup.events, setup.attempts) = (vec![Event::Cron], 1);

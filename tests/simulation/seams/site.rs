@@ -65,6 +65,7 @@ impl Parcel {
         if self.is_write() && world.strikes(world.setup.meddling) {
             editors::edit(world);
         }
+        editors::keep_time(world);
         self.note_reads();
         let before = if self.request.is_read() { Vec::new() } else { world.rows() };
         let mut site = world.site.borrow_mut();

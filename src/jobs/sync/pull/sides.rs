@@ -42,6 +42,7 @@ impl Sides {
         }
         let has_other_status = match base.is_live() {
             true => post.named_status() != base.status(),
+            false if base.custody().is_some() => !post.goes_live(),
             false => base.is_scheduled() && post.status != FiledStatus::Publish,
         };
         let is_publish_in_doubt = common::may_have_been_published(history)
