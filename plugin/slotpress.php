@@ -38,7 +38,7 @@ require __DIR__ . '/src/order.php';
 require __DIR__ . '/src/alarm.php';
 require __DIR__ . '/src/release.php';
 require __DIR__ . '/src/news.php';
-require __DIR__ . '/src/counts.php';
+require __DIR__ . '/src/batch.php';
 require __DIR__ . '/src/admin.php';
 
 add_action('rest_api_init', 'Slotpress\register');
@@ -47,7 +47,7 @@ add_action('slotpress_sweep', 'Slotpress\schedule_sweep');
 add_filter('rest_dispatch_request', 'Slotpress\guard', PHP_INT_MAX, 4);
 add_filter('rest_request_after_callbacks', 'Slotpress\guard_refused', PHP_INT_MIN, 3);
 add_filter('wpmu_drop_tables', fn (array $tables): array => $tables + ['slotpress' => db()->prefix . 'slotpress_keys']);
-add_filter('rest_pre_dispatch', 'Slotpress\defer_counts', 10, 3);
+add_filter('rest_pre_dispatch', 'Slotpress\Batch::begin', 10, 3);
 
 add_action('wp_loaded', 'Slotpress\keep_time', PHP_INT_MIN);
 add_action('post_updated', 'Slotpress\witness', 10, 3);

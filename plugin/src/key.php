@@ -44,11 +44,10 @@ final class Key
      */
     public function settle(callable $decide): ?WP_REST_Response
     {
-        $record = $this->read();
-        if (($record['state'] ?? 'running') !== 'running') {
-            return $decide($record);
-        }
-        return locked($this->identity, 0, fn (): WP_REST_Response => $decide($this->recover()));
+        $response = locked($this->identity, 0, fn (): WP_REST_Response => $decide($this->recover()));
+        // The lock may be with another repeat of a request that has finished.
+        $record = $response ? [] : $this->read();
+        return ($record['state'] ?? 'running') === 'running' ? $response : $decide($record);
     }
 
     public function open(string $state, string $fingerprint = '', string $post_type = '', int $target = 0): void
@@ -59,13 +58,13 @@ final class Key
         schedule_sweep();
     }
 
-    /** Notes the post and takes the marker off it, in one statement. */
-    public function tie_post(int $id): void
+    /** The one statement that notes the post and takes the marker off it. */
+    public function tying(int $id): string
     {
         $posts = db()->posts;
         $sql = "UPDATE $this->table, $posts SET row_id = ID, pinged = REPLACE(pinged, %s, '')
             WHERE $this->where AND ID = %d";
-        query($sql, $this->marker, $id);
+        return (string) db()->prepare($sql, $this->marker, $id);
     }
 
     public function tie_term(int $id): void
@@ -105,7 +104,7 @@ final class Key
         $type = (string) $record['post_type'];
         $id = (int) ($record['row_id'] ?? query($sql, $type, (int) $record['target'], $this->marker)['ID'] ?? 0);
         if ($id) {
-            $this->tie_post($id);
+            query($this->tying($id));
             clean_post_cache($id);
         }
         return $id;

@@ -65,6 +65,8 @@ final class Row
         clean_post_cache($this->id);
         wp_cache_set_terms_last_changed();
         $post = get_post($this->id);
+        // One query for all taxonomies.
+        update_object_term_cache([$this->id], $this->post_type);
         return $state === null || ($post instanceof WP_Post && state($post) === trim($state, '"'));
     }
 
@@ -111,7 +113,7 @@ final class Row
 
     /**
      * WordPress has no hook right after its write, so the marked statement runs here. WordPress gets another
-     * in its place: an empty one, which fails, or one that does nothing.
+     * in its place: an empty one, which fails, or the one that ties the row to its key.
      */
     private function write_post(Key $key, string $sql): string
     {
@@ -126,8 +128,7 @@ final class Row
             return '';
         }
         $this->inserted = $this->id ? 0 : db()->insert_id;
-        $key->tie_post($this->id ?: $this->inserted);
-        return 'DO 0';
+        return $key->tying($this->id ?: $this->inserted);
     }
 
     /** A new term has its id before the statement that makes it visible, so it needs no marker. */

@@ -12,7 +12,7 @@ macro_rules! parts {
 /// The files that the main one requires, by their paths from it.
 const PARTS: &[(&str, &str)] = &parts![
     "settings", "refusals", "storage", "key", "seo", "state", "row", "guard", "routes", "labels", "order",
-    "alarm", "release", "news", "counts", "admin"
+    "alarm", "release", "news", "batch", "admin"
 ];
 
 fn main_file() -> String {
