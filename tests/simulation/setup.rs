@@ -66,12 +66,13 @@ impl Setup {
                 events.extend([event; 2]);
             }
         }
+        let has_plugin = dice.chance(35);
         Self {
             events,
-            has_plugin: dice.chance(35),
+            has_plugin,
             instalment: dice.pick(&[1, 2, INSTALMENT]),
             has_batches: dice.chance(75),
-            hands_over: dice.chance(30),
+            hands_over: dice.chance(if has_plugin { 60 } else { 30 }),
             max_late: dice.chance(10).then_some(Duration::from_mins(15)),
             has_ledger_branch: dice.chance(25),
             needs_approval: dice.chance(12),

@@ -73,7 +73,7 @@ impl Approvals {
         let (ids, mut approvals) = (Vec::from_iter(expiring.map(|post| post.id.clone())), Self::default());
         for post in ids.iter().filter_map(|id| content.posts.get(id)) {
             let answer = approvals.ask(runner, post, needed).await;
-            take_in(runner, post, needed, answer);
+            take_in(runner, post, needed, answer, post.expires.unwrap_or_default());
         }
     }
 

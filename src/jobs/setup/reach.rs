@@ -90,9 +90,10 @@ fn moments<'a>(world: &World<'a>) -> Vec<Moment<'a>> {
     world.posts().filter(|post| post.goes_live()).flat_map(of_post).flatten().collect()
 }
 
-/// Whether the last write on record went to the plugin.
+/// Whether the last write on record went to a plugin that keeps the time.
 fn has_plugin(world: &World) -> bool {
     let operations = world.ledger.histories().flat_map(|(_, history)| history.operations());
-    let last = operations.flat_map(|it| &it.attempts).max_by_key(|it| (it.at, it.guarded_until));
-    last.is_some_and(|attempt| attempt.guarded_until.is_some())
+    let last =
+        operations.max_by_key(|it| (it.attempts.last().map(|attempt| attempt.at), it.plugin_keeps_time));
+    last.is_some_and(|operation| operation.plugin_keeps_time)
 }

@@ -239,6 +239,13 @@ impl History {
         standing.filter(|it| fits(&it.approval)).map(|it| it.approval.by.to_lowercase()).collect()
     }
 
+    /// The same for an expiry. A take-down shows nobody anything, so a forge that is down does not call it off.
+    pub fn reviewers_of_expiry(&self, expires: Time) -> BTreeSet<String> {
+        let standing =
+            self.reviews().filter(|it| it.withdrawn.is_none() && it.approval.expires == Some(expires));
+        standing.map(|it| it.approval.by.to_lowercase()).collect()
+    }
+
     /// What a decision to adopt must name: the open create's attempt, else the basis.
     pub fn adoption_question(&self) -> &str {
         let create = self.open_operations().find(|operation| operation.kind == Kind::Create);

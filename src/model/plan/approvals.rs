@@ -22,7 +22,7 @@ impl World<'_> {
         let history = self.ledger.history(&post.id);
         match self.config.approvals_from {
             ApprovalSource::Commits => history.approvers_of_expiry(expires),
-            ApprovalSource::Reviews => history.reviewers(|proof| proof.expires == Some(expires)),
+            ApprovalSource::Reviews => history.reviewers_of_expiry(expires),
         }
     }
 

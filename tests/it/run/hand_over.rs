@@ -18,6 +18,7 @@ on_real_site!(
     pages_links_and_private_posts_go_out_in_order_or_not_at_all,
     an_expiry_follows_its_file_even_if_that_comes_late,
     an_expiry_that_was_not_delivered_fails_the_run_until_it_is,
+    the_plugin_gets_an_expiry_once_that_is_approved,
     nothing_goes_live_without_the_plugin_or_when_it_comes_back,
     an_order_that_a_restore_brings_back_is_withdrawn,
     an_earlier_plugin_leaves_the_post_to_wordpress,
@@ -41,7 +42,9 @@ impl Scenario {
 
     /// The slugs that a visitor finds, sorted.
     fn live(&self, collection: &str) -> Vec<Value> {
-        self.site.visitor().get(&format!("/wp/v2/{collection}?orderby=slug&order=asc")).is(200).each("slug")
+        let mut slugs = self.site.visitor().get(&format!("/wp/v2/{collection}")).is(200).each("slug");
+        slugs.sort_by_key(Value::to_string);
+        slugs
     }
 }
 
@@ -245,6 +248,23 @@ fn an_expiry_that_was_not_delivered_fails_the_run_until_it_is(s: Scenario) {
     s.assert_at_rest(0);
     s.set_plugins_year("2091");
     assert_eq!(s.live("posts"), ["offer"]);
+}
+
+fn the_plugin_gets_an_expiry_once_that_is_approved(s: Scenario) {
+    s.with_keeper();
+    ["approved", "other"].iter().for_each(|post| s.post(post, "# end"));
+    s.merge_and_publish().exits(0);
+    s.configure("approvals = 1", "release = 'wordpress'");
+    ["approved", "other"].iter().for_each(|post| s.edit(post, "# end", "expires: 2090-03-05"));
+    s.merge();
+    s.git(&s.writer, &["config", "user.email", "reviewer@example.com"]);
+    s.decide(&["approve", "approved"]);
+    s.publish().exits(0);
+    s.set_plugins_year("2091");
+    assert_eq!(s.live("posts"), ["other"]);
+    s.pull();
+    s.run(&["sync"]).exits(0);
+    assert_eq!(s.git(&s.writer, &["rev-parse", "HEAD"]), s.tip(), "the plugin is no editor");
 }
 
 fn nothing_goes_live_without_the_plugin_or_when_it_comes_back(s: Scenario) {

@@ -5,8 +5,8 @@ use crate::model::ids::PostId;
 use crate::model::ledger::{Binding, History};
 use crate::model::plan::World;
 use crate::model::site::{Revisions, Row};
-use crate::model::verify::compare;
 use crate::model::verify::rollback::{Signs, Versions};
+use crate::model::verify::{compare, keeping};
 
 pub enum Change {
     /// All that differs is what a person has accepted, or that WordPress has published it on schedule.
@@ -24,6 +24,10 @@ pub fn bound_posts<'a>(world: &World<'a>) -> Vec<&'a PostId> {
 
 impl Change {
     pub fn of(history: &History, binding: &Binding, row: &Row, revisions: Option<&Revisions>) -> Self {
+        // A run must record the plugin's work first, or that would pass for an editor's.
+        if keeping::next_turn(history, row).is_some_and(|turn| turn.in_place_of.is_some()) {
+            return Self::NobodysEdit;
+        }
         let drifted = |accepted: &Marks| compare::drifted(binding, accepted, &Fields::new(), &row.marks);
         let mut changed = drifted(history.accepted());
         if compare::went_live(binding, &row.marks) {
