@@ -39,8 +39,8 @@ impl Remedies {
             Stop::Held(Hold::Found(Blocker::Unprotected, _)) => give_password(world, checkout, id),
             _ if self.decide(world, checkout, id, stop)? => {}
             Stop::Held(Hold::Found(Blocker::SlugTaken, _)) | Stop::Broken(_) => mend_file(world, id),
-            // After a restore, another post's binding can name the candidate until that post's own stop ends.
-            Stop::Held(Hold::Unproved(..)) if has_owned_candidate(checkout, id) => {}
+            // After a restore, another post's binding can name the candidate, which then cannot be adopted.
+            Stop::Held(Hold::Unproved(..)) if trash_candidates(world, checkout, id) => {}
             _ => ensure!(false, Remedies, "nothing ends `{id}`'s {stop:?}"),
         }
         Ok(())
@@ -103,7 +103,11 @@ fn mend_file(world: &Rc<World>, id: &PostId) {
     });
 }
 
-fn has_owned_candidate(checkout: &Checkout, id: &PostId) -> bool {
-    let (owners, finding) = (checkout.ledger.owners(), checkout.ledger.history(id).finding(Reason::Unproved));
-    finding.is_some_and(|it| it.evidence.candidates.iter().any(|row| owners.contains_key(&row.id)))
+/// As the runbook says for copies that nobody wants. Says whether there were any.
+fn trash_candidates(world: &World, checkout: &Checkout, id: &PostId) -> bool {
+    let finding = checkout.ledger.history(id).finding(Reason::Unproved);
+    let candidates = finding.into_iter().flat_map(|it| &it.evidence.candidates).filter(|it| !it.is_trashed());
+    let rows = Vec::from_iter(candidates.filter_map(|it| world.site.borrow().post(it.id.0).cloned()));
+    rows.iter().for_each(|row| editors::edit_row(world, row, Edit::Trash));
+    !rows.is_empty()
 }
