@@ -110,7 +110,9 @@ impl Survey {
         };
         let claimants: Vec<_> = filed.iter().filter(needs_slug).map(|(post, _)| *post).collect();
         let showing = Vec::from_iter(filed.iter().copied().filter(|(_, step)| shows_references(step)));
-        let hashes = showing.iter().flat_map(|&(post, _)| files_of(post, ledger));
+        // An item of another page that cannot be read must not stop this one.
+        let inherited = |post| verify::media::inherited_files(post, ledger).map(|file| &*file.hash);
+        let hashes = showing.iter().flat_map(|&(post, _)| files_of(post, ledger).chain(inherited(post)));
         let hashes = Vec::from_iter(hashes.filter(|hash| !directory.media.contains_key(*hash)));
         let relied_on = filed.iter().flat_map(|&(post, step)| relied_on(post, step));
         // An upload is attached to its post's row, and is listed at once if that is a stranger's live post.

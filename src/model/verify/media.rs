@@ -71,7 +71,7 @@ pub fn mended(post: &Post, row: &Row, history: &History, ledger: &Ledger) -> Opt
 }
 
 /// The files that may be attached to a post's row, and that its file does not have: those that were uploaded or
-/// shown for it or for a page below it, and for an adopted row those of every post that has left a row behind.
+/// shown for it, and for an adopted row those of every post that has left a row behind.
 pub fn dropped_files<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<Item = &'a UploadedFile> {
     let has = |history: &History, action| history.decisions().iter().any(|it| it.action == action);
     let own = ledger.history(&post.id);
@@ -82,12 +82,23 @@ pub fn dropped_files<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<It
     let others = others
         .map(|(_, history)| history)
         .filter(move |it| has(it, Action::Forget) || has(it, Action::Adopt));
-    let writes = others.chain(pages_below(own, ledger)).chain([own]).flat_map(History::operations);
+    unshown_files(post, others.chain([own]))
+}
+
+/// The files of the pages below a draft. When one is deleted, WordPress attaches its uploads to its parent.
+pub fn inherited_files<'a>(post: &'a Post, ledger: &'a Ledger) -> impl Iterator<Item = &'a UploadedFile> {
+    unshown_files(post, pages_below(ledger.history(&post.id), ledger).into_iter())
+}
+
+fn unshown_files<'a>(
+    post: &'a Post,
+    histories: impl Iterator<Item = &'a History>,
+) -> impl Iterator<Item = &'a UploadedFile> {
+    let writes = histories.flat_map(History::operations);
     let files = writes.filter_map(|it| it.upload.as_ref().or(it.media.as_ref()));
     files.filter(|file| post.assets().all(|asset| asset.hash != file.hash))
 }
 
-/// The pages that have been below a draft. When one is deleted, WordPress attaches its uploads to its parent.
 fn pages_below<'a>(own: &History, ledger: &'a Ledger) -> Vec<&'a History> {
     let draft = own.binding().filter(|it| !it.is_live() && it.about.post_type != "post");
     let (mut rows, mut below) = (Vec::from_iter(draft.map(|it| it.remote_id)), BTreeMap::new());
@@ -120,7 +131,8 @@ pub fn attachments(post: &Post, world: &World, directory: &Directory) -> Vec<Att
         };
         world.posts().filter(is_live).flat_map(Post::assets).any(|asset| asset.hash == hash)
     };
-    let to_hide = dropped_files(post, world.ledger).filter(|_| !binding.is_live()).filter_map(|file| {
+    let unshown = dropped_files(post, world.ledger).chain(inherited_files(post, world.ledger));
+    let to_hide = unshown.filter(|_| !binding.is_live()).filter_map(|file| {
         let item =
             item(&file.hash).filter(|item| item.attached_to == binding.remote_id && !item.is_hidden)?;
         (!is_shown_live(&file.hash)).then(|| Attachment {
