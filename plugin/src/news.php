@@ -19,6 +19,8 @@ const NEWS = '_slotpress_news';
 function announce(): void
 {
     flush();
+    // As in wp-cron.php: the web server holds the reply back until PHP says that it is whole.
+    array_map('call_user_func', array_filter(['fastcgi_finish_request', 'litespeed_finish_request'], 'function_exists'));
     // As under WP-Cron: the hooks must not take this for a save by whoever is visiting.
     $visitor = get_current_user_id();
     wp_set_current_user(0);

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::client::{Client, Harmless, PAGE_SIZE};
 use super::plugin::ROOT;
 use crate::io::journal::RecordedLabels;
+use crate::model::ids::RowId;
 use crate::model::plan::labels::LabelMarks;
 use crate::support::problem::{Problem, Result};
 
@@ -21,13 +22,18 @@ impl Client {
         let route = &format!("{ROOT}/labels");
         let read = Harmless { method: Method::GET, route, query: &[], header: None, body: "" };
         match self.exchange_harmless(&read).await.map_err(|failure| self.unreachable(&failure))? {
-            reply if reply.is_busy() || reply.status >= 500 => Err(self.unreadable(route, &reply)),
-            reply => Ok(reply.json.and_then(|json| Some(serde_json::from_value::<Listed>(json).ok()?.marks))),
+            // Anything else may be a firewall in front of a plugin that still has its labels.
+            reply if reply.error_code() == Some("rest_no_route") => Ok(None),
+            reply => match reply.json.clone().and_then(|json| serde_json::from_value::<Listed>(json).ok()) {
+                Some(listed) => Ok(Some(listed.marks)),
+                None => Err(self.unreadable(route, &reply)),
+            },
         }
     }
 
-    /// Setting a label twice does no harm, so a lost reply gets another try.
-    pub async fn send_labels(&self, labels: &RecordedLabels) -> Result<()> {
+    /// Gives the rows that the plugin skipped. Setting a label twice does no harm, so a lost reply gets another try.
+    pub async fn send_labels(&self, labels: &RecordedLabels) -> Result<Vec<RowId>> {
+        let mut skipped = Vec::new();
         let (route, header) = (&format!("{ROOT}/labels"), Some(("Content-Type", "application/json")));
         for chunk in labels.changes().chunks(PAGE_SIZE) {
             let body = &json!({ "labels": chunk }).to_string();
@@ -37,7 +43,9 @@ impl Client {
             if !reply.is_success() {
                 return Err(Problem::new(format!("the site refused them: {}", self.describe(&reply))));
             }
+            let rows = reply.json.iter().filter_map(|json| json["skipped"].as_array()).flatten();
+            skipped.extend(rows.filter_map(RowId::of));
         }
-        Ok(())
+        Ok(skipped)
     }
 }

@@ -1,10 +1,13 @@
 //! Ends a pass: pushes what it has noted, and brings the plugin's labels up to date.
 
+use std::collections::BTreeSet;
+
 use super::approvals::Approvals;
 use super::review::Reviewer;
 use super::runner::Runner;
 use crate::io::journal::{Saved, UNSENT_LABELS};
 use crate::model::config::Release;
+use crate::model::content::Post;
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::Binding;
 use crate::model::plan::labels::{Label, Labels};
@@ -26,7 +29,11 @@ pub enum Ask {
 pub async fn save_and_send(runner: &mut Runner<'_>, ask: Ask) -> Result<Saved> {
     let on_record = runner.journal.labels_on_record().map(str::to_owned);
     let is_site_fit = runner.summary.halted.is_none() && runner.clocks.problem().is_none();
-    let is_needless = ask == Ask::IfChanged || runner.journal.ledger().owners().is_empty();
+    let world = runner.journal.world();
+    let expiring = Vec::from_iter(world.posts().filter(|post| world.coming_expiry(post).is_some()));
+    let is_needless = expiring.is_empty() && (ask == Ask::IfChanged || world.ledger.owners().is_empty());
+    let relies_on_plugin = |post: &&Post| world.ledger.history(&post.id).relies_on_plugin();
+    let is_first_expiry = on_record.is_none() && expiring.iter().any(relies_on_plugin);
     if !is_site_fit || (on_record.is_none() && is_needless) {
         return runner.journal.save().await;
     }
@@ -40,7 +47,7 @@ pub async fn save_and_send(runner: &mut Runner<'_>, ask: Ask) -> Result<Saved> {
     let on_site = match runner.client.label_marks().await {
         Ok(Some(on_site)) => on_site,
         Ok(None) => return send(runner, None, Vec::new()).await,
-        Err(_) if on_record.is_none() => return runner.journal.save().await,
+        Err(_) if on_record.is_none() && !is_first_expiry => return runner.journal.save().await,
         Err(problem) if world.site.release == Release::Wordpress && on_record != Some(mark) => {
             return match send(runner, Some(UNSENT_LABELS), Vec::new()).await? {
                 Saved::Landed => Err(expiries_unsent(problem)),
@@ -54,7 +61,9 @@ pub async fn save_and_send(runner: &mut Runner<'_>, ask: Ask) -> Result<Saved> {
     };
     let changes = labels.changes(&world, &on_site);
     let replaced = Vec::from_iter(changes.iter().filter(|it| it.replaces_expiry(&on_site)).map(Label::row));
-    if replaced.is_empty() && !changes.iter().any(Label::gives_expiry) {
+    let given = changes.iter().filter(|it| it.gives_expiry()).map(Label::row);
+    let timed = BTreeSet::from_iter(given.chain(replaced.iter().copied()));
+    if timed.is_empty() {
         return send(runner, Some(&mark), changes).await;
     }
     // The plan rests on records that have just changed, as after a lost race.
@@ -64,7 +73,14 @@ pub async fn save_and_send(runner: &mut Runner<'_>, ask: Ask) -> Result<Saved> {
     let Some(recorded) = runner.journal.save_with_labels(Some(UNSENT_LABELS), changes).await? else {
         return Ok(Saved::Overtaken);
     };
-    runner.client.send_labels(&recorded).await.map_err(expiries_unsent)?;
+    let skipped = runner.client.send_labels(&recorded).await.map_err(expiries_unsent)?;
+    if let Some(row) = skipped.iter().find(|row| timed.contains(row)) {
+        let why =
+            Problem::new(format!("post {row} is gone, is unlike its record, or is not this user's to edit"));
+        return Err(
+            expiries_unsent(why).hint("run `slotpress reconcile`, and mend what it says of that post")
+        );
+    }
     send(runner, Some(&mark), Vec::new()).await
 }
 

@@ -10,6 +10,7 @@ use super::runner::Runner;
 use crate::io::journal::Journal;
 use crate::io::wordpress::{ById, PAGE_SIZE, READS_AT_ONCE};
 use crate::jobs::look_up::{self, by_type};
+use crate::model::config::Release;
 use crate::model::content::Post;
 use crate::model::fields::{Field, Fields, Status};
 use crate::model::ids::{PostId, RowId};
@@ -283,7 +284,12 @@ async fn read_bound(runner: &Runner<'_>, post_type: &str, posts: &[Suspect<'_>])
         let bound = || {
             page.iter().filter_map(|(post, writing)| Some((runner.journal.ledger().binding(post)?, *writing)))
         };
-        let fields = bound().flat_map(|(binding, writing)| &binding.watched() | writing).collect();
+        let mut fields: Fields =
+            bound().flat_map(|(binding, writing)| &binding.watched() | writing).collect();
+        // The plugin may have made a draft of a live post, and more is watched on a draft.
+        if runner.journal.site().release == Release::Wordpress {
+            fields.extend([Field::Author, Field::Excerpt, Field::Image]);
+        }
         runner
             .client
             .posts_by_id(post_type, &Vec::from_iter(bound().map(|(it, _)| it.remote_id)), &fields)

@@ -1,5 +1,6 @@
 //! Pure: the posts, their records and the time give each post's next write, or why there is none.
 
+mod addresses;
 mod advance;
 mod approvals;
 mod compose;

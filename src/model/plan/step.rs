@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 
 use super::wanted::{self, changed, lacks_only_new_terms};
-use super::{Step, World};
+use super::{Step, World, addresses};
 use crate::model::config::Release;
 use crate::model::content::{FiledStatus, Post};
 use crate::model::fields::{Field, Fields, Marks, Status};
@@ -52,7 +52,13 @@ pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<Po
     let is_outdated = |target| {
         binding.links.get(target).is_some_and(|address| {
             address.is_empty() != unlinked.contains(target)
-                || (is_coming && has_former_slug(address, world.ledger.history(target)))
+                || (is_coming
+                    && addresses::is_outdated(
+                        address,
+                        history,
+                        world.ledger.history(target),
+                        world.config.timezone,
+                    ))
         })
     };
     if post.links().any(is_outdated) {
@@ -73,13 +79,6 @@ pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<Po
         }
         _ => situation.draft(),
     }
-}
-
-/// Whether an address ends with a slug that this post, which is not live, had before its present one.
-fn has_former_slug(address: &str, target: &History) -> bool {
-    let last = address.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-    target.binding().is_some_and(|binding| binding.link.is_none() && binding.stored.slug() != last)
-        && target.operations().any(|write| write.stored.has(&Field::Slug) && write.stored.slug() == last)
 }
 
 pub fn unschedule(post: &PostId, slot: Option<Time>) -> Step {

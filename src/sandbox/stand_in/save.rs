@@ -17,9 +17,9 @@ impl StandIn {
         if is_new {
             post.id = self.last_id;
         }
-        post.drop_withdrawn_order();
         filter_text(&mut post, user);
         settle_dates(&mut post, is_new, now.trunc_subsecs(0));
+        post.drop_withdrawn_order();
         self.settle_slug(&mut post);
         if post.post_type == PostType::Post && post.categories.is_empty() {
             post.categories.push(DEFAULT_CATEGORY);

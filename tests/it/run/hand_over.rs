@@ -18,6 +18,12 @@ on_real_site!(
     pages_links_and_private_posts_go_out_in_order_or_not_at_all,
     an_expiry_follows_its_file_even_if_that_comes_late,
     an_expiry_that_was_not_delivered_fails_the_run_until_it_is,
+    a_firewall_in_front_of_the_labels_does_not_pass_for_a_missing_plugin,
+    the_first_expiry_reaches_a_plugin_that_has_no_labels_yet,
+    an_expiry_that_the_plugin_skips_fails_the_run_without_further_commits,
+    an_expiry_of_a_live_post_is_no_drift,
+    sync_keeps_down_what_an_editor_has_withdrawn,
+    a_link_follows_its_targets_new_date,
     the_plugin_gets_an_expiry_once_that_is_approved,
     nothing_goes_live_without_the_plugin_or_when_it_comes_back,
     an_order_that_a_restore_brings_back_is_withdrawn,
@@ -248,6 +254,83 @@ fn an_expiry_that_was_not_delivered_fails_the_run_until_it_is(s: Scenario) {
     s.assert_at_rest(0);
     s.set_plugins_year("2091");
     assert_eq!(s.live("posts"), ["offer"]);
+}
+
+fn refuse_labels(s: &Scenario, status: u16) {
+    s.proxy.set_rule(move |call| call.target.contains("/labels").then(|| Fault::Reply(Canned::html(status))));
+}
+
+fn a_firewall_in_front_of_the_labels_does_not_pass_for_a_missing_plugin(s: Scenario) {
+    s.with_keeper();
+    s.post("offer", "expires: 2090-03-05");
+    refuse_labels(&s, 502);
+    s.merge_and_publish().exits(1).says("when posts expire");
+    s.proxy.heal();
+    s.publish().exits(0);
+    s.edit("offer", "2090", "2095");
+    refuse_labels(&s, 403);
+    s.merge_and_publish().exits(1).says("when posts expire");
+    s.proxy.heal();
+    s.publish().exits(0);
+    s.set_plugins_year("2091");
+    assert_eq!(s.live("posts"), ["offer"]);
+}
+
+fn the_first_expiry_reaches_a_plugin_that_has_no_labels_yet(s: Scenario) {
+    s.post("offer", "# end");
+    s.merge_and_publish().exits(0);
+    s.with_keeper();
+    s.edit("offer", "# end", "expires: 2090-03-05");
+    s.merge_and_publish().exits(0);
+    s.set_plugins_year("2091");
+    assert_eq!(s.live("posts"), [""; 0]);
+}
+
+fn an_expiry_that_the_plugin_skips_fails_the_run_without_further_commits(s: Scenario) {
+    s.with_keeper();
+    s.post("offer", "# end");
+    s.merge_and_publish().exits(0);
+    s.site.wordpress().sql("DELETE FROM wp_postmeta WHERE meta_key = '_slotpress_label'; UPDATE wp_posts SET post_name = 'sale', post_title = 'Sale'");
+    s.edit("offer", "# end", "expires: 2090-03-05");
+    s.merge_and_publish().exits(1).says("unlike its record");
+    s.assert_at_rest(1);
+}
+
+fn an_expiry_of_a_live_post_is_no_drift(s: Scenario) {
+    s.with_keeper();
+    let end = in_seconds(LEAD);
+    s.post("offer", &format!("expires: {end}"));
+    s.merge_and_publish().exits(0);
+    sleep_past(&end);
+    s.publish().exits(0).says("taken down");
+    assert!(!s.git(&s.remote, &["log", "--format=%B", "main"]).contains("drift"));
+}
+
+fn sync_keeps_down_what_an_editor_has_withdrawn(s: Scenario) {
+    s.with_keeper();
+    s.post("tea", FAR);
+    s.merge_and_publish().exits(0);
+    s.by_hand("tea", json!({"status": "draft"}));
+    s.decide(&["sync"]);
+    assert!(s.read("content/tea.md").contains("draft: true"));
+    s.publish().exits(0);
+    s.set_plugins_year("2091");
+    assert_eq!(s.live("posts"), [""; 0]);
+}
+
+fn a_link_follows_its_targets_new_date(s: Scenario) {
+    s.with_keeper();
+    s.with_plugin(
+        "dated",
+        "add_filter('pre_option_permalink_structure', fn () => '/%year%/%monthnum%/%day%/%postname%/');",
+    );
+    s.post("tea", FAR);
+    s.post_with("soup", "date: 2090-04-05T07:30:00Z", "After [tea](tea.md).");
+    s.merge_and_publish().exits(0);
+    s.edit("tea", "03-05", "03-06");
+    s.merge_and_publish().exits(0);
+    assert!(s.site.post("soup").content.contains("/2090/03/06/tea/"), "{}", s.site.post("soup").content);
+    s.assert_at_rest(0);
 }
 
 fn the_plugin_gets_an_expiry_once_that_is_approved(s: Scenario) {

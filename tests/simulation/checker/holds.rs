@@ -121,7 +121,7 @@ impl Checker {
             }
             Reason::Undone => {
                 let is_undone = |nonce: &str| evidence.subject.as_deref() == Some(nonce);
-                let (_, (tick, _)) = self.records.commits.iter().find(|(id, _)| is_undone(&id.nonce))?;
+                let (_, (tick, commit)) = self.records.commits.iter().find(|(id, _)| is_undone(&id.nonce))?;
                 let mut attempts = self.records.operations_of(post).flat_map(|it| &it.attempts);
                 let at = attempts.find(|attempt| is_undone(&attempt.nonce))?.at;
                 let row = case.row().map(|row| &self.rows[&row.id]);
@@ -130,11 +130,16 @@ impl Checker {
                     row.saved > *tick
                         || self.allows(Limit::SaveBeforeLostWrite, row.saves.iter().any(is_just_before))
                 });
-                // The write's own save shows nothing if WordPress gave the slug the suffix that it had.
-                let slug = self.tip.articles.get(post).map(|it| &it.slug);
-                let is_unseen_rival = |it: &Post| Some(&it.slug) == slug && self.rows[&it.id].is_unlisted;
+                // The write's own save can leave the row as it was, if WordPress chose the slug.
+                let write = self
+                    .records
+                    .operations_of(post)
+                    .find(|it| it.attempts.iter().any(|it| is_undone(&it.nonce)))?;
+                let has_other_slug =
+                    write.sent.has(&Field::Slug) && case.row().is_some_and(|it| it.slug != write.sent.slug());
+                let was_applied = row.is_some_and(|row| row.newest >= commit.number);
                 let is_saved =
-                    is_saved || self.allows(Limit::UnseenSlug, case.site.posts().any(is_unseen_rival));
+                    is_saved || self.allows(Limit::PartlyShownWrite, has_other_slug && was_applied);
                 given(!self.has_plugin && is_saved, "a save beside a lost write")
             }
             Reason::SlugTaken => {
@@ -271,6 +276,14 @@ impl Checker {
             Some("a 413")
         } else if self.troubled.contains(case.post) {
             Some("a lasting fault")
+        } else if write
+            .attempts
+            .iter()
+            .flat_map(|it| &it.outcomes)
+            .filter_map(|it| it.detail.as_ref())
+            .any(|it| it.contains("rest_post_invalid_id"))
+        {
+            Some("a row that was gone then")
         } else {
             (case.bindings)(case.post).into_iter().chain(parent).any(is_gone).then_some("a row that is gone")
         }

@@ -2,6 +2,7 @@
 
 use slotpress::model::fields::Field;
 use slotpress::model::ids::PostId;
+use slotpress::model::ledger::Operation;
 use slotpress::sandbox::StandIn;
 
 use super::values::term_names;
@@ -22,6 +23,17 @@ impl Checker {
             Limit::AcceptedLink,
             self.tip.articles[post].link.is_some() && self.is_body_accepted(post, &self.tip),
         )
+    }
+
+    /// Whether the row may show a body of the post's own that no run could prove.
+    pub fn has_unproved_body(&self, post: &PostId, row: u64) -> bool {
+        let mut unproved =
+            self.records.operations_of(post).filter(|it| it.sent.has(&Field::Content) && !it.is_confirmed());
+        let was_last = |write: &Operation| {
+            let mut commits = self.records.commits.iter().filter(|(id, _)| id.key == write.id);
+            commits.any(|(_, (_, commit))| commit.number == self.rows[&row].newest)
+        };
+        self.allows(Limit::PartlyShownWrite, !self.has_plugin && unproved.any(was_last))
     }
 
     /// It takes what an editor changed, and keeps the rest as git has it. It began to read at that tick.

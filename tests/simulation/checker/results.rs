@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Cause;
 use slotpress::model::content::Timing;
 use slotpress::model::fields::Field;
 use slotpress::model::ids::{PostId, RowId};
@@ -162,14 +163,14 @@ impl Checker {
         fields.into_iter().filter(differs).map(|(field, _)| field).collect()
     }
 
-    /// Whether an adopted row has, in place of one of these terms, another with the id that it once had.
+    /// Whether an adopted or edited row has, in place of one of these terms, another with the id that it once had.
     fn has_reused_term(&self, post: &PostId, row: &Post, field: &Field, lacking: &BTreeSet<String>) -> bool {
         let made = self
             .records
             .operations
             .values()
             .filter(|it| it.term.as_ref().is_some_and(|term| lacking.contains(&term.name)));
-        self.records.is_adopted(post, row.id)
+        (self.records.is_adopted(post, row.id) || self.rows[&row.id].cause(field) == Some(Cause::Editor))
             && made.filter_map(|it| it.remote_id).any(|id| values::terms(row, field).contains(&id.0))
     }
 

@@ -63,6 +63,7 @@ fn merge(world: &Rc<World>, base: &Commit, post: &PostId, mut pulled: Pulled, be
         {
             return Ok(false);
         }
+        Err(_) if world.checker.borrow().has_unproved_body(post, row) => return Ok(false),
         new => new?,
     };
     world.checker.borrow().see_pull(post, &new, row, began, &world.site.borrow())?;

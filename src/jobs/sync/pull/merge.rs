@@ -18,6 +18,7 @@ use crate::model::plan::World;
 use crate::model::render::Target;
 use crate::model::site::slug;
 use crate::model::verify::Pair;
+use crate::model::verify::keeping;
 use crate::support::files::Files;
 use crate::support::problem::Result;
 
@@ -59,7 +60,13 @@ impl Merge<'_> {
     pub fn file(&self, case: &Case) -> Result<(String, Fields)> {
         let Case { post, row, sides, text, .. } = case;
         let pair = Pair::new(post, row, &self.composer, self.world.now);
-        let differing = pair.compare(&sides.theirs, &self.composer).differing();
+        let mut differing = pair.compare(&sides.theirs, &self.composer).differing();
+        // A draft before its slot is as the file has it, unless an editor has taken it off the schedule.
+        let is_withdrawn = sides.base.is_scheduled()
+            && row.status() == Status::Draft
+            && post.goes_live()
+            && !keeping::is_stranded(&sides.base, row);
+        differing.extend((is_withdrawn && sides.theirs.contains(&Field::Status)).then_some(Field::Status));
         let split = post.split(text)?;
         let mut front = FrontMatter::of(text, &split, post)?;
         let mut conflicts = Fields::new();

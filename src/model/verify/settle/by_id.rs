@@ -22,7 +22,12 @@ impl Doubt<'_> {
         // An editor's take-down looks just like an unschedule, but must stay down.
         let may_be_editors =
             operation.kind == Kind::Unschedule && (is_older || standpoint.is_guarded(attempt));
-        let is_as_sent = |row: &&Row| compare::not_as_sent(&operation.sent, &row.marks).is_empty();
+        // An editor's Schedule looks like a hand-over too, while the real one may still be on its way.
+        let has_order = |row: &Row| row.keeping.as_ref().is_some_and(|it| it.id == operation.id);
+        let is_as_sent = |row: &&Row| {
+            compare::not_as_sent(&operation.sent, &row.marks).is_empty()
+                && (operation.order.is_none() || has_order(row))
+        };
         if let Some(row) = row.filter(is_as_sent).filter(|_| !is_untouched && !may_be_editors) {
             let proof = proof::by_reading(operation, row);
             return Settlement::ended(Ending::Applied(proof), "a re-read shows it applied");
