@@ -20,7 +20,8 @@ function announce(): void
 {
     flush();
     // As in wp-cron.php: the web server holds the reply back until PHP says that it is whole.
-    array_map('call_user_func', array_filter(['fastcgi_finish_request', 'litespeed_finish_request'], 'function_exists'));
+    $finishers = array_filter(['fastcgi_finish_request', 'litespeed_finish_request'], 'function_exists');
+    array_map('call_user_func', $finishers);
     // As under WP-Cron: the hooks must not take this for a save by whoever is visiting.
     $visitor = get_current_user_id();
     wp_set_current_user(0);
