@@ -91,9 +91,12 @@ impl Checker {
             let Some(post) = known.post.as_ref().filter(|_| known.cause(&Field::Status).is_none()) else {
                 continue;
             };
+            // The plugin declines a post whose title an editor has changed.
+            let is_void = row.is_handed_over() && known.cause(&Field::Title) == Some(Cause::Editor);
             let is_wanted = self.tip.articles.get(post).is_some_and(|it| may_be_scheduled(it, row));
             ensure!(
                 (is_wanted && !self.records.is_held(post, &self.tip))
+                    || is_void
                     || self.allows(Limit::AbandonedRow, self.records.is_abandoned(post, row.id, &self.tip))
                     || self.allows(Limit::StuckSchedule, stuck.contains(post)),
                 OnlyAsReviewed,
