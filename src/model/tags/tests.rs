@@ -264,8 +264,9 @@ fn ten_times_the_tags_take_about_ten_times_as_long() {
             expanded(&body, Generator::Other, NOTE);
             start.elapsed()
         };
-        let [few, many] = [300, 3000].map(|times| (0..3).map(|_| time(times)).min().unwrap());
-        assert!(many < few * 45, "{unit}: {few:?}, {many:?}");
+        // Both sides last about as long, so a busy machine interrupts them alike.
+        let in_tenths = || (0..10).map(|_| time(300)).sum::<std::time::Duration>();
+        assert!((0..5).any(|_| time(3000) < in_tenths() * 4), "{unit}");
     }
 }
 

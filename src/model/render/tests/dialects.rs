@@ -325,6 +325,8 @@ fn time_is_linear() {
             std::hint::black_box((scan(&markdown), blocks(&markdown, &resolve)));
             start.elapsed()
         };
-        assert!((0..5).any(|_| time(3000) < time(300) * 30), "{scrap}");
+        // Both sides last about as long, so a busy machine interrupts them alike.
+        let in_tenths = || (0..10).map(|_| time(300)).sum::<std::time::Duration>();
+        assert!((0..5).any(|_| time(3000) < in_tenths() * 3), "{scrap}");
     }
 }
