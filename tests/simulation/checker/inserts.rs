@@ -14,7 +14,7 @@ pub(super) struct Insert {
     pub tick: u64,
     /// A restore has undone it.
     pub is_lost: bool,
-    was_late: bool,
+    pub was_late: bool,
 }
 
 impl Checker {
