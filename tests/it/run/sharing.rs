@@ -51,7 +51,7 @@ fn a_correction_spares_a_colleagues_title_and_merges_tags(s: Scenario) {
     s.edit("tea", "leaf", "dry");
     s.merge_and_publish().exits(0);
     assert_eq!(s.tags_of("tea"), ["dry", "green", "hot"]);
-    s.ci(&["reconcile"]).exits(HELD).says("nothing waits for that").says("+ A better title");
+    s.ci(&["reconcile"]).exits(HELD).says("this holds nothing up").says("+ A better title");
     assert_eq!(s.status_of("tea")["state"], "published");
     s.decide(&["pull", "tea"]);
     s.ci(&["reconcile"]).exits(0);

@@ -67,7 +67,13 @@ fn reconcile_lists_a_large_site_only_if_it_has_posts_that_git_lacks() {
     s.configure("", "settle = \"10m\"");
     (0..210).for_each(|number| s.post(&format!("p{number}"), ""));
     s.merge_and_publish().exits(0);
-    let lists = || s.proxy.calls().iter().filter(|call| call.target.contains("status=publish")).count();
+    let lists = || {
+        s.proxy
+            .calls()
+            .iter()
+            .filter(|call| call.route == "/wp/v2/posts" && call.target.contains("status=publish"))
+            .count()
+    };
     s.ci(&["reconcile"]).exits(0);
     assert_eq!(lists(), 1);
     s.site
