@@ -20,7 +20,7 @@ PARTS = ["first", "everyday", "large", "scale"]
 HELP = """parts:
   first      a first publish beside a plain loop, at three distances
   everyday   a new post, an edit and nothing to do, at the hosted distance
-  large      a first publish of ten times the posts with the plugin, with a near and a far git remote
+  large      a first publish of ten times the posts, with a near and a far git remote
   scale      every command at several sizes
 
 WORDPRESS names a WordPress source folder other than Debian's."""
