@@ -21,14 +21,13 @@ impl Client {
     pub async fn label_marks(&self) -> Result<Option<LabelMarks>> {
         let route = &format!("{ROOT}/labels");
         let read = Harmless { method: Method::GET, route, query: &[], header: None, body: "" };
-        match self.exchange_harmless(&read).await.map_err(|failure| self.unreachable(&failure))? {
-            // Anything else may be a firewall in front of a plugin that still has its labels.
-            reply if reply.error_code() == Some("rest_no_route") => Ok(None),
-            reply => match reply.json.clone().and_then(|json| serde_json::from_value::<Listed>(json).ok()) {
-                Some(listed) => Ok(Some(listed.marks)),
-                None => Err(self.unreadable(route, &reply)),
-            },
+        let reply = self.exchange_harmless(&read).await.map_err(|failure| self.unreachable(&failure))?;
+        // Any other refusal may be a firewall's, in front of a plugin that still has its labels.
+        if reply.error_code() == Some("rest_no_route") {
+            return Ok(None);
         }
+        let listed = reply.json.as_ref().and_then(|json| Listed::deserialize(json).ok());
+        listed.map(|listed| Some(listed.marks)).ok_or_else(|| self.unreadable(route, &reply))
     }
 
     /// Gives the rows that the plugin skipped. Setting a label twice does no harm, so a lost reply gets another try.

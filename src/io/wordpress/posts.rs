@@ -32,6 +32,10 @@ pub struct Visible {
     pub hidden: usize,
 }
 
+fn status_list(statuses: &[Status]) -> String {
+    Vec::from_iter(statuses.iter().map(|status| status.name())).join(",")
+}
+
 impl Shape {
     pub fn read(&self, json: &Value) -> Row {
         let text = |key: &str| json[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
@@ -142,7 +146,7 @@ impl Client {
     /// The posts with these statuses, less those that the site cannot serve.
     pub async fn posts_in(&self, statuses: &[Status], post_type: &str, fields: &Fields) -> Result<Vec<Row>> {
         let shape = self.shape(post_type, fields).await?;
-        let statuses = Vec::from_iter(statuses.iter().map(|status| status.name())).join(",");
+        let statuses = status_list(statuses);
         let query =
             [("context", "edit"), ("status", &statuses), ("_fields", &shape.selection(&["id", "password"]))];
         Ok(self.list_around(&shape.route, &query).await?.0.rows.iter().map(|row| shape.read(row)).collect())
@@ -151,7 +155,7 @@ impl Client {
     /// How many posts have these statuses, if the site says.
     pub async fn count_in(&self, statuses: &[Status], post_type: &str) -> Result<Option<usize>> {
         let route = self.shape(post_type, &Fields::new()).await?.route;
-        let statuses = Vec::from_iter(statuses.iter().map(|status| status.name())).join(",");
+        let statuses = status_list(statuses);
         Ok(self
             .page(&route, &[("context", "edit"), ("status", &statuses), ("_fields", "id")], 1)
             .await?

@@ -33,6 +33,11 @@ impl SiteClock {
         self.own.now()
     }
 
+    /// How long ago the runner's clock showed `then`.
+    pub fn since(&self, then: Time) -> Duration {
+        (self.own() - then).to_std().unwrap_or_default()
+    }
+
     /// How far the site's clock is ahead of the runner's.
     pub fn skew(&self) -> TimeDelta {
         self.skew.get()

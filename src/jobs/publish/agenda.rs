@@ -140,6 +140,6 @@ fn writes_until_done(world: &World, step: &Step) -> usize {
     let Some(post) = world.post(&step.post).filter(|_| is_draft) else { return 1 + step.uploads.len() };
     let uploads = world.missing_uploads(post).count();
     let needs_update = step.kind == Kind::Create && (uploads > 0 || post.links().next().is_some());
-    let is_due = post.goes_live_at(world.now) && step.slot.is_some_and(|slot| slot <= world.now);
+    let is_due = plan::wanted::is_due(post, step.slot, world.now);
     1 + uploads + usize::from(needs_update) + usize::from(is_due)
 }

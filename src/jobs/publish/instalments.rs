@@ -81,7 +81,7 @@ impl Instalments {
         let size = size.count();
         let (intents, asked) = (self.waiting.drain(..size).collect(), runner.clocks.own());
         let writes = runner.journal.record(intents, self.guarded_for).await?;
-        self.push_took = (runner.clocks.own() - asked).to_std().unwrap_or_default();
+        self.push_took = runner.clocks.since(asked);
         self.began.get_or_insert(runner.clocks.own());
         self.is_overtaken = writes.is_none();
         let writes = writes.unwrap_or_default();
@@ -92,7 +92,7 @@ impl Instalments {
 
     /// How many writes have ended, and in what time.
     fn so_far(&self, runner: &Runner, unfinished: usize) -> (usize, Duration) {
-        let took = self.began.and_then(|began| (runner.clocks.own() - began).to_std().ok());
+        let took = self.began.map(|began| runner.clocks.since(began));
         (self.recorded - unfinished, took.unwrap_or_default())
     }
 }

@@ -237,7 +237,7 @@ impl<'r, 'a> Pass<'r, 'a> {
         }
         self.keys.forget_replays();
         let (report, leads) = dispatch::send(self.runner, pace, &mut instalments, first, expected).await;
-        pace.measure(instalments.recorded(), (self.runner.clocks.own() - began).to_std().unwrap_or_default());
+        pace.measure(instalments.recorded(), self.runner.clocks.since(began));
         if instalments.is_outdated(self.runner) {
             self.parts.forget_unrecorded();
         }
@@ -248,15 +248,14 @@ impl<'r, 'a> Pass<'r, 'a> {
         let posts = order.into_iter().collect();
         self.follow(leads);
         self.runner.check_may_go_on()?;
-        match report.halt {
-            Some(Halt::Error(problem)) => Err(problem),
+        let lost_its_push = match report.halt {
+            Some(Halt::Error(problem)) => return Err(problem),
             // What was never sent goes on record before anything else can fail.
-            Some(Halt::Outage) if self.runner.journal.save().await? == Saved::Overtaken => {
-                self.follow_up(&posts, &report).await.map(|_| Round::Overtaken)
-            }
-            _ if instalments.is_overtaken => self.follow_up(&posts, &report).await.map(|_| Round::Overtaken),
-            Some(Halt::Outage | Halt::Pause) | None => self.follow_up(&posts, &report).await,
-        }
+            Some(Halt::Outage) => self.runner.journal.save().await? == Saved::Overtaken,
+            Some(Halt::Pause) | None => false,
+        };
+        let round = self.follow_up(&posts, &report).await?;
+        Ok(if lost_its_push || instalments.is_overtaken { Round::Overtaken } else { round })
     }
 
     /// Reads what a wave to these posts has left in doubt.

@@ -28,12 +28,13 @@ impl World<'_> {
 
     /// An expiry that is still to come, and that the plugin is to carry out once it has its approvals.
     pub fn coming_expiry(&self, post: &Post) -> Option<Time> {
+        let expires = post.expires.filter(|&expires| expires > self.now)?;
         let history = self.ledger.history(&post.id);
         let is_handed_over = self.site.release == Release::Wordpress
             && post.goes_live()
             && history.binding().is_some()
             && history.holds().next().is_none();
-        post.expires.filter(|&expires| is_handed_over && expires > self.now)
+        is_handed_over.then_some(expires)
     }
 
     pub(super) fn approved_expiry(&self, post: &Post) -> Option<Time> {

@@ -43,7 +43,7 @@ pub fn next(world: &World, post: &Post, history: &History, unlinked: BTreeSet<Po
     let Some(binding) = history.binding() else {
         // A site can refuse meta after inserting the row, so it waits until the id is known.
         let fields = file.fields().filter(|field| !field.is_meta()).cloned().collect();
-        let makes_terms = post.goes_live_at(world.now) && slot.is_some_and(|slot| slot <= world.now);
+        let makes_terms = wanted::is_due(post, slot, world.now);
         let create = Step::new(&post.id, Kind::Create, slot, Some(Status::Draft));
         return Next::Write(Step { fields, unlinked, makes_terms, ..create });
     };
@@ -209,7 +209,7 @@ impl Situation<'_> {
     fn draft(&self) -> Next {
         let lacks_only_terms = |field: &&Field| lacks_only_new_terms(field, &self.file, self.binding);
         let (new_terms, others): (Vec<_>, Vec<_>) = self.changed.iter().partition(lacks_only_terms);
-        let is_due = self.release().is_some_and(|slot| slot <= self.world.now);
+        let is_due = wanted::is_due(self.post, self.slot, self.world.now);
         let is_ready = self.binding.status() != Status::Trash && others.iter().all(|it| **it == Field::Date);
         let hands_over = self.world.site.release == Release::Wordpress && self.can_hand_over();
         let publish = || match new_terms.is_empty() {

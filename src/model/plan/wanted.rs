@@ -97,6 +97,11 @@ pub(super) fn filed(field: &Field, post: &Post, slot: Option<Time>, ledger: &Led
     filed.unwrap_or(Filed::Nothing)
 }
 
+/// Whether the post is to be live by `now`, given its [`instant`].
+pub fn is_due(post: &Post, slot: Option<Time>, now: Time) -> bool {
+    post.goes_live_at(now) && slot.is_some_and(|slot| slot <= now)
+}
+
 /// A file of a type that the site would refuse counts only if the site has taken it before.
 pub(super) fn featured<'a>(post: &'a Post, ledger: &Ledger) -> Option<&'a Featured> {
     post.image.as_ref().filter(|image| match image {
