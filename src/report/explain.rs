@@ -196,6 +196,13 @@ impl Explainer<'_> {
             Wait::Parent(parent) => {
                 plain("waiting", format!("it waits for its parent, `{parent}`, to go live"))
             }
+            Wait::AcceptedLink(other) => plain(
+                "waiting",
+                format!(
+                    "it waits for `{other}` to go live, since the editor's text that was accepted may link to it; \
+                     to go first, take that text into git with `slotpress pull`"
+                ),
+            ),
             Wait::Post(other)
                 if self.world.ledger.binding(other).is_some()
                     && !self.world.ledger.history(other).has_lost_its_row() =>

@@ -1,6 +1,6 @@
 //! One post's records, and the questions that can be asked of them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::decision::{Action, Decision};
 use super::operation::{Attempt, Fate, Kind, Operation};
@@ -8,7 +8,7 @@ use super::record::{About, Binding, Evidence, Finding, Reason, Record};
 use super::review::{Review, ReviewProof};
 use super::state::State;
 use crate::model::fields::{Field, Fields, Marks, Status};
-use crate::model::ids::{RecordId, RowId};
+use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::clock::Time;
 
 /// The most attempts in one record. Those that were never sent cost no budget, so nothing else bounds its size.
@@ -80,6 +80,23 @@ impl History {
     /// Differences on the site that a person has accepted.
     pub fn accepted(&self) -> &Marks {
         &self.state.accepted
+    }
+
+    /// The links that were sent in a body which an editor then changed, and a person accepted. No run rewrites
+    /// them. An address is empty where the link was sent as plain text.
+    pub fn accepted_links(&self) -> &BTreeMap<PostId, String> {
+        &self.state.accepted_links
+    }
+
+    /// Whether any record shows the post live.
+    pub fn has_been_live(&self) -> bool {
+        let has_link = |filed: &Filed| match &filed.record {
+            Record::Operation(write) => write.kind.writes_post() && write.link.is_some(),
+            Record::Observation(observation) => observation.binding.is_live(),
+            Record::Finding(_) | Record::Review(_) => false,
+        };
+        let mut bound = self.decisions.iter().flat_map(|decision| &decision.binding);
+        self.records.iter().any(has_link) || bound.any(Binding::is_live)
     }
 
     /// The file as last recorded, unless the post was forgotten since.

@@ -1,12 +1,14 @@
 //! Folds a post's records and decisions, in order, into what is known now.
 
+use std::collections::BTreeMap;
+
 use super::decision::{Action, Decision};
 use super::history::{Filed, History};
 use super::operation::{Kind, Operation};
 use super::order::Custody;
 use super::record::{About, Binding, Finding, Observation, Reason, Record, SlotKind};
 use crate::model::fields::{Field, Fields, Mark, Marks};
-use crate::model::ids::{RecordId, RowId};
+use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::clock::Time;
 
 /// The basis of a post that has never been bound.
@@ -17,6 +19,8 @@ pub(super) struct State {
     pub basis: RecordId,
     pub binding: Option<Binding>,
     pub accepted: Marks,
+    /// What the binding's `links` were when a person accepted an editor's body.
+    pub accepted_links: BTreeMap<PostId, String>,
     pub unmatched: Fields,
     pub about: Option<About>,
     /// When the post was first recorded with its present slot.
@@ -40,6 +44,7 @@ impl Default for State {
             basis: START.into(),
             binding: None,
             accepted: Marks::default(),
+            accepted_links: BTreeMap::new(),
             unmatched: Fields::new(),
             about: None,
             slot_since: Time::default(),
@@ -147,7 +152,7 @@ impl State {
             None => self.about = None,
         }
         self.bind(decision.binding.as_ref(), decision.at);
-        (self.accepted, self.second_id) = Default::default();
+        (self.accepted, self.accepted_links, self.second_id) = Default::default();
         self.unmatched = decision.differs.iter().cloned().collect();
         self.move_basis(&decision.id, history);
     }
@@ -198,6 +203,7 @@ impl State {
         }
         if operation.sent.has(&Field::Content) {
             binding.links.clone_from(&operation.links);
+            self.accepted_links.clear();
         }
         operation.sent.fields().for_each(|field| self.accepted.remove(field));
         if operation.kind == Kind::Unschedule {
@@ -250,7 +256,7 @@ impl State {
                 self.unmatched.clear();
                 if evidence.seen.has(&Field::Content) {
                     // The body is the editor's now, and so are its links.
-                    binding.links.clear();
+                    self.accepted_links.append(&mut binding.links);
                 }
                 evidence.seen.iter().for_each(|(field, mark)| self.accepted.set(field, mark.clone()));
             }

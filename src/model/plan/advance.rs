@@ -27,7 +27,7 @@ impl<'a> World<'a> {
             return Err(Stop::Held(hold));
         }
         if post.goes_live_at(self.now) && history.binding().is_some_and(Binding::is_scheduled) {
-            self.check_parent(post, post.timing.instant(), conflicts)?;
+            self.check_order(post, step, post.timing.instant(), conflicts)?;
         }
         let mut step = match next {
             Next::Nothing => {
@@ -146,19 +146,21 @@ impl<'a> World<'a> {
         }
         // A private page has shown visitors nothing yet.
         if is_unreleased || step.status == Some(Status::Publish) || step.fields.contains(&Field::Parent) {
-            self.check_parent(post, step.slot.filter(|_| step.not_after.is_some()), conflicts)?;
+            self.check_order(post, Some(step), step.slot.filter(|_| step.not_after.is_some()), conflicts)?;
         }
         Ok(())
     }
 
-    fn check_parent(
+    fn check_order(
         &self,
         post: &'a Post,
+        step: Option<&Step>,
         scheduled_for: Option<Time>,
         conflicts: &Conflicts,
     ) -> Result<(), Stop<'a>> {
-        self.hidden_parent(post, scheduled_for, conflicts)
-            .map_or(Ok(()), |it| Err(Stop::Waiting(Wait::Parent(it))))
+        let sends_body = step.is_some_and(|step| step.fields.contains(&Field::Content));
+        self.must_follow(post, sends_body, scheduled_for, conflicts)
+            .map_or(Ok(()), |it| Err(Stop::Waiting(it)))
     }
 
     /// The post's slot, if that has been missed by more than `max_late` and nobody has excused it.

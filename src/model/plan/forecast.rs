@@ -57,9 +57,10 @@ pub fn forecast<Why>(
             {
                 play.draft_others(conflicts);
             }
-            (None, Some(Stop::Waiting(Wait::Post(other) | Wait::Parent(other))))
-                if let Prospect::Coming(_, slot) = world.prospect(other, conflicts) =>
-            {
+            (
+                None,
+                Some(Stop::Waiting(Wait::Post(other) | Wait::Parent(other) | Wait::AcceptedLink(other))),
+            ) if let Prospect::Coming(_, slot) = world.prospect(other, conflicts) => {
                 play.at = play.at.max(Some(slot).filter(|&slot| slot > world.now));
                 play.publish_others(conflicts);
             }

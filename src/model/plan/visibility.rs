@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Conflicts, World, wanted};
+use super::{Conflicts, Wait, World, wanted};
 use crate::model::content::Post;
 use crate::model::fields::{Field, Status};
 use crate::model::ids::PostId;
@@ -43,6 +43,7 @@ impl<'a> World<'a> {
         };
         match post.parent.as_ref().map(|parent| self.prospect(parent, conflicts)) {
             Some(Prospect::Hidden) => Prospect::Hidden,
+            _ if self.hidden_accepted_links(id).next().is_some() => Prospect::Hidden,
             _ if history.has_open_operation() => Prospect::Unsure,
             _ if self.set_aside.contains(id) => Prospect::Hidden,
             Some(Prospect::Unsure) => Prospect::Unsure,
@@ -92,22 +93,32 @@ impl<'a> World<'a> {
             .find(|id| matches!(self.prospect(id, conflicts), Prospect::Coming(_, slot) if slot <= self.now))
     }
 
-    /// The parent that must be live first. One on WordPress's schedule will do for a page that is to be
-    /// `scheduled_for` the same time or later.
-    pub(super) fn hidden_parent(
+    /// The posts that have never been live, and whose addresses this one's accepted body may show.
+    pub(super) fn hidden_accepted_links(&self, id: &PostId) -> impl Iterator<Item = &'a PostId> {
+        let links = self.ledger.history(id).accepted_links().iter();
+        let linked = links.filter(|(_, address)| !address.is_empty()).map(|(target, _)| target);
+        linked.filter(move |&target| target != id && !self.ledger.history(target).has_been_live())
+    }
+
+    /// The wait for a post that must be live first, since this one cannot go out without naming it. One on
+    /// WordPress's schedule will do if this one is to be `scheduled_for` the same time or later.
+    pub(super) fn must_follow(
         &self,
         post: &'a Post,
+        sends_body: bool,
         scheduled_for: Option<Time>,
         conflicts: &Conflicts,
-    ) -> Option<&'a PostId> {
-        let is_scheduled = |parent| self.ledger.binding(parent).is_some_and(Binding::is_scheduled);
-        post.parent.as_ref().filter(|parent| match self.prospect(parent, conflicts) {
+    ) -> Option<Wait<'a>> {
+        let is_scheduled = |other| self.ledger.binding(other).is_some_and(Binding::is_scheduled);
+        let is_behind = |other: &&'a PostId| match self.prospect(other, conflicts) {
             Prospect::Live(_) => false,
-            Prospect::Coming(_, slot) => !(is_scheduled(parent) && Some(slot) <= scheduled_for),
+            Prospect::Coming(_, slot) => !(is_scheduled(other) && Some(slot) <= scheduled_for),
             Prospect::Unsure => {
-                !(is_scheduled(parent) && scheduled_for.is_some() && self.is_due_by(parent, scheduled_for))
+                !(is_scheduled(other) && scheduled_for.is_some() && self.is_due_by(other, scheduled_for))
             }
             Prospect::Hidden => true,
-        })
+        };
+        let target = || self.hidden_accepted_links(&post.id).filter(|_| !sends_body).find(is_behind);
+        post.parent.as_ref().filter(is_behind).map(Wait::Parent).or_else(|| target().map(Wait::AcceptedLink))
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use slotpress::sandbox::{Canned, Fault, PluginMode, Taxonomy};
+use slotpress::sandbox::{Canned, Fault, PluginMode, Taxonomy, WriteKind};
 
 use super::HELD;
 use crate::plugin::install;
@@ -28,6 +28,7 @@ on_real_site!(
     nothing_goes_live_without_the_plugin_or_when_it_comes_back,
     an_order_that_a_restore_brings_back_is_withdrawn,
     an_earlier_plugin_leaves_the_post_to_wordpress,
+    an_editors_schedule_does_not_pass_for_a_lost_hand_over,
 );
 
 const FAR: &str = "date: 2090-03-05T07:30:00Z";
@@ -396,4 +397,20 @@ fn an_earlier_plugin_leaves_the_post_to_wordpress(s: Scenario) {
     s.run(&["doctor"]).says("WP-Cron publishes whatever");
     s.with_keeper();
     s.run(&["doctor"]).says("with no job running");
+}
+
+fn an_editors_schedule_does_not_pass_for_a_lost_hand_over(s: Scenario) {
+    s.with_keeper();
+    s.post("tea", FAR);
+    s.proxy.set_rule(|call| {
+        (call.has(WriteKind::Update) || call.target.contains("/keys/")).then_some(Fault::Swallow)
+    });
+    s.merge_and_publish().exits(HELD);
+    s.proxy.heal();
+    s.by_hand("tea", json!({"status": "future", "date_gmt": "2090-03-05T07:30:00"}));
+    s.ci(&["reconcile"]).exits(HELD);
+    s.pull();
+    let log = s.run(&["log", "tea"]).stdout;
+    assert!(log.contains("schedule") && !log.contains("a re-read shows it applied"), "{log}");
+    assert_ne!(s.status_of("tea")["state"], "scheduled");
 }

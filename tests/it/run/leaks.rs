@@ -16,6 +16,9 @@ on_both_sites!(
     a_link_shows_only_while_its_target_is_live,
     a_link_to_a_post_that_the_site_turns_down_becomes_plain_text,
     a_link_never_shows_the_slug_that_its_target_has_given_up,
+    an_accepted_body_waits_for_the_post_that_it_links_to,
+    an_accepted_body_that_is_pulled_goes_first_without_its_link,
+    an_accepted_body_leaves_the_schedule_with_the_post_that_it_links_to,
 );
 
 const LATER: &str = "slot: 2041-03-05 07:30";
@@ -157,4 +160,54 @@ fn a_link_never_shows_the_slug_that_its_target_has_given_up(s: Scenario) {
     assert!(last_body.is_some_and(|body| body.contains("/offer/")), "{last_body:?}");
     assert_eq!(s.site.states(), ["offer publish", "tea publish"]);
     s.assert_at_rest(0);
+}
+
+/// The draft of `tea` has the address of `deal`, and an editor's word that a person accepts. Then `deal` is held.
+fn accept_a_link_and_hold_its_target(s: &Scenario) {
+    s.post("deal", LATER);
+    s.post_with("tea", "slot: 2042-03-05 07:30", "See [the news](deal.md).\n\nSoon.");
+    s.merge_and_publish().exits(0);
+    s.by_hand("tea", json!({"content": s.site.post("tea").content.replace("Soon", "Very soon")}));
+    assert!(s.site.post("tea").content.contains("/deal/"));
+    s.ci(&["reconcile"]).exits(HELD);
+    s.resolve(&["tea", "--accept"]);
+    s.decide(&["hold", "deal", "--reason", "legal"]);
+}
+
+fn an_accepted_body_waits_for_the_post_that_it_links_to(s: Scenario) {
+    accept_a_link_and_hold_its_target(&s);
+    s.edit("deal", "2041", "2021");
+    s.edit("tea", "2042", "2022");
+    s.post_with("digest", "", "On [tea](tea.md).");
+    s.merge_and_publish().exits(0).says("waits for `deal`");
+    assert_eq!(s.site.states(), ["deal draft", "digest publish", "tea draft"]);
+    assert!(!s.site.post("digest").content.contains("href"));
+    s.decide(&["release", "deal"]);
+    s.publish().exits(0);
+    assert_eq!(s.site.states(), ["deal publish", "digest publish", "tea publish"]);
+    assert!(
+        s.site.post("tea").content.contains("Very soon") && s.site.post("digest").content.contains("/tea/")
+    );
+    s.assert_at_rest(0);
+}
+
+fn an_accepted_body_that_is_pulled_goes_first_without_its_link(s: Scenario) {
+    accept_a_link_and_hold_its_target(&s);
+    s.edit("tea", "2042", "2022");
+    s.merge_and_publish().exits(0).says("slotpress pull");
+    s.decide(&["pull", "tea"]);
+    assert!(s.read("content/tea.md").ends_with("See [the news](deal.md).\n\nVery soon.\n"));
+    s.publish().exits(0);
+    let tea = s.site.post("tea");
+    assert!(tea.status == "publish" && tea.content.contains("<p>See the news.</p>"), "{}", tea.content);
+}
+
+fn an_accepted_body_leaves_the_schedule_with_the_post_that_it_links_to(s: Scenario) {
+    s.configure("", "release = 'wordpress'");
+    accept_a_link_and_hold_its_target(&s);
+    s.publish().exits(0);
+    assert_eq!(s.site.states(), ["deal draft", "tea draft"]);
+    s.decide(&["release", "deal"]);
+    s.publish().exits(0);
+    assert_eq!(s.site.states(), ["deal future", "tea future"]);
 }

@@ -9,6 +9,7 @@ use crate::support::{Scenario, on_both_sites, png};
 on_both_sites!(
     paths_that_were_not_filled_in_stay_paths,
     a_path_in_a_block_that_markdown_cannot_spell_is_still_filled_in,
+    a_withheld_link_survives_in_a_body_that_was_accepted,
     a_correction_whose_write_was_lost_survives,
     a_take_down_whose_write_was_lost_survives,
     a_publish_that_was_lost_or_undone_is_a_conflict,
@@ -74,6 +75,18 @@ fn a_path_in_a_block_that_markdown_cannot_spell_is_still_filled_in(s: Scenario) 
     s.decide(&["pull", "tea"]);
     assert_goes_live_whole(&s);
     assert!(s.site.post("tea").content.contains("has-text-align-center"));
+}
+
+fn a_withheld_link_survives_in_a_body_that_was_accepted(s: Scenario) {
+    s.post("deal", "slot: 2041-03-05 07:30");
+    s.post_with("tea", "", "See [the news](deal.md).\n\nSoon.");
+    publish(&s);
+    let filed = s.read("content/tea.md");
+    editor_replaces(&s, "tea", "Soon", "Very soon");
+    s.ci(&["reconcile"]).exits(3);
+    s.decide(&["resolve", "tea", "--accept", "--reason", "checked"]);
+    s.decide(&["pull", "tea"]);
+    assert_eq!(s.read("content/tea.md"), filed.replace("Soon", "Very soon"));
 }
 
 fn a_correction_whose_write_was_lost_survives(s: Scenario) {

@@ -51,11 +51,17 @@ pub fn check_all<'a>(world: &'a World, checkout: &'a Checkout) -> Verdict<Vec<(&
     let obstacles = BTreeSet::from_iter(stopped.iter().map(|(id, _)| *id).chain(&troubled));
     for status in others {
         let has_work_left = status.stop.is_some() || status.next.is_some();
-        if let Some(Stop::Waiting(Wait::Parent(parent) | Wait::Post(parent))) =
-            view.verdict(&status.id, &conflicts).stop
-            && checker.waits_for_parent(&status.id, parent, bindings, &site)
-        {
-            world.count("ends waiting for its parent");
+        let awaited = match view.verdict(&status.id, &conflicts).stop {
+            Some(Stop::Waiting(Wait::Parent(other) | Wait::Post(other))) => {
+                checker.waits_for_parent(&status.id, other, bindings, &site).then_some("its parent")
+            }
+            Some(Stop::Waiting(Wait::AcceptedLink(other))) => {
+                checker.waits_for_link(&status.id, other, bindings, &site).then_some("an accepted link")
+            }
+            _ => None,
+        };
+        if let Some(awaited) = awaited {
+            world.count(format!("ends waiting for {awaited}"));
             continue;
         }
         if has_work_left && may_wait(&status.id, &obstacles, checkout) {

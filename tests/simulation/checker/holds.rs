@@ -276,16 +276,13 @@ impl Checker {
             Some("a 413")
         } else if self.troubled.contains(case.post) {
             Some("a lasting fault")
-        } else if write
-            .attempts
-            .iter()
-            .flat_map(|it| &it.outcomes)
-            .filter_map(|it| it.detail.as_ref())
-            .any(|it| it.contains("rest_post_invalid_id"))
-        {
-            Some("a row that was gone then")
+        } else if (case.bindings)(case.post).into_iter().chain(parent).any(is_gone) {
+            Some("a row that is gone")
         } else {
-            (case.bindings)(case.post).into_iter().chain(parent).any(is_gone).then_some("a row that is gone")
+            let outcomes = write.attempts.iter().flat_map(|it| &it.outcomes);
+            let was_gone =
+                outcomes.filter_map(|it| it.detail.as_ref()).any(|it| it.contains("rest_post_invalid_id"));
+            self.allows(Limit::GoneMeanwhile, was_gone).then_some("a row that was gone then")
         }
     }
 

@@ -92,12 +92,9 @@ impl Checker {
             "`{post}` links to {address}"
         );
         let Some(target) = target else { return Ok(()) };
-        let keeps_body = !self.operation(sent).sent.has(&Field::Content);
         let is_known = self.was_live(target) || self.is_free_to_go(target, sent, shown);
         ensure!(
-            is_known
-                || self.is_blind_to(update, &Field::Content)
-                || self.allows(Limit::AcceptedLink, keeps_body && self.is_body_accepted(post, &sent.commit)),
+            is_known || self.is_blind_to(update, &Field::Content),
             NoLeaks,
             "`{post}` shows the address of `{target}`, which is not live"
         );

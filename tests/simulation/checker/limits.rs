@@ -20,7 +20,7 @@ pub enum Limit {
     PartlyShownWrite,
     /// An editor deleted a page, whose uploads WordPress then attached to its parent.
     MovedUpload,
-    /// A person accepted a body that has a link.
+    /// `pull` met an accepted body that has a link.
     AcceptedLink,
     /// After a restore, an adopted row had another term under a lost term's id.
     ReusedTerm,
@@ -40,4 +40,12 @@ pub enum Limit {
     Lookalike,
     /// A link's target changed in WordPress after the link was written.
     MovedTarget,
+    /// An editor changed the title of a post that the plugin had, and the hand-over was left to lapse.
+    VoidHandOver,
+    /// An adopted row was public already, with a value that no write has sent since.
+    AdoptedInPublic,
+    /// A person accepted an editor's terms, and so did without a change of git's.
+    WaivedTerms,
+    /// A write was rejected for a row that was gone at the time.
+    GoneMeanwhile,
 }

@@ -49,7 +49,7 @@ impl Checker {
         let target =
             article.link.as_ref().filter(|_| row.status == Status::Publish && values::link(row).is_some());
         let is_discreet = parent.is_none_or(|parent| self.rows[&parent.id].was_live)
-            && target.is_none_or(|target| self.was_live(target) || self.is_body_accepted(post, &sent.commit));
+            && target.is_none_or(|target| self.was_live(target));
         ensure!(is_discreet, NoLeaks, "the plugin published `{post}` with the address of a hidden post");
         Ok(())
     }

@@ -72,6 +72,18 @@ impl Checker {
             && !row.is_some_and(|row| matches!(row.status, Status::Publish | Status::Private))
     }
 
+    /// Whether the post has an accepted body, and `other` is a post that it has linked to and that is not live.
+    pub fn waits_for_link(&self, post: &PostId, other: &PostId, bindings: Bindings, site: &StandIn) -> bool {
+        let row = bindings(other).and_then(|id| site.post(id));
+        self.is_body_accepted(post, &self.tip)
+            && self.versions(post).any(|it| it.link.as_ref() == Some(other))
+            && !row.is_some_and(|row| {
+                row.status == Status::Publish
+                    && self.is_own(other, row.id)
+                    && self.rows[&row.id].cause(&Field::Status).is_none()
+            })
+    }
+
     fn check_link_leads_there(&self, post: &PostId, row: &Post, target: Option<&Post>) -> Verdict {
         let Some(target) = target.filter(|target| target.status == Status::Publish) else { return Ok(()) };
         let is_right = values::link(row).is_some_and(|it| it.ends_with(&format!("/{}/", target.slug)));
@@ -96,7 +108,7 @@ impl Checker {
             let is_wanted = self.tip.articles.get(post).is_some_and(|it| may_be_scheduled(it, row));
             ensure!(
                 (is_wanted && !self.records.is_held(post, &self.tip))
-                    || is_void
+                    || self.allows(Limit::VoidHandOver, is_void)
                     || self.allows(Limit::AbandonedRow, self.records.is_abandoned(post, row.id, &self.tip))
                     || self.allows(Limit::StuckSchedule, stuck.contains(post)),
                 OnlyAsReviewed,

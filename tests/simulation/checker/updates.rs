@@ -169,12 +169,12 @@ impl Checker {
             let may_merge = field.taxonomy().is_some()
                 && self.rows[&after.id].is_others(field)
                 && (!self.needs_approval || is_editors)
-                && (is_waived || self.has_gits_terms(update, field));
+                && (self.has_gits_terms(update, field) || self.allows(Limit::WaivedTerms, is_waived));
             let is_adopted = !sends.has(field) && self.records.is_adopted(post, after.id);
             // A late draft of an earlier create has that one's terms, which then pass for an editor's.
             let is_late = || self.inserts.iter().any(|it| it.row == after.id && it.was_late);
             let is_excused = may_merge
-                || (is_adopted && before.status == Status::Publish)
+                || self.allows(Limit::AdoptedInPublic, is_adopted && before.status == Status::Publish)
                 || self.allows(Limit::HiddenCreate, is_adopted && field.taxonomy().is_some() && is_late())
                 || (*field == Field::Slug && self.has_unseen_suffix(update))
                 || (!sends.has(field) && (is_editors || self.is_blind_to(update, field)));

@@ -12,13 +12,8 @@ use crate::model::ledger::{Binding, History, Kind, Operation, Reason, Record};
 pub fn ancestor(binding: &Binding, history: &History) -> Binding {
     let mut binding = binding.clone();
     // Accepting a body unties its links, but the merge must know which of them were sent as plain text.
-    if history.accepted().has(&Field::Content) && binding.links.is_empty() {
-        let is_base = |write: &&Operation| {
-            write.sent.has(&Field::Content)
-                && write.stored.get(&Field::Content) == binding.stored.get(&Field::Content)
-        };
-        binding.links =
-            history.operations().rfind(is_base).map(|write| write.links.clone()).unwrap_or_default();
+    if binding.links.is_empty() {
+        binding.links.clone_from(history.accepted_links());
     }
     let Some(write) = history.altered() else { return binding };
     for field in write.altered.iter().filter(|it| **it != Field::Status || write.kind != Kind::Unpublish) {
