@@ -150,14 +150,14 @@ fn image(attributes: Attributes, destination: &dyn Fn(Target) -> Option<String>)
 /// Escapes one text node for Markdown. `before` is the HTML so far, which shows whether a line starts here.
 fn markdown_text(text: &str, before: &str, escapes: Escapes, place: Place) -> String {
     static SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"[\\*`~|${^]|%%|:[a-z0-9_+-]+:|\b_+|_+\b|<[^ ]|&[#\w]+;|\[(?:[^A-Za-z/]|$)|\]\(")
+        pattern(r"[\\*`~|${^]|%%|==|:[a-z0-9_+-]+:|\b_+|_+\b|<[^ ]|&[#\w]+;|\[(?:[^A-Za-z/]|$)|\]\(")
     });
     static AT_LINE_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\d+)([.)](?: |$))|^()([-+#>=:!?])"));
     static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"()(://)|(\bwww)(\.)|(\w)(@\w)"));
     let mut text = text.to_owned();
     if escapes == Escapes::All {
         let backslashed =
-            |c: char| if r"\*`~|${_<&[(^%:".contains(c) { format!("\\{c}") } else { c.to_string() };
+            |c: char| if r"\*`~|${_<&[(^%:=".contains(c) { format!("\\{c}") } else { c.to_string() };
         text = SYNTAX
             .replace_all(&text, |found: &Captures| found[0].chars().map(backslashed).collect::<String>())
             .into_owned();

@@ -100,7 +100,7 @@ fn is_note(words: &str) -> bool {
 }
 
 /// Joins neighbouring prose again, so that a URL or a shortcode is in one node.
-fn rejoined(mut nodes: Vec<Node>) -> Vec<Node> {
+pub fn rejoined(mut nodes: Vec<Node>) -> Vec<Node> {
     nodes.dedup_by(|next, kept| match (&mut kept.kind, &next.kind) {
         (NodeKind::Text(before), NodeKind::Text(after)) => {
             before.to_mut().push_str(after);

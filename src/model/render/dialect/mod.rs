@@ -14,6 +14,7 @@ pub mod containers;
 pub mod contents;
 pub mod definitions;
 pub mod emoji;
+pub mod highlights;
 pub mod mdx;
 pub mod paths;
 pub mod shortcodes;
@@ -25,14 +26,14 @@ use pulldown_cmark::Tag;
 use super::source::{MaskedBody, Span};
 use super::tree::{Node, NodeKind, Tree};
 
-/// How deep in the tree notes and spans are still looked for.
+/// How deep in the tree notes, spans and highlights are still looked for.
 const MAX_BRACKET_DEPTH: usize = 20;
 
 /// Runs the passes over the tree.
 pub fn fold<'a>(tree: &mut Tree<'a>, source: &'a MaskedBody) {
     let (has_braces, has_brackets) = (source.text.contains('{'), brackets::may_be_in(&source.text));
-    let mut nodes = std::mem::take(&mut tree.nodes);
-    Passes { tree, source, has_braces, has_brackets, has_contents: false }.run(&mut nodes, 0);
+    let (mut nodes, has_highlights) = (std::mem::take(&mut tree.nodes), highlights::may_be_in(&source.text));
+    Passes { tree, source, has_braces, has_brackets, has_highlights, has_contents: false }.run(&mut nodes, 0);
     tree.nodes = nodes;
 }
 
@@ -41,6 +42,7 @@ struct Passes<'t, 'a> {
     source: &'a MaskedBody<'a>,
     has_braces: bool,
     has_brackets: bool,
+    has_highlights: bool,
     /// Only the first marker counts, or the output could grow with the square of the input.
     has_contents: bool,
 }
@@ -57,6 +59,9 @@ impl<'a> Passes<'_, 'a> {
         }
         if self.has_brackets && depth < MAX_BRACKET_DEPTH {
             brackets::fold(nodes);
+        }
+        if self.has_highlights && depth < MAX_BRACKET_DEPTH {
+            highlights::fold(nodes);
         }
         for node in nodes
             .iter_mut()

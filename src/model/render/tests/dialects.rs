@@ -35,6 +35,10 @@ fn prose_that_resembles_a_dialect_stays_prose() {
         "$HOME/$USER",
         "a[i]{x=1}",
         "{.a}",
+        "a == b and c == d",
+        "if x==1 or y==2, or p ==q and r==s",
+        "=== Title === and YQ== or Yg==",
+        "==so far ==, and (a ==b)",
     ] {
         assert_eq!(html(prose), format!("<p>{prose}</p>"));
         assert_eq!(
@@ -219,6 +223,18 @@ fn bold_beside_wide_punctuation() {
 }
 
 #[test]
+fn highlights() {
+    let mark = |words: &str| format!("<mark class=\"mark\">{words}</mark>");
+    assert_words(&[
+        ("==Warm== the pot (==twice==).", &format!("{} the pot ({}).", mark("Warm"), mark("twice"))),
+        ("a ==**b** and\nc==, ==d", &format!("a {}, ==d", mark("<strong>b</strong> and c"))),
+        ("**==a==** ==`b`==", &format!("<strong>{}</strong> {}", mark("a"), mark("<code>b</code>"))),
+        ("水要==烧开==。", &format!("水要{}。", mark("烧开"))),
+        ("\\==a== `==b==`", "==a== <code>==b==</code>"),
+    ]);
+}
+
+#[test]
 fn sizes_in_every_spelling() {
     for markdown in [
         "![a](red kite.png =320x)",
@@ -316,7 +332,7 @@ fn mathml() {
 #[test]
 fn time_is_linear() {
     let scraps = "a <!-- ¦a\n{.b}\n¦*[a]: b\n¦{::comment}¦# a\n{: #bc}\n¦%%a%% ¦5%% ¦a %% b\n\n¦[a b=\"*\"] ¦[code]a[/code]¦[a]\n[/a]¦[[a]] ¦[[¦![a](b c.png) ¦](a ¦**注：**水¦^[ab ¦^[ab] ¦[a]{.b} ¦\
-        ]{¦:tea:¦::: tip\n¦::: tip\na\n:::\n¦!!! tip\n    a\n¦a\n: b\n\n¦|`a|b`|c|d|\n¦[TOC]\n\n# a\n¦{/* ¦import a from 'b'\n¦> [!a] b\n\n";
+        ]{¦==a ¦==a== ¦:tea:¦::: tip\n¦::: tip\na\n:::\n¦!!! tip\n    a\n¦a\n: b\n\n¦|`a|b`|c|d|\n¦[TOC]\n\n# a\n¦{/* ¦import a from 'b'\n¦> [!a] b\n\n";
     for scrap in scraps.split('¦') {
         let time = |count: usize| {
             let markdown = format!("|a|b|\n|-|-|\n{}", if scrap.starts_with('|') { "" } else { "\n" })

@@ -18,14 +18,14 @@ pub fn noise() -> impl Strategy<Value = String> {
         <!-- /wp:quote -->¦[gallery]¦[/gallery]¦https://youtu.be/x¦www.example.com¦a@example.com¦<<<<<<< a¦>>>>>>> b¦\u{1}¦\
         %%¦\n:::\n¦\n::: tip é\n¦\n::: gallery\n¦\n::: columns\n¦\n::: column\n¦\n::: buttons\n¦\n::: details\n¦\n!!! note\n¦\n: ¦:tea:¦\
         [[¦]]¦[[Soup#Stock]]¦![[red kite.png|9]]¦![a](red kite.png)¦ =9x)¦{width=5%}¦{.a}¦^[an ¦[!tip]¦[TOC]¦：¦[code]¦[/code]¦\
-        [a b=\"*\"]¦{/*¦*/}¦\n|a|b|\n|-|-|\n¦![](clip.mp4)";
+        [a b=\"*\"]¦{/*¦*/}¦\n|a|b|\n|-|-|\n¦![](clip.mp4)¦==¦ ==a";
     vec(select(Vec::from_iter(SCRAPS.split('¦'))), 0..24).prop_map(|scraps| scraps.concat())
 }
 
 fn words() -> impl Strategy<Value = String> {
     const WORDS: &str = "tea¦warm¦bread¦中文¦it's¦Q & A¦1 < 2¦Vec<T>¦snake_case¦$5¦$a_1 * b$¦*slant*¦__bold__¦~~gone~~¦`a[0] <b>`¦\
         \\*star\\*¦\\[gallery]¦[gallery ids=\"1,2\"] too¦[soup](soup.md#stock)¦[far](https://example.com/?a=1&b=2 \"Far\")¦\
-        https://example.com/a_b¦![dot](https://example.com/dot.png)¦<kbd>K</kbd>¦\\{\\{ a.b }}¦C:\\\\tmp¦:tea:¦**注意：**水";
+        https://example.com/a_b¦![dot](https://example.com/dot.png)¦<kbd>K</kbd>¦\\{\\{ a.b }}¦C:\\\\tmp¦:tea:¦**注意：**水¦==lit==¦\\==unlit==";
     vec(select(Vec::from_iter(WORDS.split('¦'))), 1..6).prop_map(|words| words.join(" "))
 }
 

@@ -179,8 +179,10 @@ impl<'a> Builder<'a> {
     fn text(&mut self, text: Cow<'a, str>, span: Span) {
         let whole: &'a str = &self.source.text;
         let is_as_typed = self.typed(&span) == text;
-        // An escape keeps a bracket from starting a shortcode or a note, and an address from becoming a link.
-        if text.starts_with(['[', ':', '.', '@', '^', '{']) && (!is_as_typed || is_escaped(whole, span.start))
+        // An escape keeps a bracket from starting a shortcode or a note, an address from becoming a link, and
+        // `==` from starting a highlight.
+        if text.starts_with(['[', ':', '.', '@', '^', '{', '='])
+            && (!is_as_typed || is_escaped(whole, span.start))
         {
             self.push(NodeKind::Literal(text[..1].to_owned().into()), span.clone());
             if text.len() > 1 {
