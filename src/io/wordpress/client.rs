@@ -27,6 +27,9 @@ use crate::support::problem::{Problem, ProblemKind, Result};
 
 pub const PAGE_SIZE: usize = 100;
 pub const READS_AT_ONCE: usize = 4;
+/// The ids that a list is to leave out. They overflow a URL, so they go in a JSON body, which WordPress reads
+/// on any request.
+pub(super) const EXCLUDE: &str = "exclude";
 
 const READ_DELAYS: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 /// While a group is being split, a try that failed this slowly is not repeated.
@@ -200,7 +203,10 @@ impl Client {
 
     /// The reply to a read, whatever its status. Reads change nothing, so a passing fault gets another try.
     pub async fn ask(&self, route: &str, query: Query<'_>) -> Result<Reply> {
-        self.send_with_retries(&Harmless { method: Method::GET, route, query, header: None, body: "" }).await
+        let (in_body, query): (Vec<_>, Vec<_>) = query.iter().copied().partition(|(key, _)| *key == EXCLUDE);
+        let header = in_body.first().map(|_| ("content-type", "application/json"));
+        let body = &header.map_or(String::new(), |_| Value::from_iter(in_body).to_string());
+        self.send_with_retries(&Harmless { method: Method::GET, route, query: &query, header, body }).await
     }
 
     /// Sends a request again after a passing fault.

@@ -6,8 +6,9 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use percent_encoding::utf8_percent_encode;
 use serde_json::Value;
 
-use super::client::{Client, IN_QUERY, PAGE_SIZE, Query, READS_AT_ONCE};
+use super::client::{Client, EXCLUDE, IN_QUERY, PAGE_SIZE, Query, READS_AT_ONCE};
 use super::reply::Reply;
+use crate::model::ids::RowId;
 use crate::support::problem::{Problem, Result};
 
 /// Longer lists in a URL overflow servers' header buffers, since the reply's `Link` repeats them.
@@ -143,7 +144,21 @@ impl Client {
 
     /// A whole collection, and a problem for each row that the site cannot serve. Such a row's id cannot be
     /// read, so it is singled out by its place in the list.
-    pub(super) async fn list_around(&self, route: &str, query: Query<'_>) -> Result<(Listing, Vec<Problem>)> {
+    ///
+    /// The site is asked to leave out the `known` rows if that saves requests. It may list them all the same.
+    pub(super) async fn list_around(
+        &self,
+        route: &str,
+        query: Query<'_>,
+        known: &[RowId],
+    ) -> Result<(Listing, Vec<Problem>)> {
+        if known.len() > PAGE_SIZE {
+            let ids = Vec::from_iter(known.iter().map(RowId::to_string)).join(",");
+            // A firewall may refuse so long a value.
+            if let Ok(listing) = self.all_pages(route, &[query, &[(EXCLUDE, &ids)]].concat()).await {
+                return Ok((listing, Vec::new()));
+            }
+        }
         let failure = match self.all_pages(route, query).await {
             Ok(listing) => return Ok((listing, Vec::new())),
             Err(failure) => failure,

@@ -32,10 +32,6 @@ pub struct Visible {
     pub hidden: usize,
 }
 
-fn status_list(statuses: &[Status]) -> String {
-    Vec::from_iter(statuses.iter().map(|status| status.name())).join(",")
-}
-
 impl Shape {
     pub fn read(&self, json: &Value) -> Row {
         let text = |key: &str| json[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
@@ -111,18 +107,23 @@ impl Client {
         Ok(Visible { rows: listing.rows.iter().map(|row| shape.read(row)).collect(), hidden })
     }
 
-    /// Every post of a type by id, and a problem for each that the site cannot serve.
+    /// Every post of a type by id, and a problem for each that the site cannot serve. The `known` may be left out.
     ///
     /// A post that is deleted meanwhile moves another onto a page already read, so a list of several pages
     /// that is short of its stated total counts only once a second reading agrees with it.
-    pub async fn all_posts(&self, post_type: &str, fields: &Fields) -> Result<(Visible, Vec<Problem>)> {
+    pub async fn all_posts(
+        &self,
+        post_type: &str,
+        fields: &Fields,
+        known: &[RowId],
+    ) -> Result<(Visible, Vec<Problem>)> {
         const READINGS: usize = 6;
         let shape = self.shape(post_type, fields).await?;
         let selection = shape.selection(&["id", "link", "password"]);
         let query = [&IN_EVERY_STATUS[..], &[("_fields", selection.as_str())]].concat();
         let mut earlier: Option<Vec<RowId>> = None;
         for _ in 0..READINGS {
-            let (Listing { rows, total, .. }, unread) = self.list_around(&shape.route, &query).await?;
+            let (Listing { rows, total, .. }, unread) = self.list_around(&shape.route, &query, known).await?;
             let posts = rows.iter().map(|row| shape.read(row));
             let posts: BTreeMap<_, _> = posts.map(|post| (post.id, post)).collect();
             let ids = Vec::from_iter(posts.keys().copied());
@@ -140,26 +141,29 @@ impl Client {
 
     /// Less those that the site cannot serve.
     pub async fn drafts(&self, post_type: &str, fields: &Fields) -> Result<Vec<Row>> {
-        self.posts_in(&[Status::Draft], post_type, fields).await
+        self.posts_in(&[Status::Draft], post_type, fields, &[]).await
     }
 
-    /// The posts with these statuses, less those that the site cannot serve.
-    pub async fn posts_in(&self, statuses: &[Status], post_type: &str, fields: &Fields) -> Result<Vec<Row>> {
+    /// The posts with these statuses, less those that the site cannot serve. The `known` may be left out.
+    pub async fn posts_in(
+        &self,
+        statuses: &[Status],
+        post_type: &str,
+        fields: &Fields,
+        known: &[RowId],
+    ) -> Result<Vec<Row>> {
         let shape = self.shape(post_type, fields).await?;
-        let statuses = status_list(statuses);
+        let statuses = Vec::from_iter(statuses.iter().map(|status| status.name())).join(",");
         let query =
             [("context", "edit"), ("status", &statuses), ("_fields", &shape.selection(&["id", "password"]))];
-        Ok(self.list_around(&shape.route, &query).await?.0.rows.iter().map(|row| shape.read(row)).collect())
-    }
-
-    /// How many posts have these statuses, if the site says.
-    pub async fn count_in(&self, statuses: &[Status], post_type: &str) -> Result<Option<usize>> {
-        let route = self.shape(post_type, &Fields::new()).await?.route;
-        let statuses = status_list(statuses);
         Ok(self
-            .page(&route, &[("context", "edit"), ("status", &statuses), ("_fields", "id")], 1)
+            .list_around(&shape.route, &query, known)
             .await?
-            .total)
+            .0
+            .rows
+            .iter()
+            .map(|row| shape.read(row))
+            .collect())
     }
 
     /// The top-level pages or the posts that have any of these slugs, and perhaps others, without their text.

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::runner::Runner;
-use crate::io::wordpress::PAGE_SIZE;
 use crate::model::fields::{Field, Fields, Status};
 use crate::model::ids::RowId;
 use crate::model::ledger::Reason;
@@ -36,23 +35,15 @@ pub async fn find(runner: &Runner<'_>) -> Vec<Unfiled> {
     });
     let strays = Vec::from_iter(strays);
     for post_type in world.types_in_use() {
-        let ours = owners.values().map(|post| world.ledger.history(post)).filter(|history| {
-            history.about().is_some_and(|it| it.post_type == post_type)
-                && history.status_on_site().is_some_and(|it| STATUSES.contains(&it))
-                && !history.has_lost_its_row()
-        });
-        // Ours have just been read, so a site that has no more than those need not be listed.
-        let ours = ours.count();
-        if ours > PAGE_SIZE && runner.client.count_in(&STATUSES, post_type).await == Ok(Some(ours)) {
-            continue;
-        }
+        let is_of_type = |post| world.ledger.binding(post).is_some_and(|it| it.about.post_type == post_type);
+        let ours = Vec::from_iter(owners.iter().filter(|(_, post)| is_of_type(post)).map(|(row, _)| *row));
         let rowless = world.posts().filter(|post| {
             let history = world.ledger.history(&post.id);
             post.post_type == post_type && (history.binding().is_none() || history.has_lost_its_row())
         });
         let filed = BTreeSet::from_iter(rowless.map(|post| post.slug.as_str()));
         let fields = Fields::from([Field::Slug]);
-        let rows = runner.client.posts_in(&STATUSES, post_type, &fields).await;
+        let rows = runner.client.posts_in(&STATUSES, post_type, &fields, &ours).await;
         let unfiled = rows.unwrap_or_default().into_iter().filter(|row| {
             !(row.has_password
                 || owners.contains_key(&row.id)

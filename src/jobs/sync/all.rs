@@ -34,6 +34,7 @@ pub async fn sync(sources: &Sources<'_>, mut filter: Filter) -> Result<Synced> {
     // A post that has lost its row may be on the site under another id.
     let lost = pulled.lost.iter().filter_map(|(id, _)| world.ledger.binding(id));
     filter.except_slugs.extend(lost.flat_map(|it| [it.stored.slug().to_owned(), it.about.slug.clone()]));
+    filter.bound_rows = ledger.owners().into_keys().collect();
     if filter.types.is_empty() {
         filter.types = world.types_in_use().into_iter().map(str::to_owned).collect();
     }

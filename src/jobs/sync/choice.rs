@@ -6,6 +6,7 @@ use super::Sources;
 use crate::io::wordpress::Visible;
 use crate::jobs::look_up;
 use crate::model::fields::{Field, Fields};
+use crate::model::ids::RowId;
 use crate::model::ledger::Reason;
 use crate::model::site::Directory;
 use crate::model::site::Row;
@@ -25,6 +26,8 @@ pub struct Filter {
     pub skips_drafts: bool,
     /// Posts with these slugs are passed over.
     pub except_slugs: BTreeSet<String>,
+    /// Rows that have files, and need not even be counted.
+    pub bound_rows: Vec<RowId>,
 }
 
 /// How many posts were passed over, and why.
@@ -53,7 +56,7 @@ impl Sources<'_> {
         let authors = self.author_ids(&filter.authors).await?;
         self.doing(&format!("listing every {post_type}"));
         let (Visible { mut rows, hidden }, unread) =
-            self.client.all_posts(post_type, &Fields::from(listed)).await?;
+            self.client.all_posts(post_type, &Fields::from(listed), &filter.bound_rows).await?;
         problems.extend(
             unread
                 .into_iter()

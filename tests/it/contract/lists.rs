@@ -7,6 +7,7 @@ use crate::support::{Site, on_both_sites};
 on_both_sites!(
     filters_pick_posts,
     pages_of_a_list,
+    a_read_that_is_sent_as_a_post_takes_its_filter_from_the_body,
     an_authors_page_can_be_empty,
     long_queries_fail_at_the_gateway
 );
@@ -44,6 +45,16 @@ fn filters_pick_posts(site: Site) {
     }
     assert_eq!(editor.get("/wp/v2/pages").each("slug"), ["page"]);
     editor.get("/wp/v2/posts?status=nonsense").fails(400, "rest_invalid_param");
+}
+
+fn a_read_that_is_sent_as_a_post_takes_its_filter_from_the_body(site: Site) {
+    let editor = site.editor();
+    let [known, _] = ["known", "new"].map(|slug| post(&editor, slug, "publish").id());
+    let ids = Vec::from_iter((1000..11_000).chain([known]).map(|id| id.to_string())).join(",");
+    assert_eq!(
+        editor.post("/wp/v2/posts?_method=GET", json!({"exclude": ids})).is(200).each("slug"),
+        ["new"]
+    );
 }
 
 fn pages_of_a_list(site: Site) {

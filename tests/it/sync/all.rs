@@ -1,12 +1,14 @@
 //! `sync`, and `pull --all`.
 
 use serde_json::json;
+use slotpress::sandbox::{Canned, Fault};
 
 use super::{assert_at_rest, editor_replaces, editor_sets, existing, files, head, publish};
 use crate::support::{Scenario, on_both_sites, png};
 
 on_both_sites!(
     edits_and_new_posts_make_one_commit,
+    a_large_site_is_read_once_unless_a_firewall_refuses_the_short_cut,
     a_conflict_leaves_out_only_its_post,
     drafts_and_private_text_stay_out_unless_asked,
     a_scheduled_post_is_mentioned_and_then_takes_its_slot,
@@ -31,6 +33,23 @@ fn edits_and_new_posts_make_one_commit(s: Scenario) {
     let synced = head(&s);
     s.run(&["sync"]).exits(0).says("Nothing to commit");
     assert_eq!((head(&s), s.site.posts().len()), (synced, 4));
+}
+
+fn a_large_site_is_read_once_unless_a_firewall_refuses_the_short_cut(s: Scenario) {
+    s.configure("", "settle = '10m'");
+    let old = existing(&s, "posts", "old", json!({"status": "draft"}));
+    (0..101).for_each(|number| s.post(&format!("p{number}"), ""));
+    publish(&s);
+    let second_pages = || s.proxy.calls().iter().filter(|call| call.target.contains("&page=2")).count();
+    s.site.editor().update("posts", old, json!({"status": "publish"}));
+    s.ci(&["reconcile"]).says("slotpress sync");
+    s.decide(&["sync"]);
+    assert_eq!((files(&s).len(), second_pages()), (102, 0));
+
+    existing(&s, "posts", "new", json!({}));
+    s.proxy.set_rule(|call| (call.body.len() > 100).then(|| Fault::Reply(Canned::html(403))));
+    s.decide(&["sync"]);
+    assert_eq!((files(&s).len(), second_pages()), (103, 1));
 }
 
 fn a_conflict_leaves_out_only_its_post(s: Scenario) {

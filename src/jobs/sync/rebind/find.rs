@@ -111,8 +111,13 @@ async fn search<'a>(
     problems: &mut Vec<Problem>,
 ) -> Result<Vec<Found<'a>>> {
     let (world, client) = (sources.world, sources.client);
-    let (listed, mut unread) =
-        client.all_posts(post_type, &Fields::from([Field::Slug, Field::Title])).await?;
+    let (listed, mut unread) = client
+        .all_posts(
+            post_type,
+            &Fields::from([Field::Slug, Field::Title]),
+            &Vec::from_iter(owned.iter().copied()),
+        )
+        .await?;
     let recorded = world.ledger.histories().filter_map(|(_, history)| history.binding());
     let old_slugs: BTreeMap<_, _> = recorded.map(|it| (it.remote_id, it.stored.slug())).collect();
     let seekers = Vec::from_iter(missing.iter().map(|it| Seeker {
@@ -128,7 +133,8 @@ async fn search<'a>(
             Err(problem) => unread.push(problem),
         }
     }
-    let slugs = listed.rows.iter().map(|row| (row.id, row.slug())).collect();
+    let kept = old_slugs.iter().filter(|(id, _)| owned.contains(id)).map(|(&id, &slug)| (id, slug));
+    let slugs = listed.rows.iter().map(|row| (row.id, row.slug())).chain(kept).collect();
     let answers = relocate(&seekers, &Vec::from_iter(rows.values()), &slugs);
     let claimed = BTreeSet::from_iter(
         answers.iter().filter_map(|it| if let Whereabouts::At(id) = it { Some(*id) } else { None }),
