@@ -59,14 +59,17 @@ pub fn posts_and_records(workspace: &Workspace) -> Diagnostics {
 /// branch has changed is an error too.
 pub fn everything(workspace: &Workspace, base: Option<&str>) -> Diagnostics {
     let Workspace { repository, config, content, now, .. } = workspace;
-    let mut found = posts_and_records(workspace);
-    found.warnings.extend(content.order_warnings(*now));
-    found.warnings.extend(content.math_warning(config));
-    found.warnings.extend(plan::filtered_tags(content));
-    if let Ok(whole) = repository.at_top() {
-        found.warnings.extend(setup::stale_workflows(&*whole.work_tree(), config, repository.folder(), *now));
-    }
-    found.warnings.extend(setup::unreached_times(workspace));
+    let (mut found, of_workflows) = rayon::join(
+        || {
+            let mut found = posts_and_records(workspace);
+            found.warnings.extend(content.order_warnings(*now));
+            found.warnings.extend(content.math_warning(config));
+            found.warnings.extend(plan::filtered_tags(content));
+            found
+        },
+        || workflow_warnings(workspace).unwrap_or_default(),
+    );
+    found.warnings.extend(of_workflows);
     found.warnings.extend(workspace.worlds().flat_map(|world| plan::warnings(&world)));
     if let Some(base) = base {
         found
@@ -74,4 +77,11 @@ pub fn everything(workspace: &Workspace, base: Option<&str>) -> Diagnostics {
             .extend(audit::tampering(repository, base, config).unwrap_or_else(|problem| vec![problem]));
     }
     found
+}
+
+fn workflow_warnings(workspace: &Workspace) -> Option<Vec<Problem>> {
+    let Workspace { repository, config, now, .. } = workspace;
+    let top = repository.at_top().ok()?.work_tree();
+    let stale = setup::stale_workflows(&*top, config, repository.folder(), *now);
+    Some([stale, setup::unreached_times(workspace, &*top)].concat())
 }

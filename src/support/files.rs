@@ -6,6 +6,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::support::problem::{Problem, Result};
 
+/// Left to itself, rayon makes tasks so large that one thread is still reading when the others are done.
+pub const FILES_PER_TASK: usize = 128;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     File,

@@ -33,22 +33,21 @@ pub enum Condition {
 }
 
 impl Damages {
-    /// Takes in one commit's change to one file, and notes any damage. `new` is the changed file, parsed.
+    /// Takes in one commit's change to one file, and notes any damage. `old` and `new` are its two sides, parsed.
     pub fn follow(
         &mut self,
         commit: usize,
         parents: &[String],
         file: &FileChange,
-        new: Option<&FileVersion>,
+        [old, new]: [Option<&FileVersion>; 2],
     ) -> Condition {
-        let old = file.old.as_ref().and_then(|bytes| FileVersion::parse(&file.path, bytes));
         let earlier = self.trace(&file.path, &file.old);
-        let Some(sound) = earlier.map(|index| &self.all[index].sound).or(old.as_ref()) else {
+        let Some(sound) = earlier.map(|index| &self.all[index].sound).or(old) else {
             return Condition::Sound;
         };
         let Some(harm) = sound.harm(Successor::of(new, file.new.as_ref())) else { return Condition::Sound };
         let carried = self.trace(&file.path, &file.new).filter(|_| parents.len() > 1);
-        let is_no_worse = old.as_ref().is_none_or(|old| old.is_preserved_in(new));
+        let is_no_worse = old.is_none_or(|old| old.is_preserved_in(new));
         let index = match (earlier.filter(|_| is_no_worse), carried) {
             (Some(index), _) => index,
             (_, Some(index)) => {

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::trail::Trail;
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Action, Cause, History, Kind, Ledger, Moment, Operation, Record, file};
@@ -34,15 +36,21 @@ pub struct SecondId<'a> {
 
 /// Derives the tenures of one site's posts.
 pub struct Tenures<'a> {
-    pub ledger: &'a Ledger,
-    pub trail: &'a Trail,
+    ledger: &'a Ledger,
+    trail: &'a Trail,
+    moments: Vec<(&'a PostId, Vec<Moment<'a>>)>,
 }
 
 impl<'a> Tenures<'a> {
+    pub fn of(ledger: &'a Ledger, trail: &'a Trail) -> Self {
+        let histories = Vec::from_iter(ledger.histories()).into_par_iter();
+        Self { ledger, trail, moments: histories.map(|(post, history)| (post, history.moments())).collect() }
+    }
+
     pub fn second_ids(&self) -> Vec<SecondId<'a>> {
         let mut found = Vec::new();
-        for (post, history) in self.ledger.histories() {
-            let moments = history.moments();
+        for &(post, ref moments) in &self.moments {
+            let history = self.ledger.history(post);
             let stands = |moment: &Moment| history.second_id() == moment.second_id;
             for [before, now] in moments.array_windows() {
                 let (Some(first), Some(owned)) = (before.remote_id, undecided_id(before, now, history))
@@ -83,8 +91,8 @@ impl<'a> Tenures<'a> {
         commit_of: impl Fn(&Self, &str, Cause) -> usize,
     ) -> Vec<Tenure<'a, Owned>> {
         let mut all = Vec::new();
-        for (post, history) in self.ledger.histories() {
-            let mut moments = history.moments();
+        for &(post, ref moments) in &self.moments {
+            let mut moments = moments.clone();
             moments.dedup_by_key(|moment| owned_at(moment));
             for (index, moment) in moments.iter().enumerate() {
                 let from = commit_of(self, post, moment.cause);

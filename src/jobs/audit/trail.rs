@@ -6,12 +6,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use rayon::prelude::*;
+
 use super::damage::{Condition, Damages};
 use super::version::FileVersion;
-use crate::io::git::{Identity, Revision};
+use crate::io::git::{FileChange, Identity, Revision};
 use crate::model::ids::Nonce;
 use crate::model::ledger::file::Name;
 use crate::model::ledger::{Attempt, Operation};
+
+/// A parsed file takes many times the memory of its text.
+const FILES_AT_ONCE: usize = 128;
 
 /// The facts gathered from the commits so far. A commit is named by its place, its index in `commits`.
 #[derive(Default)]
@@ -61,13 +66,12 @@ impl Trail {
     pub fn follow(&mut self, revision: Revision) {
         let Revision { commit: id, parents, author, restores, files } = revision;
         let commit = self.commits.len();
-        for file in &files {
-            let new = file.new.as_ref().and_then(|bytes| FileVersion::parse(&file.path, bytes));
+        for (file, [old, new]) in files.chunks(FILES_AT_ONCE).flat_map(parsed) {
             if let Some(new) = new.as_ref().filter(|_| restores) {
                 self.note_restored(commit, &file.path, new);
                 continue;
             }
-            let condition = self.damages.follow(commit, &parents, file, new.as_ref());
+            let condition = self.damages.follow(commit, &parents, file, [old.as_ref(), new.as_ref()]);
             if let Some(new) = new {
                 self.note_arrival(commit, &file.path, &new);
                 self.note_attempts(commit, &file.path, &Rc::new(new), condition);
@@ -154,6 +158,13 @@ impl Trail {
         }
         published
     }
+}
+
+/// Each change with its old and its new side.
+fn parsed(files: &[FileChange]) -> Vec<(&FileChange, [Option<FileVersion>; 2])> {
+    let sides =
+        |file: &FileChange| [&file.old, &file.new].map(|side| FileVersion::parse(&file.path, side.as_ref()?));
+    files.par_iter().map(|file| (file, sides(file))).collect()
 }
 
 fn attempts(version: &FileVersion) -> &[Attempt] {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use toml::Table;
 
-use crate::model::ledger::file::{MAX_BYTES, Name, Parsed};
+use crate::model::ledger::file::{self, MAX_BYTES, Name, Parsed};
 use crate::model::ledger::restore::lost_key;
 use crate::model::ledger::{Operation, Record};
 use crate::support::files::{Files, decode_text};
@@ -51,7 +51,7 @@ impl FileVersion {
     pub fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
         let name = Name::of(path).filter(|_| bytes.len() as u64 <= MAX_BYTES)?;
         let text = decode_text(bytes).ok()?;
-        Some(Self { parsed: name.parse(&text).ok()?, facts: text.parse().ok()? })
+        Some(Self { parsed: name.parse(&text).ok()?, facts: file::facts(&text)? })
     }
 
     pub fn read(files: &dyn Files, path: &str) -> Option<Self> {

@@ -1,14 +1,14 @@
 //! Walks the history of HEAD and of the ledger branch, and turns what the rules find into messages.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use super::damage::Damage;
 use super::tenure::{SecondId, Tenure, Tenures};
 use super::trail::{MissingIntent, Trail};
 use super::version::{FileVersion, Harm};
 use super::{Audit, AuditRule, Violation, short, slot};
-use crate::io::git::{Change, Repository, UNSHALLOW};
+use crate::io::git::{Change, Repository, Revision, UNSHALLOW};
 use crate::model::config::Config;
 use crate::model::ledger::file::{Name, ROOT};
 use crate::model::ledger::{Ledger, Operation};
@@ -27,10 +27,7 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
         .hint(UNSHALLOW));
     }
     let tips = tips(repository, config)?;
-    let mut trail = Trail::default();
-    for revision in repository.history(&tips, &[], ROOT)? {
-        trail.follow(revision?);
-    }
+    let mut trail = follow(repository.history(&tips, &[], ROOT)?)?;
     note_intents_on_other_branches(repository, config, &tips, &mut trail)?;
     let walk = Walk { repository, config, files: repository.offline_tree("HEAD", config)?, trail };
     let (mut faults, mut warnings) = walk.outcomes_without_intent();
@@ -42,7 +39,9 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
         .skip(2)
         .try_fold(Arc::clone(&walk.files), |files, tip| repository.with_records_of(tip, files))?;
     for site in &walk.trail.sites {
-        faults.extend(walk.contradictions(&Ledger::load(&*known, site)?));
+        let ledger = Ledger::load(&*known, site)?;
+        faults.extend(walk.contradictions(&ledger));
+        rayon::spawn(|| drop(ledger));
     }
     if !reviewed.is_empty() && !faults.is_empty() {
         let since = repository.history(&tips, reviewed, ROOT)?.map(|revision| Ok(revision?.commit));
@@ -54,6 +53,16 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
     let lost = repository.lost_files(config)?;
     faults.extend(lost.iter().filter(|file| !blamed.contains(&file.path)).filter_map(loss));
     Ok(Audit { commits: walk.trail.ledger_commits, faults, warnings })
+}
+
+/// Reads each commit while the one before is judged.
+fn follow(mut history: impl Iterator<Item = Result<Revision>> + Send) -> Result<Trail> {
+    let (mut trail, (sender, revisions)) = (Trail::default(), mpsc::sync_channel(1));
+    std::thread::scope(|scope| {
+        scope.spawn(move || history.try_for_each(|revision| sender.send(revision)).is_ok());
+        revisions.into_iter().try_for_each(|revision| revision.map(|it| trail.follow(it)))
+    })?;
+    Ok(trail)
 }
 
 /// The violation for a file that only a marker still has.
@@ -226,7 +235,7 @@ impl Walk<'_> {
     /// The violations that take several records to see: a post with two rows, or a row or slot with two
     /// posts.
     fn contradictions(&self, ledger: &Ledger) -> Vec<Violation> {
-        let (tenures, site) = (Tenures { ledger, trail: &self.trail }, ledger.site());
+        let (tenures, site) = (Tenures::of(ledger, &self.trail), ledger.site());
         let two_ids = tenures.second_ids().into_iter().map(|SecondId { first, second }| {
             let Tenure { post, owned, .. } = second;
             let cause =

@@ -11,6 +11,7 @@ use crate::model::config::Release;
 use crate::model::content::{FiledStatus, Post};
 use crate::model::plan::World;
 use crate::support::clock::Time;
+use crate::support::files::Files;
 use crate::support::problem::Problem;
 use crate::support::text::{count, local_time};
 
@@ -32,12 +33,10 @@ struct Moment<'a> {
     hint: &'static str,
 }
 
-pub fn unreached_times(workspace: &Workspace) -> Vec<Problem> {
+/// `top` has the files from the top of the repository.
+pub fn unreached_times(workspace: &Workspace, top: &dyn Files) -> Vec<Problem> {
     let Workspace { repository, config, now, .. } = workspace;
-    let top = repository.at_top().map(|whole| whole.work_tree());
-    let Some(timetable) = top.ok().and_then(|top| Timetable::of(&*top, repository.folder())) else {
-        return Vec::new();
-    };
+    let Some(timetable) = Timetable::of(top, repository.folder()) else { return Vec::new() };
     let mut missed = BTreeSet::new();
     for world in workspace.worlds() {
         let wait = schedule::wait(config, world.site.release);

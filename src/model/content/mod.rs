@@ -52,7 +52,7 @@ use self::source::Source;
 use crate::model::config::Config;
 use crate::model::ids::PostId;
 use crate::model::tags::UnknownTag;
-use crate::support::files::{FileEntry, Files};
+use crate::support::files::{FILES_PER_TASK, FileEntry, Files};
 use crate::support::problem::{Problem, Result};
 use crate::support::text::some_of;
 
@@ -123,6 +123,7 @@ impl Content {
             markdown.into_iter().partition(|entry| skipped.contains(entry.path.as_str()));
         let (mut sources, plain): (Vec<_>, Vec<_>) = wanted
             .par_iter()
+            .with_max_len(FILES_PER_TASK)
             .partition_map(|entry| read(entry).map_or(Either::Right(entry.path.as_str()), Either::Left));
         sources.par_extend(relations::needed(&sources, skipped).into_par_iter().filter_map(read));
         sections::make_drafts(&mut sources, &draft_folders);

@@ -12,8 +12,7 @@ use crate::support::problem::{Problem, Result};
 
 pub fn read(keys: &mut Keys) -> BTreeMap<Field, Json> {
     let acf = keys.read(&["acf"], |member| member.map().map(object).transpose()).unwrap_or_default();
-    let mut fields =
-        BTreeMap::from_iter(acf.into_iter().map(|(name, value)| (Field::Acf(name.into()), value)));
+    let mut fields = BTreeMap::from_iter(acf.into_iter().map(|(name, value)| (Field::acf(&name), value)));
     let members = keys.read(&["seo"], |member| Ok(member.map().map(<[Member]>::to_vec)));
     for member in members.iter().flatten().filter(|member| !member.is_empty()) {
         let Ok(key) = normal(&member.key).parse() else {

@@ -179,7 +179,7 @@ mod tests {
         for unset in [json!(null), json!(""), json!(0), json!(false), json!([])] {
             assert_eq!(Mark::of(&Field::Parent, &unset), Mark::Unset);
         }
-        let group = |value| Mark::of(&Field::Acf("offer".into()), &value);
+        let group = |value| Mark::of(&Field::acf("offer"), &value);
         assert_eq!(group(json!([{"a": "x", "b": 2}])), group(json!([{"b": 2, "c": null, "a": "x"}])));
         assert_ne!(group(json!(["a,b"])), group(json!(["a", "b"])));
         assert_eq!(Mark::of(&Field::Setting(Setting::Format), &json!("standard")), Mark::Unset);

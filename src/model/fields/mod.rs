@@ -30,6 +30,7 @@ pub use status::Status;
 use strum::IntoEnumIterator;
 pub use table::{Compare, Description, Watch};
 
+/// A large ledger holds 700,000 of these, so a name is behind a thin pointer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Field {
     Title,
@@ -44,12 +45,12 @@ pub enum Field {
     Tags,
     Categories,
     /// The terms of the custom taxonomy with this name.
-    Terms(Arc<str>),
+    Terms(Arc<String>),
     /// The meta field with this key.
-    Meta(Arc<str>),
+    Meta(Arc<String>),
     Seo(Seo),
     /// The field of Advanced Custom Fields with this name.
-    Acf(Arc<str>),
+    Acf(Arc<String>),
     Setting(Setting),
 }
 
@@ -92,12 +93,16 @@ impl Field {
         match taxonomy {
             "tags" => Self::Tags,
             "categories" => Self::Categories,
-            custom => Self::Terms(custom.into()),
+            custom => Self::Terms(custom.to_owned().into()),
         }
     }
 
     pub fn meta(key: &str) -> Self {
-        Self::Meta(key.into())
+        Self::Meta(key.to_owned().into())
+    }
+
+    pub fn acf(name: &str) -> Self {
+        Self::Acf(name.to_owned().into())
     }
 
     /// The taxonomy whose terms this field holds, named as in front matter.
@@ -175,10 +180,10 @@ impl FromStr for Field {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let field = match name.split_once('.') {
-            Some(("terms", taxonomy)) => Some(Self::Terms(taxonomy.into())),
+            Some(("terms", taxonomy)) => Some(Self::Terms(taxonomy.to_owned().into())),
             Some(("meta", key)) => Some(Self::meta(key)),
             Some(("seo", key)) => key.parse().ok().map(Self::Seo),
-            Some(("acf", name)) => Some(Self::Acf(name.into())),
+            Some(("acf", name)) => Some(Self::acf(name)),
             _ => Self::built_in().find(|field| field.describe().name == name),
         };
         field.ok_or_else(|| format!("a post has no field `{name}`"))
@@ -203,7 +208,7 @@ mod tests {
 
     #[test]
     fn every_field_is_read_back_from_its_name_and_sorts_by_it() {
-        let named = [Field::meta("a.b"), Field::of_taxonomy("genre"), Field::Acf("price".into())];
+        let named = [Field::meta("a.b"), Field::of_taxonomy("genre"), Field::acf("price")];
         let mut fields = Vec::from_iter(Field::built_in().chain(Field::all_seo()).chain(named));
         fields.sort();
         let names = Vec::from_iter(fields.iter().map(Field::to_string));

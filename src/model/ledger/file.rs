@@ -106,6 +106,11 @@ impl<'a> Name<'a> {
     }
 }
 
+/// A record or a decision as plain TOML.
+pub fn facts(text: &str) -> Option<toml::Table> {
+    reader::read(text).ok()
+}
+
 fn typed<T: DeserializeOwned>(text: &str) -> Result<T> {
     reader::read(text).map_err(|error| {
         let format = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer());

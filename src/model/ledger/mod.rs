@@ -11,6 +11,7 @@ mod reader;
 mod record;
 pub mod restore;
 mod review;
+mod rows;
 mod save;
 mod state;
 mod terms;
@@ -37,17 +38,14 @@ pub use terms::{BoundTerm, BoundTerms, fold};
 pub use uploads::Media;
 
 use self::file::{Name, Parsed};
+use self::rows::Rows;
 use self::uploads::Uploads;
 use crate::model::ids::{PostId, RecordId, RowId};
-use crate::support::clock::Time;
-use crate::support::files::{Files, read_text};
+use crate::support::files::{FILES_PER_TASK, Files, read_text};
 use crate::support::problem::{Problem, Result};
 
 /// Keeps a folder within what git hosts list, and a commit's new trees small.
 const RECORDS_PER_FOLDER: usize = 1000;
-
-/// For each row that a create made: when the latest such create was confirmed, and for which post.
-type Makers = BTreeMap<RowId, (Time, PostId)>;
 
 /// One site's records. Copies share each post's history until they change it.
 #[derive(Clone, Debug)]
@@ -58,7 +56,7 @@ pub struct Ledger {
     unreadable: BTreeMap<String, Problem>,
     uploads: Uploads,
     terms: BoundTerms,
-    makers: Makers,
+    rows: Rows,
     /// The folder that takes new records, and how many it has.
     folder: (u32, usize),
     /// The posts and indexes of the records changed since loading or saving.
@@ -67,8 +65,8 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn empty(site: &str) -> Self {
-        let (histories, unreadable, uploads, terms, makers, unsaved) = Default::default();
-        Self { site: site.to_owned(), histories, unreadable, uploads, terms, makers, folder: (1, 0), unsaved }
+        let (histories, unreadable, uploads, terms, rows, unsaved) = Default::default();
+        Self { site: site.to_owned(), histories, unreadable, uploads, terms, rows, folder: (1, 0), unsaved }
     }
 
     /// A record that cannot be read stops its post, and no other.
@@ -77,6 +75,7 @@ impl Ledger {
         let read = |path: &str, name: Name| name.parse(&read_text(files, path, file::MAX_BYTES)?);
         let parsed: Vec<_> = entries
             .par_iter()
+            .with_max_len(FILES_PER_TASK)
             .filter_map(|entry| {
                 Name::of(&entry.path).map(|name| (&entry.path, name, read(&entry.path, name)))
             })
@@ -92,10 +91,9 @@ impl Ledger {
             history.refold();
         });
         let histories = || ledger.histories.values().map(|history| &**history);
-        (ledger.uploads, ledger.terms) = (Uploads::of(histories()), BoundTerms::of(histories()));
-        for create in histories().flat_map(History::operations) {
-            note_maker(&mut ledger.makers, create);
-        }
+        let note_rows = || histories().flat_map(History::operations).for_each(|it| ledger.rows.take_in(it));
+        ((ledger.uploads, ledger.terms), ()) =
+            rayon::join(|| (Uploads::of(histories()), BoundTerms::of(histories())), note_rows);
         for (post, history) in &ledger.histories {
             if let Some(problem) = gap(history) {
                 ledger.unreadable.entry(file::stem(post)).or_insert(problem);
@@ -190,8 +188,13 @@ impl Ledger {
     /// again only after a restore, so this post's own row is gone.
     pub fn successor(&self, post: &PostId) -> Option<&PostId> {
         let history = self.history(post);
-        let (made, maker) = self.makers.get(&history.binding()?.remote_id)?;
+        let (made, maker) = self.rows.maker(history.binding()?.remote_id)?;
         (maker != post && *made > history.bound_since()).then_some(maker)
+    }
+
+    /// The posts that have ever been stored below this row.
+    pub fn children(&self, row: RowId) -> impl Iterator<Item = &PostId> {
+        self.rows.children(row)
     }
 
     /// Whether the post's id on the site names nothing now, or the row of a stranger or of another post.
@@ -248,7 +251,7 @@ impl Ledger {
         if *record != before {
             if let Some(operation) = record.operation() {
                 self.uploads.take_in(operation);
-                note_maker(&mut self.makers, operation);
+                self.rows.take_in(operation);
             }
             self.terms.take_in(record);
             self.unsaved.insert((post.to_owned(), index));
@@ -266,15 +269,6 @@ impl Ledger {
 }
 
 const RESTORE: &str = "restore it from git history; `slotpress audit` names the commit that damaged it";
-
-fn note_maker(makers: &mut Makers, operation: &Operation) {
-    if let (Kind::Create, Some(row), Some(at)) =
-        (operation.kind, operation.remote_id, operation.confirmed_at())
-    {
-        let made = (at, operation.post.clone());
-        makers.entry(row).and_modify(|known| *known = made.clone().max(known.clone())).or_insert(made);
-    }
-}
 
 fn gap(history: &History) -> Option<Problem> {
     let mut last = 0;

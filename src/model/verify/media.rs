@@ -103,12 +103,8 @@ fn pages_below<'a>(own: &History, ledger: &'a Ledger) -> Vec<&'a History> {
     let draft = own.binding().filter(|it| !it.is_live() && it.about.post_type != "post");
     let (mut rows, mut below) = (Vec::from_iter(draft.map(|it| it.remote_id)), BTreeMap::new());
     while let Some(row) = rows.pop() {
-        for (id, history) in
-            ledger.histories().filter(|(_, it)| it.about().is_some_and(|it| it.post_type != "post"))
-        {
-            if history.operations().any(|it| it.stored.parent() == Some(row))
-                && below.insert(id, history).is_none()
-            {
+        for (id, history) in ledger.children(row).map(|id| (id, ledger.history(id))) {
+            if history.about().is_some() && below.insert(id, history).is_none() {
                 rows.extend(history.operations().filter_map(|it| it.remote_id));
             }
         }

@@ -110,7 +110,7 @@ fn seo_takes_its_own_keys_and_leaves_a_themes() {
     let content = with_images("", front, "");
     assert!(content.warnings[0].cause.ends_with("no effect: seo.type"), "{:?}", content.warnings);
     let fields = [(Field::Seo(Seo::Title), json!("A B")), (Field::Seo(Seo::NoIndex), json!(true))];
-    let expected = fields.into_iter().chain([(Field::Acf("price".into()), json!(5))]).collect();
+    let expected = fields.into_iter().chain([(Field::acf("price"), json!(5))]).collect();
     assert_eq!(only_post(content).plugin_fields, expected);
     assert_eq!(post("seo: {noindex: false}").content_hash, post("").content_hash);
     assert_stopped(&with_images("", "seo: {noindex: maybe}", ""), "tea", 3, "true or false");
