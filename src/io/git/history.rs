@@ -158,7 +158,7 @@ impl Repository {
         folder: &str,
     ) -> Result<impl Iterator<Item = Result<Revision>> + use<>> {
         let listed = self.list_commits(tips, known)?;
-        let (mut handle, scope) = (self.new_handle(), Scope::of(self, folder));
+        let (mut handle, scope) = (self.detached_handle()?, Scope::of(self, folder));
         handle.object_cache_size(TREE_CACHE_BYTES);
         Ok(listed.into_iter().map(move |(commit, parents)| revision(&handle, commit, &parents, &scope)))
     }

@@ -98,6 +98,11 @@ impl Repository {
         }
     }
 
+    /// A handle with a store of its own, so that the packs that it maps leave memory with it.
+    pub(super) fn detached_handle(&self) -> Result<gix::Repository> {
+        Ok(Self::open(self.0.top.clone(), "", self.0.settings)?.new_handle())
+    }
+
     /// The top of the work tree.
     pub fn top(&self) -> &Path {
         &self.0.top
