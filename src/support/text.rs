@@ -32,8 +32,10 @@ pub fn defuse(text: &str) -> String {
     let has_controls = text.chars().any(|c| c.is_control() && c != '\n');
     let text = if has_controls { DANGER.replace_all(text, keep_colours) } else { text.into() };
     let lines = text.split_inclusive('\n').map(|line| {
+        // No command's name starts with a colon, so Markdown's `:::` can stay.
+        let starts_command = |start: &str| start.starts_with("::") && !start.starts_with(":::");
         let is_command = line.contains("::")
-            && anstream::adapter::strip_str(line).to_string().trim_start().starts_with("::");
+            && starts_command(anstream::adapter::strip_str(line).to_string().trim_start());
         if is_command { line.replacen("::", ": :", 1) } else { line.to_owned() }.replace("##[", "## [")
     });
     lines.collect()
@@ -165,6 +167,7 @@ mod tests {
         let expected =
             format!("{}\n  : :error::x\n## [group]y \u{fffd}]0;z\u{fffd} Vec::new", paint(GOOD, "ok"));
         assert_eq!(defuse(&text), expected);
+        assert_eq!(defuse("  ::: gallery\n:::"), "  ::: gallery\n:::");
     }
 
     #[test]

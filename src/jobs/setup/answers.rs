@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::within;
 use super::workflows::has_folder;
 use crate::model::config::{Config, Release};
+use crate::model::content::HUGO_AND_ZOLA_CONFIGS;
 use crate::support::files::Files;
 use crate::support::problem::{Problem, Result};
 
@@ -17,17 +18,6 @@ const HUGO_AND_ZOLA: [Folders; 4] = [
     ("content/post", "static"),
     ("content/blog", "static"),
     ("content", "static"),
-];
-const HUGO_AND_ZOLA_CONFIGS: [&str; 9] = [
-    "hugo.toml",
-    "hugo.yaml",
-    "hugo.json",
-    "zola.toml",
-    "config.toml",
-    "config.yaml",
-    "config/_default/hugo.toml",
-    "config/_default/hugo.yaml",
-    "config/_default/config.toml",
 ];
 
 /// What `init` asks, or works out, to write a new config.

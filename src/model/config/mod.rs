@@ -56,6 +56,8 @@ pub struct Config {
     /// The keys of front matter that a theme reads, as they were written.
     pub theme_keys: Vec<String>,
     pub authors: AuthorMap,
+    /// The names of folders that hold posts although they start with `_`.
+    pub include: Vec<String>,
     /// The slugs that several dated files would share, and that therefore keep their date.
     pub dated_slugs: Vec<String>,
     /// The extensions, in lower case, of the files that the sites take though stock WordPress does not.

@@ -10,6 +10,7 @@ use strum::VariantNames;
 use url::{Host, Url};
 
 use crate::model::document::{Member, closest, suggest};
+use crate::support::files::composed;
 use crate::support::path::join_path;
 use crate::support::problem::Result;
 
@@ -161,6 +162,18 @@ pub fn extensions(member: &Member) -> Result<Vec<String>> {
         name.filter(is_plain).map(str::to_ascii_lowercase).ok_or_else(refusal)
     };
     member.items().map(extension).collect()
+}
+
+pub fn underscored_folders(member: &Member) -> Result<Vec<String>> {
+    let name = |item: &Member| {
+        let refusal = || {
+            let hint = "write `include = [\"_notes\"]`, without paths or patterns";
+            member.must_be("a list of folders' names that start with `_`").at_line(item.line).hint(hint)
+        };
+        let is_name = |name: &&str| name.starts_with('_') && !name.contains(['/', '\\', '*', ',']);
+        item.scalar().map(|name| name.trim_end_matches('/')).filter(is_name).map(composed).ok_or_else(refusal)
+    };
+    member.items().map(name).collect()
 }
 
 pub fn key_names(member: &Member) -> Result<Vec<String>> {

@@ -7,7 +7,7 @@ use super::assets::is_media;
 use super::names::Names;
 use super::{answers, layout};
 use crate::model::config::Config;
-use crate::model::render::{Destination, Form, Usage};
+use crate::model::render::{Destination, Form, Usage, generator};
 use crate::support::files::Files;
 use crate::support::path::{extension, folder_of, join_path, name_of, without_extension};
 use crate::support::problem::{Problem, Result};
@@ -102,10 +102,11 @@ impl Finder<'_> {
                 _ => Ok(Meaning::Address),
             };
         }
-        // The renderer refuses a generator's tags, with a better message.
-        let is_generated = text.contains("{{") || text.contains("{%");
-        if text.is_empty() || text.starts_with(['#', '?']) || text.starts_with("//") || is_generated {
+        if text.is_empty() || text.starts_with(['#', '?']) || text.starts_with("//") {
             return Ok(Meaning::Address);
+        }
+        if text.contains("{{") || text.contains("{%") {
+            return with_tag(text);
         }
         let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
         let written = address.split('?').next().unwrap_or(address);
@@ -123,14 +124,35 @@ impl Finder<'_> {
             let spellings = [decoded.nfc().collect(), decoded.nfd().collect(), text.to_owned()];
             spellings.iter().find_map(|path| self.find(path, sought))
         });
-        match found.filter(|_| !is_page) {
-            Some(path) if is_markdown => {
-                Ok(Meaning::Markdown { path, fragment: (!fragment.is_empty()).then(|| fragment.into()) })
+        let path = match found.filter(|_| !is_page).ok_or_else(|| self.not_found(&decoded, sought)) {
+            Ok(path) => path,
+            Err(Ok(meaning)) => return Ok(meaning),
+            Err(Err(missing)) => self
+                .as_in_a_vault(&decoded, sought)?
+                .or_else(|| self.by_old_address(&decoded, sought))
+                .ok_or(missing)?,
+        };
+        Ok(match is_markdown {
+            true => Meaning::Markdown { path, fragment: (!fragment.is_empty()).then(|| fragment.into()) },
+            false => Meaning::File(path),
+        })
+    }
+
+    /// Obsidian writes a path from the top of its vault, or a post's name alone. A file's name alone will not
+    /// do, since every bundle may have a `cover.png`.
+    fn as_in_a_vault(&self, path: &str, sought: Sought) -> Result<Option<String>> {
+        if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
+            return Ok(None);
+        }
+        // Zola's content folder may be above ours.
+        let content = self.config.content.as_str();
+        let tops = [content].into_iter().chain(Some(folder_of(content)).filter(|above| !above.is_empty()));
+        let mut places = tops.filter(|_| path.contains('/')).filter_map(|top| join_path(top, path));
+        match places.find(|place| self.files.kind(place).is_some()) {
+            None if sought == Sought::Post && without_extension(path) != "index" => {
+                Ok(self.library.names.post(path, self.post)?.filter(|found| found.ends_with(path)))
             }
-            Some(path) => Ok(Meaning::File(path)),
-            None => self
-                .not_found(&decoded, sought)
-                .or_else(|missing| self.by_old_address(&decoded, sought).map(Meaning::File).ok_or(missing)),
+            found => Ok(found),
         }
     }
 
@@ -210,6 +232,17 @@ impl Finder<'_> {
 pub fn names_file(files: &dyn Files, config: &Config, destination: &str, usage: Usage) -> bool {
     let library = &Library::new(files, config);
     matches!(Finder { files, config, library, post: "" }.meaning(destination, usage), Ok(Meaning::File(_)))
+}
+
+/// The renderer refuses most tags that are left, with a better message. It takes `{{ name }}` for prose.
+fn with_tag(address: &str) -> Result<Meaning> {
+    match generator::tags(address).map(|tag| &address[tag]).find(|tag| !generator::is_meant_to_run(tag)) {
+        Some(variable) => {
+            Err(Problem::new(format!("`{variable}` has no value, so `{address}` leads nowhere"))
+                .hint("write the path out"))
+        }
+        None => Ok(Meaning::Address),
+    }
 }
 
 fn scheme(text: &str) -> Option<&str> {

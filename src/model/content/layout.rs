@@ -21,6 +21,18 @@ const TOOL_FOLDERS: [&str; 10] = [
 const PROJECT_FILES: [&str; 6] =
     ["AGENTS", "CHANGELOG", "CODE_OF_CONDUCT", "CONTRIBUTING", "LICENSE", "SECURITY"];
 
+pub const HUGO_AND_ZOLA_CONFIGS: [&str; 9] = [
+    "hugo.toml",
+    "hugo.yaml",
+    "hugo.json",
+    "zola.toml",
+    "config.toml",
+    "config.yaml",
+    "config/_default/hugo.toml",
+    "config/_default/hugo.yaml",
+    "config/_default/config.toml",
+];
+
 pub fn is_markdown(path: &str) -> bool {
     matches!(extension(path).as_str(), "md" | "markdown" | "mdown" | "mkd" | "mkdn")
 }
@@ -37,7 +49,8 @@ pub fn is_other_format(path: &str) -> bool {
 /// Whether a file in the content folder is ignored: a hidden file, a tool's folder, a README or the like.
 pub fn is_skipped(path: &str, config: &Config) -> bool {
     let inner = inside_content(path, config);
-    let is_hidden = |part: &str| (part.starts_with(['.', '_']) && part != "_posts") || part == "node_modules";
+    let is_hidden =
+        |part: &str| part.starts_with('.') || is_set_aside(part, config) || part == "node_modules";
     let is_tool = config.content.is_empty()
         && inner.split_once('/').is_some_and(|(top, _)| TOOL_FOLDERS.contains(&top));
     let stem = name_of(path).split('.').next().unwrap_or_default();
@@ -45,6 +58,11 @@ pub fn is_skipped(path: &str, config: &Config) -> bool {
         || is_tool
         || stem.eq_ignore_ascii_case("readme")
         || PROJECT_FILES.contains(&stem)
+}
+
+/// Whether a file or a folder with this name is skipped for its `_`.
+pub fn is_set_aside(name: &str, config: &Config) -> bool {
+    name.starts_with('_') && name != "_posts" && !config.include.contains(&composed(name))
 }
 
 /// Whether a file is a tool's own or its output, and so not what a post means by a name.

@@ -22,6 +22,7 @@ mod refused;
 mod relations;
 mod schedule;
 mod sections;
+mod set_aside;
 mod settings;
 mod slug;
 mod source;
@@ -37,7 +38,7 @@ pub use cover::{ALT_KEYS, CAPTION_KEYS, THEMES_COVER_KEYS};
 pub use destination::names_file;
 pub use fingerprint::body_hash;
 pub use header::{object, one_line};
-pub use layout::{default_id, is_markdown, is_skipped, undated};
+pub use layout::{HUGO_AND_ZOLA_CONFIGS, default_id, is_markdown, is_skipped, undated};
 pub use post::{Asset, Featured, FiledStatus, Post, Reference, Term, Timing};
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -136,6 +137,7 @@ impl Content {
         content.summarize("not posts, since they are not Markdown", unread);
         content
             .summarize("folders of drafts, since their `_index.md` says so", draft_folders.iter().copied());
+        content.warnings.extend(set_aside::warning(files, config, &entries));
         content.submodules = submodules::warnings(files, config, &entries);
         content.warnings.extend_from_slice(&content.submodules);
         if entries.is_empty() && content.submodules.is_empty() {

@@ -8,7 +8,9 @@ use std::ops::Range;
 use pulldown_cmark::{Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
 use super::dialect::containers::{self, Fence};
-use super::dialect::{Patch, asides, cjk, comments, definitions, mdx, paths, shortcodes, tables, wiki};
+use super::dialect::{
+    Patch, asides, block_ids, cjk, comments, definitions, mdx, paths, shortcodes, tables, wiki,
+};
 use super::generator::Wrapper;
 use super::scan::Findings;
 use super::{delimiter, generator, kramdown, tex};
@@ -45,6 +47,7 @@ impl<'a> MaskedBody<'a> {
         if ["{%", "{:", comments::MARK].iter().any(|sign| markdown.contains(sign))
             || mdx::may_be_in(markdown)
             || asides::may_be_in(markdown)
+            || block_ids::may_be_in(markdown)
         {
             source = source.without_unshown();
         }
@@ -182,7 +185,7 @@ impl<'a> MaskedBody<'a> {
         self.masked = Some(replace(&self.text, &self.verbatim, comment));
     }
 
-    /// Drops comments, `{% raw %}` wrappers, asides, kramdown's lists and MDX's statements, and notes where.
+    /// Drops comments, `{% raw %}` wrappers, asides, block ids, kramdown's lists and MDX's statements, and notes where.
     fn without_unshown(self) -> Self {
         let (layout, text, mut findings) = (Layout::of(&self), self.masked(), Findings::default());
         let comments = comments::spans(text, &layout, &self.literal, &mut findings).into_iter();
@@ -191,6 +194,7 @@ impl<'a> MaskedBody<'a> {
             .chain(asides::spans(text, &layout, &mut findings))
             .chain(kramdown::comments(text, &layout, &mut findings))
             .map(|span| comments::with_its_line(text, span))
+            .chain(block_ids::spans(text, &layout))
             .chain(kramdown::attribute_lists(text, &layout));
         let mut unshown: Vec<_> = generator::wrappers(text, &layout.code)
             .into_iter()

@@ -1,5 +1,6 @@
 //! Finds TeX in running text, and tells it from prices and escaped brackets.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -28,6 +29,19 @@ pub fn spans(text: &str, layout: &Layout) -> Vec<Span> {
         let displayed = !matches!(&text[open.clone()], "$" | r"\(") && starts_line(text, open.start);
         first.is_some() && (first == last || displayed && last.is_some())
     })
+}
+
+/// A backslash that is probably there only because Hugo or Hexo read the formula as Markdown first.
+pub fn markdown_escape(formula: &str) -> Option<&str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\\\?."));
+    let is_suspect = |escape: &&str| match *escape {
+        r"\\{" => formula.contains(r"\\}"),
+        r"\_" => ![r"\text", r"\math", r"\operatorname"].iter().any(|it| formula.contains(it)),
+        escape => escape == r"\*",
+    };
+    // Each kind is judged once, however often it occurs.
+    let escapes = BTreeSet::from_iter(ESCAPE.find_iter(formula).map(|escape| escape.as_str()));
+    escapes.into_iter().find(is_suspect)
 }
 
 /// Pairs opening and closing delimiters into formulas. `in_prose` can veto a pair.

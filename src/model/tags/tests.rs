@@ -241,6 +241,9 @@ fn the_template_to_start_from_works() {
         "{% odd info %}Kite{% endodd %}",
         "{{ odd(name='Kite') }}",
         "{% odd Kite %}",
+        "{{ odd(src='a.png', caption='Up', credits='Kite') }}",
+        "{% odd open, Kite %}Up{% endodd %}",
+        "{{ odd(text='Kite') }}\n\n{% odd() %}Up{% end %}",
     ] {
         let starter = expanded(body, Generator::Other, "").unknown[0].starter();
         let body = body.replace("odd", "note");

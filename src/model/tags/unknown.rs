@@ -6,6 +6,22 @@ use super::call::Arguments;
 use super::template_path;
 use crate::support::problem::Problem;
 
+/// Arguments that say how a thing looks, and are no words for readers.
+const LOOKS: [&str; 12] = [
+    "align",
+    "class",
+    "color",
+    "float",
+    "height",
+    "layout",
+    "loading",
+    "max_width",
+    "open",
+    "size",
+    "style",
+    "width",
+];
+
 /// The uses of one such tag.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct UnknownTag {
@@ -40,34 +56,39 @@ impl UnknownTag {
             .hint(format!("write {path}; `slotpress check` prints one to start from"))
     }
 
-    /// A template that shows what the uses give.
+    /// A template that shows every word that the uses give.
     pub fn starter(&self) -> String {
         const MAX_SHOWN: usize = 20;
-        let among = |names: &[&'static str]| names.iter().copied().find(|name| self.named.contains(*name));
         let is_variable =
-            |name: &&String| name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.is_ascii();
-        let named = self.named.iter().filter(is_variable).take(MAX_SHOWN).map(String::as_str);
-        let names = Vec::from_iter(named.chain(self.has_unnamed.then_some("args")));
+            |name: &&str| name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.is_ascii();
+        let named = self.named.iter().map(String::as_str).filter(is_variable).take(MAX_SHOWN);
+        let given = Vec::from_iter(named.chain(self.has_unnamed.then_some("args")));
+        let src = ["src", "image_path", "image", "img"].into_iter().find(|name| given.contains(name));
+        let (of_figure, others): (Vec<&str>, Vec<_>) = given
+            .iter()
+            .filter(|&&name| Some(name) != src && name != "body")
+            .partition(|name| src.is_some() && ["alt", "caption", "link", "width"].contains(name));
         let shown = |name: &&str| match *name {
             "args" => "{{ args | join(\" \") }}".to_owned(),
             name => format!("{{{{ {name} }}}}"),
         };
-        let content = if let Some(src) = among(&["src", "image_path", "image", "img"]) {
-            let others = ["alt", "caption", "link", "width"].iter().filter_map(|name| among(&[name]));
-            let others = String::from_iter(others.map(|name| format!(", {name}={name}")));
-            format!(
-                "{{{{ figure(src={src}{others}) }}}}{}",
-                if self.has_body { "\n\n{{ body }}" } else { "" }
-            )
-        } else if self.has_body && self.name == "gallery" {
-            "::: gallery\n{{ body }}\n:::\n\n{{ caption }}".to_owned()
-        } else if self.has_body {
-            "{{ body | quote }}".to_owned()
-        } else if names.is_empty() {
-            "The text that this tag stands for.".to_owned()
+        let words = Vec::from_iter(others.iter().filter(|name| !LOOKS.contains(name)).map(shown)).join(" ");
+        let has_body = self.has_body || given.contains(&"body");
+        let parts = if let Some(src) = src {
+            let others = String::from_iter(of_figure.iter().map(|name| format!(", {name}={name}")));
+            let body = if has_body { "{{ body }}" } else { "" };
+            vec![format!("{{{{ figure(src={src}{others}) }}}}"), words, body.to_owned()]
+        } else if has_body && self.name == "gallery" {
+            vec!["::: gallery\n{{ body }}\n:::".to_owned(), words]
+        } else if has_body {
+            let title = if words.is_empty() { words } else { format!("> {words}\n>\n") };
+            vec![title + "{{ body | quote }}"]
+        } else if words.is_empty() {
+            vec!["The text that this tag stands for.".to_owned()]
         } else {
-            return Vec::from_iter(names.iter().map(shown)).join(" ");
+            return words;
         };
-        if names.is_empty() { content } else { format!("{{# Given: {} #}}\n{content}", names.join(", ")) }
+        let content = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n");
+        if given.is_empty() { content } else { format!("{{# Given: {} #}}\n{content}", given.join(", ")) }
     }
 }

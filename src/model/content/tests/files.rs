@@ -146,3 +146,26 @@ fn a_body_is_read_again_only_from_the_file_as_it_was_loaded() {
     assert_eq!(post.body_in(&files(&file("", "Green.").replace('\n', "\r\n"))).unwrap(), "Green.\n");
     assert!(post.body_in(&files(&file("", "Black."))).unwrap_err().cause.contains("changed"));
 }
+
+#[test]
+fn a_hugo_blog_is_told_how_to_include_its_folders_with_an_underscore() {
+    let text = file("slot: now", "");
+    let paths = [
+        "content/_go/a.md",
+        "content/_go/_index.md",
+        "content/x/_web/b.md",
+        "content/_drafts/c.md",
+        "hugo.toml",
+    ];
+    let files = paths.map(|path| (path, text.as_str()));
+    assert_eq!(load(&files[..4]).warnings, []);
+    let told = load_with("include = ['_web']", &files);
+    assert_eq!(ids(&told), ["b"]);
+    let warning = crate::support::text::warning(&told.warnings[0]);
+    assert!(
+        warning.contains("1 Markdown file") && warning.contains(r#"include = ["_web", "_go"]"#),
+        "{warning}"
+    );
+    let included = load_with("include = ['_web', '_go/']", &files);
+    assert_eq!((ids(&included), &included.warnings), (vec!["a", "b"], &vec![]));
+}

@@ -58,6 +58,7 @@ fn addresses_are_left_alone() {
 fn what_cannot_be_uploaded_stops_the_post() {
     for (body, words) in [
         ("![](gone.png)", "no file `gone.png`"),
+        ("![]({{ASSETS}}/cup.png)", "`{{ASSETS}}` has no value"),
         ("![](/gone.png)", "`static` folder"),
         ("[a](gone.pdf)", "no file"),
         ("[a](gone.md)", "no file"),
@@ -183,5 +184,25 @@ fn a_broken_target_does_not_break_the_link() {
             linked("slot: now", fault).posts["bread"].links().map(PostId::as_str).collect::<Vec<_>>(),
             ["broth"]
         );
+    }
+}
+
+#[test]
+fn a_path_may_start_at_the_top_of_a_vault_and_a_post_may_go_by_its_name() {
+    let with = |body: &str| {
+        let (text, other) = (file("", body), file("", "Thin."));
+        let files = [
+            ("content/blog/a/tea.md", &*text),
+            ("content/blog/b/soup.md", &other),
+            ("content/blog/b/cup.png", "cup"),
+        ];
+        load_with("content = 'content/blog'", &files)
+    };
+    let found = with("[a](b/soup.md) [b](soup.md) ![](b/cup.png) ![](blog/b/cup.png)");
+    let tea = &found.posts[&PostId::from("tea")];
+    assert_eq!(Vec::from_iter(tea.links().map(PostId::as_str)), ["soup"; 2]);
+    assert_eq!(Vec::from_iter(tea.assets().map(|it| &*it.path)), ["content/blog/b/cup.png"; 2]);
+    for body in ["![](cup.png)", "[a](./soup.md)", "[a](c/soup.md)"] {
+        assert_stopped(&with(body), "tea", 5, "no file");
     }
 }

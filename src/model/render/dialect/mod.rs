@@ -6,6 +6,7 @@
 
 pub mod asides;
 pub mod attributes;
+pub mod block_ids;
 pub mod brackets;
 pub mod callouts;
 pub mod cjk;

@@ -26,7 +26,7 @@ pub fn spans(text: &str, layout: &Layout) -> Vec<Span> {
         let is_index = brackets == link.start
             && before.ends_with(|c: char| c.is_ascii_alphanumeric() || ")[]".contains(c))
             && !before.ends_with("]]");
-        let is_label = after.starts_with(['(', '[']) && !after.starts_with("[[");
+        let is_label = after.starts_with(['(', '[']) && !after.starts_with("[[") && !after.starts_with("[^");
         let inside = &text[brackets + 2..link.end - 2];
         // A date is the name of a daily note, but `[[1, 2]]` is a matrix.
         let is_named = inside.contains(char::is_alphabetic) || inside.matches('-').count() > 1;

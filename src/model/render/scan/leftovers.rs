@@ -62,9 +62,11 @@ impl Scanner<'_> {
         }
     }
 
-    /// Reports syntax that is not Markdown: git's conflict markers and kramdown's attribute lists.
+    /// Reports syntax that is not Markdown: git's conflict markers, kramdown's attribute lists, and a `$$`
+    /// that stands alone and belongs to no formula.
     pub(super) fn foreign_syntax(&mut self) {
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern(r"<<<<<<<|>>>>>>>|\{:[^{}\n]+\}"));
+        static PATTERN: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"<<<<<<<|>>>>>>>|\{:[^{}\n]+\}|(?mR)^\$\$[ \t]*$"));
         let text = &self.source.text;
         let mut in_conflict = false;
         for found in PATTERN.find_iter(text) {
@@ -82,7 +84,30 @@ impl Scanner<'_> {
                     let cause = format!("kramdown's `{}` is shown as it is written", brief(typed));
                     self.warn(offset, cause, "remove it, or write the element in HTML");
                 }
+                b'$' if in_prose => {
+                    let hint = "end the formula with `$$`, and leave no blank line or backtick in it";
+                    self.warn(
+                        offset,
+                        "this `$$` makes no formula, and is shown as it is written".into(),
+                        hint,
+                    );
+                }
                 _ => {}
+            }
+        }
+    }
+
+    /// A browser would hide a pair of tags that it does not know. Here they are prose.
+    pub(super) fn unknown_elements(&mut self) {
+        let mut seen = HashSet::new();
+        for (offset, tag) in std::mem::take(&mut self.shown_end_tags) {
+            if !covers(&self.code, offset) && seen.insert(tag.clone()) {
+                let hint = "remove the tags, or put them in backticks to show them";
+                self.warn(
+                    offset,
+                    format!("`{}` ends no HTML element, and is shown as text", brief(&tag)),
+                    hint,
+                );
             }
         }
     }

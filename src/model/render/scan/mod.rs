@@ -112,12 +112,14 @@ pub fn scan(markdown: &str) -> Scan {
         code: tree.understood.clone(),
         as_typed: Vec::new(),
         open: Nesting::default(),
+        shown_end_tags: Vec::new(),
     };
     scanner.nodes(&tree.nodes);
     scanner.code = merged(std::mem::take(&mut scanner.code));
     scanner.generator_tags();
     scanner.foreign_syntax();
     scanner.components();
+    scanner.unknown_elements();
     scanner.broken_comments();
     for Flaw { offset, cause, hint } in &source.doubts.warnings {
         if !covers(&scanner.code, *offset) {
@@ -150,6 +152,8 @@ struct Scanner<'a> {
     as_typed: Vec<Span>,
     /// The HTML elements that are open, and where each starts.
     open: Nesting,
+    /// The end tags that were taken for prose, each with its offset.
+    shown_end_tags: Vec<(usize, String)>,
 }
 
 impl Scanner<'_> {

@@ -12,7 +12,7 @@ use crate::model::render::html::{self, Nesting, Token};
 use crate::model::render::image::ImageClasses;
 use crate::model::render::source::Span;
 use crate::model::render::tree::{self, Container, Node, NodeKind};
-use crate::model::render::{kramdown, layout, pasted, pattern};
+use crate::model::render::{kramdown, layout, pasted, pattern, tex};
 
 impl Scanner<'_> {
     pub(super) fn nodes(&mut self, nodes: &[Node]) {
@@ -31,6 +31,24 @@ impl Scanner<'_> {
                 NodeKind::Tex(tex) => {
                     self.scan.formulas.push((self.source.written_at(span.start), tex.to_string()));
                     self.code.push(span.clone());
+                    if let Some(escape) = tex::markdown_escape(tex) {
+                        let cause = format!(
+                            "`{escape}` in this formula looks like an escape for Markdown, and is sent as TeX"
+                        );
+                        self.warn(
+                            span.start,
+                            cause,
+                            "formulas need no escapes here: remove the first backslash",
+                        );
+                    }
+                }
+                // A capital letter marks one of MDX's components, which get a warning of their own.
+                NodeKind::Literal(tag)
+                    if tag
+                        .strip_prefix("</")
+                        .is_some_and(|name| name.starts_with(|c: char| c.is_ascii_lowercase())) =>
+                {
+                    self.shown_end_tags.push((span.start, tag.to_string()));
                 }
                 NodeKind::Element(Tag::Paragraph) if self.source.text[span.clone()].trim_end() == "[toc]" => {
                     let hint =

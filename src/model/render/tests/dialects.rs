@@ -35,6 +35,8 @@ fn prose_that_resembles_a_dialect_stays_prose() {
         "$HOME/$USER",
         "a[i]{x=1}",
         "{.a}",
+        "2 ^100000",
+        "see ^thread",
         "a == b and c == d",
         "if x==1 or y==2, or p ==q and r==s",
         "=== Title === and YQ== or Yg==",
@@ -161,6 +163,7 @@ fn lines_for_other_tools_are_not_shown() {
         ("a\n{.note #b}", "a"),
         ("| a |\n|-|\n| b |\n{class=\"wide\"}", "| a |\n|-|\n| b |"),
         ("{::options parse_block_html=\"true\" /}\n\na", "a"),
+        ("A thought. ^ab12cd\n\n- b ^0c9f3e\n- c", "A thought.\n\n- b\n- c"),
         ("## Stock\n{: #broth}\n\na", "## Stock {#broth}\n\na"),
         (
             "<img src=\"https://a.example/a.png\" srcset=\"a@2x.png 2x\">",
@@ -177,6 +180,22 @@ fn tex_is_kept_from_typography() {
     let stored = html(tex);
     assert_eq!(plain(&stored), tex);
     assert!(!["...", "2x3", "\"", " :)", " 8-)"].iter().any(|it| stored.contains(it)), "{stored}");
+}
+
+#[test]
+fn tex_that_would_not_be_drawn_as_meant_is_reported() {
+    assert_eq!(warned("$$\na \\\\\n\nb\n$$\n\n```\n$$\n```\n\n$$\nc\n$$"), [1, 5]);
+    assert_eq!(warned("$a\\_i$\n\n$\\\\{b\\\\}$\n\n$c^\\*$"), [1, 3, 5]);
+    assert_eq!(warned(r"$\text{a\_b} + \{c\}$ and $$a \\{b} \\_c$$"), [0; 0]);
+}
+
+#[test]
+fn tags_that_a_browser_would_hide_are_hidden_or_reported() {
+    assert_words(&[("On <nobr>May 1</nobr>", "On <nobr>May 1</nobr>")]);
+    assert_eq!(
+        warned("Vec<T>\n\nA <fancybox>b</fancybox> <fancybox>c</fancybox>\n\nA <code><d></d></code>"),
+        [3]
+    );
 }
 
 #[test]
@@ -197,6 +216,7 @@ fn wiki_links_count_when_they_are_found() {
     assert_words(&[
         ("[[Soup#Stock|a_b_]]", &link("a_b_")),
         ("[[Soup#Stock]]", &link("Soup &gt; Stock")),
+        ("[[Soup#Stock|a]][^none]", &(link("a") + "[^none]")),
         ("[[#Two words]]", "<a href=\"#two-words\">Two words</a>"),
         ("[[gallery]] ![[none.png]]", "[[gallery]] ![[none.png]]"),
     ]);
@@ -332,7 +352,7 @@ fn mathml() {
 #[test]
 fn time_is_linear() {
     let scraps = "a <!-- ¦a\n{.b}\n¦*[a]: b\n¦{::comment}¦# a\n{: #bc}\n¦%%a%% ¦5%% ¦a %% b\n\n¦[a b=\"*\"] ¦[code]a[/code]¦[a]\n[/a]¦[[a]] ¦[[¦![a](b c.png) ¦](a ¦**注：**水¦^[ab ¦^[ab] ¦[a]{.b} ¦\
-        ]{¦==a ¦==a== ¦:tea:¦::: tip\n¦::: tip\na\n:::\n¦!!! tip\n    a\n¦a\n: b\n\n¦|`a|b`|c|d|\n¦[TOC]\n\n# a\n¦{/* ¦import a from 'b'\n¦> [!a] b\n\n";
+        ]{¦a ^ab12cd\n¦</ab> ¦$\\_$ ¦==a ¦==a== ¦:tea:¦::: tip\n¦::: tip\na\n:::\n¦!!! tip\n    a\n¦a\n: b\n\n¦|`a|b`|c|d|\n¦[TOC]\n\n# a\n¦{/* ¦import a from 'b'\n¦> [!a] b\n\n";
     for scrap in scraps.split('¦') {
         let time = |count: usize| {
             let markdown = format!("|a|b|\n|-|-|\n{}", if scrap.starts_with('|') { "" } else { "\n" })
