@@ -8,6 +8,7 @@ use super::names::Names;
 use super::{answers, layout};
 use crate::model::config::Config;
 use crate::model::render::{Destination, Form, Usage, generator};
+use crate::model::tags::template_path;
 use crate::support::files::Files;
 use crate::support::path::{extension, folder_of, join_path, name_of, without_extension};
 use crate::support::problem::{Problem, Result};
@@ -237,10 +238,13 @@ pub fn names_file(files: &dyn Files, config: &Config, destination: &str, usage: 
 /// The renderer refuses most tags that are left, with a better message. It takes `{{ name }}` for prose.
 fn with_tag(address: &str) -> Result<Meaning> {
     match generator::tags(address).map(|tag| &address[tag]).find(|tag| !generator::is_meant_to_run(tag)) {
-        Some(variable) => {
-            Err(Problem::new(format!("`{variable}` has no value, so `{address}` leads nowhere"))
-                .hint("write the path out"))
-        }
+        Some(variable) => Err(Problem::new(format!(
+            "`{variable}` has no value, so `{address}` leads nowhere"
+        ))
+        .hint(format!(
+            "write the path out, or put the value in {}",
+            template_path(variable.trim_matches(['{', '}', '-', ' ']))
+        ))),
         None => Ok(Meaning::Address),
     }
 }

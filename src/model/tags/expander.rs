@@ -206,9 +206,11 @@ impl Expander<'_> {
 
     /// `None` if the blog has no template of this name.
     fn template(&mut self, name: &str, arguments: &Arguments, body: &str) -> Result<Option<Output>> {
-        let Some(template) = self.outside.answer(Query::Template(name.to_owned()))? else { return Ok(None) };
+        let template = self.outside.answer(Query::Template(name.to_owned()))?;
+        let Some(template) = template.cloned() else { return Ok(None) };
         let engine = self.engine.get_or_insert_with(|| Engine::new(&self.budget));
-        Ok(Some(Output::of_template(&engine.run(template, arguments, body.trim_matches('\n'))?)))
+        let page = &mut |key: &str| self.outside.value(Query::Variable(format!("page.{key}")));
+        Ok(Some(Output::of_template(&engine.run(&template, arguments, body.trim_matches('\n'), page)?)))
     }
 
     /// Gives what the tag encloses, so that this is checked all the same.
@@ -241,7 +243,15 @@ impl Expander<'_> {
         }
         let is_address = expression.ends_with("_url") || expression.ends_with("site.baseurl");
         let spelled = |value: String| if is_address { markup::destination(&value) } else { value };
-        Ok(self.value(expression)?.map(spelled).map(Output::Inline))
+        match self.value(expression)? {
+            // A theme's own variable, such as `BASE_PATH`.
+            None if split_name(expression)
+                .is_some_and(|(name, rest)| rest.is_empty() && !name.contains(['.', '/'])) =>
+            {
+                self.template(expression, &Arguments::default(), "")
+            }
+            value => Ok(value.map(spelled).map(Output::Inline)),
+        }
     }
 
     fn value(&mut self, expression: &str) -> Result<Option<String>> {

@@ -1,9 +1,10 @@
-//! Runs a blog's own templates. They see their arguments and nothing else: no file, no variable of the
-//! environment, no other template.
+//! Runs a blog's own templates. They see their arguments and the post's front matter, and nothing else:
+//! no file, no variable of the environment, no other template.
 //!
 //! The engine's fuel counts steps and not bytes, and one step could double a text. So the operators that
 //! build a value are refused, and every filter pays for its result from the post's budget.
 
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 
 use minijinja::machinery::{Instruction, get_compiled_template};
@@ -19,11 +20,16 @@ use crate::support::problem::{Problem, Result};
 /// The most steps that the templates of one post may take together.
 const MAX_STEPS: u64 = 1_000_000;
 
+/// Gives the value of a key of the post's front matter.
+pub type Page<'a> = &'a mut dyn FnMut(&str) -> Result<Option<String>>;
+
 /// Runs the templates of one post.
 pub struct Engine {
     environment: Environment<'static>,
     budget: Budget,
     steps_left: u64,
+    /// For each template that has run, by its file: the front matter that it names.
+    pages: HashMap<String, Value>,
 }
 
 impl Engine {
@@ -38,11 +44,17 @@ impl Engine {
         environment.add_test("defined", tests::is_defined);
         environment.add_test("startingwith", tests::is_startingwith);
         environment.add_test("endingwith", tests::is_endingwith);
-        Self { environment, budget: budget.clone(), steps_left: MAX_STEPS }
+        Self { environment, budget: budget.clone(), steps_left: MAX_STEPS, pages: HashMap::new() }
     }
 
-    pub fn run(&mut self, template: &Answer, arguments: &Arguments, body: &str) -> Result<String> {
-        self.render(template, arguments, body).map_err(|error| {
+    pub fn run(
+        &mut self,
+        template: &Answer,
+        arguments: &Arguments,
+        body: &str,
+        page: Page,
+    ) -> Result<String> {
+        self.render(template, arguments, body, page).map_err(|error| {
             let what = match error.kind() {
                 ErrorKind::OutOfFuel => {
                     self.steps_left = 0;
@@ -56,23 +68,42 @@ impl Engine {
         })
     }
 
-    fn render(&mut self, template: &Answer, arguments: &Arguments, body: &str) -> Result<String, Error> {
-        if self.environment.get_template(&template.file).is_err() {
-            self.budget.spend(template.value.len()).map_err(refusal)?;
-            self.environment.add_template_owned(template.file.clone(), template.value.to_string())?;
-            self.refuse_operators(&template.file).inspect_err(|_| {
-                self.environment.remove_template(&template.file);
-            })?;
+    fn render(
+        &mut self,
+        template: &Answer,
+        arguments: &Arguments,
+        body: &str,
+        page: Page,
+    ) -> Result<String, Error> {
+        if !self.pages.contains_key(&template.file) {
+            self.load(template, page)?;
         }
-        let mut variables = serde_json::Map::from_iter(arguments.named.clone());
-        variables.insert("args".to_owned(), arguments.unnamed.clone().into());
-        variables.entry("body").or_insert(body.into());
+        let named = arguments.named.iter().map(|(name, value)| (name.as_str(), Value::from(Serde(value))));
+        let defaults = [("body", body.into()), ("page", self.pages[&template.file].clone())];
+        let args = ("args", arguments.unnamed.clone().into());
+        let variables = BTreeMap::from_iter(defaults.into_iter().chain(named).chain([args]));
         self.environment.set_fuel(Some(self.steps_left));
         let mut out = Paid { bytes: Vec::new(), budget: &self.budget };
-        let done =
-            self.environment.get_template(&template.file)?.render_captured_to(Serde(variables), &mut out)?;
+        let done = self
+            .environment
+            .get_template(&template.file)?
+            .render_captured_to(Value::from(variables), &mut out)?;
         self.steps_left = done.state().fuel_levels().map_or(0, |(_, left)| left);
         Ok(String::from_utf8_lossy(&out.bytes).into_owned())
+    }
+
+    fn load(&mut self, Answer { file, value: text }: &Answer, page: Page) -> Result<(), Error> {
+        self.budget.spend(text.len()).map_err(refusal)?;
+        self.environment.add_template_owned(file.clone(), text.to_string())?;
+        self.refuse_operators(file)?;
+        let (used, mut values) =
+            (self.environment.get_template(file)?.undeclared_variables(true), BTreeMap::new());
+        for key in used.iter().filter_map(|name| name.strip_prefix("page.")).filter(|key| !key.contains('.'))
+        {
+            values.extend(page(key).map_err(refusal)?.map(|value| (key, value)));
+        }
+        self.pages.insert(file.clone(), values.into());
+        Ok(())
     }
 
     fn refuse_operators(&self, name: &str) -> Result<(), Error> {

@@ -91,7 +91,18 @@ impl Checker {
             NoLeaks,
             "`{post}` links to {address}"
         );
-        let Some(target) = target else { return Ok(()) };
+        // An accepted body can still link to a post that the file linked to before.
+        let earlier = self.versions(post).filter_map(|it| it.link.as_ref());
+        let is_at_address = |other: &&PostId| {
+            self.rows.iter().any(|(id, row)| {
+                row.slugs.iter().any(|slug| address.ends_with(&format!("/{slug}/")))
+                    && self.is_own(other, *id)
+            })
+        };
+        let is_kept =
+            !self.operation(sent).sent.has(&Field::Content) && self.is_body_accepted(post, &sent.commit);
+        let shown_target = target.into_iter().chain(earlier).filter(|_| is_kept).find(is_at_address);
+        let Some(target) = shown_target.or(target) else { return Ok(()) };
         let is_known = self.was_live(target) || self.is_free_to_go(target, sent, shown);
         ensure!(
             is_known || self.is_blind_to(update, &Field::Content),
