@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 
-use minijinja::machinery::{Instruction, get_compiled_template};
+use minijinja::machinery::{Instruction, Token, get_compiled_template, tokenize};
 use minijinja::value::{Kwargs, Serde};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value, filters, tests};
 
@@ -19,6 +19,9 @@ use crate::support::problem::{Problem, Result};
 
 /// The most steps that the templates of one post may take together.
 const MAX_STEPS: u64 = 1_000_000;
+/// The engine recurses once for each link in a chain of operators or of `elif`, and bounds only nesting.
+const MAX_TOKENS_IN_A_TAG: usize = 200;
+const MAX_ELIFS: usize = 50;
 
 /// Gives the value of a key of the post's front matter.
 pub type Page<'a> = &'a mut dyn FnMut(&str) -> Result<Option<String>>;
@@ -94,6 +97,7 @@ impl Engine {
 
     fn load(&mut self, Answer { file, value: text }: &Answer, page: Page) -> Result<(), Error> {
         self.budget.spend(text.len()).map_err(refusal)?;
+        refuse_long_chains(text)?;
         self.environment.add_template_owned(file.clone(), text.to_string())?;
         self.refuse_operators(file)?;
         let (used, mut values) =
@@ -126,6 +130,23 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+fn refuse_long_chains(template: &str) -> Result<(), Error> {
+    let (mut in_tag, mut elifs) = (0, 0);
+    for (token, span) in tokenize(template, false, Default::default()).map_while(Result::ok) {
+        in_tag = if matches!(token, Token::VariableStart | Token::BlockStart) { 0 } else { in_tag + 1 };
+        elifs += usize::from(matches!(token, Token::Ident("elif")));
+        if in_tag > MAX_TOKENS_IN_A_TAG || elifs > MAX_ELIFS {
+            let limits =
+                format!("{MAX_TOKENS_IN_A_TAG} words and signs in a tag, or {MAX_ELIFS} `elif` in all");
+            return Err(Error::new(
+                ErrorKind::SyntaxError,
+                format!("line {} passes {limits}", span.start_line),
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn refusal(problem: Problem) -> Error {

@@ -208,6 +208,10 @@ fn a_template_reaches_nothing_else_and_has_limits() {
         ("{{ body * 99999999 }}", "side by side"),
         ("{% set a %}{{ body }}{% endset %}", "`set` block"),
         (&nested_loops, "steps"),
+        (&format!("{{{{ a{} }}}}", " or a".repeat(100_000)), "signs in a tag"),
+        (&format!("{{{{ a{} }}}}", ".b".repeat(100_000)), "signs in a tag"),
+        (&format!("{{% if a %}}{}{{% endif %}}", "{% elif a %}".repeat(50_000)), "`elif`"),
+        (&("{% if a %}".repeat(20_000) + &"{% endif %}".repeat(20_000)), "recursion"),
         (&"{% set body = body | replace('a', body) %}".repeat(9), "16 MiB"),
     ] {
         assert_fails("\n{{< note >}}aaaaaaaaaa{{< /note >}}", note, 2, words);
