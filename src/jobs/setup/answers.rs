@@ -20,6 +20,13 @@ const HUGO_AND_ZOLA: [Folders; 4] = [
     ("content", "static"),
 ];
 
+/// By the name that starts the generator's config file.
+const SCRIPTED: [(&str, Folders); 3] = [
+    ("docusaurus", ("blog", "static")),
+    ("astro", ("src/content/blog", "public")),
+    ("astro", ("src/content/posts", "public")),
+];
+
 /// What `init` asks, or works out, to write a new config.
 #[derive(Clone, Debug)]
 pub struct Answers {
@@ -79,10 +86,14 @@ impl Answers {
     }
 }
 
-/// Where a Hugo, Zola, Jekyll or Hexo blog in this `folder` of the repository keeps its posts.
+/// Where a generator's blog in this `folder` of the repository keeps its posts.
 pub fn existing_blog(top: &dyn Files, folder: &str) -> Option<Folders> {
-    let is_hugo_or_zola = HUGO_AND_ZOLA_CONFIGS.iter().any(|path| top.kind(&within(folder, path)).is_some());
-    let mut layouts =
-        JEKYLL_AND_HEXO.into_iter().chain(HUGO_AND_ZOLA.into_iter().filter(|_| is_hugo_or_zola));
+    let has = |path: &str| top.kind(&within(folder, path)).is_some();
+    let is_hugo_or_zola = HUGO_AND_ZOLA_CONFIGS.into_iter().any(has);
+    let is_used =
+        |name| ["js", "mjs", "ts"].iter().any(|extension| has(&format!("{name}.config.{extension}")));
+    let mut layouts = (JEKYLL_AND_HEXO.into_iter())
+        .chain(HUGO_AND_ZOLA.into_iter().filter(|_| is_hugo_or_zola))
+        .chain(SCRIPTED.into_iter().filter(|(name, _)| is_used(*name)).map(|(_, folders)| folders));
     layouts.find(|(content, _)| has_folder(top, &within(folder, content)))
 }

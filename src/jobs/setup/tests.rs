@@ -36,6 +36,8 @@ fn a_generators_folder_of_posts_is_noticed() {
     assert_eq!(content(&["config.toml", "content/blog/a.md"]), Some(("content/blog", "static")));
     assert_eq!(content(&["_config.yml", "_posts/2024-01-01-a.md"]), Some(("_posts", ".")));
     assert_eq!(content(&["_config.yml", "source/_posts/a.md"]), Some(("source/_posts", "source")));
+    assert_eq!(content(&["docusaurus.config.ts", "blog/a.md"]), Some(("blog", "static")));
+    assert_eq!(content(&["astro.config.mjs", "src/content/blog/a.md"]), Some(("src/content/blog", "public")));
     assert_eq!(content(&["content/a.md", "content/blog/b.md"]), None);
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use super::destination::Finder;
-use super::{MAX_POST_BYTES, split};
+use super::{MAX_POST_BYTES, layout, split};
 use crate::model::document::Member;
 use crate::model::tags::{self, Answer, Query};
 use crate::support::files::{Files, read_text};
@@ -42,25 +42,20 @@ impl Finder<'_> {
         let Self { files, post, .. } = *self;
         let shared = &self.library.answers;
         let key_of = |file: &str, key| shared.get(file, key, || front_matter(files, file, key));
+        let text_of = |path: &str| {
+            shared.get(path, "", || {
+                files.kind(path).map(|_| read_text(files, path, MAX_TEMPLATE_BYTES)).transpose()
+            })
+        };
         match query {
-            Query::Template(name) => {
-                let path = tags::template_path(name);
-                shared.get(&path, "", || {
-                    files.kind(&path).map(|_| read_text(files, &path, MAX_TEMPLATE_BYTES)).transpose()
-                })
+            Query::Template(name) => text_of(&tags::template_path(name)),
+            Query::Include(name) => {
+                let path = self.jekylls(&format!("_includes/{name}")).filter(|_| layout::is_markdown(name));
+                path.map_or(Ok(None), |path| text_of(&path))
             }
             Query::Variable(name) => match name.split_once('.') {
                 Some(("page", key)) => key_of(post, key),
-                Some(("site", key)) if let Some((top, _)) = post.split_once("_posts/") => {
-                    let places = [top, ""].into_iter().filter_map(|top| join_path(top, "_config.yml"));
-                    let Some(path) = places.into_iter().find(|path| files.kind(path).is_some()) else {
-                        return Ok(None);
-                    };
-                    shared.get(&path, key, || {
-                        let text = read_text(files, &path, MAX_TEMPLATE_BYTES)?;
-                        value(&format!("---\n{}\n---\n", text.trim_start_matches("---")), key)
-                    })
-                }
+                Some(("site", key)) => self.site_variable(key),
                 _ => Ok(None),
             },
             Query::Post(name) => self.destination_of(name),
@@ -70,11 +65,32 @@ impl Finder<'_> {
         }
     }
 
+    /// A key of Jekyll's config, or for `data.FILE.KEY` of a file in `_data/`.
+    fn site_variable(&self, name: &str) -> Result<Option<Answer>> {
+        let (stem, key) = match name.strip_prefix("data.").and_then(|name| name.split_once('.')) {
+            Some((file, key)) => (format!("_data/{file}"), key),
+            None => ("_config".to_owned(), name),
+        };
+        let path = ["yml", "yaml"].iter().find_map(|extension| self.jekylls(&format!("{stem}.{extension}")));
+        let Some(path) = path else { return Ok(None) };
+        self.library.answers.get(&path, key, || {
+            let text = read_text(self.files, &path, MAX_TEMPLATE_BYTES)?;
+            value(&format!("---\n{}\n---\n", text.trim_start_matches("---")), key)
+        })
+    }
+
+    /// Finds a file beside the post's `_posts/` folder, or beside the config.
+    fn jekylls(&self, path: &str) -> Option<String> {
+        let (top, _) = self.post.split_once("_posts/")?;
+        let mut places = [top, ""].into_iter().filter_map(|top| join_path(top, path));
+        places.find(|place| self.files.kind(place).is_some())
+    }
+
     /// A post's path from the content folder. Any other page is taken to have its path as its address.
     fn destination_of(&self, name: &str) -> Result<Option<Answer>> {
         let names = &self.library.names;
         if let Some(file) = names.post(name, self.post)? {
-            let inside = super::layout::inside_content(&file, self.config).replace('%', "%25");
+            let inside = layout::inside_content(&file, self.config).replace('%', "%25");
             let value = format!("/{}", inside.replace('#', "%23").replace('?', "%3F"));
             return Ok(Some(Answer { value: value.into(), file }));
         }

@@ -130,6 +130,7 @@ impl Finder<'_> {
             Err(Ok(meaning)) => return Ok(meaning),
             Err(Err(missing)) => self
                 .as_in_a_vault(&decoded, sought)?
+                .or_else(|| self.seen_from_page(&decoded, sought))
                 .or_else(|| self.by_old_address(&decoded, sought))
                 .ok_or(missing)?,
         };
@@ -155,6 +156,14 @@ impl Finder<'_> {
             }
             found => Ok(found),
         }
+    }
+
+    /// Hugo and Zola serve `tea.md` at `tea/`, so a browser starts one folder further down, and finds the
+    /// files of `static` at the top.
+    fn seen_from_page(&self, path: &str, sought: Sought) -> Option<String> {
+        (sought != Sought::Post && path.starts_with("../")).then_some(())?;
+        let below = join_path(without_extension(self.post), path).filter(|it| self.files.kind(it).is_some());
+        below.or_else(|| self.find(&format!("/{}", path.trim_start_matches("../")), sought))
     }
 
     /// A generator may serve an image at another path than its file has: below a base URL, or below its

@@ -11,6 +11,8 @@ use super::{Place, Resolve, escape, image, kramdown, pasted};
 /// author's private note, and is not published.
 pub fn divider(comment: &str) -> Option<&'static str> {
     let word = comment.trim().strip_prefix("<!--")?.strip_suffix("-->")?.trim();
+    // Docusaurus says `truncate`.
+    let word = if word == "truncate" { "more" } else { word };
     ["more", "nextpage"].into_iter().find(|divider| word.eq_ignore_ascii_case(divider))
 }
 

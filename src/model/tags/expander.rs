@@ -21,6 +21,8 @@ use crate::support::problem::{Problem, Result};
 
 /// How deep tags may enclose each other.
 const MAX_DEPTH: usize = 20;
+/// What an include or a round of a loop costs beside its text, so that empty ones end too.
+const ROUND_BYTES: usize = 1 << 10;
 
 /// Liquid's own logic, which no template can stand in for.
 const LOGIC: [&str; 11] =
@@ -166,7 +168,10 @@ impl Expander<'_> {
                 let (name, rest) = (without_extension(file), rest.trim_start_matches(['"', '\'']));
                 let include = Call { name, rest, ..*call };
                 let arguments = self.arguments(&include);
-                let output = self.template(name, &arguments, "")?;
+                let output = match self.template(name, &arguments, "")? {
+                    None if call.name != "include_relative" => self.include(file, &arguments, at)?,
+                    output => output,
+                };
                 Ok(Some(output.unwrap_or_else(|| self.note_unknown(name, &arguments, None, at))))
             }
             (_, _, body) => self.call(call, body.as_deref(), at).map(Some),
@@ -181,8 +186,6 @@ impl Expander<'_> {
     }
 
     fn repeat(&mut self, name: &str, items: &[String], body: &str, inside: At) -> Result<Output> {
-        /// What a round costs beside its text, so that empty loops end too.
-        const ROUND_BYTES: usize = 1 << 10;
         let (outer, mut out) = (self.assigned.remove(name), String::new());
         for item in items {
             self.budget.spend(ROUND_BYTES + body.len() + item.len())?;
@@ -211,6 +214,26 @@ impl Expander<'_> {
         let engine = self.engine.get_or_insert_with(|| Engine::new(&self.budget));
         let page = &mut |key: &str| self.outside.value(Query::Variable(format!("page.{key}")));
         Ok(Some(Output::of_template(&engine.run(&template, arguments, body.trim_matches('\n'), page)?)))
+    }
+
+    /// `None` unless Jekyll has a Markdown file of this name. Any other is a theme's markup.
+    fn include(&mut self, file: &str, arguments: &Arguments, at: At) -> Result<Option<Output>> {
+        let Some(text) = self.outside.value(Query::Include(file.to_owned()))? else { return Ok(None) };
+        self.budget.spend(ROUND_BYTES + text.len())?;
+        let names = Vec::from_iter(arguments.named.keys().map(|name| (format!("include.{name}"), name)));
+        let outer = Vec::from_iter(
+            names.iter().map(|(variable, name)| self.assigned.insert(variable.clone(), arguments.get(name))),
+        );
+        let known_errors = self.errors.len();
+        let (markdown, _) = self.text(&text, At { depth: at.depth + 1, ..at });
+        for error in &mut self.errors[known_errors..] {
+            error.line = Some(at.line);
+        }
+        for ((variable, _), outer) in names.into_iter().zip(outer) {
+            self.assigned.remove(&variable);
+            self.assigned.extend(outer.map(|value| (variable, value)));
+        }
+        Ok(Some(Output::of_include(&markdown)))
     }
 
     /// Gives what the tag encloses, so that this is checked all the same.

@@ -50,6 +50,8 @@ pub enum Generator {
 pub enum Query {
     /// The text of the template with this name.
     Template(String),
+    /// The text of the Markdown file at this path below Jekyll's `_includes/`.
+    Include(String),
     /// The value of `page.KEY` or `site.KEY`.
     Variable(String),
     /// A destination that leads to the post with this name.
@@ -83,7 +85,7 @@ impl Inputs {
     /// The names and values that the post's hashes cover. A linked post is covered as any link is, by its id.
     pub fn hashed(&self) -> impl Iterator<Item = [&str; 2]> {
         self.answers.iter().filter_map(|(query, answer)| match query {
-            Query::Template(name) | Query::Variable(name) | Query::Title(name) => {
+            Query::Template(name) | Query::Include(name) | Query::Variable(name) | Query::Title(name) => {
                 Some([name.as_str(), &*answer.value])
             }
             Query::Post(_) => None,
@@ -96,6 +98,9 @@ impl Inputs {
     }
 
     pub fn templates(&self) -> impl Iterator<Item = &Answer> {
-        self.answers.iter().filter(|(query, _)| matches!(query, Query::Template(_))).map(|(_, answer)| answer)
+        self.answers
+            .iter()
+            .filter(|(query, _)| matches!(query, Query::Template(_) | Query::Include(_)))
+            .map(|(_, answer)| answer)
     }
 }

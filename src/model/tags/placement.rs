@@ -30,6 +30,14 @@ impl Output {
         }
     }
 
+    /// As [`Self::of_template`], but lines such as link definitions must not join the paragraph above.
+    pub fn of_include(text: &str) -> Self {
+        match Self::of_template(text) {
+            Self::Inline(text) => Self::Either(text),
+            other => other,
+        }
+    }
+
     pub fn text(&self) -> &str {
         let (Self::Inline(text) | Self::Either(text) | Self::Block(text)) = self;
         text

@@ -84,7 +84,7 @@ impl UnknownTag {
             let title = if words.is_empty() { words } else { format!("> {words}\n>\n") };
             vec![title + "{{ body | quote }}"]
         } else if words.is_empty() {
-            vec!["The text that this tag stands for.".to_owned()]
+            vec!["%% Write here what this tag stands for. %%".to_owned()]
         } else {
             return words;
         };

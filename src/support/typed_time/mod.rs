@@ -99,6 +99,8 @@ impl<'a> Parts<'a> {
             && (number.contains(':') || before_meridiem || matches!(rest, "am" | "pm") || self.has_day());
         match word {
             "" | "at" | "of" | "on" | "the" | "-" | "@" => {}
+            // Chirpy's tutorial has this in place of an offset, and Jekyll passes over it.
+            "+/-tttt" => {}
             _ if let Ok(meridiem) = word.parse() => set_once(&mut self.meridiem, meridiem)?,
             _ if is_clock => {
                 set_once(&mut self.clock, number)?;

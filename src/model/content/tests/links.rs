@@ -36,6 +36,8 @@ fn files_are_found_however_they_are_named() {
         ("![](/img/map.png)", "static/img/map.png"),
         ("![](img/map.png)", "static/img/map.png"),
         ("![](../static/img/map.png)", "static/img/map.png"),
+        ("![](../red%20kite.png)", "content/red kite.png"),
+        ("![](../../img/map.png)", "static/img/map.png"),
         ("[Menu][m]\n\n[m]: menu.pdf", "content/menu.pdf"),
     ] {
         let post = only_post(with_files("", body));

@@ -141,3 +141,30 @@ fn an_image_with_a_space_in_its_path_is_a_warning_if_it_is_missing() {
     assert_eq!(target(&content, "tea"), ["content/a cup.png"]);
     assert_says(&content.warnings, 6, "no file `a pot.png`");
 }
+
+#[test]
+fn jekylls_markdown_includes_and_data_need_no_template() {
+    let body = "By {{ site.data.people.ann.name }}, on [Tea][].\n{% include refs.md kind='green' %}";
+    let (tea, ring) = (file("", body), file("", "\n{% include ring.md %}"));
+    let files = MemoryFiles::from_iter([
+        ("_posts/2020-01-01-tea.md", &*tea),
+        ("_posts/2020-01-02-ring.md", &ring),
+        ("_data/people.yml", "ann:\n  name: Ann Lee\n"),
+        ("_includes/refs.md", "{% comment %}Links{% endcomment %}\n[Tea]: /{{ include.kind }}/\n"),
+        ("_includes/ring.md", "\n\n{% include ring.md %}{% include ring.md %}"),
+    ]);
+    let content = Content::load(&files, &config("content = '_posts'")).unwrap();
+    let post = &content.posts[&PostId::from("2020-01-01-tea")];
+    let html = crate::model::tags::tests::html(&post.markdown_in(&files).unwrap());
+    assert!(html.contains("<p>By Ann Lee, on <a href=\"/green/\">Tea</a>.</p>"), "{html}");
+    assert!(post.own_files().any(|path| path == "_includes/refs.md"));
+    assert_stopped(&content, "2020-01-02-ring", 6, "levels deep");
+}
+
+#[test]
+fn a_template_that_is_still_to_be_written_publishes_nothing_and_is_reported() {
+    let tea = file("", "{{< signup >}}");
+    let starter = load(&[("content/tea.md", &tea)]).unknown_tags[0].1.starter();
+    let content = load(&[("content/tea.md", &tea), ("shortcodes/signup.md", &starter)]);
+    assert_says(&content.warnings, 5, "left out");
+}

@@ -34,7 +34,7 @@ impl Attributes {
             let group = |number| found.get(number).map(|it| it.as_str().trim_matches(['"', '\'']).to_owned());
             attributes.id = group(1).or(attributes.id);
             attributes.classes.extend(group(2));
-            attributes.pairs.extend(group(3).zip(group(4)));
+            attributes.pairs.extend(group(3).map(spelled_out).zip(group(4)));
             rest = &rest[found.get_match().end()..];
         }
         Some(attributes)
@@ -78,6 +78,15 @@ impl Attributes {
                 .extend([("width", width), ("height", height)].map(|(key, side)| (key.into(), side.into())));
         }
         is_size
+    }
+}
+
+/// Chirpy, a theme of Jekyll's, shortens the sides of an image.
+fn spelled_out(key: String) -> String {
+    match key.as_str() {
+        "w" => "width".to_owned(),
+        "h" => "height".to_owned(),
+        _ => key,
     }
 }
 

@@ -1,4 +1,5 @@
-//! Callouts: GitHub's alerts, Obsidian's `> [!tip] Title`, and the kinds that `:::` and `!!!` name.
+//! Callouts: GitHub's alerts, Obsidian's `> [!tip] Title`, Chirpy's `{: .prompt-tip }`, and the kinds
+//! that `:::` and `!!!` name.
 
 use std::sync::LazyLock;
 
@@ -6,6 +7,7 @@ use pulldown_cmark::Tag;
 use regex::Regex;
 
 use crate::model::render::pattern;
+use crate::model::render::source::Span;
 use crate::model::render::tree::{Container, Node, NodeKind};
 
 /// Whether a reader must open a callout to see it.
@@ -62,4 +64,26 @@ pub fn from_quote(quote: &mut Node) -> Option<()> {
     let title = Node::new(NodeKind::Title, paragraph.span.clone(), title);
     quote.children.insert(0, title);
     Some(())
+}
+
+/// The kind that one of kramdown's lists gives to the quote above it.
+pub fn prompt(list: &str) -> Option<&str> {
+    let name = list.strip_prefix("{:")?.strip_suffix('}')?.trim().strip_prefix(".prompt-")?;
+    kind(name).map(|_| name)
+}
+
+/// Turns a quote whose last line is such a list into a callout. Gives the place of the list.
+pub fn from_prompt(quote: &mut Node) -> Option<Span> {
+    let mut block = &mut *quote;
+    while !block.children.last()?.is_inline() {
+        block = block.children.last_mut()?;
+    }
+    let [.., line_end, Node { kind: NodeKind::Text(list), span, .. }] = &block.children[..] else {
+        return None;
+    };
+    let (callout, span) =
+        (container(prompt(list).filter(|_| line_end.is_blank())?, Fold::Never), span.clone());
+    block.children.truncate(block.children.len() - 2);
+    quote.kind = NodeKind::Container(callout);
+    Some(span)
 }

@@ -1,4 +1,4 @@
-//! Bold next to punctuation in Chinese, Japanese and Korean.
+//! Bold and struck text next to punctuation in Chinese, Japanese and Korean.
 //!
 //! CommonMark wants a space outside `**` where punctuation is inside it, and these languages have none there.
 //! A single star is left alone, since it often marks a note.
@@ -12,7 +12,7 @@ use crate::model::render::pattern;
 
 /// Patches that show the parser a letter for such punctuation, or punctuation for the letter outside.
 pub fn patches(text: &str) -> Vec<Patch> {
-    static STARS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\*{2,}"));
+    static STARS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\*{2,}|~~"));
     // Each character of these scripts, and of their punctuation, starts with such a byte.
     if text.is_ascii() || !text.bytes().any(|byte| (0xe3..=0xef).contains(&byte)) {
         return Vec::new();
@@ -29,7 +29,8 @@ pub fn patches(text: &str) -> Vec<Patch> {
             if after.is_alphanumeric() { (left, right) } else { (right, left) };
         let is_stuck = letter.is_alphanumeric() && !mark.is_alphanumeric() && !mark.is_whitespace();
         // A letter between two runs of stars must stay one, for the sake of the other run.
-        let is_enclosed = text[..letter_at.start].ends_with('*') && text[letter_at.end..].starts_with('*');
+        let is_enclosed =
+            text[..letter_at.start].ends_with(['*', '~']) && text[letter_at.end..].starts_with(['*', '~']);
         match (is_stuck && (is_wide(mark) || is_wide(letter)), mark.is_ascii()) {
             (true, false) => Some(filled(mark_at, 'a')),
             (true, true) if !is_enclosed && mark != '\\' => Some(filled(letter_at, ',')),

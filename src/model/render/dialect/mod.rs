@@ -74,7 +74,10 @@ impl<'a> Passes<'_, 'a> {
                     attributes::take_size(node, text);
                     continue;
                 }
-                NodeKind::Element(Tag::BlockQuote(_)) => _ = callouts::from_quote(node),
+                NodeKind::Element(Tag::BlockQuote(_)) => {
+                    self.tree.understood.extend(callouts::from_prompt(node));
+                    callouts::from_quote(node);
+                }
                 NodeKind::Element(Tag::Heading { .. }) => {
                     self.tree.understood.extend(attributes::take_from_heading(node))
                 }

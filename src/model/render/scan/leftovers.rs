@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Scanner, brief};
-use crate::model::render::dialect::mdx;
-use crate::model::render::source::{covers, is_escaped};
+use crate::model::render::dialect::{contents, mdx};
+use crate::model::render::source::{Span, covers, is_escaped};
 use crate::model::render::{generator, pattern};
 
 impl Scanner<'_> {
@@ -95,6 +95,29 @@ impl Scanner<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// Warns of a paragraph that other tools take for another kind of block.
+    pub(super) fn near_misses(&mut self, paragraph: &Span) {
+        static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"\A(?:#{2,6}\w|#{1,6}[\u{a0}\u{3000}])"));
+        let typed = self.source.text[paragraph.clone()].trim_end();
+        let is_row = |line: &&str| line.starts_with('|') && line.matches('|').count() > 2;
+        let (cause, hint) = match typed.as_bytes().first() {
+            Some(b'[') if typed == "[toc]" => (
+                "`[toc]` is left for a plugin to run as a shortcode",
+                format!("write {} for a table of contents that needs no plugin", contents::MARKER),
+            ),
+            Some(b'#') if HEADING.is_match(typed) => (
+                "this is no heading, and its `#` is shown",
+                "put a plain space after the last `#`".to_owned(),
+            ),
+            Some(b'|') if typed.lines().take(2).map(str::trim_start).filter(is_row).count() == 2 => (
+                "this is no table, and its bars are shown",
+                "put a line such as `|---|---|` under the first row, with as many cells as that".to_owned(),
+            ),
+            _ => return,
+        };
+        self.warn(paragraph.start, cause.into(), &hint);
     }
 
     /// A browser would hide a pair of tags that it does not know. Here they are prose.

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{LinkType, Tag};
+use pulldown_cmark::{CodeBlockKind, LinkType, Tag};
 use regex::Regex;
 
 use super::{Destination, Form, Scanner, Usage, brief};
-use crate::model::render::dialect::{contents, shortcodes};
+use crate::model::render::dialect::shortcodes;
 use crate::model::render::html::{self, Nesting, Token};
 use crate::model::render::image::ImageClasses;
 use crate::model::render::source::Span;
@@ -50,10 +50,13 @@ impl Scanner<'_> {
                 {
                     self.shown_end_tags.push((span.start, tag.to_string()));
                 }
-                NodeKind::Element(Tag::Paragraph) if self.source.text[span.clone()].trim_end() == "[toc]" => {
-                    let hint =
-                        format!("write {} for a table of contents that needs no plugin", contents::MARKER);
-                    self.warn(span.start, "`[toc]` is left for a plugin to run as a shortcode".into(), &hint);
+                NodeKind::Element(Tag::Paragraph) => self.near_misses(span),
+                NodeKind::Element(Tag::CodeBlock(CodeBlockKind::Fenced(language)))
+                    if &**language == "mermaid" =>
+                {
+                    let hint = "show the diagram as an image, unless a plugin on the site draws it";
+                    self.warn(span.start, "a Mermaid diagram is shown as code".into(), hint);
+                    self.code.push(span.clone());
                 }
                 NodeKind::Element(Tag::Image { dest_url, .. }) => {
                     self.destination(

@@ -163,6 +163,10 @@ fn lines_for_other_tools_are_not_shown() {
         ("a\n{.note #b}", "a"),
         ("| a |\n|-|\n| b |\n{class=\"wide\"}", "| a |\n|-|\n| b |"),
         ("{::options parse_block_html=\"true\" /}\n\na", "a"),
+        ("a\n\n<!-- truncate -->\n\nb", "a\n\n<!--more-->\n\nb"),
+        ("> Hot.\n{: .prompt-danger }\n\na", "> [!danger]\n> Hot.\n\na"),
+        ("> a\n> - b\n> {: .prompt-tip }", "> [!tip]\n> a\n> - b"),
+        ("a\n{: .prompt-tip }", "a"),
         ("A thought. ^ab12cd\n\n- b ^0c9f3e\n- c", "A thought.\n\n- b\n- c"),
         ("## Stock\n{: #broth}\n\na", "## Stock {#broth}\n\na"),
         (
@@ -187,6 +191,12 @@ fn tex_that_would_not_be_drawn_as_meant_is_reported() {
     assert_eq!(warned("$$\na \\\\\n\nb\n$$\n\n```\n$$\n```\n\n$$\nc\n$$"), [1, 5]);
     assert_eq!(warned("$a\\_i$\n\n$\\\\{b\\\\}$\n\n$c^\\*$"), [1, 3, 5]);
     assert_eq!(warned(r"$\text{a\_b} + \{c\}$ and $$a \\{b} \\_c$$"), [0; 0]);
+}
+
+#[test]
+fn what_other_tools_take_for_a_block_is_reported() {
+    assert_eq!(warned("##Soup\n\n#\u{a0}a\n\n| a | b |\n| c | d |\n\n```mermaid\na\n```"), [1, 3, 5, 8]);
+    assert_eq!(warned("#tea is a tag\n\n\\##a\n\n|x| is small\n|y| is not"), [0; 0]);
 }
 
 #[test]
@@ -236,6 +246,7 @@ fn bold_beside_wide_punctuation() {
     assert_words(&[
         ("**注意：**水要烧开。", "<strong>注意：</strong>水要烧开。"),
         ("これは**「麺」**です", "これは<strong>「麺」</strong>です"),
+        ("~~太贵了。~~不买", "<s>太贵了。</s>不买"),
         ("**국수(면)**는", "<strong>국수(면)</strong>는"),
         ("用**`a`**吧", "用<strong><code>a</code></strong>吧"),
         ("**一：**二**三**。**四**", "<strong>一：</strong>二<strong>三</strong>。<strong>四</strong>"),
@@ -263,6 +274,7 @@ fn sizes_in_every_spelling() {
         "![[red kite.png|a|320]]",
         "![a](red%20kite.png){width=320px}",
         "![a](red kite.png){: width=\"320\"}",
+        "![a](red kite.png){: w=\"320\" }",
     ] {
         assert_eq!(html(markdown), format!("<p>{KITE} alt=\"a\" class=\"wp-image-7\" width=\"320\"/></p>"));
         assert_eq!(warned(markdown), [0; 0]);
@@ -352,7 +364,7 @@ fn mathml() {
 #[test]
 fn time_is_linear() {
     let scraps = "a <!-- ¦a\n{.b}\n¦*[a]: b\n¦{::comment}¦# a\n{: #bc}\n¦%%a%% ¦5%% ¦a %% b\n\n¦[a b=\"*\"] ¦[code]a[/code]¦[a]\n[/a]¦[[a]] ¦[[¦![a](b c.png) ¦](a ¦**注：**水¦^[ab ¦^[ab] ¦[a]{.b} ¦\
-        ]{¦a ^ab12cd\n¦</ab> ¦$\\_$ ¦==a ¦==a== ¦:tea:¦::: tip\n¦::: tip\na\n:::\n¦!!! tip\n    a\n¦a\n: b\n\n¦|`a|b`|c|d|\n¦[TOC]\n\n# a\n¦{/* ¦import a from 'b'\n¦> [!a] b\n\n";
+        ]{¦> a\n{: .prompt-tip }\n\n¦a ^ab12cd\n¦</ab> ¦$\\_$ ¦==a ¦==a== ¦:tea:¦::: tip\n¦::: tip\na\n:::\n¦!!! tip\n    a\n¦a\n: b\n\n¦|`a|b`|c|d|\n¦[TOC]\n\n# a\n¦{/* ¦import a from 'b'\n¦> [!a] b\n\n";
     for scrap in scraps.split('¦') {
         let time = |count: usize| {
             let markdown = format!("|a|b|\n|-|-|\n{}", if scrap.starts_with('|') { "" } else { "\n" })

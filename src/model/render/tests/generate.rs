@@ -18,7 +18,7 @@ pub fn noise() -> impl Strategy<Value = String> {
         <!-- /wp:quote -->¦[gallery]¦[/gallery]¦https://youtu.be/x¦www.example.com¦a@example.com¦<<<<<<< a¦>>>>>>> b¦\u{1}¦\
         %%¦\n:::\n¦\n::: tip é\n¦\n::: gallery\n¦\n::: columns\n¦\n::: column\n¦\n::: buttons\n¦\n::: details\n¦\n!!! note\n¦\n: ¦:tea:¦\
         [[¦]]¦[[Soup#Stock]]¦![[red kite.png|9]]¦![a](red kite.png)¦ =9x)¦{width=5%}¦{.a}¦^[an ¦[!tip]¦[TOC]¦：¦[code]¦[/code]¦\
-        [a b=\"*\"]¦{/*¦*/}¦\n|a|b|\n|-|-|\n¦![](clip.mp4)¦==¦ ==a¦ ^ab12cd\n";
+        [a b=\"*\"]¦{/*¦*/}¦\n|a|b|\n|-|-|\n¦![](clip.mp4)¦==¦ ==a¦ ^ab12cd\n¦\n{: .prompt-tip }\n";
     vec(select(Vec::from_iter(SCRAPS.split('¦'))), 0..24).prop_map(|scraps| scraps.concat())
 }
 
