@@ -16,7 +16,11 @@ on_both_sites!(
     an_author_learns_what_it_lacks,
     the_guarantee_follows_the_plugin
 );
-on_real_site!(a_wrong_password_is_told_from_a_stripped_header, a_site_may_name_the_cause_itself);
+on_real_site!(
+    a_wrong_password_is_told_from_a_stripped_header,
+    a_site_may_name_the_cause_itself,
+    an_editor_may_be_denied_the_html_that_the_role_lists
+);
 
 fn doctor(s: &Scenario) -> Finished {
     s.run(&["doctor"])
@@ -45,6 +49,13 @@ fn a_sound_set_up_passes_and_nothing_is_written(s: Scenario) {
     let names: Vec<_> = checks.iter().map(|check| check["check"].as_str().unwrap()).collect();
     assert_eq!(names.join(" "), "config posts git api clock credentials capabilities batch guarantee");
     assert_eq!((s.proxy.writes().len(), s.tip()), (0, tip));
+}
+
+fn an_editor_may_be_denied_the_html_that_the_role_lists(s: Scenario) {
+    s.site.editor().create("posts", json!({"title": "Tea"}));
+    doctor(&s).exits(0).says("and post unfiltered HTML");
+    s.site.wordpress().install_plugin("network", "<?php define('DISALLOW_UNFILTERED_HTML', true);");
+    doctor(&s).exits(0).says("lacks unfiltered_html");
 }
 
 fn an_author_learns_what_it_lacks(mut s: Scenario) {

@@ -46,6 +46,15 @@ impl Client {
         self.account.get_or_try_init(|| self.read_account()).await
     }
 
+    /// On a multisite, an Editor's role lists `unfiltered_html` and WordPress denies it. The actions that a post
+    /// offers tell the truth. `false` if there is no post to tell.
+    pub async fn is_html_filtered(&self) -> bool {
+        let query = [("context", "edit"), ("status", "any"), ("per_page", "1"), ("_fields", "id,_links")];
+        let posts = self.get(POSTS, &query).await.unwrap_or_default();
+        let offers = |action: &str| posts[0]["_links"].get(format!("wp:action-{action}")).is_some();
+        offers("publish") && !offers("unfiltered-html")
+    }
+
     /// Whether an authenticated read works just now.
     pub async fn is_answering(&self) -> bool {
         match self.account.get() {

@@ -9,6 +9,8 @@ use super::{Check, Health};
 use crate::io::wordpress::{Account, Api, Guard, MAX_SKEW, PluginStatus, Refusal};
 use crate::model::config::{Release, Site};
 
+pub const UNFILTERED_HTML: &str = "unfiltered_html";
+
 /// A larger difference moves posts noticeably off their slots.
 const TOLERATED_SKEW: TimeDelta = TimeDelta::seconds(30);
 
@@ -20,7 +22,7 @@ const CAPABILITIES: [(&str, Health, &str); 8] = [
     ("upload_files", Health::Warning, "a post with a local image will fail"),
     ("manage_categories", Health::Warning, "a post with a new category will fail"),
     (
-        "unfiltered_html",
+        UNFILTERED_HTML,
         Health::Warning,
         "WordPress strips iframes, scripts and forms, and such a post is held",
     ),
@@ -136,7 +138,7 @@ pub fn account(account: &Account) -> Vec<Check> {
 fn capabilities(account: &Account) -> Vec<Check> {
     let lack = |(name, result, effect): (&str, Health, &str)| {
         let hint = match name {
-            "unfiltered_html" => "if posts need these, use an Editor; on multisite only a Super Admin has it",
+            UNFILTERED_HTML => "if posts need these, use an Editor; on multisite only a Super Admin has it",
             _ => "give the user the Editor role",
         };
         Check {

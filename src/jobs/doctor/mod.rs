@@ -150,7 +150,11 @@ async fn log_in<'a>(site: &Site, client: &'a Client, api: &Api) -> Result<&'a Ac
 
 /// The checks that need a logged-in user.
 async fn as_user(site: &Site, client: &Client, account: &Account) -> Vec<Check> {
-    let mut checks = judge::account(account);
+    let mut account = account.clone();
+    if account.can(judge::UNFILTERED_HTML) && client.is_html_filtered().await {
+        account.capabilities.remove(judge::UNFILTERED_HTML);
+    }
+    let mut checks = judge::account(&account);
     checks.push(judge::batch(client.can_batch().await));
     match client.prove_guard().await {
         Ok(guard) => {
