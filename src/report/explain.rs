@@ -199,7 +199,7 @@ impl Explainer<'_> {
             Wait::AcceptedLink(other) => plain(
                 "waiting",
                 format!(
-                    "it waits for `{other}` to go live, since the editor's text that was accepted may link to it; \
+                    "it waits for `{other}` to be public, since the editor's text that was accepted may link to it; \
                      to go first, take that text into git with `slotpress pull`"
                 ),
             ),

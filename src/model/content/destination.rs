@@ -161,9 +161,12 @@ impl Finder<'_> {
     /// Hugo and Zola serve `tea.md` at `tea/`, so a browser starts one folder further down, and finds the
     /// files of `static` at the top.
     fn seen_from_page(&self, path: &str, sought: Sought) -> Option<String> {
-        (sought != Sought::Post && path.starts_with("../")).then_some(())?;
-        let below = join_path(without_extension(self.post), path).filter(|it| self.files.kind(it).is_some());
-        below.or_else(|| self.find(&format!("/{}", path.trim_start_matches("../")), sought))
+        let rest = path.trim_start_matches("../");
+        let (ups, deepest) = ((path.len() - rest.len()) / "../".len(), self.post.split('/').count());
+        (sought != Sought::Post && (1..=deepest).contains(&ups)).then_some(())?;
+        let page = Some(without_extension(self.post)).filter(|_| !name_of(self.post).starts_with("index."));
+        let below = page.and_then(|page| join_path(page, path)).filter(|it| self.files.kind(it).is_some());
+        below.or_else(|| self.find(&format!("/{rest}"), sought))
     }
 
     /// A generator may serve an image at another path than its file has: below a base URL, or below its
@@ -251,7 +254,7 @@ fn with_tag(address: &str) -> Result<Meaning> {
             "`{variable}` has no value, so `{address}` leads nowhere"
         ))
         .hint(format!(
-            "write the path out, or put the value in {}",
+            "write the path out; a folder's name can also go in {}",
             template_path(variable.trim_matches(['{', '}', '-', ' ']))
         ))),
         None => Ok(Meaning::Address),

@@ -88,15 +88,15 @@ impl History {
         &self.state.accepted_links
     }
 
-    /// Whether any record shows the post live.
-    pub fn has_been_live(&self) -> bool {
-        let has_link = |filed: &Filed| match &filed.record {
-            Record::Operation(write) => write.kind.writes_post() && write.link.is_some(),
-            Record::Observation(observation) => observation.binding.is_live(),
-            Record::Finding(_) | Record::Review(_) => false,
-        };
-        let mut bound = self.decisions.iter().flat_map(|decision| &decision.binding);
-        self.records.iter().any(has_link) || bound.any(Binding::is_live)
+    /// Whether any record shows the post open to visitors.
+    pub fn has_been_public(&self) -> bool {
+        let stored = self.records.iter().filter_map(|filed| match &filed.record {
+            Record::Operation(write) => Some(&write.stored),
+            Record::Observation(observation) => Some(&observation.binding.stored),
+            Record::Finding(_) | Record::Review(_) => None,
+        });
+        let bound = self.decisions.iter().flat_map(|decision| &decision.binding).map(|it| &it.stored);
+        stored.chain(bound).any(|marks| marks.status() == Status::Publish)
     }
 
     /// The file as last recorded, unless the post was forgotten since.

@@ -13,7 +13,7 @@ impl World<'_> {
     /// The order for a step that schedules the post.
     pub fn order(&self, post: &Post, step: &Step, directory: &Directory) -> Order {
         let linked = post.links().filter(|id| **id != post.id && !step.unlinked.contains(*id));
-        let rows = linked.chain(&post.parent).chain(self.hidden_accepted_links(&post.id));
+        let rows = linked.chain(&post.parent).chain(self.hidden_accepted_links(post));
         let rows = rows.filter_map(|id| self.ledger.binding(id));
         let mut after = Vec::from_iter(rows.filter(|it| !it.is_live()).map(|it| it.remote_id));
         after.sort();

@@ -71,7 +71,7 @@ pub enum Wait<'a> {
     Post(&'a PostId),
     /// For its parent to go live.
     Parent(&'a PostId),
-    /// For a post to go live whose address is in a body that a person has accepted.
+    /// For a post to be public whose address is in a body that a person has accepted.
     AcceptedLink(&'a PostId),
     /// The post is live, and its changes wait for the later time that its file now names.
     MovedSlot(Time),

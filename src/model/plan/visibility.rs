@@ -43,7 +43,7 @@ impl<'a> World<'a> {
         };
         match post.parent.as_ref().map(|parent| self.prospect(parent, conflicts)) {
             Some(Prospect::Hidden) => Prospect::Hidden,
-            _ if self.hidden_accepted_links(id).next().is_some() => Prospect::Hidden,
+            _ if self.hidden_accepted_links(post).next().is_some() => Prospect::Hidden,
             _ if history.has_open_operation() => Prospect::Unsure,
             _ if self.set_aside.contains(id) => Prospect::Hidden,
             Some(Prospect::Unsure) => Prospect::Unsure,
@@ -93,11 +93,13 @@ impl<'a> World<'a> {
             .find(|id| matches!(self.prospect(id, conflicts), Prospect::Coming(_, slot) if slot <= self.now))
     }
 
-    /// The posts that have never been live, and whose addresses this one's accepted body may show.
-    pub(super) fn hidden_accepted_links(&self, id: &PostId) -> impl Iterator<Item = &'a PostId> {
-        let links = self.ledger.history(id).accepted_links().iter();
-        let linked = links.filter(|(_, address)| !address.is_empty()).map(|(target, _)| target);
-        linked.filter(move |&target| target != id && !self.ledger.history(target).has_been_live())
+    /// The posts that have never been public, and whose addresses this one's accepted body may show to visitors.
+    pub(super) fn hidden_accepted_links(&self, post: &Post) -> impl Iterator<Item = &'a PostId> {
+        let links = self.ledger.history(&post.id).accepted_links().iter();
+        let shown =
+            links.filter(|(_, address)| !address.is_empty() && post.named_status() != Status::Private);
+        let targets = shown.map(|(target, _)| target);
+        targets.filter(|&target| *target != post.id && !self.ledger.history(target).has_been_public())
     }
 
     /// The wait for a post that must be live first, since this one cannot go out without naming it. One on
@@ -118,7 +120,12 @@ impl<'a> World<'a> {
             }
             Prospect::Hidden => true,
         };
-        let target = || self.hidden_accepted_links(&post.id).filter(|_| !sends_body).find(is_behind);
+        let is_private = |other| {
+            matches!(self.prospect(other, conflicts), Prospect::Live(Status::Private))
+                || self.post(other).is_some_and(|it| it.named_status() == Status::Private)
+        };
+        let mut targets = self.hidden_accepted_links(post).filter(|_| !sends_body);
+        let mut target = || targets.find(|other| is_behind(other) || is_private(other));
         post.parent.as_ref().filter(is_behind).map(Wait::Parent).or_else(|| target().map(Wait::AcceptedLink))
     }
 }

@@ -31,20 +31,23 @@ pub fn attribute_lists(text: &str, layout: &Layout) -> Vec<Span> {
         starts_line && ends_line(text, list.end) || before.ends_with([')', ']', '`', '*', '_']) && !is_size
     };
     let lists = ATTRIBUTE_LIST.find_iter(text).map(|list| list.range());
-    let lists = lists
-        .filter(|list| layout.leaf_at(list.start).is_some() && is_attached(list) && !ends_prompt(text, list));
+    let lists = lists.filter(|list| {
+        layout.leaf_at(list.start).is_some() && is_attached(list) && !ends_prompt(text, list, layout)
+    });
     lists.map(|list| gap_after_heading(text, &list).unwrap_or(list)).collect()
 }
 
 /// Whether a list makes a callout of the quoted words above it, and so stays for the pass that reads those.
-fn ends_prompt(text: &str, list: &Span) -> bool {
-    let words_above = || {
-        let above = text[..list.start].trim_end_matches([' ', '\t']).strip_suffix('\n')?;
-        let line = above.rsplit('\n').next()?.trim().strip_prefix('>')?.trim_start_matches(['>', ' ']);
-        Some(!line.is_empty() && !["```", "~~~", "#", "|", "<"].iter().any(|block| line.starts_with(block)))
+fn ends_prompt(text: &str, list: &Span, layout: &Layout) -> bool {
+    let is_under_quote = || {
+        let above = text[..list.start].trim_end_matches([' ', '\t']).strip_suffix('\n');
+        above
+            .and_then(|above| above.rsplit('\n').next())
+            .is_some_and(|line| line.trim_start().starts_with('>'))
     };
-    let is_last = || text[list.end..].lines().nth(1).is_none_or(|next| next.trim().is_empty());
-    callouts::prompt(&text[list.clone()]).is_some() && words_above() == Some(true) && is_last()
+    callouts::prompt(&text[list.clone()]).is_some()
+        && layout.has_words_around(list) == [true, false]
+        && is_under_quote()
 }
 
 /// The line end between a heading and a list that gives its id. Without that, the list is as Pandoc's.

@@ -194,7 +194,7 @@ impl<'a> MaskedBody<'a> {
             .chain(asides::spans(text, &layout, &mut findings))
             .chain(kramdown::comments(text, &layout, &mut findings))
             .map(|span| comments::with_its_line(text, span))
-            .chain(block_ids::spans(text, &layout))
+            .chain(block_ids::spans(text, &layout, &mut findings))
             .chain(kramdown::attribute_lists(text, &layout));
         let mut unshown: Vec<_> = generator::wrappers(text, &layout.code)
             .into_iter()
@@ -307,6 +307,14 @@ impl Layout {
 
     pub fn is_code(&self, offset: usize) -> bool {
         covers(&self.code, offset) || covers(&self.code_elements, offset)
+    }
+
+    /// Whether the paragraph, heading or cell with this running text has more of it before, and after.
+    pub fn has_words_around(&self, words: &Span) -> [bool; 2] {
+        let (leaf, before) =
+            (self.leaf_at(words.start), self.prose.partition_point(|(it, _)| it.start < words.start));
+        let after = self.prose.get(self.prose.partition_point(|(span, _)| span.end <= words.end));
+        [self.prose[..before].last(), after].map(|other| leaf.is_some() && other.map(|it| it.1) == leaf)
     }
 
     /// Which paragraph, heading or cell has running text at this offset.

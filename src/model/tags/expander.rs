@@ -267,9 +267,10 @@ impl Expander<'_> {
         let is_address = expression.ends_with("_url") || expression.ends_with("site.baseurl");
         let spelled = |value: String| if is_address { markup::destination(&value) } else { value };
         match self.value(expression)? {
-            // A theme's own variable, such as `BASE_PATH`.
-            None if split_name(expression)
-                .is_some_and(|(name, rest)| rest.is_empty() && !name.contains(['.', '/'])) =>
+            // A theme's own variable for a folder, such as `BASE_PATH`. Elsewhere it may be prose.
+            None if after.starts_with('/')
+                && split_name(expression)
+                    .is_some_and(|(name, rest)| rest.is_empty() && !name.contains(['.', '/'])) =>
             {
                 self.template(expression, &Arguments::default(), "")
             }

@@ -106,7 +106,7 @@ impl Engine {
         {
             values.extend(page(key).map_err(refusal)?.map(|value| (key, value)));
         }
-        self.pages.insert(file.clone(), values.into());
+        self.pages.insert(file.clone(), if values.is_empty() { Value::default() } else { values.into() });
         Ok(())
     }
 

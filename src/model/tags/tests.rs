@@ -241,11 +241,11 @@ fn a_tag_that_lacks_something_says_so_on_its_line() {
 #[test]
 fn a_template_sees_the_front_matter_and_can_stand_for_a_variable() {
     let found = expanded(
-        "![]({{note}}/a.png) {{ other }}",
+        "![]({{note}}/a.png) {{ note }}",
         Generator::Jekyll,
         "/{{ page.title | lower }}{{ page.none }}\n",
     );
-    assert_eq!((&*found.markdown, &found.errors), ("![](/tea/a.png) {{ other }}", &vec![]));
+    assert_eq!((&*found.markdown, &found.errors), ("![](/tea/a.png) {{ note }}", &vec![]));
     assert!(found.inputs.hashed().any(|input| input == ["page.title", "Tea"]));
 }
 

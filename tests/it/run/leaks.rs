@@ -183,7 +183,11 @@ fn an_accepted_body_waits_for_the_post_that_it_links_to(s: Scenario) {
     assert_eq!(s.site.states(), ["deal draft", "digest publish", "tea draft"]);
     assert!(!s.site.post("digest").content.contains("href"));
     s.decide(&["release", "deal"]);
-    s.publish().exits(0);
+    s.edit("deal", "title:", "status: private\ntitle:");
+    s.merge_and_publish().exits(0).says("waits for `deal`");
+    assert_eq!(s.site.states(), ["deal private", "digest publish", "tea draft"]);
+    s.edit("deal", "status: private\n", "");
+    s.merge_and_publish().exits(0);
     assert_eq!(s.site.states(), ["deal publish", "digest publish", "tea publish"]);
     assert!(
         s.site.post("tea").content.contains("Very soon") && s.site.post("digest").content.contains("/tea/")

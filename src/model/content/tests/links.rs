@@ -61,6 +61,7 @@ fn what_cannot_be_uploaded_stops_the_post() {
     for (body, words) in [
         ("![](gone.png)", "no file `gone.png`"),
         ("![]({{ASSETS}}/cup.png)", "`{{ASSETS}}` has no value"),
+        ("[a](../../../menu.pdf)", "leaves the repository"),
         ("![](/gone.png)", "`static` folder"),
         ("[a](gone.pdf)", "no file"),
         ("[a](gone.md)", "no file"),

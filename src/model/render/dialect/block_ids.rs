@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::render::pattern;
+use crate::model::render::scan::Findings;
 use crate::model::render::source::{Layout, Span};
 
 /// Only the ids that Obsidian makes up: a name of a person's choosing looks like prose, or like a power.
@@ -20,6 +21,14 @@ pub fn may_be_in(text: &str) -> bool {
     text.contains(" ^") && candidates(text).next().is_some()
 }
 
-pub fn spans(text: &str, layout: &Layout) -> Vec<Span> {
-    candidates(text).filter(|id| layout.leaf_at(id.start + 1).is_some()).collect()
+/// Those that end the words of a block.
+pub fn spans(text: &str, layout: &Layout, findings: &mut Findings) -> Vec<Span> {
+    let ends_block = |id: &Span| layout.has_words_around(id) == [true, false] && !layout.is_code(id.start);
+    let ids = Vec::from_iter(candidates(text).filter(ends_block));
+    for id in &ids {
+        let cause =
+            format!("`{}` is taken for Obsidian's id of a block, and left out", text[id.clone()].trim());
+        findings.warn(id.start, cause, "to show it, write \\^");
+    }
+    ids
 }

@@ -40,6 +40,6 @@ pub fn patches(text: &str) -> Vec<Patch> {
     STARS.find_iter(text).filter_map(patch).collect()
 }
 
-fn is_wide(c: char) -> bool {
+pub fn is_wide(c: char) -> bool {
     matches!(c, '\u{3001}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff01}'..='\u{ffef}')
 }

@@ -2,6 +2,7 @@
 
 use crate::model::render::dialect::attributes::Attributes;
 use crate::model::render::dialect::brackets::rejoined;
+use crate::model::render::dialect::cjk;
 use crate::model::render::tree::{Node, NodeKind};
 
 const SIGN: &str = "==";
@@ -55,11 +56,26 @@ fn edge(neighbour: Option<&Node>) -> char {
     if neighbour.is_none_or(Node::is_blank) { ' ' } else { 'a' }
 }
 
-/// Whether a sign between these characters starts or ends a phrase, unlike that of `a==b`, `a == b` or `?id==`.
+/// Whether a sign between these characters starts or ends a phrase, unlike that of `a==b`, `a == b`, `?id==` or
+/// `"=="`.
 fn is_boundary(outside: char, inside: char, punctuation: &str) -> bool {
-    (outside.is_whitespace() || !outside.is_ascii() || punctuation.contains(outside))
-        && !inside.is_whitespace()
-        && !"=<>".contains(inside)
+    const PAIRS: [[char; 2]; 9] = [
+        ['"', '"'],
+        ['\'', '\''],
+        ['(', ')'],
+        ['[', ']'],
+        ['“', '”'],
+        ['‘', '’'],
+        ['«', '»'],
+        ['（', '）'],
+        ['「', '」'],
+    ];
+    let is_named = PAIRS.contains(&[outside, inside]) || PAIRS.contains(&[inside, outside]);
+    let is_apart = match outside.is_ascii() {
+        true => outside.is_whitespace() || punctuation.contains(outside),
+        false => cjk::is_wide(outside) || !outside.is_alphanumeric(),
+    };
+    is_apart && !is_named && !inside.is_whitespace() && !"=<>".contains(inside)
 }
 
 fn highlight<'a>(words: Vec<Node<'a>>, first: &Node, last: &Node) -> Node<'a> {

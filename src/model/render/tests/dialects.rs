@@ -37,6 +37,8 @@ fn prose_that_resembles_a_dialect_stays_prose() {
         "{.a}",
         "2 ^100000",
         "see ^thread",
+        "(==) and (/=) and (==), «==» or «==»",
+        "Если х==у и а==б",
         "a == b and c == d",
         "if x==1 or y==2, or p ==q and r==s",
         "=== Title === and YQ== or Yg==",
@@ -167,7 +169,7 @@ fn lines_for_other_tools_are_not_shown() {
         ("> Hot.\n{: .prompt-danger }\n\na", "> [!danger]\n> Hot.\n\na"),
         ("> a\n> - b\n> {: .prompt-tip }", "> [!tip]\n> a\n> - b"),
         ("a\n{: .prompt-tip }", "a"),
-        ("A thought. ^ab12cd\n\n- b ^0c9f3e\n- c", "A thought.\n\n- b\n- c"),
+        ("> ---\n{: .prompt-tip }", "> ---"),
         ("## Stock\n{: #broth}\n\na", "## Stock {#broth}\n\na"),
         (
             "<img src=\"https://a.example/a.png\" srcset=\"a@2x.png 2x\">",
@@ -175,6 +177,21 @@ fn lines_for_other_tools_are_not_shown() {
         ),
     ] {
         assert_eq!((html(markdown), warned(markdown)), (html(same), vec![]), "{markdown}");
+    }
+}
+
+#[test]
+fn an_id_is_left_out_only_at_the_end_of_a_block() {
+    let marked = "A thought. ^ab12cd\n\n- b ^0c9f3e\n- c";
+    assert_eq!((html(marked), warned(marked)), (html("A thought.\n\n- b\n- c"), vec![1, 3]));
+    for kept in [
+        "main ^3f2a9c\n*to* list",
+        "$$\nx ^3f2a9c\n$$",
+        "A <code>log ^3f2a9c\n</code>",
+        "a\n ^3f2a9c\nb",
+        "a \\^3f2a9c",
+    ] {
+        assert!(html(kept).contains("^3f2a9c") && warned(kept).is_empty(), "{kept}");
     }
 }
 
