@@ -59,7 +59,7 @@ pub fn audit(repository: &Repository, config: &Config, reviewed: &[String]) -> R
 fn follow(mut history: impl Iterator<Item = Result<Revision>> + Send) -> Result<Trail> {
     let (mut trail, (sender, revisions)) = (Trail::default(), mpsc::sync_channel(1));
     std::thread::scope(|scope| {
-        scope.spawn(move || history.try_for_each(|revision| sender.send(revision)).is_ok());
+        scope.spawn(move || history.all(|revision| sender.send(revision).is_ok()));
         revisions.into_iter().try_for_each(|revision| revision.map(|it| trail.follow(it)))
     })?;
     Ok(trail)
