@@ -1,6 +1,6 @@
 //! `release = "wordpress"` with the plugin, which keeps the time while no job runs.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use slotpress::sandbox::{Canned, Fault, PluginMode, Taxonomy, WriteKind};
@@ -52,6 +52,19 @@ impl Scenario {
         let mut slugs = self.site.visitor().get(&format!("/wp/v2/{collection}")).is(200).each("slug");
         slugs.sort_by_key(Value::to_string);
         slugs
+    }
+
+    /// What the test's hooks have noted, sorted. They fire after the reply, so this waits for `count` notes.
+    fn heard(&self, count: usize) -> String {
+        let began = Instant::now();
+        loop {
+            let sql = "SELECT meta_value FROM wp_postmeta WHERE meta_key = 'heard' ORDER BY 1";
+            let notes = self.site.wordpress().sql(sql);
+            if notes.lines().count() >= count || began.elapsed() > Duration::from_secs(20) {
+                return notes;
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
     }
 }
 
@@ -147,8 +160,7 @@ fn terms_come_before_the_hooks_which_fire_once_for_many_visitors(s: Scenario) {
             scope.spawn(move || assert_eq!(visitor.get("/wp/v2/posts").each("id").len(), 2));
         }
     });
-    let heard = s.site.wordpress().sql("SELECT meta_value FROM wp_postmeta WHERE meta_key = 'heard'");
-    assert_eq!(heard, "2 tags\n2 tags\n");
+    assert_eq!(s.heard(2), "2 tags\n2 tags\n");
     assert_eq!((s.live("tags").len(), s.live("categories").len(), s.live("media").len()), (3, 4, 1));
     assert_eq!(s.site.terms(s.site.post("tea").id, Taxonomy::Category), ["Hot"]);
     s.ci(&["reconcile"]).exits(0).says("2 published");
@@ -165,6 +177,7 @@ fn one_bad_post_costs_no_visitor_their_page(s: Scenario) {
         r#"add_filter('pre_insert_term', fn () => wp_die('No new terms.'));
         add_action('publish_post', function ($id, $post) {
             echo 'noise';
+            usleep(200000);
             add_post_meta($id, 'heard', $post->post_name);
             $post->post_name === 'a-fatal' && trigger_error('no', E_USER_ERROR);
             $post->post_name === 'b-throws' && undefined();
@@ -174,9 +187,7 @@ fn one_bad_post_costs_no_visitor_their_page(s: Scenario) {
     for _ in 0..2 {
         assert_eq!(s.live("posts"), ["a-fatal", "b-throws", "d-sound"]);
     }
-    let heard =
-        s.site.wordpress().sql("SELECT meta_value FROM wp_postmeta WHERE meta_key = 'heard' ORDER BY 1");
-    assert_eq!(heard, "a-fatal\nb-throws\nd-sound\n");
+    assert_eq!(s.heard(3), "a-fatal\nb-throws\nd-sound\n");
 }
 
 fn an_ordinary_request_makes_no_more_queries(s: Scenario) {
