@@ -90,15 +90,15 @@ pub fn is_foreign(name: &str) -> bool {
 /// Whether a post's body can hold this element. Anything else in angle brackets is prose, such as `Vec<T>`.
 pub fn is_known(name: &str) -> bool {
     const INLINE: &str = "a em strong span abbr acronym audio b bdi bdo big button canvas cite data datalist del dfn \
-        font i iframe ins label map mark marquee meter nobr noscript object optgroup option output picture progress q rb rp rt \
-        rtc ruby s select small strike sub sup time u var video";
+        font i iframe ins label map mark marquee meter nobr noscript object optgroup option output picture \
+        progress q rb rp rt rtc ruby s select small strike sub sup time u var video";
     listed(INLINE, name) || is_block(name) || is_void(name) || is_code(name) || is_foreign(name)
 }
 
 /// Elements that no release of WordPress lets through for users without `unfiltered_html`.
 pub fn is_filtered(name: &str) -> bool {
-    const NAMES: &str = "base canvas center datalist embed form iframe input link meta noscript optgroup option \
-        output param picture script select source style svg";
+    const NAMES: &str = "base canvas center datalist embed form iframe input link marquee meta nobr noscript \
+        optgroup option output param picture script select source style svg";
     listed(NAMES, name)
 }
 

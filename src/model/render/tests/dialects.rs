@@ -219,6 +219,8 @@ fn what_other_tools_take_for_a_block_is_reported() {
 #[test]
 fn tags_that_a_browser_would_hide_are_hidden_or_reported() {
     assert_words(&[("On <nobr>May 1</nobr>", "On <nobr>May 1</nobr>")]);
+    let filtered = scan("On <nobr>May 1</nobr> <marquee>==only==</marquee>").filtered_tags;
+    assert_eq!(Vec::from_iter(filtered), ["marquee", "nobr"]);
     assert_eq!(
         warned("Vec<T>\n\nA <fancybox>b</fancybox> <fancybox>c</fancybox>\n\nA <code><d></d></code>"),
         [3]
