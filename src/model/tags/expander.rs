@@ -186,15 +186,29 @@ impl Expander<'_> {
     }
 
     fn repeat(&mut self, name: &str, items: &[String], body: &str, inside: At) -> Result<Output> {
-        let (outer, mut out) = (self.assigned.remove(name), String::new());
+        let mut out = String::new();
         for item in items {
             self.budget.spend(ROUND_BYTES + body.len() + item.len())?;
-            self.assigned.insert(name.to_owned(), item.clone());
-            out += &self.text(body, inside).0;
+            out += &self.text_with([(name.to_owned(), item.clone())], body, inside);
         }
-        self.assigned.remove(name);
-        self.assigned.extend(outer.map(|value| (name.to_owned(), value)));
         Ok(Output::Inline(out))
+    }
+
+    /// Expands a text in which these variables hide any others of their names.
+    fn text_with(
+        &mut self,
+        variables: impl IntoIterator<Item = (String, String)>,
+        text: &str,
+        at: At,
+    ) -> String {
+        let hide = |(name, value): (String, String)| (name.clone(), self.assigned.insert(name, value));
+        let hidden = Vec::from_iter(variables.into_iter().map(hide));
+        let (markdown, _) = self.text(text, at);
+        for (name, value) in hidden {
+            self.assigned.remove(&name);
+            self.assigned.extend(value.map(|value| (name, value)));
+        }
+        markdown
     }
 
     fn call(&mut self, call: &Call, body: Option<&str>, at: At) -> Result<Output> {
@@ -220,18 +234,11 @@ impl Expander<'_> {
     fn include(&mut self, file: &str, arguments: &Arguments, at: At) -> Result<Option<Output>> {
         let Some(text) = self.outside.value(Query::Include(file.to_owned()))? else { return Ok(None) };
         self.budget.spend(ROUND_BYTES + text.len())?;
-        let names = Vec::from_iter(arguments.named.keys().map(|name| (format!("include.{name}"), name)));
-        let outer = Vec::from_iter(
-            names.iter().map(|(variable, name)| self.assigned.insert(variable.clone(), arguments.get(name))),
-        );
+        let variables = arguments.named.keys().map(|name| (format!("include.{name}"), arguments.get(name)));
         let known_errors = self.errors.len();
-        let (markdown, _) = self.text(&text, At { depth: at.depth + 1, ..at });
+        let markdown = self.text_with(variables, &text, At { depth: at.depth + 1, ..at });
         for error in &mut self.errors[known_errors..] {
             error.line = Some(at.line);
-        }
-        for ((variable, _), outer) in names.into_iter().zip(outer) {
-            self.assigned.remove(&variable);
-            self.assigned.extend(outer.map(|value| (variable, value)));
         }
         Ok(Some(Output::of_include(&markdown)))
     }
