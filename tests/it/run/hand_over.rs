@@ -1,12 +1,13 @@
 //! `release = "wordpress"` with the plugin, which keeps the time while no job runs.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use slotpress::sandbox::{Canned, Fault, PluginMode, Taxonomy, WriteKind};
 
 use super::HELD;
 use crate::plugin::install;
+use crate::support::gitea::patiently;
 use crate::support::{Scenario, in_seconds, on_both_sites, on_real_site};
 
 on_both_sites!(git_withdraws_and_replaces_a_hand_over);
@@ -56,15 +57,8 @@ impl Scenario {
 
     /// What the test's hooks have noted, sorted. They fire after the reply, so this waits for `count` notes.
     fn heard(&self, count: usize) -> String {
-        let began = Instant::now();
-        loop {
-            let sql = "SELECT meta_value FROM wp_postmeta WHERE meta_key = 'heard' ORDER BY 1";
-            let notes = self.site.wordpress().sql(sql);
-            if notes.lines().count() >= count || began.elapsed() > Duration::from_secs(20) {
-                return notes;
-            }
-            std::thread::sleep(Duration::from_millis(50));
-        }
+        let sql = "SELECT meta_value FROM wp_postmeta WHERE meta_key = 'heard' ORDER BY 1";
+        patiently(|| self.site.wordpress().sql(sql), |notes| notes.lines().count() >= count)
     }
 }
 
