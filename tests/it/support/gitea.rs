@@ -17,6 +17,7 @@ use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use http::Method;
@@ -40,7 +41,7 @@ pub struct Gitea {
 impl Gitea {
     pub fn start() -> Self {
         let folder = TempDir::new().unwrap();
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = spare_port();
         let gitea = install(folder.path(), port);
         let run = |line: &str| Running::start(gitea().args(line.split(' ')), PASSWORD).finish();
         run("migrate").exits(0);
@@ -156,6 +157,16 @@ pub fn patiently<T>(mut ask: impl FnMut() -> T, ready: impl Fn(&T) -> bool) -> T
         }
         std::thread::sleep(Duration::from_millis(100));
     }
+}
+
+/// Gitea takes seconds to bind its port, so that lies below those which the system gives to other tests.
+fn spare_port() -> u16 {
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    let next = || 20_000 + (std::process::id() % 100 * 100 + TRIED.fetch_add(1, Ordering::Relaxed)) % 10_000;
+    (std::iter::repeat_with(next).take(10_000))
+        .find_map(|port| TcpListener::bind(format!("127.0.0.1:{port}")).ok())
+        .map(|listener| listener.local_addr().unwrap().port())
+        .expect("no port is free")
 }
 
 /// Fills `folder` with the program and its settings, and returns what makes a command for it.
