@@ -6,6 +6,7 @@ mod calm;
 mod checker;
 mod dice;
 mod milestones;
+mod overlap;
 mod people;
 mod repository;
 mod runner;

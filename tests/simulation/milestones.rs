@@ -13,6 +13,7 @@ const MILESTONES: &[(&str, &[&str])] = &[
     ("replayed", &["create", "upload", "term", "update", "publish"]),
     ("finding", &["undone", "declined"]),
     ("runner", &["Killed", "Interrupted", "took the short cut"]),
+    ("wave", &["sent a reserve"]),
     ("push", &["lost a race", "landed late", "was outdated"]),
     (
         "ends published",

@@ -15,6 +15,7 @@ use slotpress::sandbox::User;
 use slotpress::support::clock::{Clock, Time};
 use slotpress::support::interrupt::Interrupt;
 use slotpress::support::problem::Result;
+use slotpress::support::progress::Progress;
 
 use crate::checker::AttemptId;
 use crate::seams::clock::FakeClock;
@@ -42,6 +43,8 @@ pub struct Runner {
     /// When it began, and when the site last showed it each row, in the checker's ticks.
     pub began: u64,
     pub reads: RefCell<BTreeMap<u64, u64>>,
+    /// When it announced its latest wave.
+    pub wave_began: Cell<Time>,
     clock: Rc<FakeClock>,
     steps: Cell<usize>,
     end: Option<(End, usize)>,
@@ -75,6 +78,7 @@ impl Runner {
             attempts: RefCell::default(),
             began: world.checker.borrow_mut().tick(),
             reads: RefCell::default(),
+            wave_began: world.now().into(),
             steps: 0.into(),
             end: world.strikes(world.setup.deaths).then(end),
             interrupt: Interrupt::default(),
@@ -95,7 +99,7 @@ impl Runner {
             clock: self.clock.clone(),
             connect: &|site| self.connect(site),
             interrupt: self.interrupt.clone(),
-            progress: &|_| {},
+            progress: &|progress| self.follow(progress),
             instalment: self.world.setup.instalment,
             forge: None,
         };
@@ -152,6 +156,12 @@ impl Runner {
 
     pub fn note(&self, line: impl FnOnce() -> String) {
         self.world.note(|| format!("{} {}", self.name, line()));
+    }
+
+    fn follow(&self, progress: Progress) {
+        if matches!(progress, Progress::Doing(_)) {
+            self.wave_began.set(self.world.now());
+        }
     }
 
     fn connect(self: &Rc<Self>, site: &Site) -> Result<Connection> {

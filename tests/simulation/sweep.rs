@@ -29,6 +29,10 @@ pub struct Swept {
 }
 
 pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Played {
+    on_a_fake_clock(async || play(seed, sabotage, is_traced).await)
+}
+
+pub fn on_a_fake_clock<T: Send>(story: impl AsyncFnOnce() -> T + Send) -> T {
     thread_local! {
         // Inside a pool of one, the engine's parallel loops are plain loops.
         static POOL: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().expect("a thread");
@@ -38,7 +42,7 @@ pub fn simulate(seed: u64, sabotage: Option<Sabotage>, is_traced: bool) -> Playe
             let runtime =
                 tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
             let tasks = tokio::task::LocalSet::new();
-            tasks.block_on(&runtime.expect("a runtime"), play(seed, sabotage, is_traced))
+            tasks.block_on(&runtime.expect("a runtime"), story())
         })
     })
 }

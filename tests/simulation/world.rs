@@ -49,6 +49,10 @@ impl World {
         let dice = Dice::new(seed);
         let mut setup = Setup::draw(&dice);
         sabotage.inspect(|sabotage| sabotage.stage(&mut setup));
+        Self::with(dice, setup, sabotage, is_traced)
+    }
+
+    pub fn with(dice: Dice, setup: Setup, sabotage: Option<Sabotage>, is_traced: bool) -> Rc<Self> {
         let mut site = StandIn::new();
         site.set_plugin(if setup.has_plugin { PluginMode::Enforce } else { PluginMode::Off });
         Rc::new(Self {

@@ -47,13 +47,14 @@ impl Agenda {
         posts.into_iter().for_each(|post| _ = self.excepted.remove(post));
     }
 
-    /// `replays` are the open operations that may be sent again.
+    /// `replays` are the open operations that may be sent again. A post that `must_wait` keeps its place.
     pub fn next_steps(
         &mut self,
         runner: &Runner,
         pace: &Pace,
         look_ahead: Option<LookAhead>,
         replays: &BTreeSet<RecordId>,
+        must_wait: impl Fn(&World, &PostId) -> bool,
     ) -> Vec<Step> {
         let (mut world, summary) = (runner.journal.world(), &runner.summary);
         if let Some(ahead) = look_ahead {
@@ -82,11 +83,11 @@ impl Agenda {
                 }
             })
         };
-        let mut steps = self.fill_wave(&world, pace, step_of);
+        let mut steps = self.fill_wave(&world, pace, step_of, &must_wait);
         if self.posts.len() == steps.len() {
             // There is room, and the last wave may have unblocked posts that were passed over.
             *self = Self::of(&world, step_of);
-            steps = self.fill_wave(&world, pace, step_of);
+            steps = self.fill_wave(&world, pace, step_of, &must_wait);
         }
         excepted.extend(steps.iter().map(|step| &step.post).filter(|post| is_set_aside(post)).cloned());
         self.excepted = excepted;
@@ -116,20 +117,22 @@ impl Agenda {
         world: &World,
         pace: &Pace,
         step_of: impl Fn(&PostId, &Conflicts) -> Option<Step>,
+        must_wait: impl Fn(&World, &PostId) -> bool,
     ) -> Vec<Step> {
-        let (mut steps, mut writes, mut room) = (Vec::new(), 0, usize::MAX);
+        let (mut steps, mut staying, mut writes, mut room) = (Vec::new(), Vec::new(), 0, usize::MAX);
         while writes < room
-            && let Some((post, _)) = self.posts.pop_front()
+            && let Some((post, left)) = self.posts.pop_front()
         {
-            if let Some(step) = step_of(&post, &self.conflicts) {
+            if must_wait(world, &post) {
+                staying.push((post, left));
+            } else if let Some(step) = step_of(&post, &self.conflicts) {
                 writes += step.uploads.len().max(1);
                 room = room.min(pace.room_for(step.kind));
+                staying.push((post, writes_until_done(world, &step)));
                 steps.push(step);
             }
         }
-        for step in steps.iter().rev() {
-            self.posts.push_front((step.post.clone(), writes_until_done(world, step)));
-        }
+        staying.into_iter().rev().for_each(|post| self.posts.push_front(post));
         steps
     }
 }

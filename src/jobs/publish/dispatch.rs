@@ -38,6 +38,8 @@ pub struct WaveReport {
     pub halt: Option<Halt>,
     /// Operations whose rows had changed, and of which an earlier attempt may still arrive.
     pub outdated: KeysByPost,
+    /// The last writes, which are on record and are kept to be sent during the next wave's first push.
+    pub reserve: Vec<Item>,
 }
 
 /// The state of one wave while it is sent.
@@ -56,11 +58,12 @@ struct Dispatcher<'r, 'a> {
     was_slow: bool,
 }
 
+/// Sends the last wave's `reserve` too.
 pub async fn send(
     runner: &mut Runner<'_>,
     pace: &mut Pace,
     instalments: &mut Instalments,
-    first: Vec<Recorded<Write>>,
+    reserve: Vec<Item>,
     expected: usize,
 ) -> (WaveReport, Leads) {
     let mut dispatcher = Dispatcher {
@@ -74,14 +77,22 @@ pub async fn send(
         must_back_off: false,
         was_slow: false,
     };
-    dispatcher.drain(instalments, first).await;
+    let has_reserve = !reserve.is_empty();
+    dispatcher.drain(instalments, reserve).await;
     let Dispatcher { runner, pace, report, leads, must_back_off, was_slow, .. } = dispatcher;
     if must_back_off {
         pace.back_off(runner.clock.now(), runner.clock.random());
-    } else if !was_slow {
+    } else if !was_slow && (has_reserve || instalments.recorded() > 0) {
         pace.recover();
     }
     (report, leads)
+}
+
+/// Notes that these writes will never leave.
+pub fn give_up(runner: &mut Runner, unsent: Vec<Item>) {
+    for item in unsent {
+        runner.journal.note_own_outcome(conclusion(&item, Fate::NotSent, "the wave was cut short"));
+    }
 }
 
 impl Dispatcher<'_, '_> {
@@ -131,13 +142,17 @@ impl Dispatcher<'_, '_> {
         items
     }
 
-    async fn drain(&mut self, instalments: &mut Instalments, first: Vec<Recorded<Write>>) {
+    async fn drain(&mut self, instalments: &mut Instalments, reserve: Vec<Item>) {
         let mut traffic = Traffic::new(self.runner);
-        traffic.add(self.items(first).await).await;
-        loop {
+        traffic.add(reserve).await;
+        if instalments.has_more() {
+            traffic.start_more(self.pace, 0);
+            self.record_more(instalments, &mut traffic).await;
+        }
+        let is_cut_short = loop {
             traffic.set_halted(self.report.halt.is_some());
             if self.report.halt.is_none() && !self.must_probe {
-                traffic.start_more(self.pace);
+                traffic.start_more(self.pace, self.reserve(instalments, traffic.unfinished()));
                 if !self.must_back_off && instalments.is_next_due(self.runner, traffic.unfinished()) {
                     self.record_more(instalments, &mut traffic).await;
                     continue;
@@ -145,14 +160,24 @@ impl Dispatcher<'_, '_> {
             }
             match traffic.next_report().await {
                 Some(batch) => self.take_in(batch),
-                None if self.report.halt.is_some() || traffic.unfinished() == 0 => break,
+                None if self.report.halt.is_some() => break true,
+                None if !self.must_probe || traffic.unfinished() == 0 => break false,
                 None if self.runner.client.is_answering().await => self.must_probe = false,
                 None => self.halt(Halt::Outage),
             }
+        };
+        self.pace.speed = instalments.speed(self.runner, traffic.unfinished());
+        match is_cut_short {
+            true => give_up(self.runner, traffic.into_unsent()),
+            false => self.report.reserve = traffic.into_unsent(),
         }
-        for item in traffic.into_unsent() {
-            self.record(conclusion(&item, Fate::NotSent, "the wave was cut short"));
-        }
+    }
+
+    /// How many writes to leave unsent. None, unless all has gone well and another wave is to follow.
+    fn reserve(&self, instalments: &Instalments, unfinished: usize) -> usize {
+        let has_sequel = self.runner.summary.done.len() + unfinished < self.expected;
+        let is_well = !self.must_back_off && !self.was_slow;
+        if has_sequel && is_well { instalments.reserve(self.runner, unfinished) } else { 0 }
     }
 
     /// Pushes the next instalment while the last is being sent.
@@ -161,6 +186,7 @@ impl Dispatcher<'_, '_> {
         let recording = instalments.record_next(self.runner, traffic.unfinished());
         let (recorded, reports) = traffic.during(recording, self.pace, slow).await;
         reports.into_iter().for_each(|batch| self.take_in(batch));
+        instalments.begin(self.runner, traffic.unfinished());
         let writes = match recorded {
             Ok(writes) => writes,
             Err(problem) => return self.halt(Halt::Error(problem)),

@@ -8,7 +8,7 @@ use crate::io::wordpress::BATCH_LIMIT;
 use crate::model::ledger::Kind;
 use crate::support::clock::Time;
 
-/// The most writes that one push records on a site without the plugin: a killed runner leaves them all unknown.
+/// The most inserts that one push records on a site without the plugin: a killed runner leaves each a hold.
 pub const INSTALMENT: usize = 300;
 const MAX_WAVE: usize = 2500;
 /// How long a wave should take. What was read for it ages meanwhile, and a post's next step waits.
@@ -29,6 +29,8 @@ pub struct Pace {
     pub resume_at: Option<Time>,
     /// The months for which an upload has been stored, so that their folders exist.
     pub folders: BTreeSet<Month>,
+    /// Of the last wave's writes, without the reads and the push before them. Nil after trouble.
+    pub speed: Speed,
     troubled_waves: u32,
     /// How many writes the site takes in [`WAVE_TIME`], once a large wave or a troubled one has shown that.
     wave_writes: Option<usize>,
@@ -43,16 +45,25 @@ impl Default for Pace {
             batch_bytes,
             resume_at: None,
             folders: BTreeSet::new(),
+            speed: Speed::default(),
             troubled_waves: 0,
             wave_writes: None,
         }
     }
 }
 
-/// How many writes fit into `span`, if `done` of them took `took`.
-pub fn writes_within(span: Duration, done: usize, took: Duration) -> usize {
-    let writes = done as u128 * span.as_millis() / took.as_millis().max(1);
-    writes.min(MAX_WAVE as u128) as usize
+/// So many writes ended in so much time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Speed {
+    pub writes: usize,
+    pub took: Duration,
+}
+
+impl Speed {
+    pub fn writes_within(self, span: Duration) -> usize {
+        let writes = self.writes as u128 * span.as_millis() / self.took.as_millis().max(1);
+        writes.min(MAX_WAVE as u128) as usize
+    }
 }
 
 impl Pace {
@@ -65,7 +76,7 @@ impl Pace {
     /// After a wave. A small one is mostly waiting for git, and says little of the site.
     pub fn measure(&mut self, writes: usize, took: Duration) {
         if writes >= INSTALMENT && self.troubled_waves == 0 {
-            self.wave_writes = Some(writes_within(WAVE_TIME, writes, took).max(INSTALMENT));
+            self.wave_writes = Some(Speed { writes, took }.writes_within(WAVE_TIME).max(INSTALMENT));
         }
     }
 
@@ -87,7 +98,7 @@ impl Pace {
     pub fn back_off(&mut self, now: Time, chance: u64) {
         let pause = FIRST_PAUSE * (1 << self.troubled_waves.min(MAX_DOUBLINGS));
         self.troubled_waves += 1;
-        (self.requests, self.wave_writes) = (1, Some(INSTALMENT));
+        (self.requests, self.wave_writes, self.speed) = (1, Some(INSTALMENT), Speed::default());
         self.resume_at = self.resume_at.max(Some(now + pause + pause * (chance % 100) as u32 / 200));
     }
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::pace::INSTALMENT;
 use super::runner::Runner;
+use super::send::Item;
 use super::shared::Makers;
 use super::{describe, hand_over};
 use crate::io::journal::Intent;
@@ -67,8 +68,10 @@ pub async fn intents(
     runner: &mut Runner<'_>,
     directory: &Directory,
     steps: &[&Step],
+    reserve: &[Item],
 ) -> Result<Vec<Intent<Write>>> {
-    let (content, mut intents, mut makers) = (runner.journal.content(), Vec::<Intent<Write>>::new(), None);
+    let (content, mut intents) = (runner.journal.content(), Vec::<Intent<Write>>::new());
+    let mut makers = (!reserve.is_empty()).then(|| Makers::of(&runner.journal.world(), reserve));
     for steps in steps.chunks(INSTALMENT) {
         if intents.iter().map(|intent| intent.payload.size()).sum::<usize>() > MAX_WAVE_BYTES {
             break;
@@ -138,7 +141,7 @@ async fn intents_of(
     if writes.is_empty() {
         writes.push(post_write(runner, composed, Operation { order, ..blank }).await?);
     } else {
-        let makers = makers.get_or_insert_with(|| Makers::of(&runner.journal.world()));
+        let makers = makers.get_or_insert_with(|| Makers::of(&runner.journal.world(), &[]));
         writes = makers.claim(writes).map_err(Obstacle::Later)?;
     }
     writes.into_iter().map(|(operation, write)| intent(runner, step, operation, write)).collect()

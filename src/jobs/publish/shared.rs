@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::send::Item;
 use crate::model::ids::PostId;
 use crate::model::ledger::{Fate, NewTerm, Operation};
 use crate::model::plan::World;
@@ -33,7 +34,8 @@ impl Shared {
 }
 
 impl Makers {
-    pub fn of(world: &World) -> Self {
+    /// The last wave's `reserve` goes out with this one.
+    pub fn of(world: &World, reserve: &[Item]) -> Self {
         let mut makers = BTreeMap::new();
         for (id, history) in world.ledger.histories() {
             let tries =
@@ -47,6 +49,8 @@ impl Makers {
             let shared = history.open_operations().chain(rejected).filter_map(Shared::of);
             makers.extend(shared.map(|shared| (shared, Maker::Unfinished(id.clone()))));
         }
+        let coming = reserve.iter().filter_map(|item| Shared::of(item.operation()));
+        makers.extend(coming.map(|shared| (shared, Maker::InThisWave)));
         Self(makers)
     }
 

@@ -45,6 +45,11 @@ impl Survey {
         }
     }
 
+    /// Whether the post's next survey must see the drafts of all other posts.
+    pub fn may_be_shadowed(&self, post: &PostId) -> bool {
+        self.may_be_shadowed.contains(post)
+    }
+
     /// These posts were left for a later wave, by which time an editor may have begun to type.
     pub fn postpone<'p>(&mut self, posts: impl Iterator<Item = &'p PostId>) {
         posts.for_each(|post| _ = self.autosaves_read.remove(post));

@@ -51,9 +51,10 @@ impl Traffic {
         self.sender.is_halted.set(is_halted);
     }
 
-    /// Starts as many batches as the pace allows.
-    pub fn start_more(&mut self, pace: &Pace) {
+    /// Starts as many batches as the pace allows, while more than `reserve` writes are queued.
+    pub fn start_more(&mut self, pace: &Pace, reserve: usize) {
         while self.under_way.len() < pace.requests
+            && self.queue.len() > reserve
             && let Some(next) = self.queue.front()
             && (self.under_way.is_empty() || !(self.is_exclusive || is_exclusive(next, pace)))
         {
@@ -89,15 +90,15 @@ impl Traffic {
                     is_well &= report.took <= slow && report.deliveries.iter().all(is_stored);
                     reports.push(report);
                     if is_well {
-                        self.start_more(pace);
+                        self.start_more(pace, 0);
                     }
                 }
             }
         }
     }
 
-    pub fn into_unsent(self) -> VecDeque<Item> {
-        self.queue
+    pub fn into_unsent(self) -> Vec<Item> {
+        self.queue.into()
     }
 }
 

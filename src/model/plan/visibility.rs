@@ -2,6 +2,7 @@
 //! parent's slug, so neither may go out before that post does.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
 
 use super::{Conflicts, Wait, World, wanted};
 use crate::model::content::Post;
@@ -50,6 +51,15 @@ impl<'a> World<'a> {
             Some(Prospect::Coming(_, parents)) => Prospect::Coming(post.named_status(), slot.max(parents)),
             Some(Prospect::Live(_)) | None => Prospect::Coming(post.named_status(), slot),
         }
+    }
+
+    /// Whether the post's step could change with the outcome of an open write: its own, or one to a post that it
+    /// names or to an ancestor of either.
+    pub fn rests_on_open_write(&self, id: &PostId) -> bool {
+        let links = self.post(id).into_iter().flat_map(Post::links);
+        let named = [id].into_iter().chain(links).chain(self.ledger.history(id).accepted_links().keys());
+        let mut related = named.flat_map(|id| successors(Some(id), |id| self.post(id)?.parent.as_ref()));
+        related.any(|id| self.ledger.history(id).has_open_operation())
     }
 
     /// The targets of the post's links that its body must show as plain text.

@@ -43,7 +43,9 @@ pub enum Revision {
 }
 
 pub fn begin(world: &Rc<World>) {
-    merge(world, |articles| (0..world.dice.pick(&[1, 1, 2, 2, 3])).for_each(|_| add(world, articles)));
+    // It takes several posts for one wave to overlap with the next.
+    let most = if world.setup.instalment == 1 { 5 } else { 3 };
+    merge(world, |articles| (0..world.dice.pick(&[1, 1, 2, 2, most])).for_each(|_| add(world, articles)));
 }
 
 pub fn merge(world: &Rc<World>, change: impl FnOnce(&mut Articles)) {
@@ -92,7 +94,7 @@ fn earlier_articles(world: &World) -> Articles {
     world.dice.any(versions).cloned().unwrap_or_default()
 }
 
-fn add(world: &World, articles: &mut Articles) {
+pub fn add(world: &World, articles: &mut Articles) {
     let (dice, serial) = (&world.dice, world.serial());
     let id = format!("post{serial}");
     let is_page = dice.chance(world.setup.pages);

@@ -26,6 +26,9 @@ impl Parcel {
             if attempt.is_none() {
                 runner.note(|| format!("sends {} with the unknown key `{key}`", request.uri()));
             }
+            if attempt.as_ref().is_some_and(|(_, recorded)| *recorded < runner.wave_began.get()) {
+                world.count("wave sent a reserve");
+            }
             let mut checker = world.checker.borrow_mut();
             world.enforce(checker.see_departure(attempt, runner.began, &runner.reads.borrow(), world.now()))
         };
