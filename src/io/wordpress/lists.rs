@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use percent_encoding::utf8_percent_encode;
 use serde_json::Value;
 
@@ -82,25 +82,17 @@ impl Client {
         route: &str,
         query: Query<'_>,
     ) -> Result<Listing> {
-        let page = async |number, size| {
-            Ok::<_, Problem>(
-                self.listing(route, self.ask_for_page(route, query, number, size).await?, number, size)?.rows,
-            )
-        };
         let mut seen = BTreeSet::from_iter(listing.rows.iter().map(|row| row["id"].as_u64()));
         let mut is_new = |row: &Value| seen.insert(row["id"].as_u64());
-        if let Some(total) = listing.total {
-            let sees_all = query.iter().all(|(key, _)| *key != "context")
-                || self.account.get().is_some_and(|account| account.can("edit_others_posts"));
-            let (size, pages) = paging(listing.asked, listing.rows.len(), total, listing.pages, sees_all);
-            let rest = stream::iter(2..=pages).map(|number| page(number, size)).buffered(READS_AT_ONCE);
-            listing.rows.extend(rest.try_concat().await?.into_iter().filter(is_new));
+        if listing.total.is_some() {
+            let rest = self.later_pages(&listing, route, query).try_concat().await?;
+            listing.rows.extend(rest.into_iter().filter(is_new));
             return Ok(listing);
         }
         // Early output from PHP loses the headers; then only a page with nothing new ends the list.
         let size = listing.rows.len().min(listing.asked);
         for number in (2..).take_while(|_| size > 0) {
-            let (rows, before) = (page(number, size).await?, listing.rows.len());
+            let (rows, before) = (self.rows_of_page(route, query, number, size).await?, listing.rows.len());
             let is_last = rows.len() < size;
             listing.rows.extend(rows.into_iter().filter(&mut is_new));
             match listing.rows.len() == before {
@@ -112,6 +104,31 @@ impl Client {
             }
         }
         Ok(listing)
+    }
+
+    /// The pages that a first one says are to follow.
+    pub(super) fn later_pages<'a>(
+        &'a self,
+        first: &Listing,
+        route: &'a str,
+        query: Query<'a>,
+    ) -> impl Stream<Item = Result<Vec<Value>>> + use<'a> {
+        let sees_all = query.iter().all(|(key, _)| *key != "context")
+            || self.account.get().is_some_and(|account| account.can("edit_others_posts"));
+        let total = first.total.unwrap_or(0);
+        let (size, pages) = paging(first.asked, first.rows.len(), total, first.pages, sees_all);
+        let pages = stream::iter(2..=pages).map(move |number| self.rows_of_page(route, query, number, size));
+        pages.buffered(READS_AT_ONCE)
+    }
+
+    async fn rows_of_page(
+        &self,
+        route: &str,
+        query: Query<'_>,
+        number: usize,
+        size: usize,
+    ) -> Result<Vec<Value>> {
+        Ok(self.listing(route, self.ask_for_page(route, query, number, size).await?, number, size)?.rows)
     }
 
     /// The rows whose `filter` is any of `values`. A failure is `OnePost` if the rest of the site answers.

@@ -1,7 +1,10 @@
 //! Reading posts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
+use std::pin::pin;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
@@ -137,6 +140,27 @@ impl Client {
         }
         Err(Problem::new(format!("the list of every {post_type} kept changing while it was read"))
             .hint("try again once the site has finished deleting posts"))
+    }
+
+    /// Hands each page of a type's posts to `take`, with the number that the site says it has, for as long as
+    /// `take` wants more. Nothing is done about a row that is hidden, skipped or cannot be served.
+    pub async fn each_page_of_posts(
+        &self,
+        post_type: &str,
+        fields: &Fields,
+        mut take: impl FnMut(Vec<Row>, usize) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let shape = self.shape(post_type, fields).await?;
+        let selection = shape.selection(&READ_EXTRAS);
+        let query = [&IN_EVERY_STATUS[..], &[("_fields", selection.as_str())]].concat();
+        let first = self.page(&shape.route, &query, 1).await?;
+        let Some(total) = first.total else { return Ok(()) };
+        let later = self.later_pages(&first, &shape.route, &query);
+        let mut pages = pin!(stream::iter([Ok(first.rows)]).chain(later));
+        while let Some(rows) = pages.try_next().await?
+            && take(rows.into_par_iter().map(|row| shape.read(&row)).collect(), total).is_continue()
+        {}
+        Ok(())
     }
 
     /// Less those that the site cannot serve.

@@ -6,9 +6,10 @@ use rayon::prelude::*;
 
 use super::lookup::Ids;
 use super::{Filter, LeftOut, Sources};
-use crate::io::wordpress::{PAGE_SIZE, READS_AT_ONCE};
+use crate::io::wordpress::{ById, PAGE_SIZE, READS_AT_ONCE};
 use crate::jobs::look_up::by_type;
 use crate::model::content::Post;
+use crate::model::fields::Fields;
 use crate::model::fields::Status;
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Decision, watched};
@@ -34,6 +35,12 @@ pub struct Bound {
 /// A file, and the id of its post.
 type Match<'a> = (&'a Post, RowId);
 
+/// The rows that were read in place of a list, and with which fields.
+struct ReadAhead {
+    fields: Fields,
+    rows: ById<Row>,
+}
+
 pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
     sources.check_ledger()?;
     let (mut ids, mut bound) = (Ids::new(sources).await?, Bound::default());
@@ -43,15 +50,21 @@ pub async fn bind(sources: &Sources<'_>, filter: &Filter) -> Result<Bound> {
             bound.problems.push(unsupported);
             continue;
         }
-        let rows = sources.unbound(post_type, filter, &mut bound.left_out, &mut bound.problems).await?;
-        matches.insert(post_type, pair_up(sources, posts, &rows, &mut ids, &mut bound));
+        let mut ahead = ReadAhead { fields: compared_fields(&posts, sources, &ids), rows: ById::new() };
+        let keep = |rows: Vec<Row>| ahead.rows.extend(rows.into_iter().map(|row| (row.id, Ok(row))));
+        let list = match posts.len() > PAGE_SIZE {
+            true => sources.read_ahead(post_type, filter, &ahead.fields, posts.len() * 2, keep).await,
+            false => None,
+        };
+        let rows = sources.unbound(post_type, list, filter, &mut bound.left_out, &mut bound.problems).await?;
+        matches.insert(post_type, (pair_up(sources, posts, &rows, &mut ids, &mut bound), ahead));
     }
     // Only now is every post known that a body may link to.
-    for (post_type, matches) in matches {
+    for (post_type, (matches, mut ahead)) in matches {
         sources.doing(&format!("comparing {}", count(matches.len(), "file")));
         let mut done = 0;
         for chunk in matches.chunks(PAGE_SIZE * READS_AT_ONCE) {
-            compare_all(sources, post_type, chunk, &mut ids, &mut bound).await?;
+            compare_all(sources, post_type, chunk, &mut ahead, &mut ids, &mut bound).await?;
             done += chunk.len();
             sources.count(done, matches.len());
         }
@@ -137,19 +150,26 @@ fn ambiguous(post: &Post, rows: &[&Row]) -> Problem {
         .hint(format!("choose with `slotpress resolve {} --adopt ID --reason TEXT`", shell_word(&post.id)))
 }
 
+fn compared_fields(posts: &[&Post], sources: &Sources, ids: &Ids) -> Fields {
+    let file_marks = |post| wanted::file_marks(post, Some(sources.world.now), &ids.ledger);
+    posts.iter().flat_map(|post| watched(&file_marks(post))).collect()
+}
+
 async fn compare_all(
     sources: &Sources<'_>,
     post_type: &str,
     matches: &[Match<'_>],
+    ahead: &mut ReadAhead,
     ids: &mut Ids<'_>,
     bound: &mut Bound,
 ) -> Result<()> {
     let (posts, row_ids): (Vec<&Post>, Vec<RowId>) = matches.iter().copied().unzip();
     ids.learn(sources.client, &posts).await?;
-    let now = sources.world.now;
-    let file_marks = |post: &&Post| wanted::file_marks(post, Some(now), &ids.ledger);
-    let fields = posts.iter().flat_map(|post| watched(&file_marks(post)));
-    let rows = sources.client.posts_by_id(post_type, &row_ids, &fields.collect()).await?;
+    let (now, fields) = (sources.world.now, compared_fields(&posts, sources, ids));
+    let mut rows = ById::from_iter(row_ids.iter().filter_map(|id| ahead.rows.remove_entry(id)));
+    if rows.len() < row_ids.len() || !fields.is_subset(&ahead.fields) {
+        rows = sources.client.posts_by_id(post_type, &row_ids, &fields).await?;
+    }
     let uncategorized = matches.iter().filter(|(post, _)| !post.terms.contains_key("categories"));
     ids.learn_defaults(sources.client, uncategorized.filter_map(|(_, id)| rows.get(id)?.as_ref().ok()))
         .await?;

@@ -1,6 +1,7 @@
 //! Which of the site's posts a person has asked for, and may be given.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::ControlFlow;
 
 use super::Sources;
 use crate::io::wordpress::Visible;
@@ -12,6 +13,9 @@ use crate::model::site::Directory;
 use crate::model::site::Row;
 use crate::support::clock::Time;
 use crate::support::problem::{Problem, Result};
+
+const LISTED: [Field; 6] =
+    [Field::Title, Field::Slug, Field::Status, Field::Date, Field::Author, Field::Parent];
 
 /// An empty list asks for no particular ones.
 #[derive(Default)]
@@ -44,19 +48,52 @@ pub struct LeftOut {
 }
 
 impl Sources<'_> {
+    /// Where most posts are to be read anyway, this saves listing them first. It reads those of a type with these
+    /// fields and hands them to `keep`, unless the filter is narrow or the site has more than `most`.
+    ///
+    /// Gives their list if it has proved whole. After any trouble, a list and reads by id find the cause.
+    pub(super) async fn read_ahead(
+        &self,
+        post_type: &str,
+        filter: &Filter,
+        fields: &Fields,
+        most: usize,
+        mut keep: impl FnMut(Vec<Row>),
+    ) -> Option<Vec<Row>> {
+        if filter.is_narrow() {
+            return None;
+        }
+        self.doing(&format!("reading every {post_type}"));
+        let (listed, mut list, mut is_whole) = (Fields::from(LISTED), BTreeMap::new(), false);
+        let take = |rows: Vec<Row>, total: usize| {
+            list.extend(rows.iter().map(|row| (row.id, row.only(&listed))));
+            is_whole = list.len() == total;
+            keep(rows);
+            self.count(list.len(), total);
+            if total <= most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        self.client.each_page_of_posts(post_type, &(fields | &listed), take).await.ok()?;
+        is_whole.then(|| list.into_values().collect())
+    }
+
     /// The posts of a type that pass the filter and belong to no file, without their bodies. Trash too.
+    /// `list` is what [`Self::read_ahead`] gave.
     pub(super) async fn unbound(
         &self,
         post_type: &str,
+        list: Option<Vec<Row>>,
         filter: &Filter,
         left_out: &mut LeftOut,
         problems: &mut Vec<Problem>,
     ) -> Result<Vec<Row>> {
-        let listed = [Field::Title, Field::Slug, Field::Status, Field::Date, Field::Author, Field::Parent];
         let authors = self.author_ids(&filter.authors).await?;
-        self.doing(&format!("listing every {post_type}"));
-        let (Visible { mut rows, hidden }, unread) =
-            self.client.all_posts(post_type, &Fields::from(listed), &filter.bound_rows).await?;
+        let (Visible { mut rows, hidden }, unread) = match list {
+            Some(rows) => (Visible { rows, hidden: 0 }, Vec::new()),
+            None => {
+                self.doing(&format!("listing every {post_type}"));
+                self.client.all_posts(post_type, &Fields::from(LISTED), &filter.bound_rows).await?
+            }
+        };
         problems.extend(
             unread
                 .into_iter()
@@ -86,6 +123,12 @@ impl Sources<'_> {
 }
 
 impl Filter {
+    /// Whether it may pass over most of the site.
+    fn is_narrow(&self) -> bool {
+        !(self.statuses.is_empty() && self.authors.is_empty() && self.bound_rows.is_empty())
+            || self.after.or(self.before).is_some()
+    }
+
     fn admits(&self, row: &Row, authors: &[String]) -> bool {
         let is_among = |wanted: &[String], field| {
             wanted.is_empty() || wanted.iter().any(|it| it == row.marks.get(field).text())

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Keeping;
 use crate::model::content::one_line;
-use crate::model::fields::{Field, Marks, Status, Values, parse_rest_date};
+use crate::model::fields::{Field, Fields, Marks, Status, Values, parse_rest_date};
 use crate::model::ids::{RecordId, RowId, UserId};
 use crate::model::ledger::{Candidate, Media};
 use crate::model::render;
@@ -50,6 +50,21 @@ pub struct MediaItem {
 }
 
 impl Row {
+    /// As if only these fields had been asked for.
+    pub fn only(&self, fields: &Fields) -> Self {
+        let values = self.values.iter().filter(|(field, _)| fields.contains(field));
+        Self {
+            values: values.map(|(field, value)| (field.clone(), value.clone())).collect(),
+            marks: self.marks.only(fields),
+            link: self.link.clone(),
+            modified: self.modified.clone(),
+            state: self.state.clone(),
+            origin: self.origin.clone(),
+            keeping: self.keeping.clone(),
+            ..*self
+        }
+    }
+
     /// Whether its words must not be copied into git unasked.
     pub fn is_confidential(&self) -> bool {
         self.has_password || self.status() == Status::Private

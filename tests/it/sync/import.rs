@@ -280,3 +280,28 @@ fn a_protected_post_is_never_made_anew_without_its_password() {
     s.ci(&["publish"]).exits(1).says("would have no password");
     assert!(s.site.posts().is_empty());
 }
+
+#[test]
+fn a_whole_site_is_read_once_and_a_narrow_choice_reads_only_its_own_bodies() {
+    let s = Scenario::new();
+    (0..205).for_each(|number| _ = existing(&s, "posts", &format!("old-{number}"), json!({})));
+    existing(&s, "posts", "secret", json!({"status": "private"}));
+    existing(&s, "posts", "unfinished", json!({"status": "draft"}));
+    // How many requests for posts the command makes without bodies, and with them.
+    let reads = |args: &[&str], says: &str| {
+        let before = s.proxy.calls().len();
+        s.run(args).exits(0).says(says);
+        let calls = s.proxy.calls().split_off(before).into_iter().filter(|it| it.route == "/wp/v2/posts");
+        let (bodies, lists): (Vec<_>, Vec<_>) = calls.partition(|call| call.target.contains("content.raw"));
+        (lists.len(), bodies.len())
+    };
+    assert_eq!(reads(&["import", "--status", "draft"], "1 post imported"), (3, 1));
+    assert_eq!(reads(&["import"], "205 posts imported"), (0, 3));
+    assert!(!files(&s).iter().any(|path| path.contains("secret")));
+    assert_eq!(reads(&["import"], "206"), (3, 0));
+    s.git(&s.writer, &["rm", "-r", "--quiet", "ledger"]);
+    s.commit();
+    assert_eq!(reads(&["import", "--bind"], "206 files bound: 206 the same"), (0, 3));
+    s.merge();
+    assert_at_rest(&s);
+}

@@ -77,8 +77,10 @@ pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> 
     let claims = Claims::of(sources);
     let given = Vec::from_iter(filter.types.iter().map(String::as_str));
     for post_type in if given.is_empty() { vec!["post", "page"] } else { given } {
-        let wanted = import.choose(post_type, &claims).await?;
-        import.read(post_type, &wanted).await?;
+        let fields = keys::all_fields(sources.client, post_type).await?;
+        let (list, ahead) = read_ahead(sources, filter, post_type, &fields).await;
+        let wanted = import.choose(post_type, list, &claims).await?;
+        import.read(post_type, &wanted, &fields, ahead).await?;
     }
     // A post that is skipped changes the files of its children, so they are all written again.
     while !import.posts.is_empty() {
@@ -88,10 +90,30 @@ pub async fn import(sources: &Sources<'_>, filter: &Filter) -> Result<Imported> 
     Ok(import.imported)
 }
 
+/// A repository with few files needs most of the site's posts. Gives their list, if whole, and those that were read.
+async fn read_ahead(
+    sources: &Sources<'_>,
+    filter: &Filter,
+    post_type: &str,
+    fields: &Fields,
+) -> (Option<Vec<Row>>, HashMap<RowId, Converted>) {
+    let mut read = HashMap::new();
+    if sources.world.posts().nth(PAGE_SIZE).is_some() {
+        return (None, read);
+    }
+    let keep = |rows| read.extend(Converted::by_id(rows, post_type, sources));
+    (sources.read_ahead(post_type, filter, fields, usize::MAX, keep).await, read)
+}
+
 impl Import<'_> {
-    async fn choose(&mut self, post_type: &str, claims: &Claims<'_>) -> Result<Vec<RowId>> {
+    async fn choose(
+        &mut self,
+        post_type: &str,
+        list: Option<Vec<Row>>,
+        claims: &Claims<'_>,
+    ) -> Result<Vec<RowId>> {
         let Imported { left_out, problems, .. } = &mut self.imported;
-        let mut rows = self.sources.unbound(post_type, self.filter, left_out, problems).await?;
+        let mut rows = self.sources.unbound(post_type, list, self.filter, left_out, problems).await?;
         let copies = claims::stray_copies(self.sources.world.ledger, post_type, &rows);
         left_out.strays += rows.extract_if(.., |row| copies.contains(&row.id)).count();
         let mut wanted = Vec::new();
@@ -120,23 +142,29 @@ impl Import<'_> {
     }
 
     /// Only so many posts are held as HTML at once.
-    async fn read(&mut self, post_type: &str, wanted: &[RowId]) -> Result<()> {
-        let (client, mut done) = (self.sources.client, 0);
-        let fields = keys::all_fields(client, post_type).await?;
-        if !wanted.is_empty() {
-            self.sources.doing(&format!("reading {}", count(wanted.len(), post_type)));
+    async fn read(
+        &mut self,
+        post_type: &str,
+        wanted: &[RowId],
+        fields: &Fields,
+        mut read: HashMap<RowId, Converted>,
+    ) -> Result<()> {
+        let unread = Vec::from_iter(wanted.iter().copied().filter(|id| !read.contains_key(id)));
+        if !unread.is_empty() {
+            self.sources.doing(&format!("reading {}", count(unread.len(), post_type)));
         }
-        for chunk in wanted.chunks(PAGE_SIZE * READS_AT_ONCE) {
-            let mut rows = self.read_readable(post_type, chunk, &fields).await?;
-            // It may have been made private since it was listed.
-            rows.retain(|row| self.admits(row));
-            self.names.learn(client, &Vec::from_iter(&rows)).await?;
-            let (files, config) = (self.sources.files, self.sources.world.config);
-            self.posts
-                .par_extend(rows.into_par_iter().map(|row| Converted::of(row, post_type, files, config)));
+        let mut done = 0;
+        for chunk in unread.chunks(PAGE_SIZE * READS_AT_ONCE) {
+            let rows = self.read_readable(post_type, chunk, fields).await?;
+            read.extend(Converted::by_id(rows, post_type, self.sources));
             done += chunk.len();
-            self.sources.count(done, wanted.len());
+            self.sources.count(done, unread.len());
         }
+        let mut posts = Vec::from_iter(wanted.iter().filter_map(|id| read.remove(id)));
+        // It was read and listed at different times, and may have been private at either.
+        posts.retain(|post| self.admits(&post.row));
+        self.names.learn(self.sources.client, &Vec::from_iter(posts.iter().map(|post| &post.row))).await?;
+        self.posts.append(&mut posts);
         Ok(())
     }
 
@@ -200,6 +228,11 @@ impl Import<'_> {
 }
 
 impl Converted {
+    fn by_id(rows: Vec<Row>, post_type: &str, sources: &Sources) -> HashMap<RowId, Self> {
+        let (files, config) = (sources.files, sources.world.config);
+        rows.into_par_iter().map(|row| (row.id, Self::of(row, post_type, files, config))).collect()
+    }
+
     fn of(mut row: Row, post_type: &str, files: &dyn Files, config: &Config) -> Self {
         let html = row.values.remove(&Field::Content).unwrap_or_default();
         let is_file = |destination: &str, usage| names_file(files, config, destination, usage);
