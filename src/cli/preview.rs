@@ -29,6 +29,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let (workspace, base) = match &args.base {
         Some(rev) => workspace::open_with_base(rev, None).map(|(workspace, base)| (workspace, Some(base)))?,
+        None if args.posts.is_empty() => (workspace::open_posts()?, None),
         None => (workspace::open(None)?, None),
     };
     let named: BTreeSet<_> = args.posts.iter().map(|name| workspace.post_id(name)).collect::<Result<_>>()?;

@@ -20,6 +20,10 @@ pub fn open(site: Option<&str>) -> Result<Workspace> {
     Ok(workspace)
 }
 
+pub fn open_posts() -> Result<Workspace> {
+    Workspace::of_posts(repository()?, SystemClock.now())
+}
+
 /// For `--base REV`: the work tree as it would be merged into `rev`, and the merge base of the two.
 pub fn open_with_base(rev: &str, site: Option<&str>) -> Result<(Workspace, Base)> {
     plan::workspace_and_base(repository()?, rev, site, SystemClock.now())

@@ -38,6 +38,15 @@ impl Workspace {
         Ok(Self { lost_files: lost.len(), ..Self::from_files(repository, config, files, site, now)? })
     }
 
+    /// As [`Workspace::open`], but with no site, which saves reading their ledgers.
+    pub fn of_posts(repository: Repository, now: Time) -> Result<Self> {
+        let config = Config::load(&*repository.work_tree())?;
+        let files = repository.offline_files_and_losses(&config)?.0;
+        let content =
+            ManuallyDrop::new(load::posts(&*files, &config, &Vec::from_iter(config.sites.values()))?);
+        Ok(Self { content, ledgers: ManuallyDrop::default(), repository, config, files, now, lost_files: 0 })
+    }
+
     /// As [`Workspace::open`], but reads `files` in place of the work tree.
     pub fn from_files(
         repository: Repository,

@@ -33,12 +33,14 @@ struct WithImages<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn of(posts: &[&'a Post], images: &'a Images<'a>) -> Result<Self> {
-        let files = images.files;
-        let bodies: Vec<_> = posts.par_iter().map(|post| body(post, files)).collect::<Result<_>>()?;
+    pub fn of(posts: &[&'a Post], bodies: Vec<String>, images: &'a Images<'a>) -> Self {
         let articles = posts.iter().zip(bodies).map(|(post, html)| WithImages { html, post, images });
-        Ok(Self { articles: articles.collect() })
+        Self { articles: articles.collect() }
     }
+}
+
+pub fn bodies(posts: &[&Post], files: &dyn Files) -> Result<Vec<String>> {
+    posts.par_iter().map(|post| body(post, files)).collect()
 }
 
 fn body(post: &Post, files: &dyn Files) -> Result<String> {

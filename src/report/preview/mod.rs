@@ -8,7 +8,8 @@ mod frame;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
-use std::io;
+use std::sync::mpsc;
+use std::{io, thread};
 
 use askama::Template;
 use chrono_tz::Tz;
@@ -17,7 +18,7 @@ use super::plan::changes;
 use crate::model::content::{Asset, Post, Timing};
 use crate::support::clock::Time;
 use crate::support::files::Files;
-use crate::support::problem::{Problem, Result};
+use crate::support::problem::{Context, Problem, Result};
 use crate::support::text::{both_zones, count, local_time};
 
 /// Chromium draws at most 1,000 frames in a page, so beyond this many posts, several share one.
@@ -25,14 +26,26 @@ const MAX_FRAMES: usize = 500;
 const MAX_IMAGE_BYTES: u64 = 16 << 20;
 /// The limit on all the images together. More would make a page that no browser opens.
 const MAX_TOTAL_BYTES: u64 = 256 << 20;
+/// How many frames are rendered ahead of the one that is being written.
+const FRAMES_AHEAD: usize = 4;
 
-#[derive(Template)]
-#[template(path = "preview.html")]
 pub struct Preview<'a> {
     posts: Vec<&'a Post>,
     errors: Vec<&'a Problem>,
     zone: Tz,
-    images: Images<'a>,
+    files: &'a dyn Files,
+}
+
+#[derive(Template)]
+#[template(path = "preview.html")]
+struct Page<'a> {
+    /// The posts of each frame.
+    sheets: Vec<&'a [&'a Post]>,
+    /// Their bodies, a frame at a time.
+    bodies: mpsc::Receiver<Result<Vec<String>>>,
+    errors: &'a [&'a Problem],
+    zone: Tz,
+    images: &'a Images<'a>,
 }
 
 /// Reads images one at a time, as the page is written.
@@ -46,14 +59,23 @@ impl<'a> Preview<'a> {
     pub fn new(mut posts: Vec<&'a Post>, errors: Vec<&'a Problem>, zone: Tz, files: &'a dyn Files) -> Self {
         // Newest first, as the likeliest to be wanted. A post without a time counts as the newest.
         posts.sort_by_key(|post| post.timing.instant().map(std::cmp::Reverse));
-        let images = Images { files, room: Cell::new(MAX_TOTAL_BYTES), left_out: RefCell::default() };
-        Self { posts, errors, zone, images }
+        Self { posts, errors, zone, files }
     }
 
     /// Gives a warning if images had to be left out.
     pub fn write(self, out: &mut dyn io::Write) -> io::Result<Option<Problem>> {
-        self.write_into(out)?;
-        let left_out = self.images.left_out.into_inner();
+        let Self { posts, errors, zone, files } = self;
+        let images = Images { files, room: Cell::new(MAX_TOTAL_BYTES), left_out: RefCell::default() };
+        let mut sheets = posts.chunks(posts.len().div_ceil(MAX_FRAMES).max(1));
+        let (sender, bodies) = mpsc::sync_channel(FRAMES_AHEAD);
+        let page = Page { sheets: sheets.clone().collect(), bodies, errors: &errors, zone, images: &images };
+        thread::scope(move |scope| {
+            scope.spawn(move || sheets.all(|sheet| sender.send(frame::bodies(sheet, files)).is_ok()));
+            // Dropping the page stops the renderer, which a failed write would leave waiting.
+            let page = page;
+            page.write_into(out)
+        })?;
+        let left_out = images.left_out.into_inner();
         let (each, total) = (MAX_IMAGE_BYTES >> 20, MAX_TOTAL_BYTES >> 20);
         Ok(left_out.first().map(|first| {
             Problem::new(format!(
@@ -63,17 +85,17 @@ impl<'a> Preview<'a> {
             .hint(format!("it holds {each} MiB for one and {total} MiB for all; name fewer posts"))
         }))
     }
+}
 
-    fn sheets(&self) -> impl Iterator<Item = &[&'a Post]> {
-        self.posts.chunks(self.posts.len().div_ceil(MAX_FRAMES).max(1))
-    }
-
+impl Page<'_> {
     fn totals(&self) -> String {
-        count(self.posts.len(), "post")
+        count(self.sheets.iter().map(|sheet| sheet.len()).sum(), "post")
     }
 
+    /// To be called once for each sheet, in their order.
     fn frame<'b>(&'b self, posts: &'b [&'b Post]) -> Result<frame::Frame<'b>> {
-        frame::Frame::of(posts, &self.images)
+        let bodies = self.bodies.recv().context("rendering was cut short")??;
+        Ok(frame::Frame::of(posts, bodies, self.images))
     }
 
     fn local_time(&self, post: &Post) -> String {
