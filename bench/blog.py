@@ -86,9 +86,20 @@ class Blog:
             str(self.binary),
             *args,
         ]
-        started = time.perf_counter()
-        done = subprocess.run(command, cwd=folder, env=self.env | (env or {}), capture_output=True, text=True)
-        seconds = time.perf_counter() - started
+        # A file, since Python takes longer to drain a pipe than slotpress takes to fill it.
+        with tempfile.TemporaryFile("w+", dir=self.home) as stdout:
+            started = time.perf_counter()
+            done = subprocess.run(
+                command,
+                cwd=folder,
+                env=self.env | (env or {}),
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
+            seconds = time.perf_counter() - started
+            stdout.seek(0)
+            output = done.stderr + stdout.read()
         kibibytes, user, system = map(float, usage.read_text().split())
         calls = self.calls.read_text().split()
         cost = Cost(
@@ -98,7 +109,7 @@ class Blog:
             requests=self.site.requests - requests,
             pushes=calls.count("push"),
             git_calls=len(calls),
-            output=done.stderr + done.stdout,
+            output=output,
         )
         print(f"  {' '.join(args)}: {cost}, {cost.processor_seconds:.2f} s of CPU", file=sys.stderr)
         require(done.returncode == 0, f"`{' '.join(args)}` exits 0", cost)

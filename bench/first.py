@@ -68,13 +68,14 @@ def beside_the_loop(bench: Bench, count: int, other: Path | None) -> None:
 
 def tenfold(bench: Bench, count: int, *, stock: bool) -> None:
     posts, rows = corpus.posts(10 * count, terms=True), []
+    remotes = (LOOPBACK, FAR_REMOTE)
     for name, plugin in SITES.items():
         if not (plugin or stock):
             continue
         print(f"{count:,} and {len(posts):,} posts: {name}", file=sys.stderr)
         few = median([first_publish(bench, posts[:count], LOOPBACK, plugin) for _ in range(bench.runs)])
-        near = first_publish(bench, posts, LOOPBACK, plugin)
-        far = first_publish(bench, posts, FAR_REMOTE, plugin)
+        turns = [[first_publish(bench, posts, it, plugin) for it in remotes] for _ in range(bench.runs)]
+        near, far = (median(list(costs)) for costs in zip(*turns, strict=True))
         for size, remote, cost, comparison in [
             (count, "local", few, ""),
             (len(posts), "local", near, f"{near.seconds / few.seconds:.1f}x"),
