@@ -73,8 +73,8 @@ pub fn tags(text: &str, generator: Generator) -> Vec<Found<'_>> {
         }
         let meaning = match (shown(written), tag) {
             _ if span.start < at || !runs && !in_code => continue,
-            _ if in_code && generator == Generator::Jekyll && generator::is_wrapper(written) => {
-                is_raw = !written.contains("end");
+            _ if in_code && generator == Generator::Jekyll && switches_raw(written, is_raw) => {
+                is_raw = !is_raw;
                 span = with_its_line(text, span, at);
                 Meaning::Shown { text: String::new(), in_code }
             }
@@ -106,18 +106,26 @@ pub fn tags(text: &str, generator: Generator) -> Vec<Found<'_>> {
 /// Code that a tag encloses, without the syntax that shielded it from the generator.
 pub fn unshielded(code: &str, generator: Generator) -> String {
     let spans = spans(code, generator);
-    let (mut out, mut at) = (String::new(), 0);
+    let (mut out, mut at, mut is_raw) = (String::new(), 0, false);
     for span in spans {
         let written = &code[span.clone()];
         let (span, text) = match shown(written) {
             Some(text) => (span, text),
-            None if generator::is_wrapper(written) => (with_its_line(code, span, at), String::new()),
+            None if switches_raw(written, is_raw) => {
+                is_raw = !is_raw;
+                (with_its_line(code, span, at), String::new())
+            }
             None => continue,
         };
         out.extend([&code[at..span.start], &text]);
         at = span.end;
     }
     out + &code[at..]
+}
+
+/// Whether the tag begins or ends a raw stretch. Inside one, another `{% raw %}` is text.
+fn switches_raw(tag: &str, is_raw: bool) -> bool {
+    generator::is_wrapper(tag) && tag.contains("end") == is_raw
 }
 
 /// Everything that has the shape of a tag, in order and apart.

@@ -4,10 +4,10 @@
 //! The engine's fuel counts steps and not bytes, and one step could double a text. So the operators that
 //! build a value are refused, and every filter pays for its result from the post's budget.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 
-use minijinja::machinery::{Instruction, Token, get_compiled_template, tokenize};
+use minijinja::machinery::{Instruction, Instructions, Token, get_compiled_template, tokenize};
 use minijinja::value::{Kwargs, Serde};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value, filters, tests};
 
@@ -99,37 +99,63 @@ impl Engine {
         self.budget.spend(text.len()).map_err(refusal)?;
         refuse_long_chains(text)?;
         self.environment.add_template_owned(file.clone(), text.to_string())?;
-        self.refuse_operators(file)?;
-        let (used, mut values) =
-            (self.environment.get_template(file)?.undeclared_variables(true), BTreeMap::new());
-        for key in used.iter().filter_map(|name| name.strip_prefix("page.")).filter(|key| !key.contains('.'))
-        {
-            values.extend(page(key).map_err(refusal)?.map(|value| (key, value)));
+        let template = self.environment.get_template(file)?;
+        let instructions = &get_compiled_template(&template).instructions;
+        refuse_operators(instructions)?;
+        let mut values = BTreeMap::new();
+        for key in page_keys(instructions)? {
+            values.extend(page(key).map_err(refusal)?.map(|value| (key.to_owned(), value)));
         }
         self.pages.insert(file.clone(), if values.is_empty() { Value::default() } else { values.into() });
         Ok(())
     }
+}
 
-    fn refuse_operators(&self, name: &str) -> Result<(), Error> {
-        let template = self.environment.get_template(name)?;
-        let instructions = &get_compiled_template(&template).instructions;
-        for (index, instruction) in (0..).map_while(|index| Some((index, instructions.get(index)?))) {
-            let what = match instruction {
-                Instruction::Add | Instruction::Mul | Instruction::Pow | Instruction::StringConcat => {
-                    "`+`, `*` or `~`; write the parts side by side"
-                }
-                Instruction::Slice => "a slice; use the filter `skip`",
-                Instruction::BeginCapture(_) => "a `set` block or a `filter` block",
-                Instruction::BuildList(Some(1..)) | Instruction::BuildTuple(_) | Instruction::BuildMap(_) => {
-                    "a list or a map of variables"
-                }
-                _ => continue,
-            };
-            let line = instructions.get_line(index).unwrap_or(1);
-            return Err(Error::new(ErrorKind::SyntaxError, format!("line {line} may not have {what}")));
+fn numbered<'a, 's>(instructions: &'a Instructions<'s>) -> impl Iterator<Item = (u32, &'a Instruction<'s>)> {
+    (0..).map_while(|index| Some((index, instructions.get(index)?)))
+}
+
+/// The keys of the front matter that a template names. The post's hashes cover just those.
+fn page_keys<'a>(instructions: &'a Instructions) -> Result<BTreeSet<&'a str>, Error> {
+    let mut keys = BTreeSet::new();
+    for (index, _) in numbered(instructions).filter(|(_, it)| matches!(it, Instruction::Lookup("page"))) {
+        match (instructions.get(index + 1), instructions.get(index + 2)) {
+            (Some(Instruction::GetAttr(key)), _) => _ = keys.insert(*key),
+            (Some(Instruction::LoadConst(key)), Some(Instruction::GetItem)) => keys.extend(key.as_str()),
+            (Some(Instruction::Lookup(_)), Some(Instruction::GetItem)) => {
+                return Err(forbidden(
+                    instructions,
+                    index,
+                    "a key of `page` by a variable; write `page.KEY`",
+                ));
+            }
+            _ => {}
         }
-        Ok(())
     }
+    Ok(keys)
+}
+
+fn refuse_operators(instructions: &Instructions) -> Result<(), Error> {
+    for (index, instruction) in numbered(instructions) {
+        let what = match instruction {
+            Instruction::Add | Instruction::Mul | Instruction::Pow | Instruction::StringConcat => {
+                "`+`, `*` or `~`; write the parts side by side"
+            }
+            Instruction::Slice => "a slice; use the filter `skip`",
+            Instruction::BeginCapture(_) => "a `set` block or a `filter` block",
+            Instruction::BuildList(Some(1..)) | Instruction::BuildTuple(_) | Instruction::BuildMap(_) => {
+                "a list or a map of variables"
+            }
+            _ => continue,
+        };
+        return Err(forbidden(instructions, index, what));
+    }
+    Ok(())
+}
+
+fn forbidden(instructions: &Instructions, index: u32, what: &str) -> Error {
+    let line = instructions.get_line(index).unwrap_or(1);
+    Error::new(ErrorKind::SyntaxError, format!("line {line} may not have {what}"))
 }
 
 fn refuse_long_chains(template: &str) -> Result<(), Error> {

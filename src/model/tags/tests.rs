@@ -95,6 +95,18 @@ fn jekyll() {
                 "```\n{% raw %}\n{{ a.b }}\n{% endraw %}\n```\n\n`{{\"{{\"}} c }}`",
                 "```\n{{ a.b }}\n```\n\n`{{ c }}`",
             ),
+            ("`{% raw %}{% raw %}{% endraw %}`", "`{% raw %}`"),
+            ("```\n{% raw %}\n{% raw %}a\n{% endraw %}\n```", "```\n{% raw %}a\n```"),
+            (
+                "{% highlight c %}\n{% raw %}{% raw %}a{% endraw %}\n{% endhighlight %}",
+                "```c\n{% raw %}a\n```",
+            ),
+            ("{% raw %}Write `{% raw %}` first.{% endraw %}", "Write `{% raw %}` first."),
+            (
+                "{% raw %}\n```\n{% raw %}\n```\n{% endraw %}\n\n`{% raw %}a{% endraw %}`",
+                "```\n{% raw %}\n```\n\n`a`",
+            ),
+            ("{% raw %}a{% endraw %} `{% raw %}b{% endraw %}`", "a `b`"),
             (
                 "![]({{ site.url }}{{ site.baseurl }}/a.png) ![]({{site.baseurl}}b.png)",
                 "![](/a.png) ![](/b.png)",
@@ -247,6 +259,15 @@ fn a_template_sees_the_front_matter_and_can_stand_for_a_variable() {
     );
     assert_eq!((&*found.markdown, &found.errors), ("![](/tea/a.png) {{ note }}", &vec![]));
     assert!(found.inputs.hashed().any(|input| input == ["page.title", "Tea"]));
+}
+
+#[test]
+fn a_template_reads_front_matter_by_a_key_in_quotes_and_refuses_a_computed_one() {
+    let found = expanded("{{< note >}}", Generator::Jekyll, "{{ page['title'] }}{{ page['none'] }}");
+    assert_eq!((found.markdown.trim(), &found.errors), ("Tea", &vec![]));
+    assert!(found.inputs.hashed().any(|input| input == ["page.title", "Tea"]));
+    let found = expanded("{{< note key=title >}}", Generator::Jekyll, "{{ page[key] }}");
+    assert!(format!("{:?}", found.errors).contains("`page` by a variable"), "{:?}", found.errors);
 }
 
 #[test]
