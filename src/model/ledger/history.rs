@@ -7,7 +7,7 @@ use super::operation::{Attempt, Fate, Kind, Operation};
 use super::record::{About, Binding, Evidence, Finding, Reason, Record};
 use super::review::{Review, ReviewProof};
 use super::state::State;
-use crate::model::fields::{Field, Fields, Marks, Status};
+use crate::model::fields::{Field, Fields, Mark, Marks, Status};
 use crate::model::ids::{PostId, RecordId, RowId};
 use crate::support::clock::Time;
 
@@ -129,6 +129,13 @@ impl History {
             self.binding().is_some_and(|it| it.remote_id == binding.remote_id)
                 && !self.operations().any(had_sent)
         })
+    }
+
+    /// Whether the row still has the body of its create, with paths in place of addresses that were not known.
+    pub fn has_unfilled_body(&self) -> bool {
+        let last = self.operations().rfind(|write| write.is_confirmed() && write.sent.has(&Field::Content));
+        self.binding().is_some_and(|binding| !matches!(binding.file.get(&Field::Content), Mark::Value(_)))
+            && last.is_some_and(|write| *write.file.get(&Field::Content) == Mark::Unsent)
     }
 
     /// Whether a write of this post has met a plugin that takes orders. It is then never left to WP-Cron.

@@ -145,7 +145,10 @@ pub fn remedies(stop: Option<&Stop>, history: &History) -> Vec<(Action, Vec<Stri
                 Blocker::Unprotected => (Vec::new(), false),
                 Blocker::Autosave => (vec![one(Action::KeepGit, id)], false),
                 Blocker::Drift => {
-                    (vec![keep_git()], !GOING_LIVE.iter().any(|field| evidence.seen.has(field)))
+                    // No run rewrites an accepted body, so its paths would go live.
+                    let keeps_paths = evidence.seen.has(&Field::Content) && history.has_unfilled_body();
+                    let blocks_publish = GOING_LIVE.iter().any(|field| evidence.seen.has(field));
+                    (vec![keep_git()], !keeps_paths && !blocks_publish)
                 }
                 Blocker::Undone => (vec![keep_git()], false),
                 Blocker::SlugTaken if history.binding().is_some() || evidence.candidates.is_empty() => {

@@ -9,6 +9,7 @@ use crate::support::{Scenario, on_both_sites, png};
 on_both_sites!(
     paths_that_were_not_filled_in_stay_paths,
     a_path_in_a_block_that_markdown_cannot_spell_is_still_filled_in,
+    a_body_whose_paths_were_not_filled_in_cannot_be_accepted,
     a_withheld_link_survives_in_a_body_that_was_accepted,
     a_correction_whose_write_was_lost_survives,
     a_take_down_whose_write_was_lost_survives,
@@ -75,6 +76,18 @@ fn a_path_in_a_block_that_markdown_cannot_spell_is_still_filled_in(s: Scenario) 
     s.decide(&["pull", "tea"]);
     assert_goes_live_whole(&s);
     assert!(s.site.post("tea").content.contains("has-text-align-center"));
+}
+
+fn a_body_whose_paths_were_not_filled_in_cannot_be_accepted(s: Scenario) {
+    half_filled_draft(&s);
+    for (old, new) in [("wrod", "word"), ("Edn", "End")] {
+        editor_replaces(&s, "tea", old, new);
+        s.ci(&["reconcile"]).exits(3);
+        s.pull();
+        s.run(&["resolve", "tea", "--accept", "--reason", "checked"]).exits(1).says("slotpress pull tea");
+        s.decide(&["pull", "tea"]);
+    }
+    assert_goes_live_whole(&s);
 }
 
 fn a_withheld_link_survives_in_a_body_that_was_accepted(s: Scenario) {
