@@ -122,7 +122,7 @@ impl Survey {
         let relied_on = filed.iter().flat_map(|&(post, step)| relied_on(post, step));
         // An upload is attached to its post's row, and is listed at once if that is a stranger's live post.
         let uploading = steps.iter().filter(|step| !step.uploads.is_empty()).map(|step| &step.post);
-        let relied_on = relied_on.chain(uploading);
+        let relied_on = relied_on.chain(uploading.clone());
         // A row with a write under way cannot be compared with its records, and so stays unverified.
         let is_at_rest = |id: &&PostId| !ledger.history(id).open_operations().any(|it| it.kind.writes_post());
         let unverified =
@@ -145,6 +145,10 @@ impl Survey {
         );
         // Bad credentials make the other reads fail too, less clearly.
         account?;
+        // The rows of a type that cannot be read stay unverified, and so must take no upload.
+        for post in uploading.filter_map(|id| content.posts.get(id)) {
+            client.check_type(&post.post_type).await?;
+        }
         directory.bodies.extend(bodies::read(client, ledger, steps).await?);
         let ((), (), shadows, mut leads) = (guard?, learned?, shadows?, unlike?);
         let (taken, sightings, mut unsaved) =

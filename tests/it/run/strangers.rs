@@ -19,6 +19,7 @@ on_real_site!(
     a_lost_create_is_found_under_the_id_of_a_lost_post,
     a_create_from_before_a_restore_keeps_the_id_that_it_gets_after_it,
     no_upload_is_attached_to_a_strangers_post,
+    no_upload_is_attached_to_a_page_that_cannot_be_read,
     a_forget_that_waits_for_a_lost_upload_says_so,
 );
 
@@ -167,6 +168,18 @@ fn no_upload_is_attached_to_a_strangers_post(s: Scenario) {
     s.edit("tea", "All on tea.", "![Cup](cup.png)");
     s.merge_and_publish().exits(HELD).says("now names another post");
     assert_eq!(s.site.media(), []);
+}
+
+fn no_upload_is_attached_to_a_page_that_cannot_be_read(s: Scenario) {
+    s.post("about", "type: page");
+    s.merge_and_publish().exits(0);
+    replace_with_memo(&s, "about");
+    s.write("content/cup.png", png(1));
+    s.edit("about", "All on about.", "![Cup](cup.png)");
+    s.post("tea", "");
+    s.proxy.set_rule(|call| call.route.starts_with("/wp/v2/pages").then(|| Fault::Reply(Canned::html(403))));
+    s.merge_and_publish().exits(1).says("about.md");
+    assert_eq!((s.site.media(), &*s.site.post("tea").status), (vec![], "publish"));
 }
 
 fn a_forget_that_waits_for_a_lost_upload_says_so(s: Scenario) {
