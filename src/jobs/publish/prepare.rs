@@ -233,7 +233,10 @@ fn intent(
     let fresh_id = || RecordId::fresh_for_operation(&*runner.clock);
     operation.id = history.resumable(&operation).map_or_else(fresh_id, |earlier| earlier.id.clone());
     let not_before = step.not_before.filter(|&slot| slot > runner.clock.now());
-    Ok(Intent { operation, payload: write, not_before, not_after: step.not_after })
+    // Even a moment in public would set off feeds and newsletters.
+    let goes_live = runner.journal.world().post(&step.post).filter(|_| operation.kind == Kind::Publish);
+    let not_after = step.not_after.or(goes_live.and_then(|post| post.expires));
+    Ok(Intent { operation, payload: write, not_before, not_after })
 }
 
 impl From<Problem> for Obstacle {

@@ -1,6 +1,7 @@
 //! `expires`: a take-down at a time.
 
 use serde_json::json;
+use slotpress::sandbox::WriteKind;
 
 use super::HELD;
 use crate::support::{Scenario, in_seconds, on_both_sites};
@@ -62,4 +63,19 @@ fn an_expiry_that_cannot_be_meant_is_an_error() {
         s.post("offer", key);
         s.run(&["check"]).exits(1).says(cause);
     }
+}
+
+#[test]
+fn a_post_that_expires_while_its_record_is_pushed_never_goes_live() {
+    let s = Scenario::new();
+    s.configure("", "settle = '10m'");
+    let end = in_seconds(20);
+    s.post("offer", &format!("expires: {end}"));
+    s.merge();
+    let waits = format!("until expr $(date -u +%FT%TZ) '>' {end} >/dev/null; do sleep 0.2; done");
+    let is_publish = "git log -1 --format=%s $new | grep -q 'publish intended'";
+    s.hook("pre-receive", &format!("read old new ref; if {is_publish}; then {waits}; fi"));
+    s.publish().exits(0);
+    assert!(s.git(&s.remote, &["log", "--format=%s", "main"]).contains("publish intended"));
+    assert_eq!((s.count(WriteKind::Update), s.site.states()), (0, vec!["offer draft".to_owned()]));
 }
