@@ -234,9 +234,12 @@ fn must_unschedule(history: &History, stop: Option<&Stop>) -> bool {
     // A publish stored as scheduled means a slow clock on the site; WordPress will finish the job.
     let is_merely_early = matches!(stop, Some(Stop::Held(Hold::Altered(operation)))
         if operation.sent.status() == Status::Publish);
+    // An open term or upload leaves the row free, but may be moments from its end.
+    let is_busy = history.open_operations().any(|operation| operation.kind.writes_post())
+        || (matches!(stop, Some(Stop::Pending(..))) && history.holds().next().is_none());
     history.binding().is_some_and(Binding::is_scheduled)
         && !is_merely_early
-        && !history.has_open_operation()
+        && !is_busy
         && !history.has_lost_its_row()
         && history.finding(Reason::Drift).is_none_or(|drift| !drift.evidence.seen.has(&Field::Status))
 }

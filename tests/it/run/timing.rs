@@ -148,3 +148,17 @@ fn a_removed_post_that_cannot_be_unscheduled_is_an_error() {
     s.publish().exits(0);
     assert_eq!(s.site.states(), ["tea draft"]);
 }
+
+#[test]
+fn a_hold_unschedules_a_post_whose_new_term_is_unproved() {
+    let s = Scenario::new();
+    s.configure("", BY_WORDPRESS);
+    s.post("tea", "slot: 2090-03-05T07:30:00Z\n# terms");
+    s.merge_and_publish().exits(0);
+    s.edit("tea", "# terms", "tags: [green]");
+    s.proxy.once(WriteKind::Term, Fault::Swallow);
+    let _ = s.merge_and_publish();
+    s.decide(&["hold", "tea", "--reason", "a doubt"]);
+    let _ = s.publish();
+    assert_eq!((s.count(WriteKind::Term), s.site.states()), (1, vec!["tea draft".to_owned()]));
+}
