@@ -20,7 +20,8 @@ const POSTS: usize = 30;
 /// Gives the kinds of each post's writes, and whether it kept a reserve.
 async fn first_publish(seed: u64, instalment: usize) -> (BTreeMap<PostId, Vec<Kind>>, bool) {
     let dice = Dice::new(seed);
-    let setup = Setup { instalment, needs_approval: false, has_batches: false, ..Setup::draw(&dice) };
+    let setup =
+        Setup { instalment, expiries: 0, needs_approval: false, has_batches: false, ..Setup::draw(&dice) };
     let world = World::with(dice, setup, None, false);
     world.is_calm.set(true);
     authors::merge(&world, |articles| {

@@ -16,6 +16,8 @@ use crate::setup::SITE;
 pub struct Proposal {
     /// Ledger files, each with what it says.
     pub changes: Vec<(Change, Parsed)>,
+    /// The log of labels, which is neither a record nor restored.
+    pub label_log: Option<Change>,
     /// All the posts, if an author has changed any.
     pub articles: Option<Rc<Articles>>,
     /// Ledger files that a force-push or a revert puts back to an earlier text, or removes.
@@ -65,7 +67,8 @@ impl Repository {
             branches.0.retain(|path, _| path.starts_with(file::ROOT));
             branches.0.extend(article::files(articles));
         }
-        branches.0.extend(proposal.changes.iter().map(|(it, _)| (it.path.clone(), it.text.clone().into())));
+        let changes = proposal.changes.iter().map(|(change, _)| change).chain(&proposal.label_log);
+        branches.0.extend(changes.map(|it| (it.path.clone(), it.text.clone().into())));
         for (path, text) in &proposal.undone {
             branches.0.remove(path);
             branches.0.extend(text.clone().map(|text| (path.clone(), text)));
@@ -105,8 +108,10 @@ impl Proposal {
             let name = Name::of(&change.path).expect("a runner commits only records");
             (change.clone(), name.parse(&change.text).expect("a runner's record can be read"))
         };
+        let is_log = |change: &&Change| change.path.ends_with("/labels.log");
         Self {
-            changes: changes.iter().map(parse).collect(),
+            changes: changes.iter().filter(|it| !is_log(it)).map(parse).collect(),
+            label_log: changes.iter().find(is_log).cloned(),
             message: Some(message.to_owned()),
             ..Self::default()
         }
@@ -122,6 +127,8 @@ impl Proposal {
         let articles = articles.map(|(id, article)| format!("{id} = {article:?}"));
         let lines = articles.chain(self.changes.iter().map(|(_, parsed)| describe(parsed)));
         let lines = lines.chain(self.undone.iter().map(|(path, _)| format!("{path} is undone")));
+        let labels = self.label_log.iter().filter_map(|log| log.text.split_whitespace().next_back());
+        let lines = lines.chain(labels.map(|mark| format!("labels: {mark}")));
         lines.map(|line| format!("\n{:17}{line}", "")).collect()
     }
 }

@@ -43,6 +43,8 @@ pub struct Runner {
     /// When it began, and when the site last showed it each row, in the checker's ticks.
     pub began: u64,
     pub reads: RefCell<BTreeMap<u64, u64>>,
+    /// The number of the commit that it last fetched or landed.
+    pub base: Cell<usize>,
     /// When it announced its latest wave.
     pub wave_began: Cell<Time>,
     clock: Rc<FakeClock>,
@@ -78,6 +80,7 @@ impl Runner {
             attempts: RefCell::default(),
             began: world.checker.borrow_mut().tick(),
             reads: RefCell::default(),
+            base: 0.into(),
             wave_began: world.now().into(),
             steps: 0.into(),
             end: world.strikes(world.setup.deaths).then(end),

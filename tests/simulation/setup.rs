@@ -39,8 +39,9 @@ pub struct Setup {
     pub attempts: usize,
     pub timeout: Duration,
     pub settle: Duration,
-    /// This and the next five are percentages.
+    /// This and the next six are percentages.
     pub pages: usize,
+    pub expiries: usize,
     pub write_faults: usize,
     pub read_faults: usize,
     pub git_faults: usize,
@@ -81,6 +82,7 @@ impl Setup {
             page_size: dice.chance(12).then(|| dice.pick(&[1, 2])),
             skews: if dice.chance(15) { dice.some(&SKEWS) } else { vec![0] },
             pages: dice.pick(&[0, 0, 0, 40, 100]),
+            expiries: dice.pick(if has_plugin { &[0, 70] } else { &[0, 0, 0, 70] }),
             attempts: dice.pick(&[1, 1, 2, 3]),
             timeout: Duration::from_secs(timeout),
             settle: Duration::from_secs(settle),

@@ -3,16 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::approvals::Approvals;
-use super::review::Reviewer;
+use super::expiries;
 use super::runner::Runner;
 use crate::io::journal::{Saved, UNSENT_LABELS};
 use crate::model::config::Release;
 use crate::model::content::Post;
-use crate::model::ids::{PostId, RowId};
-use crate::model::ledger::Binding;
 use crate::model::plan::labels::{Label, Labels};
-use crate::model::site::Directory;
-use crate::support::problem::{Problem, Result};
+use crate::support::problem::Result;
 
 /// Why a run would ask the site for its labels. Labels that differ from the record are always a reason.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +22,7 @@ pub enum Ask {
 }
 
 /// A label that cannot be set stops no post, and the next `reconcile` tries again. But where an expiry may be
-/// at stake, the run fails, and every run tries again.
+/// at stake, the run reports an error, and every run tries again.
 pub async fn save_and_send(runner: &mut Runner<'_>, ask: Ask) -> Result<Saved> {
     let on_record = runner.journal.labels_on_record().map(str::to_owned);
     let is_site_fit = runner.summary.halted.is_none() && runner.clocks.problem().is_none();
@@ -50,7 +47,7 @@ pub async fn save_and_send(runner: &mut Runner<'_>, ask: Ask) -> Result<Saved> {
         Err(_) if on_record.is_none() && !is_first_expiry => return runner.journal.save().await,
         Err(problem) if world.site.release == Release::Wordpress && on_record != Some(mark) => {
             return match send(runner, Some(UNSENT_LABELS), Vec::new()).await? {
-                Saved::Landed => Err(expiries_unsent(problem)),
+                Saved::Landed => Err(expiries::unsent(problem)),
                 overtaken => Ok(overtaken),
             };
         }
@@ -67,21 +64,21 @@ pub async fn save_and_send(runner: &mut Runner<'_>, ask: Ask) -> Result<Saved> {
         return send(runner, Some(&mark), changes).await;
     }
     // The plan rests on records that have just changed, as after a lost race.
-    if finds_expired(runner, &replaced).await? {
+    if expiries::finds_carried_out(runner, &replaced).await? {
         return Ok(Saved::Overtaken);
     }
     let Some(recorded) = runner.journal.save_with_labels(Some(UNSENT_LABELS), changes).await? else {
         return Ok(Saved::Overtaken);
     };
-    let skipped = runner.client.send_labels(&recorded).await.map_err(expiries_unsent)?;
-    if let Some(row) = skipped.iter().find(|row| timed.contains(row)) {
-        let why =
-            Problem::new(format!("post {row} is gone, is unlike its record, or is not this user's to edit"));
-        return Err(
-            expiries_unsent(why).hint("run `slotpress reconcile`, and mend what it says of that post")
-        );
+    let mut refused = runner.client.send_labels(&recorded).await.map_err(expiries::unsent)?;
+    refused.retain(|row| timed.contains(row));
+    if refused.is_empty() {
+        return send(runner, Some(&mark), Vec::new()).await;
     }
-    send(runner, Some(&mark), Vec::new()).await
+    match expiries::finds_why_refused(runner, &refused).await? {
+        true => Ok(Saved::Overtaken),
+        false => runner.journal.save().await,
+    }
 }
 
 async fn send(runner: &mut Runner<'_>, mark: Option<&str>, changes: Vec<Label>) -> Result<Saved> {
@@ -92,22 +89,4 @@ async fn send(runner: &mut Runner<'_>, mark: Option<&str>, changes: Vec<Label>) 
         runner.say(&format!("wp-admin's labels are left to the next `reconcile`: {}", problem.cause));
     }
     Ok(Saved::Landed)
-}
-
-/// A file may have put its expiry off too late. Says whether the plugin has taken one of these rows down.
-async fn finds_expired(runner: &mut Runner<'_>, rows: &[RowId]) -> Result<bool> {
-    let (world, mut reviewer) = (runner.journal.world(), Reviewer::default());
-    let owners = world.ledger.owners();
-    let is_live = |post: &&&PostId| world.ledger.binding(post).is_some_and(Binding::is_live);
-    for &post in rows.iter().filter_map(|row| owners.get(row)).filter(is_live) {
-        reviewer.suspect(post.clone(), world.ledger.history(post).drifted_fields());
-    }
-    let done = runner.summary.done.len();
-    reviewer.review(runner, &mut Directory::default()).await?;
-    Ok(runner.summary.done.len() > done)
-}
-
-fn expiries_unsent(problem: Problem) -> Problem {
-    Problem::new(format!("the plugin could not be told when posts expire: {}", problem.cause))
-        .hint("run again; until then it keeps the times that it had")
 }

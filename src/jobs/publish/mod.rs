@@ -10,6 +10,7 @@ mod autosaves;
 mod bodies;
 mod describe;
 mod dispatch;
+mod expiries;
 mod hand_over;
 mod inquiry;
 mod instalments;

@@ -6,6 +6,7 @@
 mod batch;
 mod changes;
 mod kses;
+mod labels;
 mod list;
 mod media;
 mod orders;
@@ -33,6 +34,7 @@ pub use request::WriteKind;
 pub use rows::{File, Post, PostType, Status, Taxonomy, Term};
 pub use users::User;
 
+use self::labels::Label;
 use self::plugin::Plugin;
 use crate::support::clock::Time;
 
@@ -47,6 +49,9 @@ pub struct StandIn {
     slugs: BTreeSet<(String, u64)>,
     /// The rows that have ever had an order, so that no request looks through them all.
     handed_over: BTreeSet<u64>,
+    labels: BTreeMap<u64, Label>,
+    /// The expiry that the plugin has carried out on a row, until the row gets another status.
+    expired: BTreeMap<u64, Time>,
     last_id: u64,
     terms: BTreeMap<u64, Term>,
     last_term_id: u64,
@@ -83,6 +88,8 @@ impl StandIn {
             posts: BTreeMap::new(),
             slugs: BTreeSet::new(),
             handed_over: BTreeSet::new(),
+            labels: BTreeMap::new(),
+            expired: BTreeMap::new(),
             last_id: 0,
             terms: BTreeMap::new(),
             last_term_id: 0,
@@ -186,8 +193,11 @@ impl StandIn {
 
     fn store(&mut self, post: Post) {
         self.handed_over.extend(post.handed.as_ref().map(|_| post.id));
-        let entry = (post.slug.clone(), post.id);
+        let (entry, status) = ((post.slug.clone(), post.id), post.status);
         if let Some(old) = self.posts.insert(post.id, post) {
+            if old.status != status {
+                self.expired.remove(&old.id);
+            }
             self.slugs.remove(&(old.slug, old.id));
         }
         self.slugs.insert(entry);

@@ -49,6 +49,10 @@ impl Handed {
 }
 
 impl Post {
+    pub fn is_live(&self) -> bool {
+        matches!(self.status, Status::Publish | Status::Private)
+    }
+
     /// Whether it is handed over to the plugin, and neither published nor withdrawn since.
     pub fn is_handed_over(&self) -> bool {
         self.status == Status::Future
@@ -103,26 +107,40 @@ impl StandIn {
 
     /// The member `slotpress_order`; `None` without the plugin.
     pub(super) fn order_report(&self, post: &Post, link: String) -> Option<Value> {
-        self.has_plugin().then(|| match &post.handed {
+        let mut report = match &post.handed {
             None => json!({"state": "none"}),
             Some(Handed { key, state: State::Done(made), .. }) => {
                 json!({"state": "done", "id": key, "link": link, "made": made})
             }
             Some(it) => json!({"state": if it.stands(post) { "waiting" } else { "void" }, "id": it.key}),
-        })
+        };
+        if let Some(expiry) = self.expired.get(&post.id) {
+            report["expired"] = expiry.timestamp().into();
+        }
+        self.has_plugin().then_some(report)
     }
 
-    /// Carries out or declines each order that is due, as the plugin does before any request is answered.
+    /// Carries out or declines all that is due, as the plugin does before any request is answered.
     pub fn keep_time(&mut self, now: Time) {
+        if self.has_plugin() {
+            self.release(now);
+            self.expire(now);
+        }
+    }
+
+    fn release(&mut self, now: Time) {
         let is_waiting = |post: &Post| post.handed.as_ref().is_some_and(|it| it.state == State::Waiting);
-        let ids = self.handed_over.iter().filter(|_| self.has_plugin());
-        let due = ids.filter_map(|id| self.post(*id)).filter(|post| is_waiting(post) && post.date <= now);
+        let due = self
+            .handed_over
+            .iter()
+            .filter_map(|id| self.post(*id))
+            .filter(|post| is_waiting(post) && post.date <= now);
         let mut due = Vec::from_iter(due.cloned());
         due.sort_by_key(|post| (self.ancestors(post.id).count(), post.date));
-        let releasable = self.releasable(&due);
+        let releasable = self.releasable(&due, now);
         for mut post in due {
             let Some(mut handed) = post.handed.take() else { continue };
-            let has_parent = post.parent == 0 || self.post(post.parent).is_some_and(is_live);
+            let has_parent = post.parent == 0 || self.post(post.parent).is_some_and(Post::is_live);
             let may_go = has_parent && releasable.contains(&post.id);
             let made = may_go.then(|| self.give_terms(&mut post, &handed)).flatten();
             if made.is_some() {
@@ -135,10 +153,10 @@ impl StandIn {
     }
 
     /// Those that are as they were handed over, and give no hidden post's address away.
-    fn releasable(&self, due: &[Post]) -> BTreeSet<u64> {
+    fn releasable(&self, due: &[Post], now: Time) -> BTreeSet<u64> {
         let has_been_live = |id: u64| {
             let is_done = |it: &Handed| matches!(it.state, State::Done(_));
-            self.post(id).is_some_and(|post| is_live(post) || post.handed.as_ref().is_some_and(is_done))
+            self.post(id).is_some_and(|post| post.is_live() || post.handed.as_ref().is_some_and(is_done))
         };
         let mut ids = BTreeSet::from_iter(due.iter().map(|post| post.id));
         loop {
@@ -147,6 +165,7 @@ impl StandIn {
                 let handed = post.handed.as_ref().filter(|it| it.stands(post));
                 handed.is_some_and(|it| it.order.after.iter().all(|other| is_known(other.0)))
                     && self.unique_slug(&post.slug, post, post.parent) == post.slug
+                    && self.expiry(post.id).is_none_or(|expiry| expiry > now)
             };
             let left = BTreeSet::from_iter(due.iter().filter(may_go).map(|post| post.id));
             if left == std::mem::replace(&mut ids, left.clone()) {
@@ -174,8 +193,4 @@ impl StandIn {
         post.categories = self.existing_terms(Taxonomy::Category, &categories);
         Some(made)
     }
-}
-
-fn is_live(post: &Post) -> bool {
-    matches!(post.status, Status::Publish | Status::Private)
 }

@@ -81,6 +81,8 @@ impl StandIn {
         let user = visit.require("rest_forbidden", |_| true);
         Some(match (&request.method, &segments[..]) {
             (&Method::GET, ["status"]) => user.map(|_| self.plugin.status()),
+            (&Method::GET, ["labels"]) => user.map(|_| self.list_labels()),
+            (&Method::POST, ["labels"]) => user.and_then(|user| self.set_labels(request, user)),
             (&Method::POST, ["probe"]) => {
                 user.and_then(|_| self.once(request, visit, |site| Ok(site.plugin.probe())))
             }

@@ -11,6 +11,8 @@ on_both_sites!(
     an_edit_voids_an_order_and_a_status_withdraws_it,
     an_order_waits_for_the_posts_that_it_gives_away,
     a_bad_order_writes_nothing,
+    a_label_that_is_due_takes_its_post_down_once,
+    a_post_that_has_expired_is_not_released,
 );
 on_real_site!(a_batch_counts_each_term_once_even_if_it_dies);
 
@@ -47,6 +49,44 @@ fn an_order_that_is_due_is_carried_out_before_the_next_request(site: Site) {
     assert_eq!((&done["state"], &done["made"]), (&json!("done"), &json!([categories.each("id")[..2]])));
     assert_eq!(done["link"], format!("{}/tea/", site.url()));
     assert_eq!(report(&editor, later)["state"], "waiting");
+}
+
+/// Labels a row with an expiry that has passed. Gives the rows that were skipped.
+fn expire(editor: &Client, id: u64, slug: &str) -> Value {
+    let label = json!({"row": id, "mark": "m", "post": "offer", "slug": slug, "takes_down": 1000});
+    editor.post("/slotpress/v1/labels", json!({"labels": [label]})).is(200).body["skipped"].take()
+}
+
+fn a_label_that_is_due_takes_its_post_down_once(site: Site) {
+    let editor = enforce(&site);
+    let id = editor.post(POSTS, json!({"title": "Offer", "status": "publish"})).is(201).id();
+    assert_eq!(
+        (expire(&editor, id, "other"), expire(&editor, id + 9, "offer")),
+        (json!([id]), json!([id + 9]))
+    );
+    assert_eq!(site.visitor().get(POSTS).each("slug"), ["offer"]);
+    assert_eq!(expire(&editor, id, "offer"), json!([]));
+    assert_eq!(site.visitor().get(POSTS).body, json!([]));
+    assert_eq!(site.states(), ["offer draft"]);
+    assert_eq!(report(&editor, id)["expired"], 1000);
+    assert_eq!(editor.get("/slotpress/v1/labels").body["marks"], json!({id.to_string(): "m"}));
+    editor.post(&format!("{POSTS}/{id}"), json!({"status": "publish"})).is(200);
+    assert_eq!(
+        (site.states(), report(&editor, id)),
+        (vec!["offer publish".into()], json!({"state": "none"}))
+    );
+}
+
+fn a_post_that_has_expired_is_not_released(site: Site) {
+    let editor = enforce(&site);
+    let (id, slot) = (new_draft(&editor, "offer"), crate::support::in_seconds(3));
+    order(&editor, id, &slot, json!({"status": "publish"})).is(200);
+    let expires = slot.parse::<chrono::DateTime<chrono::Utc>>().unwrap();
+    let label = json!({"row": id, "mark": "m", "slug": "offer", "takes_down": expires.timestamp()});
+    editor.post("/slotpress/v1/labels", json!({"labels": [label]})).is(200);
+    std::thread::sleep((expires - chrono::Utc::now()).to_std().unwrap_or_default());
+    assert_eq!(site.visitor().get(POSTS).body, json!([]));
+    assert_eq!(report(&editor, id)["state"], "void");
 }
 
 fn an_edit_voids_an_order_and_a_status_withdraws_it(site: Site) {

@@ -10,11 +10,13 @@ use crate::plugin::install;
 use crate::support::gitea::patiently;
 use crate::support::{Scenario, in_seconds, on_both_sites, on_real_site};
 
-on_both_sites!(git_withdraws_and_replaces_a_hand_over);
+on_both_sites!(git_withdraws_and_replaces_a_hand_over, a_lost_post_with_an_expiry_stops_only_itself);
 on_real_site!(
     the_plugin_keeps_slots_and_expiries_and_the_next_run_records_that,
     terms_come_before_the_hooks_which_fire_once_for_many_visitors,
     one_bad_post_costs_no_visitor_their_page,
+    a_slow_hook_does_not_keep_a_visitor_waiting,
+    a_pull_does_not_take_the_plugins_work_for_an_editors,
     an_ordinary_request_makes_no_more_queries,
     pages_links_and_private_posts_go_out_in_order_or_not_at_all,
     an_expiry_follows_its_file_even_if_that_comes_late,
@@ -182,6 +184,49 @@ fn one_bad_post_costs_no_visitor_their_page(s: Scenario) {
         assert_eq!(s.live("posts"), ["a-fatal", "b-throws", "d-sound"]);
     }
     assert_eq!(s.heard(3), "a-fatal\nb-throws\nd-sound\n");
+}
+
+fn a_slow_hook_does_not_keep_a_visitor_waiting(s: Scenario) {
+    s.with_keeper();
+    s.post("tea", FAR);
+    s.merge_and_publish().exits(0);
+    // The hook goes on only once the visitor has their reply, or gives up after a minute.
+    s.with_plugin(
+        "hooks",
+        r#"add_action('publish_post', function ($id) {
+            $sql = "SELECT COUNT(*) FROM wp_options WHERE option_name = 'answered'";
+            for ($tries = 0; $tries < 600 && !$GLOBALS['wpdb']->get_var($sql); $tries++) { usleep(100000); }
+            add_post_meta($id, 'heard', $tries < 600 ? 'afterwards' : 'first');
+        });"#,
+    );
+    s.set_plugins_year("2091");
+    assert_eq!(s.live("posts"), ["tea"]);
+    s.site.wordpress().sql("INSERT INTO wp_options (option_name, option_value) VALUES ('answered', 1)");
+    assert_eq!(s.heard(1), "afterwards\n");
+}
+
+fn a_pull_does_not_take_the_plugins_work_for_an_editors(s: Scenario) {
+    s.with_keeper();
+    s.post("tea", &format!("{FAR}\ntags: [dropped]"));
+    s.merge_and_publish().exits(0);
+    s.edit("tea", "tags: [dropped]", "");
+    s.merge();
+    s.set_plugins_year("2091");
+    assert_eq!(s.live("tags"), ["dropped"]);
+    s.run(&["pull", "tea"]).exits(1).says("no run has recorded that");
+    assert!(!s.read("content/tea.md").contains("dropped"));
+}
+
+fn a_lost_post_with_an_expiry_stops_only_itself(s: Scenario) {
+    s.with_keeper();
+    ["gone", "kept"].iter().for_each(|post| s.post(post, "# end"));
+    s.merge_and_publish().exits(0);
+    s.site.editor().delete(&format!("/wp/v2/posts/{}?force=true", s.site.post("gone").id)).is(200);
+    ["gone", "kept"].iter().for_each(|post| s.edit(post, "# end", "expires: 2090-03-05"));
+    s.merge_and_publish().exits(HELD).says("deleted");
+    let marks = s.site.editor().get("/slotpress/v1/labels").body["marks"].take();
+    assert!(marks[s.site.post("kept").id.to_string()].as_str().unwrap().contains('@'), "{marks}");
+    s.assert_at_rest(HELD);
 }
 
 fn an_ordinary_request_makes_no_more_queries(s: Scenario) {

@@ -108,6 +108,7 @@ fn features(post: &PostId, articles: &Articles) -> impl Iterator<Item = &'static
         (article.is_private, "as private"),
         (article.is_protected, "as protected"),
         (!article.categories.is_empty(), "in a category"),
+        (article.expires.is_some(), "with an expiry"),
         (article.link.is_some(), "with a link"),
     ];
     features.into_iter().filter_map(|(has_it, name)| has_it.then_some(name))

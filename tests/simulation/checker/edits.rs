@@ -62,7 +62,7 @@ impl Checker {
     /// Whether git takes down a released row that some version of its file meant to be live, or that a
     /// person has chosen to take down.
     fn is_take_down(&self, sent: &Sent, before: &Post) -> bool {
-        sent.commit.articles.get(&sent.post).is_some_and(|it| it.is_draft)
+        sent.commit.articles.get(&sent.post).is_some_and(|it| it.is_down(sent.left))
             && values::is_released(before)
             && (self.versions(&sent.post).any(|it| !it.is_draft) || self.keeps_gits_status(sent))
     }

@@ -45,7 +45,7 @@ impl Checker {
         now: Time,
     ) -> Verdict<String> {
         let case = &Case { post, bindings, site };
-        self.check_take_down_is_free(case, stop)?;
+        self.check_take_down_is_free(case, stop, now)?;
         let given = |has_cause: bool, cause: &str| has_cause.then(|| cause.to_owned());
         let cause = match stop {
             Stop::Pending(..) => None,
@@ -73,9 +73,9 @@ impl Checker {
     }
 
     /// Nothing that was found on the site may keep a post live that git takes down.
-    fn check_take_down_is_free(&self, case: &Case, stop: &Stop) -> Verdict {
+    fn check_take_down_is_free(&self, case: &Case, stop: &Stop, now: Time) -> Verdict {
         let post = case.post;
-        let is_due_down = self.tip.articles.get(post).is_some_and(|article| article.is_draft)
+        let is_due_down = self.tip.articles.get(post).is_some_and(|article| article.is_down(now))
             && case.row().is_some_and(|row| {
                 row.status == Status::Publish && self.is_own(post, row.id) && self.resembles(post, row)
             })
@@ -151,12 +151,16 @@ impl Checker {
         }
     }
 
-    /// Whether a write of one of these fields arrived, and no read could confirm it as a whole.
     fn shows_unproved_write(&self, post: &PostId, seen: &Marks) -> bool {
-        let unconfirmed = self.records.operations_of(post).filter(|it| !it.is_confirmed());
-        let mut arrived = unconfirmed.filter(|it| self.applied.keys().any(|attempt| attempt.key == it.id));
-        let shows = arrived.any(|it| seen.fields().any(|field| it.sent.has(field)));
-        self.allows(Limit::PartlyShownWrite, !self.has_plugin && shows)
+        self.allows(Limit::PartlyShownWrite, seen.fields().any(|field| self.has_unproved_write(post, field)))
+    }
+
+    /// Whether a write of this field arrived, and no read could confirm it as a whole.
+    pub(super) fn has_unproved_write(&self, post: &PostId, field: &Field) -> bool {
+        let mut unconfirmed = self.records.operations_of(post).filter(|it| !it.is_confirmed());
+        !self.has_plugin
+            && unconfirmed
+                .any(|it| it.sent.has(field) && self.applied.keys().any(|attempt| attempt.key == it.id))
     }
 
     /// Whether git would overwrite a change to this field, or publish it unreviewed.

@@ -29,7 +29,7 @@ impl Checker {
         let is_scheduled = if self.hands_over { !self.has_plugin } else { pulls.any(|it| it.is_scheduled()) };
         let is_allowed = article.is_some_and(|article| match article.timing {
             Timing::Undated => self.was_live(post),
-            _ => article.is_due(now) || self.allows(Limit::EarlyTerm, is_scheduled && !article.is_private),
+            _ => article.has_come(now) || self.allows(Limit::EarlyTerm, is_scheduled && !article.is_private),
         });
         ensure!(is_allowed, NoLeaks, "a term of `{post}` was made before its slot");
         Ok(())
@@ -138,7 +138,7 @@ impl Checker {
         for (id, file) in listed.filter_map(|it| Some((it.id, it.file.as_ref()?))) {
             let shows_it = |image: &str| file.path.contains(image.trim_end_matches(".png"));
             let mut users = sent.commit.articles.iter().filter(|(_, it)| it.image.is_some_and(shows_it));
-            let is_early = users.clone().all(|(id, it)| !it.is_due(shown) && !self.was_live(id));
+            let is_early = users.clone().all(|(id, it)| !it.has_come(shown) && !self.was_live(id));
             let user = users.next().filter(|_| is_early && !self.rows[&after.id].was_live);
             let is_moved = || self.holders.get(&id).is_some_and(|holder| *holder != after.id);
             let is_excused = user.is_none() || self.allows(Limit::MovedUpload, is_moved());
@@ -155,7 +155,7 @@ impl Checker {
 
     /// Whether git lets another post be live at that time.
     fn is_free_to_go(&self, other: &PostId, sent: &Sent, time: Time) -> bool {
-        sent.commit.articles.get(other).is_some_and(|it| it.is_due(time))
+        sent.commit.articles.get(other).is_some_and(|it| it.has_come(time))
             && !self.records.is_held(other, &sent.commit)
     }
 }

@@ -30,6 +30,8 @@ pub enum Limit {
     UnseenSlug,
     /// A hand-over was delayed into the last minute before its slot.
     LastMinute,
+    /// A run handed a post over, and ended before the plugin had its expiry.
+    UntoldExpiry,
     /// A term was made for a hand-over.
     EarlyTerm,
     /// A scheduled post could not be taken off the schedule.

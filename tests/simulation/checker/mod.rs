@@ -4,6 +4,7 @@
 
 mod commits;
 mod edits;
+mod expiries;
 mod holds;
 mod inserts;
 mod leaks;

@@ -8,14 +8,16 @@ use slotpress::sandbox::{Post, StandIn, Status};
 use slotpress::support::clock::Time;
 
 use super::values::{self, chosen};
-use super::{Checker, Sent, Verdict, ensure};
+use super::{Checker, Limit, Sent, Verdict, ensure};
 
 impl Checker {
     /// The plugin has kept the time on a site that had these posts, and this many terms.
     pub fn see_time_kept(&mut self, before: &[Post], terms: usize, site: &StandIn, now: Time) -> Verdict {
         let tick = self.tick();
         let pairs = before.iter().filter_map(|was| Some((was, site.post(was.id)?)));
-        let released = Vec::from_iter(pairs.filter(|(was, is)| was.status != is.status));
+        let (expired, released): (Vec<_>, Vec<_>) =
+            pairs.filter(|(was, is)| was.status != is.status).partition(|(was, _)| was.is_live());
+        expired.into_iter().try_for_each(|(_, row)| self.see_expired(row, now))?;
         let used = released.iter().flat_map(|(_, row)| row.tags.iter().chain(&row.categories));
         let used = BTreeSet::from_iter(used);
         let unused = site.terms().skip(terms).find(|term| !used.contains(&term.id));
@@ -39,7 +41,9 @@ impl Checker {
     fn check_kept(&self, sent: &Sent, row: &Post, site: &StandIn, now: Time) -> Verdict {
         let (post, known) = (&sent.post, &self.rows[&row.id]);
         let article = &sent.commit.articles[post];
-        let is_right = article.is_due(now) && row.status == article.live_status();
+        let is_untold = article.is_due(row.date) && site.expiry(row.id) != article.expires;
+        let is_due = article.is_due(now) || self.allows(Limit::UntoldExpiry, is_untold);
+        let is_right = is_due && row.status == article.live_status();
         ensure!(is_right, NoLeaks, "the plugin made `{post}` {:?} at {now}", row.status);
         for field in self.differences(post, &sent.commit, row, site) {
             let may_merge = field.taxonomy().is_some() && known.is_others(field) && !self.needs_approval;

@@ -35,11 +35,11 @@ impl Checker {
         self.check_owner(post, row)?;
         let has_status = match row.status {
             Status::Draft => !article.is_due(now),
-            Status::Trash => article.is_draft,
+            Status::Trash => article.is_down(now),
             // A pull can take over an editor's schedule, for any date.
             Status::Future => row.date > now && may_be_scheduled(article, row),
             status if status != article.live_status() => false,
-            _ => article.is_due(now) || (article.timing == Timing::Undated && !article.is_draft),
+            _ => article.is_due(now) || (article.timing == Timing::Undated && !article.is_down(now)),
         };
         let mut fields = self.differences(post, &self.tip, row, site);
         fields.retain(|_| row.status != Status::Trash);
@@ -56,6 +56,7 @@ impl Checker {
                 article.link.as_ref().filter(|target| !stopped.contains(target)).and_then(row_of),
             )?;
         }
+        self.check_expiry(post, row, site, now)?;
         self.check_strays(post, row.id, site)
     }
 

@@ -52,6 +52,8 @@ pub(super) struct Row {
     pub slugs: Vec<String>,
     /// The commit that recorded the newest write applied to it.
     pub newest: usize,
+    /// Every time at which the plugin was told to take it down.
+    pub expiries: Vec<Time>,
     pub was_live: bool,
     /// A restore or a late write has put an earlier version's body back.
     pub was_set_back: bool,
@@ -235,7 +237,7 @@ impl Checker {
             for article in posts.filter_map(|post| self.tip.articles.get(post)) {
                 let has_status = match stored.status {
                     Status::Future => article.is_due(stored.date),
-                    Status::Draft => article.is_draft,
+                    Status::Draft => article.is_down(now),
                     status => status == article.live_status() && article.is_due(now),
                 };
                 let has_terms =

@@ -146,8 +146,9 @@ impl Checker {
                 (self.hands_over || before.status == Status::Future) && article.is_due(row.date)
             }
             // Losing its time does not take a post down.
-            Timing::Undated => self.operation(sent).kind == Kind::Update && !article.is_draft,
-            _ => article.is_due(now),
+            Timing::Undated => self.operation(sent).kind == Kind::Update && !article.is_down(sent.left),
+            // It may expire while the write is on its way.
+            _ => article.has_come(now) && !article.is_down(sent.left),
         });
         ensure!(is_right, NoLeaks, "`{post}` is {:?} at {now}, and filed as {article:?}", row.status);
         Ok(())
@@ -173,7 +174,10 @@ impl Checker {
             let is_adopted = !sends.has(field) && self.records.is_adopted(post, after.id);
             // A late draft of an earlier create has that one's terms, which then pass for an editor's.
             let is_late = || self.inserts.iter().any(|it| it.row == after.id && it.was_late);
+            // Terms that its own unproved write gave the row pass for an editor's, and so stay.
+            let is_own_share = || field.taxonomy().is_some() && self.has_unproved_write(post, field);
             let is_excused = may_merge
+                || self.allows(Limit::PartlyShownWrite, is_own_share())
                 || self.allows(Limit::AdoptedInPublic, is_adopted && before.status == Status::Publish)
                 || self.allows(Limit::HiddenCreate, is_adopted && field.taxonomy().is_some() && is_late())
                 || (*field == Field::Slug && self.has_unseen_suffix(update))
@@ -210,10 +214,10 @@ impl Checker {
         Ok(())
     }
 
-    /// Only `draft: true`, or a person's choice of git's status, takes a live post down.
+    /// Only `draft: true`, an expiry, or a person's choice of git's status, takes a live post down.
     fn check_take_down(&self, update: &Update) -> Verdict {
         let (sent, post) = (update.sent, &update.sent.post);
-        let is_filed = sent.commit.articles.get(post).is_some_and(|article| article.is_draft);
+        let is_filed = sent.commit.articles.get(post).is_some_and(|article| article.is_down(update.now));
         let is_asked = is_filed || self.keeps_gits_status(sent) || self.is_blind_to(update, &Field::Status);
         ensure!(is_asked, OnlyAsReviewed, "`{post}` was taken down unasked");
         Ok(())

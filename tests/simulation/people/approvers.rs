@@ -30,5 +30,5 @@ pub fn approve(world: &Rc<World>, post: &Post) {
 pub fn approval(post: &Post, clock: &dyn Clock) -> Decision {
     let answers = vec![post.content_hash.clone()];
     let approval = Decision::new(Action::Approve, &post.id, answers, "approver@example.com", clock);
-    Decision { slot: post.timing.instant(), ..approval }
+    Decision { slot: post.timing.instant(), expires: post.expires, ..approval }
 }

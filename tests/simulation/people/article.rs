@@ -21,6 +21,7 @@ pub struct Article {
     pub text: String,
     pub slug: String,
     pub timing: Timing,
+    pub expires: Option<Time>,
     pub is_draft: bool,
     pub is_private: bool,
     pub is_protected: bool,
@@ -36,9 +37,19 @@ pub struct Article {
 
 impl Article {
     pub fn is_due(&self, now: Time) -> bool {
+        self.has_come(now) && !self.is_down(now)
+    }
+
+    /// Whether it is no secret any more, though it may have expired.
+    pub fn has_come(&self, now: Time) -> bool {
         !self.is_draft
             && self.timing != Timing::Undated
             && self.timing.instant().is_none_or(|slot| slot <= now)
+    }
+
+    /// Whether the file asks that the post is not live, whatever it has been.
+    pub fn is_down(&self, now: Time) -> bool {
+        self.is_draft || self.expires.is_some_and(|expires| expires <= now)
     }
 
     pub fn live_status(&self) -> Status {
@@ -78,6 +89,7 @@ impl Article {
             self.has_id_key.then(|| format!("id: {id}")),
             self.is_page.then(|| "type: page".to_owned()),
             self.parent.as_ref().map(|parent| format!("parent: {parent}")),
+            self.expires.map(|time| format!("expires: {}", time.format("%F %T"))),
             list("tags", &self.tags),
             list("categories", &self.categories),
             match self.timing {

@@ -16,6 +16,8 @@ use crate::world::{START, World};
 /// In minutes from the start. There are few, so that claims clash.
 const SLOTS: [i64; 6] = [-10, -5, 1, 4, 12, 25];
 pub const LAST_SLOT: Time = Time::from_timestamp(START.timestamp() + 60 * SLOTS[5], 0).unwrap();
+/// Likewise. The last is still to come when a simulation ends.
+const EXPIRIES: [i64; 5] = [2, 6, 14, 24, 100_000];
 const TAGS: [&str; 2] = ["markets", "weather"];
 const CATEGORIES: [&str; 2] = ["Reports", "Opinion"];
 
@@ -26,6 +28,7 @@ pub enum Revision {
     Text,
     Slug,
     Slot,
+    Expiry,
     Draft,
     Private,
     Protected,
@@ -66,7 +69,11 @@ pub fn revise(world: &Rc<World>) {
             Revision::Title => article.title = format!("Title {serial}"),
             Revision::Text => article.text = text(serial),
             Revision::Slug => article.slug = dice.pick(&["news", &format!("slug-{serial}x")]).to_owned(),
-            Revision::Slot => article.timing = timing(world),
+            Revision::Slot => {
+                article.timing = timing(world);
+                article.expires = article.expires.filter(|&time| may_expire(article.timing, time));
+            }
+            Revision::Expiry => article.expires = expiry(world, article.timing),
             Revision::Draft => article.is_draft = !article.is_draft,
             Revision::Private => article.is_private = !article.is_private && !article.is_protected,
             Revision::Protected => article.is_protected = !article.is_protected && !article.is_private,
@@ -99,6 +106,7 @@ pub fn add(world: &World, articles: &mut Articles) {
     let id = format!("post{serial}");
     let is_page = dice.chance(world.setup.pages);
     let term_rate = if is_page { 0 } else { 20 };
+    let timing = timing(world);
     let article = Article {
         name: id.clone(),
         has_id_key: false,
@@ -106,7 +114,8 @@ pub fn add(world: &World, articles: &mut Articles) {
         // Identical text in two posts must still make two posts.
         text: text(if dice.chance(15) { 0 } else { serial }),
         slug: id.clone(),
-        timing: timing(world),
+        timing,
+        expires: expiry(world, timing),
         is_draft: dice.chance(5),
         is_private: dice.chance(5),
         is_protected: false,
@@ -141,4 +150,13 @@ fn timing(world: &World) -> Timing {
         3 | 4 => Timing::Date(time),
         _ => Timing::Slot(time),
     }
+}
+
+fn expiry(world: &World, timing: Timing) -> Option<Time> {
+    let time = START + TimeDelta::minutes(world.dice.pick(&EXPIRIES));
+    (world.dice.chance(world.setup.expiries) && may_expire(timing, time)).then_some(time)
+}
+
+fn may_expire(timing: Timing, expires: Time) -> bool {
+    timing.instant().is_none_or(|slot| slot < expires)
 }

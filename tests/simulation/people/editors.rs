@@ -104,7 +104,11 @@ pub fn keep_time(world: &World) {
     let terms = site.terms().count();
     site.keep_time(world.now());
     for row in before.iter().filter_map(|row| site.post(row.id).filter(|now| *now != row)) {
-        let deed = if row.is_handed_over() { "declined" } else { "released" };
+        let deed = match row.status {
+            Status::Future => "declined",
+            Status::Draft => "expired",
+            _ => "released",
+        };
         world.note(|| format!("the plugin has {deed} row {}", row.id));
         world.count(format!("plugin {deed} a post"));
     }

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 use slotpress::io::http::Request;
+use slotpress::model::ids::PostId;
+use slotpress::support::clock::Time;
 
 const KEY: &str = "Idempotency-Key";
 
@@ -25,6 +27,16 @@ pub trait Call {
     /// Whether it is a part of the test that the plugin is there.
     fn is_proof_of_plugin(&self) -> bool {
         matches!(self.route().as_str(), "/slotpress/v1/status" | "/slotpress/v1/probe")
+    }
+
+    /// The row, post and time of each expiry that it gives the plugin.
+    fn expiries(&self) -> Vec<(u64, PostId, Time)> {
+        let expiry = |label: &Value| {
+            let time = Time::from_timestamp(label["takes_down"].as_i64().filter(|&it| it > 0)?, 0)?;
+            Some((label["row"].as_u64()?, label["post"].as_str()?.into(), time))
+        };
+        let body = if self.route() == "/slotpress/v1/labels" { self.json() } else { Value::Null };
+        body["labels"].as_array().into_iter().flatten().filter_map(expiry).collect()
     }
 
     /// Whether it is about posts or pages.

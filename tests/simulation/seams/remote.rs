@@ -35,13 +35,11 @@ pub enum Fault {
 
 pub struct FakeRemote {
     runner: Rc<Runner>,
-    /// The commit last fetched or landed.
-    base: usize,
 }
 
 impl FakeRemote {
     pub fn new(runner: &Rc<Runner>) -> Self {
-        Self { runner: Rc::clone(runner), base: 0 }
+        Self { runner: Rc::clone(runner) }
     }
 
     fn note_attempts(&self, proposal: &Proposal) {
@@ -61,7 +59,7 @@ impl FakeRemote {
     }
 
     fn land_after(&self, delay: Duration, proposal: Proposal) {
-        let (world, base) = (Rc::clone(&self.runner.world), self.base);
+        let (world, base) = (Rc::clone(&self.runner.world), self.runner.base.get());
         self.runner.world.spawn(async move {
             sleep(delay).await;
             if swap(&world, base, proposal) == Pushed::Landed {
@@ -92,7 +90,7 @@ impl FakeRemote {
         if world.strikes(world.setup.meddling) {
             authors::revise(world);
         }
-        let pushed = swap(world, self.base, proposal);
+        let pushed = swap(world, self.runner.base.get(), proposal);
         if pushed == Pushed::Landed && fault == Some(Fault::Outdated) && world.setup.has_ledger_branch {
             authors::revise(world);
             world.count("push was outdated");
@@ -115,7 +113,7 @@ impl Remote for FakeRemote {
             return Err(Problem::new("the fetch failed"));
         }
         self.runner.note(|| format!("fetched commit {}", tip.number));
-        self.base = tip.number;
+        self.runner.base.set(tip.number);
         let snapshot = Snapshot::new(tip.name(), world.config.clone(), forgery::files_shown(world, &tip));
         // With nothing lost, to compare the marker would only cost time.
         if Arc::ptr_eq(&tip.files, &tip.branches) || world.sabotage == Some(Sabotage::HiddenMarker) {
@@ -139,10 +137,11 @@ impl Remote for FakeRemote {
         sleep(world.dice.up_to(LATENCY)).await;
         let fault = world.strikes(world.setup.git_faults).then(|| world.dice.pick(&world.setup.remote));
         let pushed = self.carry(proposal, fault).await;
-        self.runner.note(|| format!("pushed on commit {}: {pushed:?}, fault {fault:?}", self.base));
+        self.runner
+            .note(|| format!("pushed on commit {}: {pushed:?}, fault {fault:?}", self.runner.base.get()));
         self.runner.step().await;
         match pushed {
-            Ok(Pushed::Landed) => self.base += 1,
+            Ok(Pushed::Landed) => self.runner.base.update(|base| base + 1),
             Ok(Pushed::Lost) => world.count("push lost a race"),
             _ => {}
         }

@@ -34,6 +34,10 @@ impl Parcel {
         };
         let writes = request.keys().iter().filter_map(depart).collect();
         tampering::change_request(world, &mut request);
+        for (_, post, expires) in request.expiries() {
+            let commit = Rc::clone(&world.repository.borrow().commits[runner.base.get()]);
+            world.enforce(world.checker.borrow().see_expiry_leave(&post, expires, &commit));
+        }
         Self { runner: Rc::clone(runner), request, writes }
     }
 
@@ -84,6 +88,12 @@ impl Parcel {
             let sent = self.writes.iter().find(|sent| applied.key.as_deref() == Some(&*sent.attempt.key));
             let before = before.iter().find(|row| row.id == applied.id);
             world.enforce(world.checker.borrow_mut().see_write(sent, applied, before, &site, world.now()));
+        }
+        for (id, post, expires) in self.request.expiries() {
+            if let Some(row) = site.post(id).filter(|_| site.expiry(id) == Some(expires)) {
+                world.note(|| format!("the plugin will take row {id} down at {expires}"));
+                world.enforce(world.checker.borrow_mut().see_expiry_stored(&post, expires, row));
+            }
         }
         tampering::change_reply(world, &self.request, &mut response);
         response

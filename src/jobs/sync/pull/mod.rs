@@ -210,6 +210,13 @@ async fn read_cases<'a>(
                     pulled.lost.push((post.id.clone(), rolled_back(sources, post)));
                     continue;
                 }
+                // What the plugin gave the row would pass for an editor's, and undo git's later change.
+                None if sweep::lacks_plugins_work(history, &row)
+                    && post.content_hash != binding.about.content_hash =>
+                {
+                    pulled.problems.push(unrecorded(post));
+                    continue;
+                }
                 Some(Change::MaybeAnEdit) | None => {}
             }
             match Case::open(sources, request, ids, post, binding, row) {
@@ -279,6 +286,12 @@ fn rolled_back(sources: &Sources, post: &Post) -> Problem {
             "to send git's version again, run `slotpress rebind`; to take the earlier one, run\n    {}",
             command(sources, "pull", post)
         ))
+}
+
+fn unrecorded(post: &Post) -> Problem {
+    Problem::new("the plugin has published or taken down an earlier version, and no run has recorded that")
+        .in_file(&post.path)
+        .hint("run `slotpress reconcile`, then `git pull`")
 }
 
 fn confidential(post: &Post) -> Problem {

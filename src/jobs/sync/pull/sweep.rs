@@ -22,10 +22,15 @@ pub fn bound_posts<'a>(world: &World<'a>) -> Vec<&'a PostId> {
     bound.filter(|(_, history)| !history.has_open_operation()).map(|(id, _)| id).collect()
 }
 
+/// Whether the plugin has published the row or taken it down, with no record of that yet.
+pub fn lacks_plugins_work(history: &History, row: &Row) -> bool {
+    keeping::next_turn(history, row).is_some_and(|turn| turn.in_place_of.is_some())
+}
+
 impl Change {
     pub fn of(history: &History, binding: &Binding, row: &Row, revisions: Option<&Revisions>) -> Self {
         // A run must record the plugin's work first, or that would pass for an editor's.
-        if keeping::next_turn(history, row).is_some_and(|turn| turn.in_place_of.is_some()) {
+        if lacks_plugins_work(history, row) {
             return Self::NobodysEdit;
         }
         let drifted = |accepted: &Marks| compare::drifted(binding, accepted, &Fields::new(), &row.marks);
