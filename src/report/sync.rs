@@ -126,6 +126,7 @@ fn left_out(left_out: &LeftOut) -> String {
         counted(left_out.unfinished, "left out as unfinished; --include-drafts takes them too"),
         counted(left_out.hidden, "left out that this user may not edit; an editor can import them"),
         counted(left_out.strays, "left out as stray copies; see `slotpress status`"),
+        counted(left_out.handed_over, "left out that the plugin is to publish for a file that is not here"),
     ]
     .concat()
 }

@@ -45,6 +45,8 @@ pub struct LeftOut {
     pub unfinished: usize,
     /// Second copies of our own posts.
     pub strays: usize,
+    /// The plugin is to publish them for a file that is not here.
+    pub handed_over: usize,
 }
 
 impl Sources<'_> {

@@ -74,6 +74,9 @@ pub struct Editorial {
     pub lacks_approvals: bool,
     #[serde(skip)]
     pub is_live: bool,
+    /// Its slot or its expiry was left to the site, and has passed with no record of what happened.
+    #[serde(skip)]
+    pub is_unconfirmed: bool,
 }
 
 /// How much a post needs a person, least first.
@@ -185,14 +188,20 @@ impl Editorial {
         // What an editor took down stays down.
         let has_been_live = live.is_some() || history.binding().is_some_and(|binding| binding.is_live());
         let awaited = post.filter(|post| !has_been_live && post.goes_live_at(world.now));
+        let has_expired = post.is_some_and(|post| post.has_expired(world.now));
+        let is_left_to_site =
+            history.relies_on_plugin() || history.binding().is_some_and(|it| it.is_scheduled());
         Self {
             author: post.and_then(|post| post.author.clone()),
             private: live.or(post.map(Post::named_status)) == Some(Status::Private),
             goes_live: awaited.and_then(|post| wanted::instant(post, history, world.now)),
             lacks_approvals: awaited.is_some_and(|post| world.lacks_approvals(post)),
             expires: post.filter(|post| post.goes_live()).and_then(|post| post.expires),
-            has_expired: post.is_some_and(|post| post.has_expired(world.now)),
+            has_expired,
             is_live: live.is_some(),
+            is_unconfirmed: is_left_to_site
+                && (awaited.is_some() || has_expired)
+                && world.may_have_been_switched(id),
         }
     }
 

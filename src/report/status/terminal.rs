@@ -80,6 +80,9 @@ impl SiteStatus {
             let caveat = match post.state {
                 State::Held => "  (held)",
                 _ if post.editorial.lacks_approvals => "  (if approved)",
+                _ if post.editorial.is_unconfirmed && at.is_none() => {
+                    "  (the site should have done this already)"
+                }
                 _ => "",
             };
             (Style::new(), [when, (*what).to_owned(), visible(&post.id), named(post) + caveat])

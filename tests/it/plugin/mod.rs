@@ -3,7 +3,7 @@
 mod admin;
 mod deaths;
 mod keys;
-mod orders;
+pub mod orders;
 mod races;
 mod state;
 mod upkeep;

@@ -19,11 +19,11 @@ on_real_site!(a_batch_counts_each_term_once_even_if_it_dies);
 const PAST: &str = "2020-03-05T07:30:00";
 const FAR: &str = "2090-03-05T07:30:00";
 
-fn new_draft(editor: &Client, slug: &str) -> u64 {
+pub fn new_draft(editor: &Client, slug: &str) -> u64 {
     editor.post(POSTS, json!({"title": slug, "slug": slug, "status": "draft"})).is(201).id()
 }
 
-fn order(client: &Client, id: u64, date: &str, order: Value) -> Reply {
+pub fn order(client: &Client, id: u64, date: &str, order: Value) -> Reply {
     let body = json!({"status": "future", "date_gmt": date, "slotpress_order": order});
     keyed(client, &format!("order-{id:012}")).post(&format!("{POSTS}/{id}"), body)
 }

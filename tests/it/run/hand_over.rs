@@ -7,10 +7,15 @@ use slotpress::sandbox::{Canned, Fault, PluginMode, Taxonomy, WriteKind};
 
 use super::HELD;
 use crate::plugin::install;
+use crate::plugin::orders::{new_draft, order};
 use crate::support::gitea::patiently;
 use crate::support::{Scenario, in_seconds, on_both_sites, on_real_site};
 
-on_both_sites!(git_withdraws_and_replaces_a_hand_over, a_lost_post_with_an_expiry_stops_only_itself);
+on_both_sites!(
+    git_withdraws_and_replaces_a_hand_over,
+    a_lost_post_with_an_expiry_stops_only_itself,
+    a_hand_over_that_has_no_file_here_is_not_imported,
+);
 on_real_site!(
     the_plugin_keeps_slots_and_expiries_and_the_next_run_records_that,
     terms_come_before_the_hooks_which_fire_once_for_many_visitors,
@@ -78,6 +83,7 @@ fn the_plugin_keeps_slots_and_expiries_and_the_next_run_records_that(s: Scenario
     s.post("flash", &format!("date: {slot}\nexpires: {end}"));
     s.post("offer", &format!("expires: {end}"));
     s.merge_and_publish().exits(0).says("3 scheduled");
+    assert!(!s.ci(&["status"]).stdout.contains("already"));
     s.by_hand("touched", json!({"content": "Nobody reviewed this."}));
     s.by_hand("offer", json!({"content": "<iframe></iframe>"}));
     assert_eq!((s.live("posts"), s.live("tags")), (vec![json!("offer")], vec![]));
@@ -86,6 +92,8 @@ fn the_plugin_keeps_slots_and_expiries_and_the_next_run_records_that(s: Scenario
     sleep_past(&end);
     assert_eq!((s.live("posts"), s.live("tags")), (vec![json!("tea")], vec![json!("rd")]));
     assert_eq!(s.site.post("offer").content, "<iframe></iframe>");
+    let status = s.ci(&["status"]);
+    assert_eq!(status.stdout.matches("(the site should have done this already)").count(), 4, "{status}");
 
     s.publish().exits(HELD).says("taken down");
     let states = ["tea", "touched", "flash", "offer"].map(|post| s.status_of(post)["state"].clone());
@@ -227,6 +235,21 @@ fn a_lost_post_with_an_expiry_stops_only_itself(s: Scenario) {
     let marks = s.site.editor().get("/slotpress/v1/labels").body["marks"].take();
     assert!(marks[s.site.post("kept").id.to_string()].as_str().unwrap().contains('@'), "{marks}");
     s.assert_at_rest(HELD);
+}
+
+fn a_hand_over_that_has_no_file_here_is_not_imported(s: Scenario) {
+    s.with_keeper();
+    let editor = s.site.editor();
+    for slug in ["waiting", "void"] {
+        order(&editor, new_draft(&editor, slug), "2090-03-05T07:30:00", json!({"status": "publish"})).is(200);
+    }
+    s.by_hand("void", json!({"content": "Nobody reviewed this."}));
+    s.merge();
+    for command in ["import", "sync"] {
+        let run = s.run(&[command]);
+        run.exits(0).says("2 posts left out that the plugin is to publish");
+        assert!(!run.stdout.contains("Committed"), "{run}");
+    }
 }
 
 fn an_ordinary_request_makes_no_more_queries(s: Scenario) {

@@ -19,7 +19,7 @@ use crate::model::convert;
 use crate::model::fields::{self, Field, Fields, Status};
 use crate::model::ids::{PostId, RowId};
 use crate::model::ledger::{Binding, Decision};
-use crate::model::site::Row;
+use crate::model::site::{Keeping, Row};
 use crate::model::verify::Pair;
 use crate::support::clock::Time;
 use crate::support::files::Files;
@@ -132,6 +132,11 @@ impl Import<'_> {
     }
 
     fn admits(&mut self, row: &Row) -> bool {
+        // The row lacks its order's terms and expiry, and a run for the new file would withdraw the order.
+        if row.status() == Status::Future && row.keeping.as_ref().is_some_and(Keeping::has_order) {
+            self.imported.left_out.handed_over += 1;
+            return false;
+        }
         if self.filter.skips_drafts && !row.status().is_released() && row.status() != Status::Trash {
             self.imported.left_out.unfinished += 1;
             return false;
