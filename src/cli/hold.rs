@@ -58,7 +58,9 @@ pub fn draft_hold(args: &HoldArgs, workspace: &Workspace, by: &str) -> Result<Dr
     let mut draft = Draft::new(holds, message);
     if worlds.iter().any(|world| world.ledger.binding(&post).is_some_and(|binding| binding.is_live())) {
         let warning = Problem::new(format!("`{post}` is live and stays so: a hold stops only its changes"));
-        draft.problems.push(warning.hint("to take it down, release it and set `draft: true` in its file"));
+        draft.problems.push(warning.hint(
+            "to take it down, set `draft: true` in its file and end the hold with `slotpress release`",
+        ));
     }
     Ok(draft)
 }

@@ -149,7 +149,12 @@ impl Explainer<'_> {
         let summary = match blocker {
             Blocker::Drift => {
                 let fields = fields::listed(evidence.seen.fields());
-                format!("someone changed its {fields} in WordPress (- git, + WordPress)")
+                match evidence.seen.fields().all(|field| self.history().unmatched().contains(field)) {
+                    true => {
+                        format!("its file and the post in WordPress differ in {fields} (- git, + WordPress)")
+                    }
+                    false => format!("someone changed its {fields} in WordPress (- git, + WordPress)"),
+                }
             }
             Blocker::Deleted => "it was deleted in WordPress, or this user may no longer edit it".to_owned(),
             Blocker::Foreign => {
@@ -308,7 +313,7 @@ impl Explainer<'_> {
             Action::Absent => (String::new(), "if you have made sure that it never arrived"),
             Action::KeepGit => (String::new(), "to write git's version over WordPress's"),
             Action::Retry => (String::new(), "to send it (again)"),
-            Action::Forget => (String::new(), "to start afresh, with a new draft"),
+            Action::Forget => (String::new(), "to send the file again, as a new post"),
             Action::Accept => (String::new(), "to leave it in WordPress as it is"),
             Action::Hold | Action::Release | Action::Approve | Action::Bind => (String::new(), ""),
         };

@@ -43,7 +43,7 @@ fn a_second_run_adds_what_is_missing_and_changes_nothing() {
     s.commit();
     s.configure("slots = ['07:30']", "");
     s.commit();
-    let stale = ".gitlab/slotpress/pipeline.yml:2: the sites, branches or slots";
+    let stale = ".gitlab/slotpress/pipeline.yml:2: the sites, branches, slots or `release`";
     s.run(&["init", "--source", "https://example.com/s.git#v1"]).exits(0).says(stale).says("7 0 * * *");
     s.run(&["check"]).exits(0).says(stale);
     assert_eq!(s.git(&s.writer, &["status", "--porcelain"]), "?? .gitlab/slotpress/source");

@@ -79,7 +79,7 @@ impl LockRepository {
         let files = self.repository.files_of(tip)?;
         if files.kind(config::FILE).is_none() {
             return Err(Problem::new(format!("the branch `{branch}` has no {}", config::FILE)).hint(
-                "slotpress publishes only what is merged: commit the file and push it to that branch",
+                "slotpress publishes only what is merged: push the file there once your posts are ready to go out",
             ));
         }
         Config::load(&*files)

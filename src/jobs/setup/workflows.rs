@@ -159,13 +159,15 @@ fn suffix(folder: &str) -> String {
     folder.split(['/', ' ']).filter(|part| !part.is_empty()).map(|part| format!("-{part}")).collect()
 }
 
-/// A warning for each workflow that was made for other sites, branches or slots than the config now has.
+/// A warning for each workflow that was made for another config.
 pub fn stale_workflows(top: &dyn Files, config: &Config, folder: &str, now: Time) -> Vec<Problem> {
     let stamp = Jobs::of(config, folder, now).stamp;
     let warning = |(path, text): (String, String)| {
         let line = text.lines().position(|line| line.starts_with(STAMP) && line.trim_end() != stamp)?;
-        let cause =
-            format!("the sites, branches or slots of {} have changed since this was written", config::FILE);
+        let cause = format!(
+            "the sites, branches, slots or `release` of {} have changed since this was written",
+            config::FILE
+        );
         let from_blog = format!("{}{path}", "../".repeat(folder.split_terminator('/').count()));
         Some(
             Problem::new(cause)

@@ -103,7 +103,7 @@ fn adopting_says_that_it_is_ours_after_all(s: Scenario) {
     s.by_hand("tea", json!({"title": "Green", "content": "Leaves.", "slug": "green"}));
     s.ci(&["reconcile"]).exits(HELD).says("now names another post");
     s.resolve(&["tea", "--adopt", &id.to_string()]);
-    s.publish().exits(HELD).says("someone changed its content, slug, title");
+    s.publish().exits(HELD).says("differ in content, slug, title");
     s.resolve(&["tea", "--keep-git"]);
     s.publish().exits(0);
     s.assert_tea_published_once();

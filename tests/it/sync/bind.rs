@@ -51,7 +51,7 @@ fn what_differs_is_drift_until_someone_settles_it(s: Scenario) {
     bind.exits(0).says("1 the same as on the site, 2 different").says("ours: content, title");
     bind.says("1 post on the site without a file");
     s.merge();
-    s.ci(&["publish"]).exits(3).says("someone changed its content, title");
+    s.ci(&["publish"]).exits(3).says("its file and the post in WordPress differ in content, title");
     assert!(s.proxy.writes().is_empty());
 
     s.decide(&["resolve", "ours", "--keep-git", "--reason", "git is right"]);

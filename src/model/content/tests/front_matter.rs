@@ -125,6 +125,15 @@ fn limits() {
 }
 
 #[test]
+fn a_generators_address_points_to_slug() {
+    for key in ["url", "permalink"] {
+        let content = load(&[("content/a.md", &file(&format!("{key}: /old/a/"), ""))]);
+        let hint = content.warnings[0].hint.as_deref().unwrap();
+        assert!(hint.starts_with(&format!("`{key}` sets no address here, but `slug` does")), "{hint}");
+    }
+}
+
+#[test]
 fn keys_with_no_effect_are_named_with_their_files() {
     let theme = "layout: post\ndata: sales\npublisher: Us\ntemplate: page.html\ntype: blog\ncomments: disqus";
     let content =
