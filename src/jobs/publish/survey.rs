@@ -124,7 +124,7 @@ impl Survey {
         let uploading = steps.iter().filter(|step| !step.uploads.is_empty()).map(|step| &step.post);
         let relied_on = relied_on.chain(uploading.clone());
         // A row with a write under way cannot be compared with its records, and so stays unverified.
-        let is_at_rest = |id: &&PostId| !ledger.history(id).open_operations().any(|it| it.kind.writes_post());
+        let is_at_rest = |id: &&PostId| !ledger.history(id).has_open_post_write();
         let unverified =
             BTreeSet::from_iter(relied_on.filter(|id| !self.verified.contains(*id)).filter(is_at_rest));
         let by_id = steps

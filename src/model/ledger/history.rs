@@ -68,6 +68,11 @@ impl History {
         self.open_operations().next().is_some()
     }
 
+    /// An open term or upload does not count, since it leaves the post's own row free.
+    pub fn has_open_post_write(&self) -> bool {
+        self.open_operations().any(|operation| operation.kind.writes_post())
+    }
+
     pub fn binding(&self) -> Option<&Binding> {
         self.state.binding.as_ref()
     }

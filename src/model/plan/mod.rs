@@ -235,7 +235,7 @@ fn must_unschedule(history: &History, stop: Option<&Stop>) -> bool {
     let is_merely_early = matches!(stop, Some(Stop::Held(Hold::Altered(operation)))
         if operation.sent.status() == Status::Publish);
     // An open term or upload leaves the row free, but may be moments from its end.
-    let is_busy = history.open_operations().any(|operation| operation.kind.writes_post())
+    let is_busy = history.has_open_post_write()
         || (matches!(stop, Some(Stop::Pending(..))) && history.holds().next().is_none());
     history.binding().is_some_and(Binding::is_scheduled)
         && !is_merely_early
